@@ -1,0 +1,71 @@
+// Package wait runs probes until all of them have passed together for long enough.
+// It alone owns time: probes neither sleep nor retry.
+package wait
+
+import (
+	"context"
+	"time"
+)
+
+// Verdict is what one reply says about readiness. The zero value keeps a gate shut.
+type Verdict int
+
+const (
+	// Pending is expected to clear by itself.
+	Pending Verdict = iota
+	// Ready is a pass.
+	Ready
+	// Failed ends the wait.
+	Failed
+	// Doubtful is pending for now, and failed once the same State has lasted for Grace.
+	Doubtful
+)
+
+// DefaultGrace is for doubtful replies that have no period of their own.
+const DefaultGrace = 2 * time.Minute
+
+// Observation is the outcome of one attempt.
+type Observation struct {
+	Verdict Verdict
+	// State is short and stays the same while the cause does: the timeline and the grace clock key on it.
+	State  string
+	Detail string
+	// Items are further lines of the error, such as the machines that are left.
+	Items      []string
+	Hint       string
+	RetryAfter time.Duration
+	Grace      time.Duration
+	// TimedOut marks an attempt that learned nothing, so that it does not hide an earlier reply.
+	TimedOut bool
+	Evidence Evidence
+}
+
+// Evidence is the part of a reply that the user's rules match. It is not redacted, and never shown or kept.
+type Evidence struct {
+	Status int
+	Code   string
+	Text   string
+	// Preliminary marks a step before the check's own question, such as sign-in. No rule can make it ready.
+	Preliminary bool
+}
+
+// Preliminary returns the observation as that of a step before the check's own question.
+func (o Observation) Preliminary(step string) Observation {
+	o.State = step + ": " + o.State
+	o.Evidence.Preliminary = true
+	return o
+}
+
+// Probe makes one attempt, and returns soon after its context ends. Calls of one probe never overlap.
+type Probe func(ctx context.Context) Observation
+
+// Check is a named probe.
+type Check struct {
+	Name  string
+	Probe Probe
+	// Writes holds the check back until all reading checks pass, and spaces its attempts by WritePace.
+	Writes bool
+}
+
+// WritePace is the least time between two attempts of a check that writes.
+const WritePace = 2 * time.Second

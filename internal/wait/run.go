@@ -1,0 +1,74 @@
+package wait
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const heartbeatInterval = 10 * time.Second
+
+type attempt struct {
+	check       *tracker
+	observation Observation
+}
+
+// Run blocks until the checks have passed together for the policy's window, one fails, time is up or ctx ends.
+// It calls progress, which may be nil, on the caller's goroutine. No probe is running when it returns.
+func Run(ctx context.Context, policy Policy, checks []Check, progress func(line string)) Report {
+	if progress == nil {
+		progress = func(string) {}
+	}
+	s := newSchedule(policy, checks, time.Now())
+	outcome := s.loop(ctx, progress)
+	return s.report(outcome, time.Now())
+}
+
+func (s *schedule) loop(ctx context.Context, progress func(string)) Outcome {
+	var running sync.WaitGroup
+	defer running.Wait()
+	probeCtx, stop := context.WithDeadline(ctx, s.deadline.Add(s.policy.overrun()))
+	defer stop()
+
+	finished := make(chan attempt, len(s.checks))
+	heartbeat := time.NewTicker(heartbeatInterval)
+	defer heartbeat.Stop()
+
+	for ctx.Err() == nil {
+		due, next := s.take(time.Now())
+		for _, check := range due {
+			running.Go(func() {
+				attemptCtx, cancel := context.WithTimeout(probeCtx, s.policy.AttemptTimeout)
+				defer cancel()
+				finished <- attempt{check, check.Probe(attemptCtx)}
+			})
+		}
+		var wake <-chan time.Time
+		if !next.IsZero() {
+			wake = time.After(time.Until(next))
+		} else if !s.busy() {
+			return TimedOut
+		}
+
+		select {
+		case <-ctx.Done():
+		case <-wake:
+		case now := <-heartbeat.C:
+			progress(s.report(TimedOut, now).heartbeat())
+		case done := <-finished:
+			if ctx.Err() != nil {
+				return Cancelled
+			}
+			if changed := s.record(done.check, done.observation, time.Now()); changed {
+				progress(done.check.timeline.change())
+			}
+			if done.check.timeline.Failed {
+				return Refused
+			}
+			if s.open() {
+				return Opened
+			}
+		}
+	}
+	return Cancelled
+}

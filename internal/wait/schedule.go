@@ -1,0 +1,169 @@
+package wait
+
+import (
+	"slices"
+	"time"
+)
+
+// tracker is what the schedule knows of one check.
+type tracker struct {
+	Check
+	timeline Timeline
+
+	inFlight       bool
+	started, ended time.Time // of the latest attempt
+	passing        bool
+	// stale marks a pass from before another check recovered: it does not show that they pass together.
+	stale bool
+	// sealed marks a pass whose attempt began at or after the end of the current window.
+	sealed bool
+	// next is when the backoff lets it run again.
+	next time.Time
+}
+
+func (t *tracker) confirmed() bool { return t.passing && !t.stale }
+
+// schedule decides who runs when, and when the gate opens. It reads no clock.
+type schedule struct {
+	policy          Policy
+	checks          []*tracker
+	start, deadline time.Time
+	// windowStart is zero unless all checks are passing together.
+	windowStart time.Time
+	attempts    int
+}
+
+func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {
+	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.Timeout)}
+	for _, check := range checks {
+		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name}, next: now})
+	}
+	return s
+}
+
+func (s *schedule) some(test func(*tracker) bool) bool { return slices.ContainsFunc(s.checks, test) }
+
+func (s *schedule) busy() bool { return s.some(func(t *tracker) bool { return t.inFlight }) }
+
+func (s *schedule) windowEnd() time.Time { return s.windowStart.Add(s.policy.StableFor) }
+
+func (s *schedule) open() bool {
+	if s.windowStart.IsZero() {
+		return false
+	}
+	return s.policy.StableFor == 0 || !s.some(func(t *tracker) bool { return !t.sealed })
+}
+
+// take marks the checks that are due as running and returns them, with the time at which the next is due, if any is.
+func (s *schedule) take(now time.Time) (due []*tracker, next time.Time) {
+	for _, check := range s.checks {
+		at, runs := s.dueAt(check)
+		switch {
+		case !runs || !now.Before(s.deadline.Add(s.policy.overrun())):
+		case !at.After(now):
+			check.inFlight, check.started = true, now
+			due = append(due, check)
+		case next.IsZero() || at.Before(next):
+			next = at
+		}
+	}
+	return due, next
+}
+
+func (s *schedule) dueAt(check *tracker) (at time.Time, runs bool) {
+	readMissing := s.some(func(t *tracker) bool { return !t.Writes && !t.passing })
+	readStale := s.some(func(t *tracker) bool { return !t.Writes && t.stale })
+	rerun := check.stale && !readMissing
+	madeLastAttempt := !check.started.Before(s.deadline)
+	if check.inFlight || (check.Writes && (readMissing || readStale)) || (madeLastAttempt && !rerun) {
+		return at, false
+	}
+
+	switch {
+	case rerun:
+		at = check.ended
+	case !s.windowStart.IsZero():
+		at = s.dueInWindow(check)
+	case check.passing && (readMissing || check.Writes):
+		at = s.deadline // It rests until the others pass.
+	default:
+		at = check.next
+	}
+	at = earlier(at, s.deadline)
+	if check.Writes && !check.ended.IsZero() {
+		at = later(at, check.ended.Add(WritePace))
+	}
+	return at, at.Before(s.deadline.Add(s.policy.overrun()))
+}
+
+func (s *schedule) dueInWindow(check *tracker) time.Time {
+	at := check.ended.Add(s.policy.windowInterval())
+	if check.sealed {
+		return at
+	}
+	// A write just before the end would, through its pace, delay the one that counts.
+	if check.Writes && later(at, check.ended.Add(WritePace)).Add(WritePace).After(s.windowEnd()) {
+		return s.windowEnd()
+	}
+	return earlier(at, s.windowEnd())
+}
+
+// record takes in a finished attempt, and says whether the check's state changed.
+func (s *schedule) record(check *tracker, seen Observation, now time.Time) (changed bool) {
+	s.attempts++
+	recovered := !check.passing && seen.Verdict == Ready
+	check.inFlight, check.ended = false, now
+	check.passing, check.stale = seen.Verdict == Ready, false
+	changed = check.timeline.add(seen, now.Sub(s.start))
+
+	check.next = now.Add(s.policy.backoff(check.timeline.Attempts))
+	if !check.passing {
+		if seen.Verdict == Doubtful {
+			check.next = earlier(check.next, s.start.Add(check.timeline.since+seen.Grace))
+		}
+		check.next = later(check.next, now.Add(seen.RetryAfter))
+		s.windowStart = time.Time{}
+		for _, other := range s.checks {
+			other.sealed = false
+		}
+		return changed
+	}
+
+	if recovered {
+		together := later(check.started, now.Add(-s.policy.MinInterval))
+		for _, other := range s.checks {
+			other.stale = other.passing && other.ended.Before(together)
+		}
+	}
+	if !s.windowStart.IsZero() {
+		check.sealed = !check.started.Before(s.windowEnd())
+	} else if !s.some(func(t *tracker) bool { return !t.confirmed() }) {
+		s.windowStart = now
+	}
+	return changed
+}
+
+func (s *schedule) report(outcome Outcome, now time.Time) Report {
+	report := Report{Outcome: outcome, Policy: s.policy, Elapsed: now.Sub(s.start), Attempts: s.attempts}
+	if !s.windowStart.IsZero() {
+		report.AllPassing, report.PassingFor = true, now.Sub(s.windowStart)
+	}
+	for _, check := range s.checks {
+		report.Timelines = append(report.Timelines, check.timeline)
+	}
+	return report
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

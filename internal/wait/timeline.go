@@ -1,0 +1,87 @@
+package wait
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A long timeline keeps how it began and how it ended.
+const (
+	firstSpans = 2
+	maxSpans   = 8
+)
+
+// Span is a run of attempts that saw the same state.
+type Span struct {
+	From, To      time.Duration
+	State, Detail string
+	Ready         bool
+	Count         int
+}
+
+func (s Span) text() string {
+	text := s.State
+	if text == "" && s.Ready {
+		text = "ready"
+	}
+	if s.Detail != "" {
+		text += ": " + s.Detail
+	}
+	return text
+}
+
+// Timeline is the bounded history of one check.
+type Timeline struct {
+	Check    string
+	Spans    []Span
+	Dropped  int
+	Attempts int
+	// Last is the latest observation that said something; a time-out only if nothing else did.
+	Last Observation
+	// LastMiss is the same among those that were not ready.
+	LastMiss Observation
+	Failed   bool
+
+	since time.Duration // when Last's state began
+}
+
+func (t *Timeline) add(seen Observation, at time.Duration) (changed bool) {
+	seen.Evidence = Evidence{}
+	ready := seen.Verdict == Ready
+	if !seen.TimedOut || t.Attempts == 0 || t.Last.Verdict == Ready {
+		if t.Attempts == 0 || seen.State != t.Last.State || seen.Verdict != t.Last.Verdict {
+			t.since = at
+		}
+		t.Last = seen
+		if !ready {
+			t.LastMiss = seen
+		}
+	}
+	t.Attempts++
+	t.Failed = seen.Verdict == Failed || (seen.Verdict == Doubtful && at-t.since >= seen.Grace)
+
+	if len(t.Spans) > 0 {
+		span := &t.Spans[len(t.Spans)-1]
+		span.To = at
+		if span.State == seen.State && span.Ready == ready {
+			span.Detail = seen.Detail
+			span.Count++
+			return false
+		}
+	}
+	t.Spans = append(t.Spans, Span{From: at, To: at, State: seen.State, Detail: seen.Detail, Ready: ready, Count: 1})
+	if len(t.Spans) > maxSpans {
+		t.Spans = slices.Delete(t.Spans, firstSpans, firstSpans+1)
+		t.Dropped++
+	}
+	return true
+}
+
+func (t *Timeline) passing() bool { return len(t.Spans) > 0 && t.Spans[len(t.Spans)-1].Ready }
+
+// change is the progress line for the newest span.
+func (t *Timeline) change() string {
+	span := t.Spans[len(t.Spans)-1]
+	return fmt.Sprintf("[%s] %s: %s", Round(span.From), t.Check, span.text())
+}
