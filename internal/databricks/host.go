@@ -1,0 +1,90 @@
+// Package databricks signs in to workspaces, reads their replies, and holds the checks that gates run on them.
+package databricks
+
+import (
+	"errors"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"terraform-provider-readiness/internal/probe"
+)
+
+// Host is the address of a workspace or an account console.
+type Host struct {
+	origin url.URL
+	// routingID is the workspace that ?o= or ?w= named. A host that serves many workspaces needs it on each request.
+	routingID string
+}
+
+var (
+	azureWorkspaceName = regexp.MustCompile(`^adb-(?:dp-)?(\d+)\.\d+\.`)
+	routingIDShape     = regexp.MustCompile(`^[\w-]*$`)
+)
+
+// ParseHost reads a host as people type or paste it.
+func ParseHost(text string) (Host, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return Host{}, errors.New("it is empty. Give the workspace's address, such as adb-123.4.azuredatabricks.net")
+	}
+	if address, _, _ := strings.Cut(text, "?"); !strings.Contains(address, "://") {
+		if scheme, _, found := strings.Cut(strings.ToLower(address), "/"); found && strings.HasPrefix(scheme, "http") &&
+			strings.Trim(scheme[len("http"):], "s:") == "" {
+			return Host{}, errors.New("its scheme is mistyped. Start it with https://, or leave the scheme out")
+		}
+		text = "https://" + text
+	}
+	parsed, err := probe.ParseURL(text)
+	if err != nil {
+		return Host{}, err
+	}
+	host := Host{origin: url.URL{Scheme: parsed.Scheme, Host: parsed.Host}}
+	for _, key := range []string{"w", "o", "workspace_id"} {
+		if host.routingID == "" {
+			host.routingID = parsed.Query().Get(key)
+		}
+	}
+	if !routingIDShape.MatchString(host.routingID) {
+		return Host{}, errors.New("the workspace id in its query may hold only letters, digits and hyphens")
+	}
+	return host, nil
+}
+
+// String is the scheme, host and port.
+func (h Host) String() string { return h.origin.String() }
+
+// WorkspaceID is the id that the address gives away, if any.
+func (h Host) WorkspaceID() string {
+	if match := azureWorkspaceName.FindStringSubmatch(h.origin.Host); h.routingID == "" && match != nil {
+		return match[1]
+	}
+	return h.routingID
+}
+
+// Same says whether both lead to one workspace, however they were typed.
+func (h Host) Same(other Host) bool {
+	return h.origin == other.origin && (h.routingID == other.routingID || h.routingID == "" || other.routingID == "")
+}
+
+// IsAccount says whether this is an account console.
+func (h Host) IsAccount() bool {
+	return strings.HasPrefix(h.origin.Host, "accounts.") || strings.HasPrefix(h.origin.Host, "accounts-dod.")
+}
+
+func (h Host) isAzure() bool {
+	name := strings.TrimSuffix(h.origin.Hostname(), ".")
+	return strings.HasSuffix(name, ".azuredatabricks.net") || strings.HasSuffix(name, ".databricks.azure.us") ||
+		strings.HasSuffix(name, ".databricks.azure.cn")
+}
+
+// RequireConfidential refuses a host to which credentials would travel in clear.
+func (h Host) RequireConfidential() error { return probe.RequireConfidential(&h.origin) }
+
+// at joins a path, whose segments are already escaped, and a query to the host.
+func (h Host) at(path string, query url.Values) *url.URL {
+	target := h.origin
+	target.RawPath, target.RawQuery = path, strings.ReplaceAll(query.Encode(), "+", "%20")
+	target.Path, _ = url.PathUnescape(path) // Paths are ours, or made by url.PathEscape.
+	return &target
+}

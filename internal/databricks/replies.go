@@ -1,0 +1,199 @@
+package databricks
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/databricks/databricks-sdk-go/apierr"
+	"github.com/databricks/databricks-sdk-go/common"
+
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+const (
+	shortGrace   = time.Minute
+	accessGrace  = 5 * time.Minute
+	networkGrace = 10 * time.Minute
+)
+
+// replyRow is one line of the reply table. It matches if its statuses and its pattern do, where it has them.
+type replyRow struct {
+	statuses []int
+	// pattern is matched against the error code and message, since statuses mislead.
+	pattern *regexp.Regexp
+	verdict wait.Verdict
+	grace   time.Duration
+	// label tells apart causes that share a status and a code, so that each has its own grace clock.
+	label string
+	hint  func(Target, probe.Reply) string
+}
+
+func mentions(phrases ...string) *regexp.Regexp {
+	return regexp.MustCompile("(?is)" + strings.Join(phrases, "|"))
+}
+
+func say(hint string) func(Target, probe.Reply) string {
+	return func(Target, probe.Reply) string { return hint }
+}
+
+// The first match wins.
+var replyTable = []replyRow{
+	{pattern: mentions("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
+		"Unknown worker environment", "worker env .* not found"),
+		hint: say("The workspace's compute plane is still being set up.")},
+	{pattern: mentions("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
+		hint: say("The workspace's own storage is not reachable yet. If this lasts, check the root storage and its access policy.")},
+	{pattern: mentions("PERMISSION_NOT_PROPAGATED"), hint: say("A permission has not reached the workspace yet.")},
+	{pattern: mentions("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), hint: say(throttledHint)},
+	{pattern: mentions("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
+		hint: say(startingHint)},
+
+	{pattern: mentions("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled"), verdict: wait.Failed,
+		hint: say("This workspace has its DBFS root turned off, so waiting cannot help. Remove dbfs from checks and canaries.")},
+	{pattern: mentions("FEATURE_DISABLED"), verdict: wait.Failed,
+		hint: say("The workspace does not have this feature, so waiting cannot help. Remove the check, or turn the feature on.")},
+	{pattern: mentions("LOCATION_OVERLAP", "overlaps with"), verdict: wait.Failed,
+		hint: say("The URL overlaps an existing external location. Name that location in external_location.")},
+	{statuses: []int{405, 501}, verdict: wait.Failed, hint: say("This host does not offer that API. Check that host is a workspace.")},
+
+	{pattern: mentions("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
+		hint: say("The workspace has no metastore yet. Check that the gate depends on the metastore assignment.")},
+	{pattern: mentions("permission assignment.* not (available|supported)"),
+		hint: say("Identity federation is not on yet. It follows the metastore assignment, so check that the gate depends on that.")},
+	{pattern: mentions("not in workspace"),
+		hint: say("A principal has not reached the workspace yet. Check that it is assigned to the workspace.")},
+
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", hint: networkHint,
+		pattern: mentions("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: accessGrace, hint: accessHint},
+	{statuses: []int{401}, verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: say(credentialHint)},
+	{pattern: mentions("invalid_client", "invalid_grant"), verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: say(credentialHint)},
+	{statuses: []int{408, 429}, hint: say(throttledHint)},
+	{statuses: []int{404}, verdict: wait.Doubtful, grace: wait.DefaultGrace,
+		hint: say("The host does not know this API or object. Check that host is the workspace's own address.")},
+}
+
+const (
+	startingHint   = "The workspace is still starting, or is having trouble. Databricks' status page may say which."
+	throttledHint  = "The workspace is throttling requests. Raise polling.min_interval if this lasts."
+	credentialHint = "The credentials were refused. Check that the token or secret is current, and is for this workspace."
+)
+
+func accessHint(target Target, _ probe.Reply) string {
+	hint := "The credentials are valid, but have no access. Check that the principal is in the workspace and may use this API."
+	if target.Host.isAzure() && target.AzureResourceID == "" {
+		hint += " Set azure_workspace_resource_id, which admits an Azure principal that has never signed in."
+	}
+	return hint
+}
+
+func networkHint(_ Target, reply probe.Reply) string {
+	const refusal = "The workspace refuses this network"
+	peer, err := netip.ParseAddrPort(reply.Peer)
+	switch {
+	case reply.Proxied:
+		return refusal + ", and requests go through a proxy. Add the host to NO_PROXY, or allow the proxy's address."
+	case err == nil && (peer.Addr().IsPrivate() || peer.Addr().IsLoopback()):
+		return fmt.Sprintf("%s, and its name resolves to the private address %s from here. "+
+			"Check that the private endpoint is approved and is this workspace's, and the IP access list.", refusal, peer.Addr())
+	}
+	return fmt.Sprintf("%s, and its name resolves to the public address %s from here. "+
+		"Check the private DNS zone link, the IP access list and HTTPS_PROXY.", refusal, peer.Addr())
+}
+
+const privateLinkRefusal = "private-link-validation-error"
+
+// judge reads a reply through the table. It is usable, and Ready, only as a JSON object that is not an error.
+func (t Target) judge(reply probe.Reply) (seen wait.Observation, usable bool) {
+	switch {
+	case reply.Err != nil:
+		return probe.Unreachable(reply.Err), false
+	case reply.Redirect():
+		seen = reply.Observe("", "")
+		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
+		seen.Hint = "The API answered with a redirect, which is never followed. Check the host, and any proxy or login in front of it."
+		if strings.Contains(reply.Header.Get("Location"), privateLinkRefusal) {
+			seen.State, seen.Detail = seen.State+" to the login page", privateLinkRefusal
+			seen.Grace, seen.Hint = networkGrace, networkHint(t, reply)
+		}
+		return seen, false
+	case reply.Status < http.StatusBadRequest:
+		var object *struct {
+			Code  json.RawMessage `json:"error_code"`
+			Error json.RawMessage `json:"error"`
+		}
+		if !reply.Success() || json.Unmarshal(reply.Body, &object) != nil || object == nil {
+			return reply.Unusable(), false
+		}
+		if blank(object.Code) && blank(object.Error) {
+			return reply.Judged(wait.Observation{Verdict: wait.Ready}), true
+		}
+	}
+	return t.judgeError(reply), false
+}
+
+func blank(value json.RawMessage) bool { return slices.Contains([]string{"", "null", `""`}, string(value)) }
+
+func (t Target) judgeError(reply probe.Reply) wait.Observation {
+	code, message := parseError(reply)
+	seen := reply.Observe(code, message)
+	text := code + " " + message
+	if reply.Markup() {
+		text = string(reply.Body)
+	}
+	text = text[:min(len(text), 16<<10)]
+	for _, row := range replyTable {
+		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) && (row.pattern == nil || row.pattern.MatchString(text)) {
+			seen.State += row.label
+			seen.Verdict, seen.Grace, seen.Hint = row.verdict, row.grace, row.hint(t, reply)
+			return seen
+		}
+	}
+	if reply.Status >= http.StatusInternalServerError {
+		seen.Hint = startingHint
+	} else {
+		seen.Verdict, seen.Grace = wait.Doubtful, shortGrace
+	}
+	return seen
+}
+
+// parseError reads the service's code and message from any of the forms that its errors take.
+func parseError(reply probe.Reply) (code, message string) {
+	var oauth struct {
+		Code        string `json:"error"`
+		Description string `json:"error_description"`
+	}
+	if json.Unmarshal(reply.Body, &oauth) == nil && oauth.Code != "" && oauth.Description != "" {
+		return oauth.Code, oauth.Description
+	}
+	if reply.Empty() {
+		return "", reply.Header.Get("X-Databricks-Reason-Phrase")
+	}
+
+	// The SDK reads only error statuses, and an error can come inside a 200.
+	parsed, isAPIError := errors.AsType[*apierr.APIError](apierr.GetAPIError(context.Background(), common.ResponseWrapper{
+		Response: &http.Response{
+			StatusCode: max(reply.Status, http.StatusBadRequest), Header: reply.Header,
+			Request: &http.Request{Method: http.MethodGet, URL: reply.URL},
+		},
+		ReadCloser: io.NopCloser(bytes.NewReader(reply.Body)),
+	}))
+	if !isAPIError || (parsed.ErrorCode == "UNKNOWN" && !json.Valid(reply.Body)) || parsed.Message == "" && parsed.ErrorCode == "<nil>" {
+		return "", reply.Excerpt()
+	}
+	if parsed.ErrorCode == "<nil>" || parsed.ErrorCode == "UNKNOWN" {
+		return "", parsed.Message
+	}
+	return parsed.ErrorCode, parsed.Message
+}

@@ -1,0 +1,163 @@
+package databricks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"unicode"
+
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Target is a workspace or account, and how one gate approaches it.
+type Target struct {
+	Host            Host
+	AzureResourceID string
+	AccountID       string
+	Anonymous       bool
+	// Token wins over the provider's credentials.
+	Token string
+}
+
+// Access is what the provider block gives to every session.
+type Access struct {
+	Client   probe.Client
+	Settings Settings
+	// Azure is called only for an Azure workspace with no Databricks credentials.
+	Azure func() (*azure.Credential, error)
+}
+
+// Session talks to one target for the length of one wait.
+type Session struct {
+	Target
+	// Withheld says which credential was passed over because it belongs to another host, if any was.
+	Withheld string
+
+	client probe.Client
+	signer signer
+	// reportedID is the workspace id that a reply named.
+	reportedID atomic.Pointer[string]
+}
+
+// ReportedID is the workspace's id, if a reply gave it.
+func (s *Session) ReportedID() string {
+	if id := s.reportedID.Load(); id != nil {
+		return *id
+	}
+	return ""
+}
+
+// Open chooses the credentials for a target. It makes no request.
+func (a Access) Open(target Target) (*Session, error) {
+	session := &Session{Target: target, client: a.Client}
+	if target.Anonymous {
+		return session, nil
+	}
+	if err := target.Host.RequireConfidential(); err != nil {
+		return nil, err
+	}
+	choice, err := chooseSignIn(a.Settings, target)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"token", "password", "client_secret", "azure_client_secret", "actions_id_token_request_token"} {
+		a.Client.Secrets.Add(choice.settings[name])
+	}
+	if choice.withheld != "" {
+		session.Withheld = "A Databricks credential was passed over. " + choice.withheld + " Sign-in uses " + choice.kind + "."
+	}
+
+	switch choice.kind {
+	case "pat":
+		if strings.ContainsFunc(choice.settings["token"], unicode.IsControl) {
+			return nil, errors.New("the token holds a line break or another control character")
+		}
+		session.signer = fixedToken(choice.settings["token"])
+	case byEntra:
+		credential, err := a.Azure()
+		if err != nil {
+			return nil, err
+		}
+		session.signer = entraSigner{credential, target.AzureResourceID}
+	default:
+		session.signer = &sdkSigner{client: a.Client, target: target, choice: choice, busy: make(probe.Slots, 1)}
+	}
+	return session, nil
+}
+
+// Sign adds the session's credentials to the headers of a request for its host, or says what stood in the way.
+func (s *Session) Sign(ctx context.Context, header http.Header) *wait.Observation {
+	if s.Host.routingID != "" {
+		header.Set("X-Databricks-Workspace-Id", s.Host.routingID)
+	}
+	if s.signer == nil {
+		return nil
+	}
+	return s.signer.sign(ctx, header)
+}
+
+// Answered lets the session drop a token that the reply casts doubt on.
+func (s *Session) Answered(header http.Header, reply probe.Reply) {
+	_, sharedToken := s.signer.(entraSigner)
+	// A redirect or a web page suggests that the SDK's discovery was answered by the same wrong server.
+	wrongServer := !sharedToken && (reply.Redirect() || reply.Markup())
+	if s.signer != nil && (reply.Status == http.StatusUnauthorized || wrongServer) {
+		s.signer.forget(header)
+	}
+}
+
+// call is one API request.
+type call struct {
+	method, path string
+	query        url.Values
+	// body is sent as JSON.
+	body any
+}
+
+func get(path string, query url.Values) call { return call{method: http.MethodGet, path: path, query: query} }
+
+// answer is a judged reply. It is Ready when the API gave a JSON object that is not an error.
+type answer struct {
+	wait.Observation
+	reply probe.Reply
+}
+
+func (a answer) ok() bool { return a.Verdict == wait.Ready }
+
+// lacking turns a good reply that is not yet the awaited one into a pending observation.
+func (a answer) lacking(state, hint string) wait.Observation {
+	return a.reply.Judged(wait.Observation{State: state, Hint: hint})
+}
+
+// do makes the call, and decodes a good reply into result unless that is nil.
+func (s *Session) do(ctx context.Context, c call, result any) answer {
+	request := probe.Request{Method: c.method, URL: s.Host.at(c.path, c.query), Header: http.Header{"Accept": {"application/json"}}}
+	if c.body != nil {
+		body, err := json.Marshal(c.body)
+		if err != nil {
+			return answer{Observation: wait.Observation{Verdict: wait.Failed, State: "request cannot be encoded", Detail: err.Error()}}
+		}
+		request.Body = body
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if failure := s.Sign(ctx, request.Header); failure != nil {
+		return answer{Observation: *failure}
+	}
+
+	reply := s.client.Do(ctx, request)
+	s.Answered(request.Header, reply)
+	seen, usable := s.judge(reply)
+	if id := reply.Header.Get("X-Databricks-Org-Id"); usable && id != "" && strings.Trim(id, "0123456789") == "" {
+		s.reportedID.Store(&id)
+	}
+	if usable && result != nil && json.Unmarshal(reply.Body, result) != nil {
+		seen = reply.Unusable()
+	}
+	return answer{seen, reply}
+}

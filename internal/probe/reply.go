@@ -1,0 +1,163 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Reply is a whole HTTP reply, or in Err the reason that there is none.
+type Reply struct {
+	URL    *url.URL
+	Status int
+	Header http.Header
+	Body   []byte
+	Err    error
+	// Peer is the address that was connected to. While it is empty, the request was surely not sent.
+	Peer    string
+	Proxied bool
+}
+
+// Success says whether a 2xx reply was read.
+func (r Reply) Success() bool { return r.Err == nil && r.Status/100 == 2 }
+
+// Redirect says whether the reply is a 3xx.
+func (r Reply) Redirect() bool { return r.Status/100 == 3 }
+
+// Empty says whether the body is blank.
+func (r Reply) Empty() bool { return len(bytes.TrimSpace(r.Body)) == 0 }
+
+// Markup says whether the body is HTML or the like, whatever its content type claims.
+func (r Reply) Markup() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("<")) }
+
+// Observe starts a pending observation of an HTTP reply, with the service's own code and message if it gave any.
+func (r Reply) Observe(code, message string) wait.Observation {
+	seen := wait.Observation{
+		State:      strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.Status, code)),
+		Detail:     message,
+		RetryAfter: RetryAfter(r.Header, time.Now()),
+		Evidence:   wait.Evidence{Status: r.Status, Code: code, Text: message},
+	}
+	if message == "" {
+		seen.Evidence.Text = string(r.Body)
+	}
+	if r.Redirect() {
+		seen.Detail = "redirect to " + r.Header.Get("Location")
+		seen.Evidence.Text = seen.Detail
+	}
+	return seen
+}
+
+// Judged lays a verdict on the reply's content over the facts of the reply.
+func (r Reply) Judged(seen wait.Observation) wait.Observation {
+	facts := r.Observe("", "")
+	seen.RetryAfter, seen.Evidence = facts.RetryAfter, facts.Evidence
+	return seen
+}
+
+// Unusable observes a successful reply whose body is not the JSON that was asked for.
+func (r Reply) Unusable() wait.Observation {
+	seen := r.Observe("", "")
+	seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
+	seen.Hint = "Something other than the API answered, such as a proxy or a login page. Check the address and HTTPS_PROXY."
+	switch _, err := DecodeJSON(r.Body); {
+	case r.Empty():
+		seen.State += " with an empty body"
+	case r.Markup():
+		seen.State += " with an HTML page"
+		seen.Detail = r.Excerpt()
+	case err != nil:
+		seen.State += " that is not JSON"
+		seen.Detail = err.Error()
+	default:
+		seen.State += " with JSON of another shape"
+	}
+	return seen
+}
+
+var pageTitle = regexp.MustCompile(`(?is)<title[^>]*>(.*?)</title>`)
+
+// Excerpt is the body as a message: of a web page, only its title.
+func (r Reply) Excerpt() string {
+	if !r.Markup() {
+		return strings.TrimSpace(string(r.Body))
+	}
+	if title := pageTitle.FindSubmatch(r.Body); title != nil {
+		return strings.TrimSpace(string(title[1]))
+	}
+	return ""
+}
+
+// RetryAfter reads the wait that a server asks for. Zero, the past and nonsense count as absent.
+func RetryAfter(header http.Header, now time.Time) time.Duration {
+	for _, form := range []struct {
+		name string
+		unit time.Duration
+	}{{"Retry-After-Ms", time.Millisecond}, {"X-Ms-Retry-After-Ms", time.Millisecond}, {"Retry-After", time.Second}} {
+		text := strings.TrimSpace(header.Get(form.name))
+		if count, err := strconv.ParseFloat(text, 64); err == nil && count > 0 && !math.IsInf(count, 0) {
+			const year = 365 * 24 * time.Hour // keeps a huge number from overflowing
+			return time.Duration(min(count*float64(form.unit), float64(year)))
+		}
+	}
+	if date, err := http.ParseTime(strings.TrimSpace(header.Get("Retry-After"))); err == nil {
+		return max(date.Sub(now), 0)
+	}
+	return 0
+}
+
+// Unreachable observes a failure to get any reply.
+func Unreachable(err error) wait.Observation {
+	seen := wait.Observation{Detail: err.Error(), Evidence: wait.Evidence{Text: err.Error()}}
+	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
+	opErr, isOp := errors.AsType[*net.OpError](err)
+	netErr, isNet := errors.AsType[net.Error](err)
+	certErr, isCert := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+
+	switch {
+	case isOp && opErr.Op == "proxyconnect":
+		seen.State, seen.Hint = "proxy unreachable", "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
+	case isDNS:
+		seen.State, seen.Detail = "DNS: "+dnsErr.Err, dnsErr.Name
+		if !dnsErr.IsNotFound {
+			seen.State, seen.Detail = "DNS: look-up failed", dnsErr.Name+": "+dnsErr.Err
+		}
+		seen.Hint = fmt.Sprintf("The name %s does not resolve from here. Check its spelling; "+
+			"if it is private, check that its DNS zone is linked to this network.", dnsErr.Name)
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), isNet && netErr.Timeout():
+		seen.State, seen.Detail, seen.TimedOut = "no reply in time", "", true
+		seen.Hint = "No whole reply came in time. Check firewalls and routes, or raise polling.attempt_timeout."
+	case isCert:
+		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
+		seen.State, seen.Detail = "TLS certificate not accepted", certErr.Err.Error()
+		seen.Hint = "If a private CA or an inspecting proxy signs the certificate, set ca_file in the provider block."
+	case notTLS, isOp && opErr.Op == "remote error":
+		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
+		seen.State, seen.Hint = "TLS handshake failed", "Check that the port speaks TLS, and whether it wants a client certificate."
+	case errors.Is(err, errTooLarge):
+		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
+		seen.State, seen.Hint = "reply too large", "Point the gate at an address with a smaller reply."
+	case errors.Is(err, syscall.ECONNREFUSED), strings.Contains(err.Error(), "actively refused"): // Windows has its own errno.
+		seen.State, seen.Hint = "connection refused", "Nothing listens at that address. Check the host and the port."
+	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		seen.State = "connection closed early"
+	default:
+		seen.State = "network error"
+	}
+	return seen
+}

@@ -1,0 +1,89 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Rule is the user's own reading of a reply. Every matcher that is set must match.
+type Rule struct {
+	Check     string
+	Statuses  []int
+	ErrorCode string
+	Message   *regexp.Regexp
+	Verdict   wait.Verdict
+	Grace     time.Duration
+}
+
+// ReadsReply says whether the rule looks at the reply, and not only at the name of the check.
+func (r Rule) ReadsReply() bool { return len(r.Statuses) > 0 || r.ErrorCode != "" || r.Message != nil }
+
+// CheckMatches says whether a rule's check is the named one, or its family, as "storage" is of "storage[0]".
+func CheckMatches(ruleCheck, name string) bool {
+	return ruleCheck == name || strings.HasPrefix(name, ruleCheck+"[")
+}
+
+func (r Rule) matches(check string, seen wait.Observation) bool {
+	evidence := seen.Evidence
+	switch {
+	case r.Check != "" && !CheckMatches(r.Check, check),
+		r.Verdict == wait.Ready && evidence.Preliminary,
+		!r.ReadsReply() && seen.Verdict == wait.Ready,
+		len(r.Statuses) > 0 && !slices.Contains(r.Statuses, evidence.Status),
+		r.ErrorCode != "" && !strings.EqualFold(r.ErrorCode, evidence.Code):
+		return false
+	}
+	return r.Message == nil || r.Message.MatchString(evidence.Text)
+}
+
+// Reading is what every observation passes through on its way to the engine: the user's rules, then redaction.
+type Reading struct {
+	Rules []Rule
+	// Grace, if set, replaces each built-in grace period.
+	Grace   *time.Duration
+	Secrets *Redactor
+}
+
+// Wrap returns the checks with the reading applied.
+func (r Reading) Wrap(checks []wait.Check) []wait.Check {
+	wrapped := slices.Clone(checks)
+	for i, check := range checks {
+		wrapped[i].Probe = func(ctx context.Context) wait.Observation {
+			return r.redact(r.overrule(check.Name, check.Probe(ctx)))
+		}
+	}
+	return wrapped
+}
+
+func (r Reading) overrule(check string, seen wait.Observation) wait.Observation {
+	for i, rule := range r.Rules {
+		if !rule.matches(check, seen) {
+			continue
+		}
+		if seen.State == "" {
+			seen.State = "passing reply"
+		}
+		seen.State += fmt.Sprintf(" (rules[%d])", i)
+		seen.Verdict, seen.Grace, seen.TimedOut = rule.Verdict, rule.Grace, false
+		return seen
+	}
+	if r.Grace != nil {
+		seen.Grace = *r.Grace
+	}
+	return seen
+}
+
+func (r Reading) redact(seen wait.Observation) wait.Observation {
+	seen.State, seen.Detail, seen.Hint = r.Secrets.Clean(seen.State), r.Secrets.Clean(seen.Detail), r.Secrets.Clean(seen.Hint)
+	seen.Items = slices.Clone(seen.Items)
+	for i, item := range seen.Items {
+		seen.Items[i] = r.Secrets.Clean(item)
+	}
+	return seen
+}

@@ -1,0 +1,119 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"sync"
+)
+
+// SignInTransport tames a vendor SDK's sign-in. Each request runs once, under the current attempt's context. We keep
+// the real reply, and the SDK sees any failure as a plain 400: it would retry an error, or follow a redirect.
+type SignInTransport struct {
+	Client Client
+	// Allow, if set, can refuse a destination.
+	Allow func(*url.URL) error
+
+	mu      sync.Mutex
+	attempt context.Context
+	last    *Reply
+}
+
+// Run calls signIn, and returns its error with the last reply that it drew, if any. When ctx ends first, signIn is
+// abandoned, since SDKs and the programs they start ignore contexts; the transport must not be used again then.
+func (t *SignInTransport) Run(ctx context.Context, signIn func() error) (*Reply, error) {
+	t.mu.Lock()
+	t.attempt, t.last = ctx, nil
+	t.mu.Unlock()
+
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("the SDK could not read a reply: %v", cause)
+			}
+		}()
+		done <- signIn()
+	}()
+	select {
+	case <-ctx.Done():
+		return &Reply{Err: ctx.Err()}, ctx.Err()
+	case err := <-done:
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.last, err
+	}
+}
+
+// RoundTrip implements http.RoundTripper.
+func (t *SignInTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	t.mu.Lock()
+	ctx := t.attempt
+	t.mu.Unlock()
+
+	reply := t.send(ctx, request)
+	t.mu.Lock()
+	t.last = &reply
+	t.mu.Unlock()
+
+	if !reply.Success() {
+		reply = Reply{Status: http.StatusBadRequest, Header: http.Header{}, Body: []byte("{}")}
+	}
+	return &http.Response{
+		Request: request, StatusCode: reply.Status, Status: http.StatusText(reply.Status), Header: reply.Header,
+		Body: io.NopCloser(bytes.NewReader(reply.Body)), ContentLength: int64(len(reply.Body)),
+	}, nil
+}
+
+// Do is RoundTrip under the name that the Azure SDK wants.
+func (t *SignInTransport) Do(request *http.Request) (*http.Response, error) { return t.RoundTrip(request) }
+
+func (t *SignInTransport) send(ctx context.Context, request *http.Request) Reply {
+	var body []byte
+	var err error
+	if request.Body != nil {
+		defer request.Body.Close()
+		body, err = io.ReadAll(request.Body)
+	}
+	if err == nil && t.Allow != nil {
+		err = t.Allow(request.URL)
+	}
+	if err != nil {
+		return Reply{URL: request.URL, Err: err}
+	}
+
+	form, _ := url.ParseQuery(string(body)) // Not every body is a form.
+	for _, field := range []string{"client_secret", "client_assertion", "assertion", "subject_token", "refresh_token"} {
+		t.Client.Secrets.Add(form.Get(field))
+	}
+	reply := t.Client.Do(ctx, Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body})
+	var issued struct {
+		Access  string `json:"access_token"`
+		Refresh string `json:"refresh_token"`
+		ID      string `json:"id_token"`
+	}
+	if json.Unmarshal(reply.Body, &issued) == nil {
+		t.Client.Secrets.Add(issued.Access, issued.Refresh, issued.ID)
+	}
+	return reply
+}
+
+// Slots bounds how many callers do something at once, without outliving their contexts as a mutex would.
+type Slots chan struct{}
+
+// Take waits for a slot, which the caller must Release.
+func (s Slots) Take(ctx context.Context) error {
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Release frees a slot.
+func (s Slots) Release() { <-s }

@@ -1,0 +1,88 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/idna"
+)
+
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+// Underscores are not valid in host names, but service discovery uses them.
+var hostNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
+
+// ParseURL reads an absolute http or https URL. Its errors do not repeat the text, which may hold a secret.
+func ParseURL(text string) (*url.URL, error) {
+	parsed, err := url.Parse(strings.TrimSpace(text))
+	switch {
+	case err != nil:
+		return nil, errors.New("it is not a valid URL; look for a stray space, a bad % escape or a bad port")
+	case defaultPorts[parsed.Scheme] == "":
+		return nil, errors.New("it must start with https:// or http://")
+	case parsed.User != nil:
+		return nil, errors.New("it must not hold a user name or password, which would be saved in state")
+	}
+	name, err := ParseHostName(parsed.Hostname())
+	if err != nil {
+		return nil, err
+	}
+	port := defaultPorts[parsed.Scheme]
+	if parsed.Port() != "" {
+		if port, err = parsePort(parsed.Port()); err != nil {
+			return nil, err
+		}
+	}
+	parsed.Host = strings.TrimSuffix(net.JoinHostPort(name, port), ":"+defaultPorts[parsed.Scheme])
+	parsed.RawQuery = strings.ReplaceAll(parsed.RawQuery, " ", "%20")
+	parsed.Fragment, parsed.RawFragment = "", ""
+	return parsed, nil
+}
+
+// ParseHostName returns a DNS name in lower-case ASCII, or an IP address.
+func ParseHostName(text string) (string, error) {
+	if address, err := netip.ParseAddr(text); err == nil && address.Zone() == "" {
+		return address.String(), nil
+	}
+	if text == "" {
+		return "", errors.New("it has no host name")
+	}
+	name, err := hostNames.ToASCII(text)
+	if err != nil || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" ||
+		strings.Contains("."+name, "..") {
+		return "", errors.New("its host name may hold only letters, digits, hyphens and single dots")
+	}
+	return name, nil
+}
+
+func parsePort(text string) (string, error) {
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil || port == 0 {
+		return "", errors.New("its port must be a number from 1 to 65535")
+	}
+	return strconv.FormatUint(port, 10), nil
+}
+
+// Origin is the scheme, host and port, in a form that can be compared and printed.
+func Origin(target *url.URL) string {
+	return target.Scheme + "://" + strings.TrimSuffix(strings.ToLower(target.Host), ":"+defaultPorts[target.Scheme])
+}
+
+// Confidential says whether a secret can travel to the URL unread: over TLS, or to this machine.
+func Confidential(target *url.URL) bool {
+	address, err := netip.ParseAddr(target.Hostname())
+	return target.Scheme == "https" || target.Hostname() == "localhost" || (err == nil && address.IsLoopback())
+}
+
+// RequireConfidential is the error for sending a credential that we obtained to a URL that is not Confidential.
+func RequireConfidential(target *url.URL) error {
+	if Confidential(target) {
+		return nil
+	}
+	return fmt.Errorf("credentials are not sent to %s over plain HTTP; use https://", target.Host)
+}

@@ -1,0 +1,149 @@
+package provider
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+// kind is what sets one resource apart from the others.
+type kind struct {
+	name, about string
+	// complaint heads its errors, as in "Workspace not ready".
+	complaint          string
+	attributes         attributes
+	timeout, stableFor time.Duration
+	noTriggers         bool
+	// guardsDestroy applies stable_for to the delete, in place of the create and the update.
+	guardsDestroy bool
+	// read validates a configuration, which may hold unknown values. It makes no request.
+	read func(config arg) gate
+}
+
+// gate is one resource's configuration, as real types.
+type gate interface {
+	// checkNames is what the user's rules may name.
+	checkNames() []string
+	// begin prepares a wait. prior is null on create.
+	begin(env *environment, prior arg) (job, error)
+}
+
+// results are computed attributes, by name.
+type results map[string]attr.Value
+
+// job is one wait.
+type job struct {
+	checks   []wait.Check
+	warnings []string
+	// finish, if set, runs however the wait ended.
+	finish func(ctx context.Context, opened bool) ending
+}
+
+// ending is what a job has to say after its wait.
+type ending struct {
+	results  results
+	warnings []string
+	// advice is added to the error of a wait that did not open.
+	advice string
+}
+
+const cleanUpTime = 10 * time.Second
+
+// spec is a whole configuration.
+type spec struct {
+	kind   kind
+	gate   gate
+	timing timing
+}
+
+func (k kind) readSpec(config arg) spec {
+	g := k.read(config)
+	var names []string
+	if config.fullyKnown() && !config.diags.HasError() {
+		names = g.checkNames()
+	}
+	return spec{k, g, k.readTiming(config, names)}
+}
+
+// waiter runs jobs for one request from Terraform.
+type waiter struct {
+	env      *environment
+	diags    *diag.Diagnostics
+	progress func(line string)
+}
+
+// run blocks until the job's wait ends. It returns results even after an error, for what must be saved regardless.
+func (w waiter) run(ctx context.Context, s spec, op operation, begin func() (job, error)) results {
+	if w.diags.HasError() {
+		return nil
+	}
+	work, err := begin()
+	if err != nil {
+		w.diags.AddError(s.kind.complaint+": cannot start waiting", sentence(w.env.secrets.Clean(err.Error())))
+		return nil
+	}
+
+	reading := s.timing.reading
+	reading.Secrets = w.env.secrets
+	report := wait.Run(ctx, s.timing.policies[op], reading.Wrap(work.checks), func(line string) {
+		tflog.Info(ctx, line)
+		if w.progress != nil {
+			w.progress(line)
+		}
+	})
+
+	var end ending
+	if work.finish != nil {
+		detached, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
+		defer cancel()
+		end = work.finish(detached, report.Outcome == wait.Opened)
+	}
+	w.warn(append(work.warnings, end.warnings...)...)
+	if report.Outcome != wait.Opened {
+		detail := report.Detail()
+		if end.advice != "" {
+			detail += "\n\n" + w.env.secrets.Clean(end.advice)
+		}
+		w.diags.AddError(report.Summary(s.kind.complaint), detail)
+	}
+
+	all := waitResults(report)
+	maps.Copy(all, end.results)
+	return all
+}
+
+// warn takes each warning's first sentence as its headline.
+func (w waiter) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if warning != "" {
+			headline, detail, _ := strings.Cut(w.env.secrets.Clean(warning), ". ")
+			w.diags.AddWarning(headline, detail)
+		}
+	}
+}
+
+func waitResults(report wait.Report) results {
+	return results{
+		"id":             types.StringValue(strings.ToLower(rand.Text())),
+		"ready_at":       types.StringValue(time.Now().UTC().Format(time.RFC3339)),
+		"waited_seconds": types.Float64Value(math.Round(report.Elapsed.Seconds()*1000) / 1000),
+		"attempts":       types.Int64Value(int64(report.Attempts)),
+	}
+}
+
+func textOrNull(text string) types.String {
+	if text == "" {
+		return types.StringNull()
+	}
+	return types.StringValue(text)
+}
