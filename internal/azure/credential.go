@@ -18,7 +18,6 @@ import (
 )
 
 const (
-	renewalMargin = 5 * time.Minute
 	// Many waits that meet one failure share it, and do not each ask Entra again.
 	failureSharedFor = 400 * time.Millisecond
 	propagationGrace = 5 * time.Minute
@@ -124,8 +123,7 @@ func (c *Credential) fetch(ctx context.Context, scope string) grant {
 		return refused
 	}
 	c.client.Secrets.Add(token.Token)
-	margin := min(renewalMargin, time.Until(token.ExpiresOn)/2)
-	return grant{token: token.Token, until: token.ExpiresOn.Add(-margin)}
+	return grant{token: token.Token, until: probe.RenewalTime(token.ExpiresOn)}
 }
 
 func refusal(seen wait.Observation) grant {

@@ -143,7 +143,9 @@ func (t Target) judge(reply probe.Reply) (seen wait.Observation, usable bool) {
 	return t.judgeError(reply), false
 }
 
-func blank(value json.RawMessage) bool { return slices.Contains([]string{"", "null", `""`}, string(value)) }
+func blank(value json.RawMessage) bool {
+	return slices.Contains([]string{"", "null", `""`}, string(value))
+}
 
 func (t Target) judgeError(reply probe.Reply) wait.Observation {
 	code, message := parseError(reply)

@@ -120,7 +120,9 @@ type call struct {
 	body any
 }
 
-func get(path string, query url.Values) call { return call{method: http.MethodGet, path: path, query: query} }
+func get(path string, query url.Values) call {
+	return call{method: http.MethodGet, path: path, query: query}
+}
 
 // answer is a judged reply. It is Ready when the API gave a JSON object that is not an error.
 type answer struct {

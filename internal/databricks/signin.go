@@ -2,6 +2,7 @@ package databricks
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/databricks/databricks-sdk-go/config"
 	"github.com/databricks/databricks-sdk-go/logger"
@@ -81,6 +83,8 @@ type sdkSigner struct {
 type sdkSignIn struct {
 	config    *config.Config
 	transport *probe.SignInTransport
+	// renewAt is zero until a token is issued. The SDK alone would use one to its last instant, and draw a 401.
+	renewAt time.Time
 }
 
 func (s *sdkSigner) forget(http.Header) { s.current.Store(nil) }
@@ -92,7 +96,7 @@ func (s *sdkSigner) sign(ctx context.Context, header http.Header) *wait.Observat
 	defer s.busy.Release()
 
 	signIn := s.current.Load()
-	if signIn == nil {
+	if signIn == nil || (!signIn.renewAt.IsZero() && time.Now().After(signIn.renewAt)) {
 		signIn = s.configure()
 		s.current.Store(signIn)
 	}
@@ -104,6 +108,14 @@ func (s *sdkSigner) sign(ctx context.Context, header http.Header) *wait.Observat
 	if err != nil {
 		s.forget(nil) // The SDK caches bad discovery results.
 		return new(s.judge(last, err).Preliminary("sign-in"))
+	}
+	var issued struct {
+		Seconds json.Number `json:"expires_in"`
+	}
+	if last != nil && json.Unmarshal(last.Body, &issued) == nil {
+		if lifetime, err := time.ParseDuration(issued.Seconds.String() + "s"); err == nil {
+			signIn.renewAt = probe.RenewalTime(time.Now().Add(lifetime))
+		}
 	}
 	for name, values := range request.Header {
 		header[name] = values
@@ -147,8 +159,11 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 	if kind == "azure-msi" || kind == "google-id" {
 		return nil // Their metadata services are plain HTTP.
 	}
-	if err := probe.RequireConfidential(destination); err != nil || (kind != "oauth-m2m" && !strings.HasSuffix(kind, "-oidc")) {
-		return err
+	if !probe.Confidential(destination) {
+		return foreignEndpointError{probe.Origin(destination)}
+	}
+	if kind != "oauth-m2m" && !strings.HasSuffix(kind, "-oidc") {
+		return nil // The others' endpoints come from the SDK or the user, not from the workspace.
 	}
 	for _, named := range []string{
 		s.target.Host.String(), s.choice.settings["discovery_url"], s.choice.settings["actions_id_token_request_url"],
@@ -163,20 +178,19 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 
 func (s *sdkSigner) judge(last *probe.Reply, err error) wait.Observation {
 	// Host metadata is optional, so its reply is nobody's verdict.
-	if last == nil || (last.URL != nil && strings.HasSuffix(last.URL.Path, "/databricks-config")) {
-		// What follows these marks is a dump of the settings, with a token in clear.
-		message, _, _ := strings.Cut(err.Error(), ". Config: ")
-		message, _, _ = strings.Cut(message, ". Env: ")
-		return wait.Observation{Verdict: wait.Doubtful, Grace: shortGrace, State: s.choice.kind + " failed", Detail: message,
-			Evidence: wait.Evidence{Text: message}, Hint: fmt.Sprintf("Check the settings that %s needs.", s.choice.kind)}
+	if last != nil && (last.URL == nil || !strings.HasSuffix(last.URL.Path, "/databricks-config")) {
+		if foreign, isForeign := errors.AsType[foreignEndpointError](last.Err); isForeign {
+			return wait.Observation{Verdict: wait.Doubtful, Grace: wait.DefaultGrace,
+				State: "token endpoint missing, on another host or without TLS", Detail: strings.TrimPrefix(foreign.origin, "://"),
+				Hint: "No credential was sent there. If that host is yours, set databricks.discovery_url to it."}
+		}
+		if seen, usable := s.target.judge(*last); !usable {
+			return seen
+		}
 	}
-	if foreign, isForeign := errors.AsType[foreignEndpointError](last.Err); isForeign {
-		return wait.Observation{Verdict: wait.Doubtful, Grace: wait.DefaultGrace, State: "token endpoint on another host",
-			Detail: foreign.origin, Hint: "No credential was sent there. If that host is yours, set databricks.discovery_url to it."}
-	}
-	seen, usable := s.target.judge(*last)
-	if usable {
-		return last.Unusable()
-	}
-	return seen
+	// What follows these marks is a dump of the settings, with a token in clear.
+	message, _, _ := strings.Cut(err.Error(), ". Config: ")
+	message, _, _ = strings.Cut(message, ". Env: ")
+	return wait.Observation{Verdict: wait.Doubtful, Grace: shortGrace, State: s.choice.kind + " failed", Detail: message,
+		Evidence: wait.Evidence{Text: message}, Hint: fmt.Sprintf("Check the settings that %s needs.", s.choice.kind)}
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"time"
 )
 
 // SignInTransport tames a vendor SDK's sign-in. Each request runs once, under the current attempt's context. We keep
@@ -57,7 +58,7 @@ func (t *SignInTransport) RoundTrip(request *http.Request) (*http.Response, erro
 
 	reply := t.send(ctx, request)
 	t.mu.Lock()
-	t.last = &reply
+	t.last = new(reply)
 	t.mu.Unlock()
 
 	if !reply.Success() {
@@ -70,7 +71,9 @@ func (t *SignInTransport) RoundTrip(request *http.Request) (*http.Response, erro
 }
 
 // Do is RoundTrip under the name that the Azure SDK wants.
-func (t *SignInTransport) Do(request *http.Request) (*http.Response, error) { return t.RoundTrip(request) }
+func (t *SignInTransport) Do(request *http.Request) (*http.Response, error) {
+	return t.RoundTrip(request)
+}
 
 func (t *SignInTransport) send(ctx context.Context, request *http.Request) Reply {
 	var body []byte
@@ -100,6 +103,11 @@ func (t *SignInTransport) send(ctx context.Context, request *http.Request) Reply
 		t.Client.Secrets.Add(issued.Access, issued.Refresh, issued.ID)
 	}
 	return reply
+}
+
+// RenewalTime is when to replace a new token, so that none expires on its way to the server.
+func RenewalTime(expires time.Time) time.Time {
+	return expires.Add(-min(5*time.Minute, time.Until(expires)/2))
 }
 
 // Slots bounds how many callers do something at once, without outliving their contexts as a mutex would.

@@ -68,6 +68,15 @@ func (a arg) field(name string) arg {
 	return child
 }
 
+// needed is field for one that a present object must have.
+func (a arg) needed(name string) arg {
+	child := a.field(name)
+	if a.present() && !child.given() {
+		a.refuse("it needs %s", name)
+	}
+	return child
+}
+
 func (a arg) items() []arg {
 	var items []arg
 	for i, value := range as[[]tftypes.Value](a) {

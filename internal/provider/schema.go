@@ -18,6 +18,10 @@ func requiredText(about string) schema.StringAttribute {
 	return schema.StringAttribute{Required: true, MarkdownDescription: about}
 }
 
+// neededText is a required field of an object in a list. The framework would refuse an unknown object for lacking a
+// Required one, so arg.needed enforces it.
+func neededText(about string) schema.StringAttribute { return optionalText("Required. " + about) }
+
 func optionalText(about string) schema.StringAttribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: about}
 }
@@ -82,7 +86,7 @@ func (k kind) schema() schema.Schema {
 			"status":        optionalStatuses("Any of these HTTP statuses."),
 			"error_code":    optionalText("The service's own error code."),
 			"message_regex": optionalText("Matches the error message, the network error, or else the body."),
-			"verdict":       requiredText("`pending`, `ready` or `failed`. No rule makes a failed sign-in ready."),
+			"verdict":       neededText("`pending`, `ready` or `failed`. No rule makes a failed sign-in ready."),
 			"grace":         optionalText("With `pending`: fail once the same reply has lasted this long."),
 		}),
 

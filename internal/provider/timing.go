@@ -83,7 +83,7 @@ func readRule(config arg, checkNames []string) probe.Rule {
 		Statuses:  statusCodes(config.field("status")),
 		ErrorCode: parse(config.field("error_code"), filled),
 		Message:   parse(config.field("message_regex"), regex),
-		Verdict:   verdicts[parse(config.field("verdict"), oneOf(sortedKeys(verdicts)...))],
+		Verdict:   verdicts[parse(config.needed("verdict"), oneOf(sortedKeys(verdicts)...))],
 	}
 	named := func(name string) bool { return probe.CheckMatches(rule.Check, name) }
 	if rule.Check != "" && len(checkNames) > 0 && !slices.ContainsFunc(checkNames, named) {

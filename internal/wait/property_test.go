@@ -44,7 +44,7 @@ func (s *scripted) probe(born time.Time) wait.Probe {
 		case <-ctx.Done():
 			now.seen = silence
 		}
-		if ctx.Err() != context.Canceled { //nolint:errorlint // Context errors are never wrapped.
+		if ctx.Err() != context.Canceled {
 			s.samples = append(s.samples, sample{started, time.Since(born), now.seen.Verdict == wait.Ready})
 		}
 		return now.seen

@@ -1,0 +1,42 @@
+package testenv
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// CLI is the Terraform or OpenTofu that FindCLI found.
+var CLI string
+
+// IsOpenTofu says which of the two CLI is.
+func IsOpenTofu() bool { return strings.Contains(filepath.Base(CLI), "tofu") }
+
+func mirrorDir() string { return filepath.Join(os.Getenv("HOME"), "mirror") }
+
+// FindCLI is a setup for Main. Without a CLI the tests fail: they are never skipped, and nothing is downloaded.
+func FindCLI() error {
+	for _, name := range []string{os.Getenv("TF_ACC_TERRAFORM_PATH"), "terraform", "tofu"} {
+		if found, err := exec.LookPath(name); err == nil && CLI == "" {
+			CLI = found
+		}
+	}
+	if CLI == "" {
+		return errors.New("these tests need terraform or tofu; make test installs one")
+	}
+
+	mirror := mirrorDir()
+	settings := filepath.Join(os.Getenv("HOME"), "cli.tfrc")
+	failures := []error{
+		os.MkdirAll(mirror, 0o750),
+		os.WriteFile(settings, []byte("provider_installation {\n  filesystem_mirror {\n    path = \""+filepath.ToSlash(mirror)+"\"\n  }\n}\n"), 0o600),
+		os.Setenv("TF_CLI_CONFIG_FILE", settings),
+		os.Setenv("TF_ACC_TERRAFORM_PATH", CLI),
+	}
+	if IsOpenTofu() {
+		failures = append(failures, os.Setenv("TF_ACC_PROVIDER_HOST", "registry.opentofu.org"), os.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp"))
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,110 @@
+package testenv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Requirement is the block that names the built provider.
+const Requirement = `terraform {
+  required_providers {
+    readiness = { source = "readiness/readiness" }
+  }
+}
+`
+
+// Repository is the root of the checkout.
+func Repository() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// BuildProvider is a setup for Main, after FindCLI. It puts the real binary into the CLI's mirror.
+func BuildProvider() error {
+	binary := filepath.Join(os.Getenv("HOME"), "terraform-provider-readiness")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, ".")
+	build.Dir, build.Env = Repository(), Outer
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("building the provider: %w\n%s", err, output)
+	}
+	return Mirror("readiness", "readiness", binary)
+}
+
+// Mirror offers a provider's binary to the CLI.
+func Mirror(namespace, name, binary string) error {
+	var failures []error
+	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+		dir := filepath.Join(mirrorDir(), registry, namespace, name, "0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
+		failures = append(failures, os.MkdirAll(dir, 0o750), os.Symlink(binary, filepath.Join(dir, "terraform-provider-"+name)))
+	}
+	return errors.Join(failures...)
+}
+
+// Project is a folder in which the CLI runs the built provider, as a user's would.
+// That binary has the machine's own dialer, so its configuration must name only 127.0.0.1.
+type Project struct {
+	Dir string
+	// Env adds variables, as NAME=value.
+	Env []string
+	t   testing.TB
+}
+
+// NewProject writes the configuration and runs init.
+func NewProject(t testing.TB, config string) *Project {
+	t.Helper()
+	p := &Project{Dir: t.TempDir(), t: t}
+	p.Write("versions.tf", Requirement)
+	p.Write("main.tf", config)
+	p.Run("init")
+	return p
+}
+
+// Write replaces a file.
+func (p *Project) Write(name, content string) {
+	p.t.Helper()
+	NoError(p.t, os.WriteFile(filepath.Join(p.Dir, name), []byte(content), 0o600))
+}
+
+// Read returns a file, or nothing if it is not there.
+func (p *Project) Read(name string) string {
+	content, _ := os.ReadFile(filepath.Join(p.Dir, name))
+	return string(content)
+}
+
+// Command prepares a run of the CLI, with both of its streams going to the buffer.
+func (p *Project) Command(command string, args ...string) (*exec.Cmd, *bytes.Buffer) {
+	flags := []string{command, "-no-color"}
+	if command == "apply" || command == "destroy" {
+		flags = append(flags, "-auto-approve")
+	}
+	var output bytes.Buffer
+	cmd := exec.CommandContext(p.t.Context(), CLI, append(flags, args...)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, append(os.Environ(), p.Env...), &output, &output
+	return cmd, &output
+}
+
+// Run expects a command to succeed, and returns its output.
+func (p *Project) Run(command string, args ...string) string {
+	p.t.Helper()
+	cmd, output := p.Command(command, args...)
+	if err := cmd.Run(); err != nil {
+		p.t.Fatalf("%s: %v\n%s", command, err, output)
+	}
+	return output.String()
+}
+
+// Fail expects a command to fail, and returns its output.
+func (p *Project) Fail(command string, args ...string) string {
+	p.t.Helper()
+	cmd, output := p.Command(command, args...)
+	if cmd.Run() == nil {
+		p.t.Fatalf("%s succeeded:\n%s", command, output)
+	}
+	return output.String()
+}
