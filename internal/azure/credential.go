@@ -12,6 +12,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"golang.org/x/time/rate"
 
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
@@ -30,6 +31,8 @@ type Credential struct {
 	settings Settings
 	client   probe.Client
 	fetching probe.Slots
+	// reads keeps all waits together under ARM's limit for one principal: 25 a second, with a burst of 250.
+	reads *rate.Limiter
 
 	mu     sync.Mutex
 	grants map[string]grant // by scope
@@ -57,7 +60,10 @@ func NewCredential(client probe.Client, configured Settings) (*Credential, error
 	if err != nil {
 		return nil, err
 	}
-	return &Credential{Cloud: cloud, settings: settings, client: client, fetching: make(probe.Slots, 1), grants: map[string]grant{}}, nil
+	return &Credential{
+		Cloud: cloud, settings: settings, client: client,
+		fetching: make(probe.Slots, 1), reads: rate.NewLimiter(20, 200), grants: map[string]grant{},
+	}, nil
 }
 
 // Token returns a token for the scope, or what stood in the way.

@@ -11,7 +11,7 @@ func TestHostsAsPeopleTypeThem(t *testing.T) {
 	const azure = "https://adb-123.4.azuredatabricks.net"
 	for typed, want := range map[string][2]string{
 		"adb-123.4.azuredatabricks.net":                      {azure, "123"},
-		"  HTTPS://ADB-123.4.AzureDatabricks.net/ \n":         {azure, "123"},
+		"  HTTPS://ADB-123.4.AzureDatabricks.net/ \n":        {azure, "123"},
 		azure + ":443/explore/data?o=123#tab":                {azure, "123"},
 		"dbc-a1.cloud.databricks.com/?o=77":                  {"https://dbc-a1.cloud.databricks.com", "77"},
 		"dbc-a1.cloud.databricks.com?next=https://x.example": {"https://dbc-a1.cloud.databricks.com", ""},

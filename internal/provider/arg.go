@@ -77,6 +77,13 @@ func (a arg) needed(name string) arg {
 	return child
 }
 
+// exclusive refuses an object that has both fields.
+func (a arg) exclusive(first, second string) {
+	if a.field(first).present() && a.field(second).present() {
+		a.field(second).refuse("it cannot be set together with %s. Remove one of the two", first)
+	}
+}
+
 func (a arg) items() []arg {
 	var items []arg
 	for i, value := range as[[]tftypes.Value](a) {

@@ -72,6 +72,7 @@ func (p readiness) Configure(_ context.Context, req provider.ConfigureRequest, r
 func (readiness) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &gateResource{kind: workspaceKind} },
+		func() resource.Resource { return &gateResource{kind: operationKind} },
 	}
 }
 

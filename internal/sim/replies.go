@@ -13,11 +13,11 @@ import (
 // Reply answers in place of the service, which it may also call.
 type Reply func(w http.ResponseWriter, r *http.Request, service http.Handler)
 
-// Text answers with a fixed body. The headers are names and values in turn.
+// Text answers with a fixed body. The headers are names and values in turn, where {origin} is the server's.
 func Text(status int, body string, headers ...string) Reply {
-	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	return func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		for i := 0; i < len(headers); i += 2 {
-			w.Header().Add(headers[i], headers[i+1])
+			w.Header().Add(headers[i], strings.ReplaceAll(headers[i+1], "{origin}", "https://"+r.Host))
 		}
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)

@@ -164,9 +164,12 @@ func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
 		incoming.Body = http.NoBody
 	}
 	s.ServeHTTP(recorder, incoming)
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
 	response := recorder.Result()
 	response.Request = r
-	return response, r.Context().Err()
+	return response, nil
 }
 
 // Hosts is an in-memory network of servers.

@@ -1,0 +1,6 @@
+# Holds a new workspace back until the old one's managed resource group is really gone.
+resource "readiness_lro_wait" "old_group_gone" {
+  resource_id = "/subscriptions/${var.subscription_id}/resourceGroups/databricks-rg-old"
+  api_version = "2021-04-01"
+  until       = "gone"
+}
