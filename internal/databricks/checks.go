@@ -86,7 +86,7 @@ func (s *Session) read(ctx context.Context, r read) (wait.Observation, string) {
 	if (json.Unmarshal(fields[r.needs], &text) == nil && text != "") || (json.Unmarshal(fields[r.needs], &list) == nil && len(list) > 0) {
 		return got.Observation, text
 	}
-	return got.lacking("HTTP 200 with no "+r.needs, "The API answers, but has no "+r.needs+" to give yet."), ""
+	return got.lacking("HTTP 200 with no "+r.needs, "The API answers, but has no "+r.needs+" to give yet.").Observation, ""
 }
 
 // anonymousRefusal counts the API's own 401 as up. One from a proxy's login page says nothing about the workspace.

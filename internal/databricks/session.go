@@ -2,10 +2,8 @@ package databricks
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"unicode"
@@ -110,56 +108,4 @@ func (s *Session) Answered(header http.Header, reply probe.Reply) {
 	if s.signer != nil && (reply.Status == http.StatusUnauthorized || wrongServer) {
 		s.signer.forget(header)
 	}
-}
-
-// call is one API request.
-type call struct {
-	method, path string
-	query        url.Values
-	// body is sent as JSON.
-	body any
-}
-
-func get(path string, query url.Values) call {
-	return call{method: http.MethodGet, path: path, query: query}
-}
-
-// answer is a judged reply. It is Ready when the API gave a JSON object that is not an error.
-type answer struct {
-	wait.Observation
-	reply probe.Reply
-}
-
-func (a answer) ok() bool { return a.Verdict == wait.Ready }
-
-// lacking turns a good reply that is not yet the awaited one into a pending observation.
-func (a answer) lacking(state, hint string) wait.Observation {
-	return a.reply.Judged(wait.Observation{State: state, Hint: hint})
-}
-
-// do makes the call, and decodes a good reply into result unless that is nil.
-func (s *Session) do(ctx context.Context, c call, result any) answer {
-	request := probe.Request{Method: c.method, URL: s.Host.at(c.path, c.query), Header: http.Header{"Accept": {"application/json"}}}
-	if c.body != nil {
-		body, err := json.Marshal(c.body)
-		if err != nil {
-			return answer{Observation: wait.Observation{Verdict: wait.Failed, State: "request cannot be encoded", Detail: err.Error()}}
-		}
-		request.Body = body
-		request.Header.Set("Content-Type", "application/json")
-	}
-	if failure := s.Sign(ctx, request.Header); failure != nil {
-		return answer{Observation: *failure}
-	}
-
-	reply := s.client.Do(ctx, request)
-	s.Answered(request.Header, reply)
-	seen, usable := s.judge(reply)
-	if id := reply.Header.Get("X-Databricks-Org-Id"); usable && id != "" && strings.Trim(id, "0123456789") == "" {
-		s.reportedID.Store(&id)
-	}
-	if usable && result != nil && json.Unmarshal(reply.Body, result) != nil {
-		seen = reply.Unusable()
-	}
-	return answer{seen, reply}
 }

@@ -55,6 +55,8 @@ type ending struct {
 	warnings []string
 	// advice is added to the error of a wait that did not open.
 	advice string
+	// made says that a wait that did not open still made something, whose results must reach state.
+	made bool
 }
 
 const cleanUpTime = 10 * time.Second
@@ -82,7 +84,7 @@ type waiter struct {
 	progress func(line string)
 }
 
-// run blocks until the job's wait ends. It returns results even after an error, for what must be saved regardless.
+// run blocks until the job's wait ends. It returns the results to save, which after an error is usually none.
 func (w waiter) run(ctx context.Context, s spec, op operation, begin func() (job, error)) results {
 	if w.diags.HasError() {
 		return nil
@@ -115,6 +117,9 @@ func (w waiter) run(ctx context.Context, s spec, op operation, begin func() (job
 			detail += "\n\n" + w.env.secrets.Clean(end.advice)
 		}
 		w.diags.AddError(report.Summary(s.kind.complaint), detail)
+		if !end.made {
+			return nil
+		}
 	}
 
 	all := waitResults(report)

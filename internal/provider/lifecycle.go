@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -52,6 +51,9 @@ func (r *gateResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	prior, config := unchecked(req.State.Raw), unchecked(req.Config.Raw)
 	s := r.kind.readSpec(config)
 	planned := results{}
+	if gate, echoes := s.gate.(echoer); echoes {
+		planned = gate.echo(prior)
+	}
 
 	if prior.given() {
 		change := s.decide(prior, config)
@@ -61,17 +63,16 @@ func (r *gateResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			return
 		}
 		for name, attribute := range req.State.Schema.GetAttributes() {
-			if attribute.IsComputed() && (name == "id" || !change.waits) {
-				var kept attr.Value
-				resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root(name), &kept)...)
-				planned[name] = kept
+			value := prior.field(name).value
+			if change.waits && name != "id" {
+				value = tftypes.NewValue(value.Type(), tftypes.UnknownValue)
 			}
-		}
-	}
-	if gate, echoes := s.gate.(echoer); echoes {
-		for name, value := range gate.echo(prior) {
-			if _, kept := planned[name]; !kept {
-				planned[name] = value
+			if attribute.IsComputed() && (planned[name] == nil || !change.waits) {
+				var err error
+				if planned[name], err = attribute.GetType().ValueFromTerraform(ctx, value); err != nil {
+					resp.Diagnostics.AddAttributeError(path.Root(name), "State cannot be read", err.Error())
+					return
+				}
 			}
 		}
 	}
@@ -82,8 +83,7 @@ func (r *gateResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 
 func (r *gateResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	s := r.kind.readSpec(newArg(req.Config.Raw, &resp.Diagnostics))
-	found := r.pass(ctx, s, onCreate, arg{}, &resp.Diagnostics)
-	if !resp.Diagnostics.HasError() {
+	if found := r.pass(ctx, s, onCreate, arg{}, &resp.Diagnostics); found != nil {
 		resp.Diagnostics.Append(save(ctx, &resp.State, req.Plan.Raw, found)...)
 	}
 }

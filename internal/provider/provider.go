@@ -73,6 +73,7 @@ func (readiness) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &gateResource{kind: workspaceKind} },
 		func() resource.Resource { return &gateResource{kind: operationKind} },
+		func() resource.Resource { return &clusterResource{gateResource{kind: clusterKind}} },
 	}
 }
 

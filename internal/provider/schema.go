@@ -60,6 +60,12 @@ func optionalObjects(about string, fields attributes) schema.ListNestedAttribute
 	return schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: fields}, MarkdownDescription: about}
 }
 
+func joined(a, b attributes) attributes {
+	both := maps.Clone(a)
+	maps.Copy(both, b)
+	return both
+}
+
 func codeList(names []string) string { return "`" + strings.Join(names, "`, `") + "`" }
 
 // brief writes 20m for 20m0s.

@@ -82,7 +82,7 @@ func (g workspaceGate) checkNames() []string { return g.checks }
 func (g workspaceGate) echo(prior arg) results {
 	host := g.config.field("host")
 	if host.unknown() {
-		return nil
+		return results{}
 	}
 	echoed := results{"url": types.StringValue(g.target.Host.String())}
 	if id := g.target.Host.WorkspaceID(); id != "" {

@@ -108,7 +108,8 @@ func (s *Server) Address() string { return s.http.Listener.Addr().String() }
 func (s *Server) Named(name string) string { return strings.Replace(s.URL, "127.0.0.1", name, 1) }
 
 // Script replaces replies on a route until its steps run out. A route is a part of the path, perhaps after a method:
-// "/clusters/" or "POST /clusters/create". A new script replaces an old one for the same route.
+// "/clusters/", "POST /clusters/create" or, to match the end, "/list$".
+// A new script replaces an old one for the same route.
 func (s *Server) Script(route string, steps ...Step) {
 	s.logMu.Lock()
 	defer s.logMu.Unlock()
@@ -128,9 +129,9 @@ func (s *Server) Count(route string) int { return len(s.Requests(route)) }
 
 func (r Request) on(route string) bool {
 	if method, part, hasMethod := strings.Cut(route, " "); hasMethod {
-		return r.Method == method && strings.Contains(r.URL.Path, part)
+		return r.Method == method && r.on(part)
 	}
-	return strings.Contains(r.URL.Path, route)
+	return strings.Contains(r.URL.Path+"$", route)
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

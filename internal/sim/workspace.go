@@ -20,8 +20,10 @@ type Workspace struct {
 	Issuer
 
 	// mu guards all that follows, and is held while the API answers.
-	mu    sync.Mutex
-	entra *Entra
+	mu      sync.Mutex
+	entra   *Entra
+	demoted bool
+	compute
 }
 
 // NewWorkspace starts a workspace. A nil configuration means plain HTTP.
@@ -32,6 +34,8 @@ func NewWorkspace(config *tls.Config) *Workspace {
 	})
 	ws.serveOAuth()
 	ws.serveReads()
+	ws.serveClusters()
+	ws.serveCommands()
 	return ws
 }
 
@@ -79,9 +83,18 @@ func (ws *Workspace) token(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusUnauthorized, object{"error": "invalid_client", "error_description": "Client authentication failed"})
 }
 
+// Demote takes the caller out of the admins group.
+func (ws *Workspace) Demote() { ws.locked(func() { ws.demoted = true }) }
+
 func (ws *Workspace) serveReads() {
+	ws.api("GET /api/2.0/preview/scim/v2/Me", func(w http.ResponseWriter, _ *http.Request) {
+		groups := []object{{"display": "users"}}
+		if !ws.demoted {
+			groups = append(groups, object{"display": "admins"})
+		}
+		writeJSON(w, http.StatusOK, object{"id": "42", "userName": UserName, "groups": groups})
+	})
 	for path, reply := range map[string]object{
-		"/api/2.0/preview/scim/v2/Me": {"id": "42", "userName": UserName, "groups": []object{{"display": "admins"}}},
 		"/api/2.1/clusters/spark-versions": {"versions": []object{
 			{"key": "9.1.x-scala2.12", "name": "9.1 LTS (includes Apache Spark 3.1.2, Scala 2.12)"},
 			{"key": "16.4.x-scala2.12", "name": "16.4 LTS (includes Apache Spark 3.5.2, Scala 2.12)"},
@@ -96,7 +109,6 @@ func (ws *Workspace) serveReads() {
 			{"node_type_id": "small-retired", "memory_mb": 8192, "num_cores": 2, "is_deprecated": true, "node_instance_type": object{"local_disks": 1}},
 			{"node_type_id": "small-disk", "memory_mb": 16384, "num_cores": 4, "node_instance_type": object{"local_nvme_disks": 1}},
 		}},
-		"/api/2.1/clusters/list":                              {},
 		"/api/2.0/instance-pools/list":                        {},
 		"/api/2.0/sql/warehouses":                             {},
 		"/api/2.0/global-init-scripts":                        {},

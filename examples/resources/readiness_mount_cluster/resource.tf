@@ -1,0 +1,10 @@
+resource "readiness_mount_cluster" "this" {
+  host                 = readiness_workspace_gate.this.url
+  instance_profile_arn = databricks_instance_profile.mounts.id
+}
+
+resource "databricks_mount" "bucket" {
+  name       = "lake"
+  uri        = "s3a://${aws_s3_bucket.lake.bucket}"
+  cluster_id = readiness_mount_cluster.this.cluster_id
+}

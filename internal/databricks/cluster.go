@@ -1,0 +1,103 @@
+package databricks
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+)
+
+const clustersAPI = "/api/2.1/clusters"
+
+// clusterSettings are the fields that we may write, as the API spells them.
+type clusterSettings struct {
+	Name            string            `json:"cluster_name,omitempty"`
+	SparkVersion    string            `json:"spark_version,omitempty"`
+	NodeType        string            `json:"node_type_id,omitempty"`
+	Pool            string            `json:"instance_pool_id,omitempty"`
+	Policy          string            `json:"policy_id,omitempty"`
+	AccessMode      string            `json:"data_security_mode,omitempty"`
+	SingleUser      string            `json:"single_user_name,omitempty"`
+	SparkConf       map[string]string `json:"spark_conf,omitempty"`
+	Tags            map[string]string `json:"custom_tags,omitempty"`
+	AutoTermination int               `json:"autotermination_minutes"`
+	AWS             struct {
+		InstanceProfile string `json:"instance_profile_arn"`
+	} `json:"aws_attributes,omitzero"`
+	GCP struct {
+		ServiceAccount string `json:"google_service_account"`
+	} `json:"gcp_attributes,omitzero"`
+}
+
+// cluster is what the API says of one.
+type cluster struct {
+	clusterSettings
+	ID           string      `json:"cluster_id"`
+	State        string      `json:"state"`
+	StateMessage string      `json:"state_message"`
+	StartTime    int64       `json:"start_time"`
+	EndTime      int64       `json:"terminated_time"`
+	Termination  termination `json:"termination_reason"`
+}
+
+const (
+	running    = "RUNNING"
+	terminated = "TERMINATED"
+	broken     = "ERROR"
+)
+
+type clusterRef struct {
+	ID string `json:"cluster_id"`
+}
+
+func clusterAction(action, id string) call { return post(clustersAPI+"/"+action, clusterRef{id}) }
+
+var (
+	clusterMissing = mentions("RESOURCE_DOES_NOT_EXIST", `Cluster \S* ?does not exist`, "terminated or unpinned more than")
+	apiMissing     = mentions("ENDPOINT_NOT_FOUND")
+	wrongMoment    = mentions("unexpected state")
+)
+
+// clusterGone is never true of a 403, a 5xx, a failed sign-in or a proxy's page: forgetting a live cluster would leak it.
+func (a answer) clusterGone() bool {
+	if a.reply.Status == http.StatusNotFound {
+		return !a.reply.Markup() && !a.mentions(apiMissing)
+	}
+	return a.reply.Status == http.StatusBadRequest && a.mentions(clusterMissing)
+}
+
+func (s *Session) getCluster(ctx context.Context, id string) (cluster, answer) {
+	var found cluster
+	got := s.do(ctx, get(clustersAPI+"/get", url.Values{"cluster_id": {id}}), &found)
+	if got.ok() && found.State == "" {
+		got.Observation = got.reply.Unusable()
+	}
+	return found, got
+}
+
+type clusterPage struct {
+	paged
+	Clusters []cluster `json:"clusters"`
+}
+
+// findClusters filters by hand, since the API has no filter for names or tags.
+func (s *Session) findClusters(ctx context.Context, pinnedOnly bool, wanted func(cluster) bool) ([]cluster, answer) {
+	query := url.Values{"page_size": {"100"}}
+	if pinnedOnly {
+		query.Set("filter_by.is_pinned", "true")
+	}
+	var found []cluster
+	got := eachPage(ctx, s, get(clustersAPI+"/list", query), func(page clusterPage) {
+		for _, listed := range page.Clusters {
+			if wanted(listed) {
+				found = append(found, listed)
+			}
+		}
+	})
+	return found, got
+}
+
+// isPinned lists the pinned clusters, which is the only place where a pin shows.
+func (s *Session) isPinned(ctx context.Context, id string) (bool, answer) {
+	found, got := s.findClusters(ctx, true, func(c cluster) bool { return c.ID == id })
+	return len(found) > 0, got
+}

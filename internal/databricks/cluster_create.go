@@ -1,0 +1,94 @@
+package databricks
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+const (
+	createLinger = 10 * time.Second
+	// A new cluster can be slow to show in the list.
+	searchesBeforeResending = 5
+)
+
+// creation makes one cluster, however many replies are lost on the way.
+type creation struct {
+	session  *Session
+	marker   string
+	settings clusterSettings
+	// unanswered counts creates that may have made a cluster whose id we were not told.
+	unanswered   int
+	searchesLeft int
+}
+
+func newCreation(session *Session, spec ClusterSpec) *creation {
+	marker := rand.Text()
+	return &creation{session: session, marker: marker, settings: spec.over(freshSettings(marker), ClusterSpec{})}
+}
+
+// attempt returns the cluster's id, or else what happened.
+func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
+	if c.searchesLeft > 0 {
+		found, got := c.search(ctx)
+		if len(found) > 0 {
+			c.unanswered--
+			return found[0].ID, nil
+		}
+		if got.ok() {
+			c.searchesLeft--
+			got = got.lacking("not in the list", "A create got no clear reply, so the cluster is looked for before it is asked for again.")
+		}
+		return "", got.before("looking for the cluster")
+	}
+	if problem := c.session.complete(ctx, &c.settings); problem != nil {
+		return "", problem
+	}
+
+	request := struct {
+		clusterSettings
+		Workers int `json:"num_workers"` // 0 must be sent
+	}{clusterSettings: c.settings}
+	var made clusterRef
+	got := c.session.do(ctx, post(clustersAPI+"/create", request).lingering(createLinger), &made)
+	if got.ok() && made.ID != "" {
+		return made.ID, nil
+	}
+	if got.ok() {
+		got.Observation = got.reply.Unusable()
+	}
+	if got.mayHaveActed() {
+		c.unanswered++
+		c.searchesLeft = searchesBeforeResending
+	}
+	return "", got.before("create")
+}
+
+func (c *creation) search(ctx context.Context) ([]cluster, answer) {
+	return c.session.findClusters(ctx, false, func(listed cluster) bool { return listed.Tags[MarkerTag] == c.marker })
+}
+
+// settle accounts for unanswered creates. It returns the id to keep, having deleted any second cluster with our marker.
+func (c *creation) settle(ctx context.Context, id string) (kept, warning string) {
+	if c.unanswered == 0 {
+		return id, ""
+	}
+	found, got := c.search(ctx)
+	for _, twin := range found {
+		if id == "" {
+			id = twin.ID
+		} else if twin.ID != id {
+			if deleted := c.session.do(ctx, clusterAction("permanent-delete", twin.ID), nil); !deleted.ok() {
+				got = deleted
+			}
+		}
+	}
+	if !got.ok() || (id == "" && c.searchesLeft > 0) {
+		warning = fmt.Sprintf("A cluster may have been left behind. A create got no clear reply. "+
+			"Look in %s for a cluster with the tag %s=%s that is not in state, and delete it.", c.session.Host, MarkerTag, c.marker)
+	}
+	return id, warning
+}
