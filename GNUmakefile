@@ -15,7 +15,7 @@ define place
 	done
 endef
 
-.PHONY: build demo test lint docs check-docs
+.PHONY: build demo test test-compat lint docs check-docs
 
 build:
 	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=registry.terraform.io/$(SOURCE)' -o bin/$(BINARY) .
@@ -29,9 +29,13 @@ demo: build
 test:
 	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" go test -count=1 -parallel=4 -timeout=40m $(TESTFLAGS) ./...
 
+test-compat:
+	scripts/tool moto
+	cli=$$(scripts/tool terraform) && TF_ACC_TERRAFORM_PATH="$$cli" go test -count=1 -parallel=4 -timeout=40m -tags compat $(TESTFLAGS) ./internal/provider
+
 lint:
 	@unformatted=$$(gofmt -l main.go internal) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet ./...
+	go vet -tags compat ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
 
 docs: build

@@ -133,9 +133,10 @@ func mistyped(seen wait.Observation) bool {
 	return slices.Contains(mistypedCodes, wait.Word(seen.Evidence.Code))
 }
 
-// gone reads the observation of an error reply.
+// gone reads the observation of an error reply. A 404 during sign-in is not about the resource.
 func gone(seen wait.Observation) bool {
-	return (seen.Evidence.Status == http.StatusNotFound || seen.Evidence.Status == http.StatusGone) && !mistyped(seen)
+	missing := seen.Evidence.Status == http.StatusNotFound || seen.Evidence.Status == http.StatusGone
+	return missing && !mistyped(seen) && !seen.Evidence.Preliminary
 }
 
 // judgeError reads a reply that is not a 2xx, as met while polling.

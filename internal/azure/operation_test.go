@@ -175,3 +175,14 @@ func TestResourceIDsAreEscapedOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestA404FromSignInIsNotGone(t *testing.T) {
+	arm := newCloud(t)
+	arm.entra.Script("", sim.Always(sim.NotFound))
+	synctest.Test(t, func(t *testing.T) {
+		testenv.Equal(t, follow(t, arm.signIn(t), azure.Wait{Until: azure.UntilGone}, time.Hour).Outcome, wait.Refused)
+		drained, err := arm.signIn(t).SubnetDrain(azure.ResourceID{"subscriptions", "s"}, false)
+		testenv.NoError(t, err)
+		testenv.Equal(t, drained(t.Context()).Verdict, wait.Doubtful)
+	})
+}

@@ -138,7 +138,7 @@ func (o *Operation) pollGone(ctx context.Context) wait.Observation {
 			seen.Detail = wait.Text(word)
 		}
 		return reply.Judged(seen)
-	case reply.Status != 0 && gone(*problem):
+	case gone(*problem):
 		problem.Verdict, o.MayBeRunning = wait.Ready, false
 	}
 	return *problem

@@ -100,6 +100,14 @@ func (a arg) entries() map[string]arg {
 	return entries
 }
 
+// filledList refuses a list that is given but has nothing in it.
+func (a arg) filledList() arg {
+	if a.present() && a.empty() {
+		a.refuse("it is empty, so it would check nothing. Add an element, or leave it out")
+	}
+	return a
+}
+
 func (a arg) refuseNull() arg {
 	if !a.given() {
 		a.refuse("it is null. Leave the element out")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"terraform-provider-readiness/internal/aws"
 	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/probe"
@@ -20,6 +21,8 @@ type environment struct {
 	client             func() (probe.Client, error)
 	azure              func() (*azure.Credential, error)
 	databricksSettings databricks.Settings
+	awsSettings        aws.Settings
+	skipDrain          bool
 }
 
 // An unknown setting is not an empty one: falling back to the environment could reach the wrong account.
@@ -27,6 +30,7 @@ var errUnknownSettings = errors.New("the provider block has a value that is not 
 
 func (p readiness) readEnvironment(config arg) *environment {
 	env := &environment{secrets: &probe.Redactor{}, databricksSettings: readDatabricksSettings(config.field("databricks"))}
+	env.awsSettings, env.skipDrain = readAWSSettings(config.field("aws")), config.field("skip_drain").flag()
 	azureSettings, caFile := readAzureSettings(config.field("azure")), config.field("ca_file").text()
 
 	env.client = sync.OnceValues(func() (probe.Client, error) {
@@ -83,6 +87,31 @@ func readAzureSettings(block arg) azure.Settings {
 		}
 	}
 	return settings
+}
+
+func readAWSSettings(block arg) aws.Settings {
+	text := func(name string) string { return strings.TrimSpace(block.field(name).text()) }
+	settings := aws.Settings{Profile: text("profile"), RoleARN: text("role_arn"), ExternalID: text("external_id"),
+		AccessKey: text("access_key"), SecretKey: text("secret_key"), Token: text("token"), Endpoint: text("endpoint")}
+	if text("region") != "" {
+		settings.Region = parse(block.field("region"), awsRegion)
+	}
+	if settings.Endpoint != "" {
+		parse(block.field("endpoint"), probe.ParseURL)
+	}
+	return settings
+}
+
+func (e *environment) skipsDrain() (bool, error) {
+	text := strings.TrimSpace(os.Getenv("READINESS_SKIP_DRAIN"))
+	if e.skipDrain || text == "" {
+		return e.skipDrain, nil
+	}
+	skip, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, errors.New("READINESS_SKIP_DRAIN must be true or false")
+	}
+	return skip, nil
 }
 
 func (e *environment) openDatabricks(target databricks.Target) (*databricks.Session, error) {

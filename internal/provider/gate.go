@@ -53,6 +53,8 @@ type job struct {
 type ending struct {
 	results  results
 	warnings []string
+	// record is a warning that must not be shortened: a headline, then lines.
+	record []string
 	// advice is added to the error of a wait that did not open.
 	advice string
 	// made says that a wait that did not open still made something, whose results must reach state.
@@ -111,6 +113,9 @@ func (w waiter) run(ctx context.Context, s spec, op operation, begin func() (job
 		end = work.finish(detached, report.Outcome == wait.Opened)
 	}
 	w.warn(append(work.warnings, end.warnings...)...)
+	if len(end.record) > 0 {
+		w.diags.AddWarning(end.record[0], w.env.secrets.Mask(strings.Join(end.record[1:], "\n")))
+	}
 	if report.Outcome != wait.Opened {
 		detail := report.Detail()
 		if end.advice != "" {

@@ -71,14 +71,11 @@ func oneOf(choices ...string) func(string) (string, error) {
 
 func statusCodes(a arg) []int {
 	var codes []int
-	for _, item := range a.items() {
+	for _, item := range a.filledList().items() {
 		if code := item.number(); item.present() && (code < 100 || code > 599) {
 			item.refuse("%d is not an HTTP status. Use a number from 100 to 599", code)
 		}
 		codes = append(codes, item.number())
-	}
-	if a.present() && a.empty() {
-		a.refuse("it is empty. List a status, or leave it out")
 	}
 	return codes
 }

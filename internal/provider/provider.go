@@ -49,7 +49,19 @@ func (readiness) Schema(_ context.Context, _ provider.SchemaRequest, resp *provi
 		Attributes: map[string]schema.Attribute{
 			"databricks": block("Databricks sign-in. Each resource names its own host.", forDatabricks),
 			"azure":      block("Azure sign-in, for ARM and for Azure workspaces that have no Databricks credentials.", forAzure),
-			"ca_file":    setting("A PEM file of root certificates to trust beside the system's.", false),
+			"aws": block("AWS sign-in, for the drain gate. What is not set comes from the usual variables and profiles.", map[string]schema.Attribute{
+				"region":      setting("The region of gates that name none.", false, "AWS_REGION"),
+				"profile":     setting("A profile in the shared files.", false, "AWS_PROFILE"),
+				"role_arn":    setting("A role to assume.", false),
+				"external_id": setting("The external id for that role.", false),
+				"access_key":  setting("A static key's id.", false, "AWS_ACCESS_KEY_ID"),
+				"secret_key":  setting("Its secret.", true, "AWS_SECRET_ACCESS_KEY"),
+				"token":       setting("Its session token.", true, "AWS_SESSION_TOKEN"),
+				"endpoint":    setting("Another endpoint for EC2 and STS.", false, "AWS_ENDPOINT_URL"),
+			}),
+			"skip_drain": schema.BoolAttribute{Optional: true,
+				MarkdownDescription: "Let drain gates be destroyed without waiting, with a warning. `READINESS_SKIP_DRAIN=true` does the same, whatever is set here."},
+			"ca_file": setting("A PEM file of root certificates to trust beside the system's.", false),
 		},
 	}
 }
@@ -74,6 +86,7 @@ func (readiness) Resources(context.Context) []func() resource.Resource {
 		func() resource.Resource { return &gateResource{kind: workspaceKind} },
 		func() resource.Resource { return &gateResource{kind: operationKind} },
 		func() resource.Resource { return &clusterResource{gateResource{kind: clusterKind}} },
+		func() resource.Resource { return &drainResource{gateResource{kind: drainKind}} },
 	}
 }
 

@@ -108,7 +108,7 @@ func (s *Server) Address() string { return s.http.Listener.Addr().String() }
 func (s *Server) Named(name string) string { return strings.Replace(s.URL, "127.0.0.1", name, 1) }
 
 // Script replaces replies on a route until its steps run out. A route is a part of the path, perhaps after a method:
-// "/clusters/", "POST /clusters/create" or, to match the end, "/list$".
+// "/clusters/", "POST /clusters/create" or, to match the end, "/list$". For EC2 it is "Action=DescribeInstances".
 // A new script replaces an old one for the same route.
 func (s *Server) Script(route string, steps ...Step) {
 	s.logMu.Lock()
@@ -128,6 +128,9 @@ func (s *Server) Requests(route string) []Request {
 func (s *Server) Count(route string) int { return len(s.Requests(route)) }
 
 func (r Request) on(route string) bool {
+	if strings.HasPrefix(route, "Action=") {
+		return strings.Contains(r.Body, route)
+	}
 	if method, part, hasMethod := strings.Cut(route, " "); hasMethod {
 		return r.Method == method && r.on(part)
 	}

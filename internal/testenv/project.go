@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -107,4 +108,15 @@ func (p *Project) Fail(command string, args ...string) string {
 		p.t.Fatalf("%s succeeded:\n%s", command, output)
 	}
 	return output.String()
+}
+
+// Tool is the path of a pinned program, which make test-compat has installed.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	locate := exec.Command(filepath.Join(Repository(), "scripts", "tool"), "--installed", name)
+	path, err := locate.Output()
+	if err != nil {
+		t.Fatalf("%s is not installed; make test-compat installs it: %v", name, err)
+	}
+	return strings.TrimSpace(string(path))
 }

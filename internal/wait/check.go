@@ -38,6 +38,8 @@ type Observation struct {
 	// TimedOut marks an attempt that learned nothing, so that it does not hide an earlier reply.
 	TimedOut bool
 	Evidence Evidence
+
+	complete bool // set by Remaining
 }
 
 // Evidence is the part of a reply that the user's rules match. It is not redacted, and never shown or kept.

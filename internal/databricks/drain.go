@@ -1,0 +1,105 @@
+package databricks
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"time"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+// ComputeChecks pass when the workspace has no live compute. They find what Terraform does not manage; the machines
+// of a deleted cluster outlive its entry, so only the cloud can say when those are gone.
+func (s *Session) ComputeChecks() []wait.Check {
+	return []wait.Check{
+		{Name: "clusters", Probe: s.liveClusters}, {Name: "instance_pools", Probe: s.livePools}, {Name: "sql_warehouses", Probe: s.liveWarehouses},
+	}
+}
+
+func remaining(got answer, things string, left []string) wait.Observation {
+	if !got.ok() {
+		return got.Observation
+	}
+	return wait.Remaining(things, left, "This compute is not in Terraform's state, or does not depend on the gate. Stop or delete it in the workspace.")
+}
+
+func (s *Session) liveClusters(ctx context.Context) wait.Observation {
+	live, got := s.findClusters(ctx, false, func(c cluster) bool { return c.State != terminated })
+	var left []string
+	for _, c := range live {
+		line := fmt.Sprintf("%s %q %s", c.ID, c.Name, c.State)
+		if c.StartTime > 0 {
+			line += fmt.Sprintf(", %s old", wait.Round(time.Since(time.UnixMilli(c.StartTime))))
+		}
+		left = append(left, line)
+	}
+	return remaining(got, "clusters", left)
+}
+
+func (s *Session) livePools(ctx context.Context) wait.Observation {
+	type page struct {
+		paged
+		Pools []struct {
+			ID    string `json:"instance_pool_id"`
+			Name  string `json:"instance_pool_name"`
+			Stats struct {
+				Idle        int `json:"idle_count"`
+				Used        int `json:"used_count"`
+				PendingIdle int `json:"pending_idle_count"`
+				PendingUsed int `json:"pending_used_count"`
+			} `json:"stats"`
+		} `json:"instance_pools"`
+	}
+	var left []string
+	got := eachPage(ctx, s, get("/api/2.0/instance-pools/list", url.Values{}), func(p page) {
+		for _, pool := range p.Pools {
+			if count := pool.Stats.Idle + pool.Stats.Used + pool.Stats.PendingIdle + pool.Stats.PendingUsed; count > 0 {
+				left = append(left, fmt.Sprintf("%s %q with %d instances", pool.ID, pool.Name, count))
+			}
+		}
+	})
+	return remaining(got, "pools", left)
+}
+
+func (s *Session) liveWarehouses(ctx context.Context) wait.Observation {
+	type page struct {
+		paged
+		Warehouses []struct{ ID, Name, State string } `json:"warehouses"`
+	}
+	var left []string
+	got := eachPage(ctx, s, get("/api/2.0/sql/warehouses", url.Values{}), func(p page) {
+		for _, warehouse := range p.Warehouses {
+			if warehouse.State != "STOPPED" && warehouse.State != "DELETED" {
+				left = append(left, fmt.Sprintf("%s %q %s", warehouse.ID, warehouse.Name, warehouse.State))
+			}
+		}
+	})
+	return remaining(got, "warehouses", left)
+}
+
+// Admin is the probe that passes for a workspace admin. Anyone else may not see all compute.
+func (s *Session) Admin(ctx context.Context) wait.Observation {
+	type group struct{ Display string }
+	var me struct{ Groups []group }
+	got := s.do(ctx, whoAmI, &me)
+	if got.ok() && !slices.Contains(me.Groups, group{"admins"}) {
+		got = got.lacking(NotAdmin, "terminate needs a workspace admin's credentials, since no one else is sure to see all compute.")
+		got.Verdict, got.Grace = wait.Doubtful, shortGrace
+	}
+	return got.Observation
+}
+
+// NotAdmin is Admin's state for a caller who is not one.
+const NotAdmin = "the caller is not a workspace admin"
+
+// Objection is empty only if an admin has just been told that there is no live compute. The user's rules have no say here.
+func (s *Session) Objection(ctx context.Context) string {
+	for _, check := range append(s.ComputeChecks(), wait.Check{Name: "admin", Probe: s.Admin}) {
+		if seen := check.Probe(ctx); seen.Verdict != wait.Ready {
+			return fmt.Sprintf("the workspace's %s check says: %s", check.Name, seen.State)
+		}
+	}
+	return ""
+}
