@@ -92,6 +92,12 @@ func (s *Session) do(ctx context.Context, c call, result any) answer {
 		request.Body = body
 		request.Header.Set("Content-Type", "application/json")
 	}
+	if strings.HasPrefix(c.path, scim) {
+		if err := s.scimCalls.Take(ctx); err != nil {
+			return answer{Observation: probe.Unreachable(err)}
+		}
+		defer s.scimCalls.Release()
+	}
 	if failure := s.Sign(ctx, request.Header); failure != nil {
 		return answer{Observation: *failure}
 	}

@@ -31,41 +31,38 @@ var (
 	rootPath      = url.Values{"path": {"/"}}
 )
 
-var readChecks = map[string][]read{
-	"identity":            {{whoAmI, "id"}},
-	"spark_versions":      {{sparkVersions, "versions"}},
-	"node_types":          {{nodeTypes, "node_types"}},
-	"clusters":            {{call: get("/api/2.1/clusters/list", url.Values{"page_size": {"1"}})}},
-	"instance_pools":      {{call: get("/api/2.0/instance-pools/list", nil)}},
-	"jobs":                {{call: get("/api/2.2/jobs/list", url.Values{"limit": {"1"}})}},
-	"sql_warehouses":      {{call: get("/api/2.0/sql/warehouses", nil)}},
-	"secrets":             {{call: get("/api/2.0/secrets/scopes/list", nil)}},
-	"workspace_files":     {{get("/api/2.0/workspace/get-status", rootPath), "object_type"}},
-	"dbfs":                {{call: get("/api/2.0/dbfs/list", rootPath)}},
-	"global_init_scripts": {{call: get("/api/2.0/global-init-scripts", nil)}},
-	"storage_credentials": {{call: get(unityCatalog+"/storage-credentials", oneResult)}},
-	"external_locations":  {{call: get(unityCatalog+"/external-locations", oneResult)}},
-	"catalogs":            {{call: get(unityCatalog+"/catalogs", oneResult)}},
-	"metastore": {
-		{get(unityCatalog+"/current-metastore-assignment", nil), "metastore_id"},
-		{get(unityCatalog+"/metastore_summary", nil), "metastore_id"},
-	},
+var readChecks = map[string]read{
+	"identity":            {whoAmI, "id"},
+	"spark_versions":      {sparkVersions, "versions"},
+	"node_types":          {nodeTypes, "node_types"},
+	"clusters":            {call: get("/api/2.1/clusters/list", url.Values{"page_size": {"1"}})},
+	"instance_pools":      {call: get("/api/2.0/instance-pools/list", nil)},
+	"jobs":                {call: get("/api/2.2/jobs/list", url.Values{"limit": {"1"}})},
+	"sql_warehouses":      {call: get("/api/2.0/sql/warehouses", nil)},
+	"secrets":             {call: get("/api/2.0/secrets/scopes/list", nil)},
+	"workspace_files":     {get("/api/2.0/workspace/get-status", rootPath), "object_type"},
+	"dbfs":                {call: get("/api/2.0/dbfs/list", rootPath)},
+	"global_init_scripts": {call: get(initScripts, nil)},
+	"storage_credentials": {call: get(unityCatalog+"/storage-credentials", oneResult)},
+	"external_locations":  {call: get(unityCatalog+"/external-locations", oneResult)},
+	"catalogs":            {call: get(unityCatalog+"/catalogs", oneResult)},
 }
 
 // DefaultChecks are run when the user names none.
 var DefaultChecks = []string{"identity", "spark_versions", "node_types"}
 
 // CheckNames lists the reading checks.
-func CheckNames() []string { return slices.Sorted(maps.Keys(readChecks)) }
+func CheckNames() []string {
+	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(readChecks)), "metastore")))
+}
 
 // Read is the probe for one of CheckNames.
 func (s *Session) Read(name string) wait.Probe {
-	return func(ctx context.Context) (seen wait.Observation) {
-		for _, r := range readChecks[name] {
-			if seen, _ = s.read(ctx, r); seen.Verdict != wait.Ready {
-				break
-			}
-		}
+	if name == "metastore" {
+		return s.Metastore("")
+	}
+	return func(ctx context.Context) wait.Observation {
+		seen, _ := s.read(ctx, readChecks[name])
 		return seen
 	}
 }

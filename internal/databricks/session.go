@@ -21,6 +21,24 @@ type Target struct {
 	Anonymous       bool
 	// Token wins over the provider's credentials.
 	Token string
+	// PrivateRanges, if set, must hold every address of the host before it is sent anything.
+	PrivateRanges probe.Ranges
+
+	// workspace is set on an account's target.
+	workspace *Target
+}
+
+// Account is the target for the account API behind this workspace.
+func (t Target) Account(host Host, id string) Target {
+	account := Target{Host: host, AccountID: id, workspace: &t}
+	if host.origin == t.Host.origin {
+		account.PrivateRanges = t.PrivateRanges
+	}
+	return account
+}
+
+func (t Target) onAzure() bool {
+	return t.Host.isAzure() || t.AzureResourceID != "" || (t.workspace != nil && t.workspace.onAzure())
 }
 
 // Access is what the provider block gives to every session.
@@ -39,6 +57,8 @@ type Session struct {
 
 	client probe.Client
 	signer signer
+	// scimCalls stays under the number at which SCIM starts to throttle.
+	scimCalls probe.Slots
 	// reportedID is the workspace id that a reply named.
 	reportedID atomic.Pointer[string]
 }
@@ -53,7 +73,8 @@ func (s *Session) ReportedID() string {
 
 // Open chooses the credentials for a target. It makes no request.
 func (a Access) Open(target Target) (*Session, error) {
-	session := &Session{Target: target, client: a.Client}
+	a.Client.Fence = probe.Fence{Host: target.Host.origin.Hostname(), Ranges: target.PrivateRanges}
+	session := &Session{Target: target, client: a.Client, scimCalls: make(probe.Slots, 3)}
 	if target.Anonymous {
 		return session, nil
 	}
@@ -91,6 +112,11 @@ func (a Access) Open(target Target) (*Session, error) {
 
 // Sign adds the session's credentials to the headers of a request for its host, or says what stood in the way.
 func (s *Session) Sign(ctx context.Context, header http.Header) *wait.Observation {
+	if len(s.PrivateRanges) > 0 {
+		if seen := s.PrivateAddress(ctx); seen.Verdict != wait.Ready {
+			return new(seen.Preliminary("not sent"))
+		}
+	}
 	if s.Host.routingID != "" {
 		header.Set("X-Databricks-Workspace-Id", s.Host.routingID)
 	}

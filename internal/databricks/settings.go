@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -85,7 +86,7 @@ func sources(block Settings, host Host) ([]source, error) {
 		return nil, err
 	}
 	environment := settingsOf(&fromEnvironment)
-	found := []source{{"the provider block", block}, {"the environment", environment}}
+	found := []source{{"the provider block", block}, {"the environment, beside DATABRICKS_HOST,", environment}}
 
 	named := cmp.Or(block["profile"], environment["profile"])
 	fromFile := config.Config{Profile: named, ConfigFile: cmp.Or(block["config_file"], environment["config_file"])}
@@ -140,7 +141,7 @@ func (s source) withhold(host Host) (notice string) {
 		return ""
 	}
 	if s.settings["token"] != "" || s.settings["password"] != "" {
-		notice = fmt.Sprintf("The token or password in %s belongs to %s (from DATABRICKS_HOST or the profile), so it is not sent to %s.",
+		notice = fmt.Sprintf("The token or password in %s belongs to %s, so it is not sent to %s.",
 			s.name, s.settings["host"], host)
 	}
 	for _, bound := range []string{"token", "password", "discovery_url", "azure_workspace_resource_id", "workspace_id", "cloud"} {
@@ -189,7 +190,7 @@ func chooseSignIn(block Settings, target Target) (signInChoice, error) {
 	if target.Token != "" {
 		return signInChoice{kind: "pat", settings: Settings{"token": target.Token}}, nil
 	}
-	found, err := sources(block, target.Host)
+	found, err := sources(maps.Clone(block), target.Host)
 	if err != nil {
 		return signInChoice{}, err
 	}
@@ -197,6 +198,9 @@ func chooseSignIn(block Settings, target Target) (signInChoice, error) {
 	choice := signInChoice{settings: Settings{}}
 	withheld := make([]string, len(found))
 	for i, source := range found {
+		if target.workspace != nil && source.settings["host"] == "" && source.settings["token"] != "" {
+			source.settings["host"] = target.workspace.Host.String() // A token that names no host is the workspace's.
+		}
 		withheld[i] = source.withhold(target.Host)
 		for name, value := range source.settings {
 			choice.settings[name] = cmp.Or(choice.settings[name], value)
@@ -215,7 +219,7 @@ func chooseSignIn(block Settings, target Target) (signInChoice, error) {
 }
 
 func fallbackKind(settings Settings, target Target) string {
-	onAzure := target.Host.isAzure() || target.AzureResourceID != ""
+	onAzure := target.onAzure()
 	switch {
 	case onAzure && settings["azure_client_secret"] != "" && os.Getenv("ARM_CLIENT_SECRET") == "":
 		return "azure-client-secret" // from a profile, which only the SDK reads

@@ -43,6 +43,7 @@ type Client struct {
 	// Roots is nil for the system's.
 	Roots        *x509.CertPool
 	Certificates []tls.Certificate
+	Fence        Fence
 	UserAgent    string
 	Secrets      *Redactor
 }
@@ -100,7 +101,7 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 		// A kept connection would sample one backend for ever, and miss a change in DNS.
 		sockets := &http.Transport{
 			Proxy:                  c.Proxy,
-			DialContext:            c.Dialer.DialContext,
+			DialContext:            c.Fence.around(c.Dialer, request.URL.Hostname()).DialContext,
 			TLSClientConfig:        c.tlsConfig(),
 			DisableKeepAlives:      true,
 			MaxResponseHeaderBytes: maxHeaderBytes,

@@ -118,3 +118,13 @@ func TestPaths(t *testing.T) {
 	seen, _ := probe.MustParsePath("length(absent)").Judge(document, nil)
 	testenv.Equal(t, seen.State, "length(absent) cannot be evaluated on this reply")
 }
+
+func TestAFenceHoldsWhenTheNameHasMoved(t *testing.T) {
+	server, client := testenv.Started(t, sim.NewServer(nil)), testenv.Client()
+	inside, err := probe.ParseRange("127.1.0.0/16")
+	testenv.NoError(t, err)
+	client.Fence = probe.Fence{Host: "127.0.0.1", Ranges: probe.Ranges{inside}}
+	reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)})
+	testenv.Contains(t, reply.Err.Error(), "outside the expected ranges")
+	testenv.Equal(t, server.Count(""), 0)
+}

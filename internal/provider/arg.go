@@ -124,15 +124,19 @@ func (a arg) texts() map[string]string {
 	return texts
 }
 
-// empty says that a list or map is known to have nothing in it, or is not there.
+// empty says that a value is not there, or is a list, map or object that is known to have nothing in it.
 func (a arg) empty() bool {
-	if !a.present() {
+	switch {
+	case !a.present():
 		return !a.unknown()
-	}
-	if a.value.Type().Is(tftypes.List{}) {
+	case a.value.Type().Is(tftypes.List{}):
 		return len(as[[]tftypes.Value](a)) == 0
+	case a.value.Type().Is(tftypes.Map{}):
+		return len(as[map[string]tftypes.Value](a)) == 0
+	case a.value.Type().Is(tftypes.Object{}):
+		return !slices.ContainsFunc(sortedKeys(as[map[string]tftypes.Value](a)), func(name string) bool { return !a.field(name).empty() })
 	}
-	return len(as[map[string]tftypes.Value](a)) == 0
+	return false
 }
 
 // refuse reports a fault. The reason follows "x is not valid: ", and says how to mend it.

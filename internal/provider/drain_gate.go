@@ -2,7 +2,6 @@ package provider
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -68,17 +67,6 @@ func readDrainGate(config arg) drainGate {
 	}
 	g.azureSubnets = parseEach(microsoft.field("subnet_ids").filledList(), azure.ParseSubnetID)
 	return g
-}
-
-// shaped accepts what looks like the example.
-func shaped(pattern, example string) func(string) (string, error) {
-	shape := regexp.MustCompile("^" + pattern + "$")
-	return func(text string) (string, error) {
-		if text = strings.ToLower(strings.TrimSpace(text)); !shape.MatchString(text) {
-			return "", fmt.Errorf("%q does not look like %s", text, example)
-		}
-		return text, nil
-	}
 }
 
 var (

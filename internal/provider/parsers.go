@@ -79,3 +79,14 @@ func statusCodes(a arg) []int {
 	}
 	return codes
 }
+
+// shaped accepts what looks like the example.
+func shaped(pattern, example string) func(string) (string, error) {
+	shape := regexp.MustCompile("^" + pattern + "$")
+	return func(text string) (string, error) {
+		if text = strings.ToLower(strings.TrimSpace(text)); !shape.MatchString(text) {
+			return "", fmt.Errorf("%q does not look like %s", text, example)
+		}
+		return text, nil
+	}
+}

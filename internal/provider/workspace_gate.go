@@ -1,14 +1,18 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
@@ -23,24 +27,25 @@ var workspaceKind = kind{
 	about: "Blocks until a Databricks workspace has really been answering for a while. A change of target or checks waits again " +
 		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
 	read: readWorkspaceGate,
-	attributes: attributes{
+	attributes: joined(signedInChecks, attributes{
 		"host":                        hostAttribute,
 		"azure_workspace_resource_id": azureWorkspaceAttribute,
 		"checks": optionalList("The APIs that must answer. Defaults to " + codeList(databricks.DefaultChecks) +
-			". The choices are " + codeList(databricks.CheckNames()) + "."),
-		"anonymous": optionalFlag("Send no credentials, and count the API's 401 as up. This proves only the network and the front end."),
-		"token_wo":  secretText("A token for this workspace, which wins over the provider's credentials."),
+			". The choices are " + codeList(databricks.CheckNames()) + ". An empty list needs some other check beside it."),
+		"private_cidrs": optionalList("Every address of the host must lie in these before any credential is sent to it. It cannot work behind a proxy."),
+		"anonymous":     optionalFlag("Send no credentials, and count the API's 401 as up. This proves only the network and the front end."),
+		"token_wo":      secretText("A token for this workspace, which wins over the provider's credentials."),
 
 		"url": resultText("The scheme, host and port. It is known at plan whenever `host` is; " +
 			"give it to the Databricks provider to order all of that provider's resources."),
 		"workspace_id": resultText("The workspace's id, if the host or a reply gives it."),
-	},
+	}),
 }
 
 type workspaceGate struct {
 	config arg
 	target databricks.Target
-	checks []string
+	checks []workspaceCheck
 }
 
 // readWorkspaceTarget reads an object that has host and azure_workspace_resource_id.
@@ -61,33 +66,61 @@ func readWorkspaceTarget(config arg, signsIn bool) databricks.Target {
 }
 
 func readWorkspaceGate(config arg) gate {
-	anonymous, token, checks := config.field("anonymous"), config.field("token_wo"), config.field("checks")
-	g := workspaceGate{config: config, checks: databricks.DefaultChecks}
-	g.target = readWorkspaceTarget(config, !anonymous.flag() && !anonymous.unknown())
-	g.target.Anonymous, g.target.Token = anonymous.flag(), parse(token, filled)
-	if anonymous.flag() && token.present() {
-		token.refuse("anonymous sends no credentials. Remove one of the two")
+	anonymous, checks := config.field("anonymous"), config.field("checks")
+	g := workspaceGate{config: config, target: readWorkspaceTarget(config, !anonymous.flag() && !anonymous.unknown())}
+	g.target.Anonymous, g.target.Token = anonymous.flag(), parse(config.field("token_wo"), filled)
+	g.target.PrivateRanges = parseEach(config.field("private_cidrs"), probe.ParseRange)
+	if len(g.target.PrivateRanges) > 0 {
+		g.add("private_cidrs", false, func(s *databricks.Session) wait.Probe { return s.PrivateAddress })
 	}
+
+	reads, metastore := databricks.DefaultChecks, parse(config.field("metastore_id"), filled)
 	if checks.given() {
-		g.checks = distinct(parseEach(checks, oneOf(databricks.CheckNames()...)))
-		if checks.empty() {
-			checks.refuse("with no check, the gate would open at once. Name one, or leave it out for the default")
+		reads = parseEach(checks, oneOf(databricks.CheckNames()...))
+	}
+	if metastore != "" {
+		reads = append(slices.Clone(reads), "metastore")
+	}
+	for _, name := range distinct(reads) {
+		g.add(name, false, func(s *databricks.Session) wait.Probe {
+			if name == "metastore" && metastore != "" {
+				return s.Metastore(metastore)
+			}
+			return s.Read(name)
+		})
+	}
+	g.readDeepChecks(config, metastore)
+
+	unknownChecks := !checks.fullyKnown() || !config.field("private_cidrs").fullyKnown()
+	for _, name := range append(sortedKeys(signedInChecks), "token_wo") {
+		setting := config.field(name)
+		unknownChecks = unknownChecks || !setting.fullyKnown()
+		if g.target.Anonymous && setting.present() && !setting.empty() {
+			setting.refuse("it needs credentials, and anonymous sends none. Remove one of the two")
 		}
+	}
+	if len(g.checks) == 0 && !unknownChecks {
+		checks.refuse("with no check, the gate would open at once. Name one, or leave it out for the default")
 	}
 	return g
 }
 
-func (g workspaceGate) checkNames() []string { return g.checks }
+func (g workspaceGate) checkNames() (names []string) {
+	for _, check := range g.checks {
+		names = append(names, check.name)
+	}
+	return names
+}
 
 func (g workspaceGate) echo(prior arg) results {
-	host := g.config.field("host")
+	host, federatedID := g.config.field("host"), g.config.field("identity_federation").field("workspace_id")
 	if host.unknown() {
 		return results{}
 	}
 	echoed := results{"url": types.StringValue(g.target.Host.String())}
-	if id := g.target.Host.WorkspaceID(); id != "" {
+	if id := cmp.Or(g.target.Host.WorkspaceID(), parse(federatedID, workspaceID)); id != "" {
 		echoed["workspace_id"] = types.StringValue(id)
-	} else if same(prior.field("host"), host) {
+	} else if same(prior.field("host"), host) && !federatedID.unknown() {
 		echoed["workspace_id"] = textOrNull(prior.field("workspace_id").text())
 	}
 	return echoed
@@ -98,12 +131,22 @@ func (g workspaceGate) begin(env *environment, _ arg) (job, error) {
 	if err != nil {
 		return job{}, err
 	}
-	work := job{warnings: []string{session.Withheld}}
-	for _, name := range g.checks {
-		work.checks = append(work.checks, wait.Check{Name: name, Probe: session.Read(name)})
+	run, work := &workspaceRun{env: env, session: session}, job{warnings: []string{session.Withheld}}
+	for _, check := range g.checks {
+		attempt, err := check.probe(run)
+		if err != nil {
+			return job{}, err
+		}
+		work.checks = append(work.checks, wait.Check{Name: check.name, Probe: attempt, Writes: check.writes})
 	}
-	work.finish = func(context.Context, bool) ending {
-		return ending{results: results{"workspace_id": textOrNull(session.ReportedID())}}
+	work.finish = func(ctx context.Context, _ bool) ending {
+		end := ending{results: results{"workspace_id": textOrNull(session.ReportedID())}, warnings: make([]string, len(run.canaries))}
+		var cleaning sync.WaitGroup // One that hangs must not use up the others' time.
+		for i, canary := range run.canaries {
+			cleaning.Go(func() { end.warnings[i] = canary.Finish(ctx) })
+		}
+		cleaning.Wait()
+		return end
 	}
 	return work, nil
 }

@@ -11,6 +11,7 @@ import (
 const (
 	WorkspaceID = "1234567890123456"
 	MetastoreID = "5e7a5702-0000-4000-8000-000000000001"
+	AccountID   = "acc00000-0000-4000-8000-000000000002"
 	UserName    = "deployer@example.test"
 )
 
@@ -24,6 +25,7 @@ type Workspace struct {
 	entra   *Entra
 	demoted bool
 	compute
+	contents
 }
 
 // NewWorkspace starts a workspace. A nil configuration means plain HTTP.
@@ -36,6 +38,8 @@ func NewWorkspace(config *tls.Config) *Workspace {
 	ws.serveReads()
 	ws.serveClusters()
 	ws.serveCommands()
+	ws.serveWrites()
+	ws.serveGovernance()
 	return ws
 }
 
@@ -71,6 +75,7 @@ func (ws *Workspace) serveOAuth() {
 		writeJSON(w, http.StatusOK, object{"authorization_endpoint": base + "/authorize", "token_endpoint": base + "/token"})
 	})
 	ws.mux.HandleFunc("POST /oidc/v1/token", ws.token)
+	ws.mux.HandleFunc("POST /oidc/accounts/"+AccountID+"/v1/token", ws.token)
 }
 
 func (ws *Workspace) token(w http.ResponseWriter, r *http.Request) {
@@ -111,7 +116,6 @@ func (ws *Workspace) serveReads() {
 		}},
 		"/api/2.0/instance-pools/list":                        {},
 		"/api/2.0/sql/warehouses":                             {},
-		"/api/2.0/global-init-scripts":                        {},
 		"/api/2.2/jobs/list":                                  {},
 		"/api/2.0/secrets/scopes/list":                        {},
 		"/api/2.0/workspace/get-status":                       {"object_type": "DIRECTORY", "path": "/"},

@@ -1,0 +1,132 @@
+package databricks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Metastore is the probe that passes when the workspace has a metastore: the expected one, unless that is empty.
+func (s *Session) Metastore(expected string) wait.Probe {
+	return func(ctx context.Context) wait.Observation {
+		seen, id := s.metastoreAt(ctx, assignment, expected)
+		if seen.Verdict == wait.Ready {
+			seen, _ = s.metastoreAt(ctx, summary, id)
+		}
+		return seen
+	}
+}
+
+var (
+	assignment = read{get(unityCatalog+"/current-metastore-assignment", nil), "metastore_id"}
+	summary    = read{get(unityCatalog+"/metastore_summary", nil), "metastore_id"}
+)
+
+func (s *Session) metastoreAt(ctx context.Context, r read, expected string) (wait.Observation, string) {
+	seen, id := s.read(ctx, r)
+	if seen.Verdict == wait.Ready && expected != "" && !strings.EqualFold(id, expected) {
+		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
+		seen.State, seen.Detail = "another metastore", fmt.Sprintf("expected %s, saw %s", expected, id)
+		seen.Hint = "The workspace is assigned to another metastore. New workspaces can get the region's default one by themselves."
+	}
+	return seen, id
+}
+
+// SystemSchemas is the probe that passes when each of the schemas can be enabled, or is.
+func (s *Session) SystemSchemas(metastore string, names []string) wait.Probe {
+	type page struct {
+		paged
+		Schemas []struct{ Schema, State string } `json:"schemas"`
+	}
+	return func(ctx context.Context) wait.Observation {
+		seen, id := s.metastoreAt(ctx, assignment, metastore)
+		if seen.Verdict != wait.Ready {
+			return seen.Preliminary("metastore")
+		}
+		states := map[string]string{}
+		got := eachPage(ctx, s, get(unityCatalog+"/metastores/"+url.PathEscape(id)+"/systemschemas", url.Values{"max_results": {"0"}}), func(p page) {
+			for _, listed := range p.Schemas {
+				states[wait.Word(listed.Schema)] = cmp.Or(listed.State, "AVAILABLE")
+			}
+		})
+		if !got.ok() {
+			return got.Observation
+		}
+		for _, name := range names {
+			switch state := states[wait.Word(name)]; state {
+			case "AVAILABLE", "ENABLE_COMPLETED", "MANAGED":
+			case "":
+				return got.lacking(name+" is not listed", "The metastore does not offer this system schema yet. Check its name.").Observation
+			case "UNAVAILABLE":
+				got = got.lacking(name+" is UNAVAILABLE", "This system schema may not be offered in the region, or on the account's plan.")
+				got.Verdict, got.Grace = wait.Doubtful, wait.DefaultGrace
+				return got.Observation
+			default:
+				return got.lacking(name+" is "+state, "The system schema is still being enabled or disabled.").Observation
+			}
+		}
+		return got.Observation
+	}
+}
+
+// Storage is a URL that a storage credential must reach, as the API spells the question.
+type Storage struct {
+	Credential string `json:"storage_credential_name"`
+	URL        string `json:"url,omitempty"`
+	Location   string `json:"external_location_name,omitempty"`
+	ReadOnly   bool   `json:"read_only"`
+}
+
+var (
+	locationMissing = mentions("external.?location.*(does.not.exist|not.found)")
+	emptyBucket     = mentions("No file available")
+)
+
+// Reaches is the probe that has Databricks try the credential. It writes to the bucket, unless ReadOnly.
+func (s *Session) Reaches(storage Storage) wait.Probe {
+	return func(ctx context.Context) wait.Observation {
+		var validation struct {
+			Results []struct{ Operation, Result, Message string } `json:"results"`
+		}
+		const path = unityCatalog + "/validate-storage-credentials"
+		got := s.do(ctx, post(path, storage), &validation)
+		if storage.Location != "" && storage.URL != "" && got.mentions(locationMissing) {
+			// On the first run, the location stands behind this gate.
+			got = s.do(ctx, post(path, Storage{Credential: storage.Credential, URL: storage.URL, ReadOnly: storage.ReadOnly}), &validation)
+		}
+		if !got.ok() {
+			if got.reply.Status == http.StatusNotFound && got.Verdict == wait.Doubtful {
+				got.Hint = "The storage credential or location was not found. Check its name, and that the gate depends on it."
+			}
+			return got.Observation
+		}
+
+		// A failure arrives inside a 200.
+		var passed bool
+		var failed, lines []string
+		for _, r := range validation.Results[:min(len(validation.Results), maxOperations)] {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s %s", r.Operation, r.Result, r.Message)))
+		}
+		for _, r := range validation.Results {
+			if r.Result == "PASS" || emptyBucket.MatchString(r.Message) {
+				passed = true
+			} else if r.Result != "SKIP" {
+				failed = append(failed, r.Operation)
+			}
+		}
+		if len(failed) > 0 || !passed {
+			got = got.lacking("access failed for "+cmp.Or(strings.Join(failed, ", "), "lack of any passing operation"),
+				"The credential cannot reach the URL yet. A new cloud role takes minutes to work; if this lasts, "+
+					"check its trust policy or role assignment, and the storage's firewall.")
+			got.Items = lines
+		}
+		return got.Observation
+	}
+}
+
+const maxOperations = 20
