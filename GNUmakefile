@@ -6,6 +6,7 @@ PLATFORM := $(shell go env GOOS)_$(shell go env GOARCH)
 MIRROR   := $(CURDIR)/bin/mirror
 # More flags for go test, such as -race or -run.
 TESTFLAGS ?=
+GOTEST = go test -count=1 -parallel=4 -timeout=40m $(TESTFLAGS)
 
 # Terraform and OpenTofu each look under their own registry's name.
 define place
@@ -27,11 +28,13 @@ demo: build
 	@cli=$$(scripts/tool cli) && bin/simulator run scripts/demo "$$cli" "$(MIRROR)"
 
 test:
-	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" go test -count=1 -parallel=4 -timeout=40m $(TESTFLAGS) ./...
+	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) ./...
 
 test-compat:
-	scripts/tool moto
-	cli=$$(scripts/tool terraform) && TF_ACC_TERRAFORM_PATH="$$cli" go test -count=1 -parallel=4 -timeout=40m -tags compat $(TESTFLAGS) ./internal/provider
+	for tool in moto terraform-provider-time; do scripts/tool $$tool || exit; done
+	for name in terraform tofu; do \
+	  cli=$$(scripts/tool $$name) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) -tags compat ./internal/provider || exit; \
+	done
 
 lint:
 	@unformatted=$$(gofmt -l main.go internal) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -2,12 +2,11 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
 
-	framework "github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/provider"
@@ -23,8 +22,12 @@ func main() {
 	debug := flag.Bool("debug", false, "run for a debugger, and print how to attach Terraform")
 	flag.Parse()
 
-	serve := func() framework.Provider { return provider.New(version, probe.SystemNetwork()) }
-	if err := providerserver.Serve(context.Background(), serve, providerserver.ServeOpts{Address: address, Debug: *debug}); err != nil {
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	serve := func() tfprotov6.ProviderServer { return provider.NewServer(version, probe.SystemNetwork()) }
+	if err := tf6server.Serve(address, serve, options...); err != nil {
 		log.Fatal(err)
 	}
 }

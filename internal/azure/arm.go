@@ -25,11 +25,9 @@ const (
 // caller sends one check's requests.
 type caller struct {
 	credential *Credential
-	// scope is empty for a caller that sends no credential.
-	scope  string
+	// signer is nil for a caller that sends no credential.
+	signer *Signer
 	header http.Header
-	// refusals counts the 401s in a row.
-	refusals int
 }
 
 // send returns the reply, or else what kept the request from being sent.
@@ -43,20 +41,15 @@ func (c *caller) send(ctx context.Context, method string, target *url.URL, body 
 		header.Set("Content-Type", "application/json")
 	}
 	maps.Copy(header, c.header)
-	var token string
-	if c.scope != "" {
-		var failure *wait.Observation
-		if token, failure = c.credential.Token(ctx, c.scope); failure != nil {
+	if c.signer != nil {
+		if failure := c.signer.Sign(ctx, header); failure != nil {
 			return probe.Reply{}, failure
 		}
-		header.Set("Authorization", "Bearer "+token)
 	}
 
 	reply := c.credential.client.Do(ctx, probe.Request{Method: method, URL: target, Header: header, Body: body})
-	if reply.Status != http.StatusUnauthorized {
-		c.refusals = 0
-	} else if c.refusals++; c.refusals == 1 && token != "" {
-		c.credential.Forget(token)
+	if c.signer != nil {
+		c.signer.Answered(header, reply)
 	}
 	return reply, nil
 }
@@ -153,9 +146,9 @@ func (c *caller) judgeError(reply probe.Reply) wait.Observation {
 	}
 	switch status := reply.Status; {
 	case transientStatus(status):
-	case status == http.StatusUnauthorized && c.scope == "":
+	case status == http.StatusUnauthorized && c.signer == nil:
 		doubt(wait.DefaultGrace, "The host wants credentials, and anonymous sends none.")
-	case status == http.StatusUnauthorized && c.refusals == 1:
+	case status == http.StatusUnauthorized && c.signer.refusals == 1:
 		seen.Hint = "The token was refused, and a new one was to be tried."
 	case status == http.StatusUnauthorized:
 		doubt(wait.DefaultGrace, "A new token was refused too. Check that the tenant, and scope if it is set, are right for this target.")

@@ -73,7 +73,7 @@ type Operation struct {
 
 // Follow prepares a wait. It makes no request.
 func (c *Credential) Follow(w Wait) (*Operation, error) {
-	o := &Operation{Wait: w, caller: caller{credential: c, scope: w.Scope, header: w.Header}}
+	o := &Operation{Wait: w, caller: caller{credential: c, header: w.Header}}
 	if w.URL == nil {
 		o.target = c.Cloud.URL(w.ID, w.APIVersion)
 	} else {
@@ -88,7 +88,7 @@ func (c *Credential) Follow(w Wait) (*Operation, error) {
 			return nil, fmt.Errorf("%s is not ARM, so it is not sent the ARM token. Set scope to that service's, or anonymous = true",
 				probe.Origin(o.target))
 		}
-		o.caller.scope = cmp.Or(w.Scope, c.Cloud.Scope())
+		o.caller.signer = c.Signer(cmp.Or(w.Scope, c.Cloud.Scope()))
 	}
 
 	o.statusStates = standardStates.With(w.States)

@@ -44,7 +44,7 @@ func (c *caller) getNetworkResource(ctx context.Context, id ResourceID) (found n
 // SubnetDrain is the probe that passes when nothing but private endpoints holds the subnet.
 // Unless it must exist, a subnet that is gone passes too.
 func (c *Credential) SubnetDrain(id ResourceID, mustExist bool) (wait.Probe, error) {
-	arm := &caller{credential: c, scope: c.Cloud.Scope()}
+	arm := &caller{credential: c, signer: c.Signer(c.Cloud.Scope())}
 	return func(ctx context.Context) wait.Observation {
 		subnet, problem := arm.getNetworkResource(ctx, id)
 		if problem != nil {

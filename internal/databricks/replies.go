@@ -140,14 +140,15 @@ func (t Target) judge(reply probe.Reply) (seen wait.Observation, usable bool) {
 			return reply.Judged(wait.Observation{Verdict: wait.Ready}), true
 		}
 	}
-	return t.judgeError(reply), false
+	return t.JudgeError(reply), false
 }
 
 func blank(value json.RawMessage) bool {
 	return slices.Contains([]string{"", "null", `""`}, string(value))
 }
 
-func (t Target) judgeError(reply probe.Reply) wait.Observation {
+// JudgeError reads an error reply through the table.
+func (t Target) JudgeError(reply probe.Reply) wait.Observation {
 	code, message := parseError(reply)
 	seen := reply.Observe(code, message)
 	text := code + " " + message

@@ -145,6 +145,8 @@ func (a arg) refuse(reason string, values ...any) {
 		sentence(fmt.Sprintf("%s is not valid: %s", a.path, fmt.Sprintf(reason, values...))))
 }
 
+func (a arg) caution(headline, detail string) { a.diags.AddAttributeWarning(a.path, headline, detail) }
+
 func sentence(text string) string {
 	if strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
 		return text

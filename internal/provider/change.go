@@ -24,6 +24,9 @@ var timingArguments = []string{"stable_for", "polling", "grace", "timeouts"}
 
 // decide is the one place that reads a change, so that plan and apply cannot disagree.
 func (s spec) decide(prior, config arg) change {
+	if s.kind.movable && justMoved(prior) {
+		return change{waits: true} // It adopts whatever triggers it is given.
+	}
 	var usual change
 	for name, attribute := range s.kind.schema().Attributes {
 		if attribute.IsComputed() || slices.Contains(timingArguments, name) || same(prior.field(name), config.field(name)) {

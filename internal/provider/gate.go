@@ -24,6 +24,10 @@ type kind struct {
 	attributes         attributes
 	timeout, stableFor time.Duration
 	noTriggers         bool
+	// movable lets a time_sleep be moved to it.
+	movable bool
+	// invoked is set on the copy that serves as an action.
+	invoked bool
 	// guardsDestroy applies stable_for to the delete, in place of the create and the update.
 	guardsDestroy bool
 	// read validates a configuration, which may hold unknown values. It makes no request.
@@ -45,6 +49,8 @@ type results map[string]attr.Value
 type job struct {
 	checks   []wait.Check
 	warnings []string
+	// settled says that there is nothing to ask, so the wait passes at once.
+	settled bool
 	// finish, if set, runs however the wait ended.
 	finish func(ctx context.Context, opened bool) ending
 }
@@ -99,12 +105,15 @@ func (w waiter) run(ctx context.Context, s spec, op operation, begin func() (job
 
 	reading := s.timing.reading
 	reading.Secrets = w.env.secrets
-	report := wait.Run(ctx, s.timing.policies[op], reading.Wrap(work.checks), func(line string) {
-		tflog.Info(ctx, line)
-		if w.progress != nil {
-			w.progress(line)
-		}
-	})
+	report := wait.Report{Outcome: wait.Opened}
+	if !work.settled {
+		report = wait.Run(ctx, s.timing.policies[op], reading.Wrap(work.checks), func(line string) {
+			tflog.Info(ctx, line)
+			if w.progress != nil {
+				w.progress(line)
+			}
+		})
+	}
 
 	var end ending
 	if work.finish != nil {

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
@@ -54,7 +53,7 @@ func (a *acceptance) run(steps ...step) {
 	// UnitTest, unlike Test, does not skip when TF_ACC is unset.
 	resource.UnitTest(a.t, resource.TestCase{Steps: steps, ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
 		"readiness": func() (tfprotov6.ProviderServer, error) {
-			return listener{providerserver.NewProtocol6(provider.New("test", a.network))(), a}, nil
+			return listener{provider.NewServer("test", a.network), a}, nil
 		},
 	}})
 }

@@ -21,7 +21,7 @@ import (
 )
 
 var operationKind = kind{
-	name: "lro_wait", complaint: "Azure operation not done", timeout: time.Hour,
+	name: "lro_wait", complaint: "Azure operation not done", timeout: time.Hour, movable: true,
 	about: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own terminal states. With `start`, " +
 		"it sends the request itself: on create, and again only when `start`, the id or URL, or `triggers` changes. " +
 		"Plan, refresh, destroy and a change of timing send no request.",
@@ -90,7 +90,7 @@ func readOperationWait(config arg) gate {
 		APIVersion: parse(config.field("api_version"), apiVersion),
 		Scope:      parse(config.field("scope"), tokenScope),
 		Anonymous:  config.field("anonymous").flag(),
-		Header:     readHeaders(config.field("headers")),
+		Header:     readPublicHeaders(config.field("headers"), "Let the provider sign in, or use readiness_endpoint_gate with headers_wo."),
 		Until:      cmp.Or(azure.Until(parse(config.field("until"), oneOf("ready", "exists", "gone"))), azure.UntilReady),
 		Preset:     azure.Presets[parse(config.field("preset"), oneOf(sortedKeys(azure.Presets)...))],
 		StatePath:  parse(config.field("state_path"), probe.ParsePath),
@@ -157,6 +157,9 @@ func (g operationWait) sent(prior arg) bool {
 	if g.Start == nil || !prior.given() {
 		return false
 	}
+	if justMoved(prior) {
+		return true // Whatever the sleep was waiting on has been started already.
+	}
 	for _, decisive := range []arg{g.config.field("resource_id"), g.config.field("url"), g.config.field("start").field("method"), g.config.field("start").field("body")} {
 		if decisive.unknown() {
 			return false
@@ -193,7 +196,8 @@ func (g operationWait) begin(env *environment, prior arg) (job, error) {
 		return job{}, err
 	}
 
-	return job{checks: []wait.Check{{Name: "operation", Probe: operation.Probe}}, finish: func(context.Context, bool) ending {
+	work := job{checks: []wait.Check{{Name: "operation", Probe: operation.Probe}}, settled: g.Sent && !g.Start.LeavesResource()}
+	work.finish = func(context.Context, bool) ending {
 		output := map[string]attr.Value{}
 		for name, value := range operation.Output {
 			output[name] = types.StringValue(value)
@@ -203,5 +207,6 @@ func (g operationWait) begin(env *environment, prior arg) (job, error) {
 			end.advice = "The operation may still be running in Azure. The next apply sends the " + g.Start.Method + " again."
 		}
 		return end
-	}}, nil
+	}
+	return work, nil
 }

@@ -289,7 +289,7 @@ func TestOperationValidation(t *testing.T) {
 		{id + `until = "exists"; preset = "vnet_peering"`, "Invalid preset", "does not read it"},
 		{id + `preset = "vnet_peer"`, "Invalid preset", `"vnet_peering"?`},
 		{id + `headers = { a = "1\nb: 2" }`, `Invalid headers["a"]`, "line break"},
-		{id + `headers = { authorization = "x" }`, "Invalid headers", "anonymous"},
+		{id + `headers = { authorization = "x" }; anonymous = true`, "saved in state", "headers_wo"},
 		{body: `resource_id = UNKNOWN; url = UNKNOWN; start = UNKNOWN; states = UNKNOWN; export = UNKNOWN; headers = { a = UNKNOWN }`},
 	})
 }

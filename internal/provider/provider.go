@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
@@ -20,10 +21,10 @@ type readiness struct {
 	network probe.Network
 }
 
-var _ provider.ProviderWithValidateConfig = readiness{}
-
-// New returns the provider, which reaches the outside only through the network.
-func New(version string, network probe.Network) provider.Provider { return readiness{version, network} }
+var (
+	_ provider.ProviderWithValidateConfig = readiness{}
+	_ provider.ProviderWithActions        = readiness{}
+)
 
 func (p readiness) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName, resp.Version = "readiness", p.version
@@ -78,16 +79,22 @@ func (p readiness) ValidateConfig(_ context.Context, req provider.ValidateConfig
 }
 
 func (p readiness) Configure(_ context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	resp.ResourceData = p.readEnvironment(newArg(req.Config.Raw, &resp.Diagnostics))
+	env := p.readEnvironment(newArg(req.Config.Raw, &resp.Diagnostics))
+	resp.ResourceData, resp.ActionData = env, env
 }
 
 func (readiness) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &gateResource{kind: workspaceKind} },
 		func() resource.Resource { return &gateResource{kind: operationKind} },
+		func() resource.Resource { return &gateResource{kind: endpointKind} },
 		func() resource.Resource { return &clusterResource{gateResource{kind: clusterKind}} },
 		func() resource.Resource { return &drainResource{gateResource{kind: drainKind}} },
 	}
+}
+
+func (readiness) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{newAction(workspaceKind), newAction(operationKind)}
 }
 
 func (readiness) DataSources(context.Context) []func() datasource.DataSource { return nil }

@@ -54,3 +54,12 @@ func readHeaders(config arg) http.Header {
 	}
 	return header
 }
+
+// readPublicHeaders is for an argument that is saved in state.
+func readPublicHeaders(config arg, advice string) http.Header {
+	header := readHeaders(config)
+	if header["Authorization"] != nil {
+		config.caution("A credential will be saved in state", config.path.String()+" holds an Authorization header. "+advice)
+	}
+	return header
+}

@@ -32,6 +32,11 @@ func secretText(about string) schema.StringAttribute {
 		MarkdownDescription: about + " It is never saved, and changing it gives no diff."}
 }
 
+func secretMap(about string) schema.MapAttribute {
+	return schema.MapAttribute{Optional: true, Sensitive: true, WriteOnly: true, ElementType: types.StringType,
+		MarkdownDescription: secretText(about).MarkdownDescription}
+}
+
 func resultText(about string) schema.StringAttribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: about}
 }

@@ -15,6 +15,7 @@ const (
 	onCreate operation = "create"
 	onUpdate operation = "update"
 	onDelete operation = "delete"
+	onInvoke operation = "invoke"
 )
 
 // timing is what the arguments common to all gates say.
@@ -31,9 +32,13 @@ func (k kind) readTiming(config arg, checkNames []string) timing {
 	}
 
 	t := timing{policies: map[operation]wait.Policy{}}
-	for _, op := range []operation{onCreate, onUpdate, onDelete} {
+	operations := []operation{onCreate, onUpdate, onDelete}
+	if k.invoked {
+		operations = []operation{onInvoke}
+	}
+	for _, op := range operations {
 		timeout, own := config.field("timeouts").field(string(op)), policy
-		if op == onUpdate && !timeout.given() {
+		if (op == onUpdate || op == onInvoke) && !timeout.given() {
 			timeout = config.field("timeouts").field(string(onCreate))
 		}
 		own.Timeout = cmp.Or(parse(timeout, positiveDuration), k.timeout)

@@ -23,7 +23,7 @@ var (
 )
 
 var workspaceKind = kind{
-	name: "workspace_gate", complaint: "Workspace not ready", timeout: 20 * time.Minute, stableFor: 10 * time.Second,
+	name: "workspace_gate", complaint: "Workspace not ready", timeout: 20 * time.Minute, stableFor: 10 * time.Second, movable: true,
 	about: "Blocks until a Databricks workspace has really been answering for a while. A change of target or checks waits again " +
 		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
 	read: readWorkspaceGate,

@@ -1,0 +1,148 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+const maxRedirects = 10
+
+// Signer adds a credential that we obtain to the requests for one origin.
+type Signer interface {
+	// Sign returns what stood in the way, if anything did.
+	Sign(ctx context.Context, header http.Header) *wait.Observation
+	// Answered lets it drop a token that the reply refused.
+	Answered(header http.Header, reply Reply)
+}
+
+// Endpoint is an HTTP request, and the reply that counts as ready.
+type Endpoint struct {
+	Request
+	// SecretBody keeps the body from following a redirect to another origin.
+	SecretBody      bool
+	FollowRedirects bool
+	Signer          Signer
+	// Explain, if set, reads a reply with an unwanted status in place of the general table.
+	Explain func(Reply) wait.Observation
+
+	// Statuses is empty for any 2xx.
+	Statuses  []int
+	BodyRegex *regexp.Regexp
+	StatePath *Path
+	States    wait.States
+}
+
+// HTTP is the probe for an endpoint.
+func (c Client) HTTP(e Endpoint) wait.Probe {
+	return func(ctx context.Context) wait.Observation {
+		reply, problem := e.fetch(ctx, c)
+		if problem != nil {
+			return *problem
+		}
+		return e.judge(reply)
+	}
+}
+
+func (e Endpoint) fetch(ctx context.Context, client Client) (Reply, *wait.Observation) {
+	request := e.Request
+	request.Header = e.Header.Clone()
+	if e.Signer != nil {
+		if problem := e.Signer.Sign(ctx, request.Header); problem != nil {
+			return Reply{}, problem
+		}
+	}
+	for hops := 0; ; hops++ {
+		reply := client.Do(ctx, request)
+		if e.Signer != nil && request.Header != nil {
+			e.Signer.Answered(request.Header, reply)
+		}
+		location := reply.Header.Get("Location")
+		if !e.FollowRedirects || !reply.Redirect() || location == "" || e.accepts(reply) {
+			return reply, nil
+		}
+
+		next, err := request.URL.Parse(location)
+		if err == nil {
+			next, err = ParseURL(next.String())
+		}
+		if err != nil || hops == maxRedirects {
+			return reply, new(doubted(reply, "that cannot be followed", "The redirect's address is not usable, or the redirects never end."))
+		}
+		if keepsBody := reply.Status == http.StatusTemporaryRedirect || reply.Status == http.StatusPermanentRedirect; !keepsBody && request.Method != http.MethodHead {
+			request.Method, request.Body = http.MethodGet, nil
+		}
+		if Origin(next) != Origin(request.URL) {
+			if e.SecretBody && request.Body != nil {
+				return reply, new(doubted(reply, "to another origin", "The secret body was not sent there. Point url at the final address."))
+			}
+			// Any header may be a secret, so none goes on, even if a later redirect leads back.
+			request.Header, client.Certificates = nil, nil
+		}
+		request.URL = next
+	}
+}
+
+func doubted(reply Reply, what, hint string) wait.Observation {
+	seen := reply.Observe("", "")
+	seen.Verdict, seen.Grace, seen.State, seen.Hint = wait.Doubtful, wait.DefaultGrace, seen.State+" "+what, hint
+	return seen
+}
+
+func (e Endpoint) accepts(reply Reply) bool {
+	return slices.Contains(e.Statuses, reply.Status) || (len(e.Statuses) == 0 && reply.Success())
+}
+
+func (e Endpoint) judge(reply Reply) wait.Observation {
+	if reply.Err != nil {
+		return Unreachable(reply.Err)
+	}
+	state := reply.Judged(wait.Observation{Verdict: wait.Ready})
+	if e.StatePath != nil {
+		if document, err := DecodeJSON(reply.Body); err != nil {
+			state = reply.Unusable()
+		} else {
+			state, _ = e.StatePath.Judge(document, e.States)
+			state = reply.Judged(state)
+		}
+	}
+	switch {
+	case state.Verdict == wait.Failed: // Health endpoints give their failed word with a 503.
+	case !e.accepts(reply):
+		return e.unwantedStatus(reply)
+	case e.BodyRegex != nil && !e.BodyRegex.Match(reply.Body):
+		// A successful body is not quoted: it may hold anything.
+		return reply.Judged(wait.Observation{State: "the body does not match", Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
+	}
+	return state
+}
+
+func (e Endpoint) unwantedStatus(reply Reply) wait.Observation {
+	if e.Explain != nil && reply.Status >= http.StatusBadRequest {
+		return e.Explain(reply)
+	}
+	seen := reply.Observe("", "")
+	expected := "expected 2xx"
+	if len(e.Statuses) > 0 {
+		expected = fmt.Sprint("expected one of ", e.Statuses)
+	}
+	if reply.Status >= http.StatusBadRequest {
+		seen.Detail = reply.Excerpt()
+	}
+	seen.State += ", " + expected
+
+	switch {
+	case reply.Redirect():
+		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, wait.DefaultGrace, "Set follow_redirects = true, or list this status."
+	case reply.Status == http.StatusUnauthorized:
+		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, wait.DefaultGrace, "Check the credentials. If a 401 shows that it is up, list that status."
+	case reply.Status == http.StatusForbidden:
+		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, 5*time.Minute, "Check the caller's permissions, and any firewall in front of it."
+	}
+	return seen
+}

@@ -1,0 +1,110 @@
+//go:build compat
+
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func TestCompatMoveFromTheRealTimeSleep(t *testing.T) {
+	t.Parallel()
+	testenv.NoError(t, testenv.Mirror("hashicorp", "time", testenv.Tool(t, "terraform-provider-time")))
+	ws, arm := testenv.Workspace(t), newAzure(t)
+	arm.On("GET "+thing, sim.Provisioning(200, "Succeeded"))
+	gates := map[string][2]string{
+		"workspace": {"readiness_workspace_gate", fmt.Sprintf("host = %q\nchecks = [\"identity\"]\ntoken_wo = %q", ws.URL, sim.Token)},
+		"endpoint":  {"readiness_endpoint_gate", fmt.Sprintf("tcp = [{ address = %q }]", ws.Address())},
+		"put":       {"readiness_lro_wait", byID + `start = { method = "PUT" }`},
+		"post":      {"readiness_lro_wait", byID + `start = { method = "POST" }`},
+	}
+	before, after := "", arm.signingIn(bySecret)
+	for name, gate := range gates {
+		const downstream = "resource \"terraform_data\" %q { triggers_replace = [%s.%[1]s.id, %[2]s.%[1]s.triggers.kept] }\n"
+		before += fmt.Sprintf("resource \"time_sleep\" %q {\ncreate_duration = \"1ms\"\ndestroy_duration = \"2ms\"\ntriggers = { kept = \"1\" }\n}\n", name) +
+			fmt.Sprintf(downstream, name, "time_sleep")
+		after += fmt.Sprintf("resource %q %q {\n%s\nstable_for = \"0s\"\ntriggers = { kept = \"1\", added = \"2\" }\n}\nmoved {\nfrom = time_sleep.%[2]s\nto = %[1]s.%[2]s\n}\n",
+			gate[0], name, gate[1]) + fmt.Sprintf(downstream, name, gate[0])
+	}
+
+	project := testenv.NewProject(t, before)
+	project.Run("apply")
+	project.Write("main.tf", after)
+	plan := project.Run("plan")
+	testenv.Contains(t, plan, "0 to add, 4 to change, 0 to destroy", "destroy_duration is dropped")
+	testenv.Equal(t, ws.Count("")+arm.Count(""), 0)
+
+	// A first wait that fails leaves the gate as it was moved.
+	ws.Script("", sim.Times(1, sim.Text(501, "")))
+	testenv.Contains(t, project.Fail("apply"), "Workspace not ready")
+	testenv.Contains(t, project.Run("apply"), "0 added, 1 changed, 0 destroyed")
+	testenv.Equal(t, arm.trace(), "GET one")
+	project.Run("plan", "-detailed-exitcode")
+
+	project.Write("main.tf", strings.ReplaceAll(after, `added = "2"`, `added = "3"`))
+	testenv.Contains(t, project.Run("plan"), "8 to add, 0 to change, 8 to destroy")
+}
+
+func TestCompatActionsShowProgress(t *testing.T) {
+	t.Parallel()
+	if testenv.IsOpenTofu() {
+		t.Skip("OpenTofu has no actions; that it still works is shown by every other test")
+	}
+	ws, arm := testenv.Workspace(t), newAzure(t)
+	ws.Script("", sim.For(11*time.Second, sim.NoWorkers))
+	arm.On("PUT "+thing, sim.Provisioning(201, "Creating"))
+	arm.On("GET "+thing, sim.Provisioning(200, "Succeeded"), sim.Provisioning(200, "Failed"))
+	project := testenv.NewProject(t, arm.signingIn(bySecret)+fmt.Sprintf(`
+variable "token" { ephemeral = true }
+action "readiness_workspace_gate" "this" {
+  config {
+    host       = %q
+    checks     = ["identity"]
+    token_wo   = var.token
+    stable_for = "0s"
+    timeouts { invoke = "1m" }
+  }
+}
+action "readiness_lro_wait" "this" {
+  config {
+    %s
+    start = { method = "PUT" }
+  }
+}
+resource "terraform_data" "workspace" {
+  lifecycle {
+    action_trigger {
+      events  = [after_create]
+      actions = [action.readiness_workspace_gate.this]
+    }
+  }
+}
+resource "terraform_data" "dependent" { depends_on = [terraform_data.workspace] }
+resource "terraform_data" "guarded" {
+  lifecycle {
+    action_trigger {
+      events  = [before_create]
+      actions = [action.readiness_lro_wait.this]
+    }
+  }
+}`, ws.URL, byID))
+	project.Env = []string{"TF_VAR_token=" + sim.Token}
+
+	output := project.Run("apply")
+	for _, order := range [][]string{
+		{"workspace: Creation complete", "identity: HTTP 400 BAD_REQUEST", "waiting for identity (HTTP 400 BAD_REQUEST);", "s left", "identity: ready"},
+		{"dependent: Creation complete", "identity: ready"}, // after_create holds nothing back
+		{`provisioningState is "Creating"`, `provisioningState is "Succeeded"`, "guarded: Creating"},
+	} {
+		if !says(order...).MatchString(output) {
+			t.Errorf("no %q in:\n%s", order, output)
+		}
+	}
+	testenv.Lacks(t, output, sim.Token)
+	testenv.Contains(t, project.Fail("apply", "-invoke=action.readiness_lro_wait.this"), "Azure operation not done", `is "Failed"`)
+}

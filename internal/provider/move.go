@@ -1,0 +1,46 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+var _ resource.ResourceWithMoveState = (*gateResource)(nil)
+
+func (r *gateResource) MoveState(context.Context) []resource.StateMover {
+	if !r.kind.movable {
+		return nil
+	}
+	return []resource.StateMover{{StateMover: moveFromSleep}}
+}
+
+// moveFromSleep keeps id and triggers, which others may refer to. The rest comes with the first update.
+func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+	// Some OpenTofu releases send the provider's bare name.
+	fromTime := req.SourceProviderAddress == "time" || strings.HasSuffix(req.SourceProviderAddress, "/hashicorp/time")
+	if !fromTime || req.SourceTypeName != "time_sleep" {
+		return
+	}
+	var sleep struct {
+		ID              string             `json:"id"`
+		Triggers        map[string]*string `json:"triggers"`
+		DestroyDuration string             `json:"destroy_duration"`
+	}
+	if req.SourceRawState == nil || json.Unmarshal(req.SourceRawState.JSON, &sleep) != nil || sleep.ID == "" {
+		resp.Diagnostics.AddError("The time_sleep cannot be moved", "Its state has no id. Remove the moved block, and let the gate be created.")
+		return
+	}
+	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("id"), sleep.ID)...)
+	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("triggers"), sleep.Triggers)...)
+	if sleep.DestroyDuration != "" {
+		resp.Diagnostics.AddWarning("destroy_duration is dropped",
+			"The time_sleep waited "+sleep.DestroyDuration+" on destroy, and this gate does not. To wait for compute on destroy, add a readiness_drain_gate.")
+	}
+}
+
+// justMoved is true of a gate's state from the move until its first wait has passed.
+func justMoved(prior arg) bool { return prior.given() && !prior.field("attempts").given() }
