@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 20m
-  build-tags: [compat]
+  build-tags: [compat, bench]
 
 linters:
   default: standard

@@ -2,26 +2,35 @@ SOURCE  := readiness/readiness
 VERSION ?= 0.1.0
 
 BINARY   := terraform-provider-readiness
+ADDRESS  := registry.terraform.io/$(SOURCE)
 PLATFORM := $(shell go env GOOS)_$(shell go env GOARCH)
 MIRROR   := $(CURDIR)/bin/mirror
+MAX_SIZE := 40000000
+
 # More flags for go test, such as -race or -run.
 TESTFLAGS ?=
-GOTEST = go test -count=1 -parallel=4 -timeout=40m $(TESTFLAGS)
+GOTEST     = go test -count=1 -parallel=4 -timeout=60m $(TESTFLAGS)
+DIST_ONLY ?=
+GORELEASER = releaser=$$(scripts/tool goreleaser) && VERSION=$(VERSION) ADDRESS=$(ADDRESS) DIST_ONLY=$(DIST_ONLY) "$$releaser" release --clean --parallelism 1
 
 # Terraform and OpenTofu each look under their own registry's name.
 define place
 	for registry in registry.terraform.io registry.opentofu.org; do \
 	  dir="$(1)/$$registry/$(SOURCE)/$(VERSION)/$(PLATFORM)"; \
-	  mkdir -p "$$dir" && rm -f "$$dir"/$(BINARY)* && cp bin/$(BINARY) "$$dir/$(BINARY)_v$(VERSION)" || exit; \
+	  mkdir -p "$$dir" && rm -f "$$dir"/$(BINARY)* && cp bin/$(BINARY) "$$dir/$(BINARY)_v$(VERSION)$$(go env GOEXE)" || exit; \
 	done
 endef
 
-.PHONY: build demo test test-compat lint docs check-docs
+.PHONY: build install demo test test-compat test-live bench fuzz lint docs check-docs check-size dist release
 
 build:
-	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=registry.terraform.io/$(SOURCE)' -o bin/$(BINARY) .
+	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=$(ADDRESS)' -o bin/$(BINARY) .
 	@rm -rf "$(MIRROR)"
 	@$(call place,$(MIRROR))
+
+install: build
+	@$(call place,$(HOME)/.terraform.d/plugins)
+	@echo 'Installed $(VERSION). Use it with: source = "$(SOURCE)"'
 
 demo: build
 	go build -o bin/simulator ./internal/cmd/simulator
@@ -31,18 +40,47 @@ test:
 	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) ./...
 
 test-compat:
-	for tool in moto terraform-provider-time; do scripts/tool $$tool || exit; done
+	for tool in terraform tofu terraform-oldest terragrunt terraform-provider-time moto goreleaser; do scripts/tool $$tool || exit; done
 	for name in terraform tofu; do \
-	  cli=$$(scripts/tool $$name) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) -tags compat ./internal/provider || exit; \
+	  TF_ACC_TERRAFORM_PATH="$$(scripts/tool $$name)" $(GOTEST) -tags compat ./internal/provider || exit; \
+	done
+	TF_ACC_TERRAFORM_PATH="$$(scripts/tool terraform)" $(GOTEST) -tags compat ./internal/release
+
+test-live: build
+	@cli=$$(scripts/tool cli) && scripts/live "$$cli" "$(MIRROR)"
+
+bench:
+	scripts/tool terraform-provider-time
+	cli=$$(scripts/tool terraform) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) -v -tags bench ./internal/bench
+
+FUZZTIME ?= 20s
+fuzz:
+	for package in probe databricks azure; do \
+	  for target in $$(go test -list '^Fuzz' ./internal/$$package | grep '^Fuzz'); do \
+	    go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) ./internal/$$package || exit; \
+	  done; \
 	done
 
 lint:
 	@unformatted=$$(gofmt -l main.go internal) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet -tags compat ./...
+	go vet -tags compat,bench ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
+	linter=$$(scripts/tool actionlint) && "$$linter"
+	cli=$$(scripts/tool terraform) && CHECKPOINT_DISABLE=1 "$$cli" fmt -check -recursive -diff examples
 
 docs: build
 	scripts/docs "$$(scripts/tool terraform)" "$(MIRROR)" $(SOURCE) "$$(scripts/tool tfplugindocs)"
 
 check-docs: docs
 	@test -z "$$(git status --porcelain docs)" || { git status --short docs; echo "docs/ is stale: commit what make docs wrote"; exit 1; }
+
+check-size: build
+	@size=$$(wc -c <bin/$(BINARY)) && echo "The binary has $$size bytes, of at most $(MAX_SIZE)." && test $$size -lt $(MAX_SIZE)
+
+dist:
+	$(GORELEASER) --snapshot $(if $(GPG_FINGERPRINT),,--skip=sign)
+	cp terraform-registry-manifest.json dist/$(BINARY)_$(VERSION)_manifest.json
+
+# Publishes the checked-out tag as a GitHub release. The release workflow calls it.
+release:
+	$(GORELEASER)

@@ -104,18 +104,18 @@ func (r Reply) Excerpt() string {
 
 // RetryAfter reads the wait that a server asks for. Zero, the past and nonsense count as absent.
 func RetryAfter(header http.Header, now time.Time) time.Duration {
+	const year = 365 * 24 * time.Hour // keeps a huge value from overflowing
 	for _, form := range []struct {
 		name string
 		unit time.Duration
 	}{{"Retry-After-Ms", time.Millisecond}, {"X-Ms-Retry-After-Ms", time.Millisecond}, {"Retry-After", time.Second}} {
 		text := strings.TrimSpace(header.Get(form.name))
 		if count, err := strconv.ParseFloat(text, 64); err == nil && count > 0 && !math.IsInf(count, 0) {
-			const year = 365 * 24 * time.Hour // keeps a huge number from overflowing
 			return time.Duration(min(count*float64(form.unit), float64(year)))
 		}
 	}
 	if date, err := http.ParseTime(strings.TrimSpace(header.Get("Retry-After"))); err == nil {
-		return max(date.Sub(now), 0)
+		return min(max(date.Sub(now), 0), year)
 	}
 	return 0
 }

@@ -10,12 +10,14 @@ import (
 	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -76,6 +78,8 @@ type Server struct {
 	mux  *http.ServeMux
 	http *httptest.Server
 
+	open atomic.Int64
+
 	logMu    sync.Mutex
 	scripts  []*script
 	requests []Request
@@ -86,6 +90,9 @@ func NewServer(config *tls.Config) *Server {
 	s := &Server{mux: http.NewServeMux()}
 	s.http = httptest.NewUnstartedServer(s)
 	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
+	s.http.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		s.open.Add(map[http.ConnState]int64{http.StateNew: 1, http.StateHijacked: -1, http.StateClosed: -1}[state])
+	}
 	if s.http.TLS = config; config == nil {
 		s.http.Start()
 	} else {
@@ -100,6 +107,9 @@ func (s *Server) Close() {
 	s.http.CloseClientConnections()
 	s.http.Close()
 }
+
+// OpenConnections counts the sockets that clients still hold.
+func (s *Server) OpenConnections() int64 { return s.open.Load() }
 
 // Address is the host and port.
 func (s *Server) Address() string { return s.http.Listener.Addr().String() }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -26,11 +27,23 @@ func Repository() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
+// GoEnv lets the Go tool find its caches from the cleared environment, and keeps it off the network.
+var GoEnv = sync.OnceValue(func() []string {
+	variables := []string{"GOPROXY=off"}
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOFLAGS"} {
+		ask := exec.Command("go", "env", name)
+		ask.Env = outer
+		value, _ := ask.Output() // Without Go, the build that follows says so.
+		variables = append(variables, name+"="+strings.TrimSpace(string(value)))
+	}
+	return variables
+})
+
 // BuildProvider is a setup for Main, after FindCLI. It puts the real binary into the CLI's mirror.
 func BuildProvider() error {
 	binary := filepath.Join(os.Getenv("HOME"), "terraform-provider-readiness")
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, ".")
-	build.Dir, build.Env = Repository(), Outer
+	build.Dir, build.Env = Repository(), append(os.Environ(), GoEnv()...)
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the provider: %w\n%s", err, output)
 	}
@@ -51,6 +64,8 @@ func Mirror(namespace, name, binary string) error {
 // That binary has the machine's own dialer, so its configuration must name only 127.0.0.1.
 type Project struct {
 	Dir string
+	// CLI is the package's, unless it is changed.
+	CLI string
 	// Env adds variables, as NAME=value.
 	Env []string
 	t   testing.TB
@@ -59,10 +74,17 @@ type Project struct {
 // NewProject writes the configuration and runs init.
 func NewProject(t testing.TB, config string) *Project {
 	t.Helper()
-	p := &Project{Dir: t.TempDir(), t: t}
+	p := BareProject(t, config)
+	p.Run("init")
+	return p
+}
+
+// BareProject only writes the configuration.
+func BareProject(t testing.TB, config string) *Project {
+	t.Helper()
+	p := &Project{Dir: t.TempDir(), CLI: CLI, t: t}
 	p.Write("versions.tf", Requirement)
 	p.Write("main.tf", config)
-	p.Run("init")
 	return p
 }
 
@@ -85,7 +107,7 @@ func (p *Project) Command(command string, args ...string) (*exec.Cmd, *bytes.Buf
 		flags = append(flags, "-auto-approve")
 	}
 	var output bytes.Buffer
-	cmd := exec.CommandContext(p.t.Context(), CLI, append(flags, args...)...)
+	cmd := exec.CommandContext(p.t.Context(), p.CLI, append(flags, args...)...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.Dir, append(os.Environ(), p.Env...), &output, &output
 	return cmd, &output
 }

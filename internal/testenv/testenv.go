@@ -46,8 +46,8 @@ func Main(m *testing.M, setups ...func() error) {
 	os.Exit(code)
 }
 
-// Outer is the environment from before Main cleared it, for running the Go tool.
-var Outer = os.Environ()
+// outer is the environment from before Main cleared it.
+var outer = os.Environ()
 
 func isolate(home string) error {
 	variables := map[string]string{"HOME": home, "ARM_USE_CLI": "false", "AWS_EC2_METADATA_DISABLED": "true", "CHECKPOINT_DISABLE": "1"}

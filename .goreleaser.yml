@@ -1,0 +1,47 @@
+# The layout that the Terraform and OpenTofu registries read. Run it through make dist or make release.
+version: 2
+project_name: terraform-provider-readiness
+
+snapshot:
+  version_template: "{{ .Env.VERSION }}"
+
+# Each target compiles the EC2 client afresh. DIST_ONLY=linux_amd64 or linux_arm64 builds just one, for tests.
+builds:
+  - &build
+    id: linux_amd64
+    targets: [linux_amd64]
+    skip: '{{ not (contains "linux_amd64" .Env.DIST_ONLY) }}'
+    binary: "{{ .ProjectName }}_v{{ .Version }}"
+    env: [CGO_ENABLED=0]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version={{ .Version }} -X main.address={{ .Env.ADDRESS }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+  - <<: *build
+    id: linux_arm64
+    targets: [linux_arm64]
+    skip: '{{ not (contains "linux_arm64" .Env.DIST_ONLY) }}'
+  - <<: *build
+    id: others
+    targets: [darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
+    skip: '{{ ne .Env.DIST_ONLY "" }}'
+
+archives:
+  - formats: [zip]
+    name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE]
+
+checksum:
+  name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
+  extra_files: &manifest
+    - glob: terraform-registry-manifest.json
+      name_template: "{{ .ProjectName }}_{{ .Version }}_manifest.json"
+
+signs:
+  - artifacts: checksum
+    args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
+
+release:
+  extra_files: *manifest
+
+changelog:
+  disable: true
