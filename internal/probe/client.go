@@ -16,7 +16,9 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -44,9 +46,17 @@ type Client struct {
 	Roots        *x509.CertPool
 	Certificates []tls.Certificate
 	Fence        Fence
-	UserAgent    string
-	Secrets      *Redactor
+	// Crowd, if set, is shared by the clients of one provider. See NewCrowd.
+	Crowd     Slots
+	UserAgent string
+	Secrets   *Redactor
 }
+
+// NewCrowd bounds the memory of thousands of TLS handshakes that are all due at once.
+func NewCrowd() Slots { return make(Slots, 128) }
+
+// A slow request gives up its place in the crowd, so that hung ones cannot starve the rest.
+const crowdPatience = 500 * time.Millisecond
 
 // Request is one HTTP request.
 type Request struct {
@@ -58,6 +68,15 @@ type Request struct {
 
 // Do sends the request and reads the whole reply, within ctx and the size limit.
 func (c Client) Do(ctx context.Context, request Request) Reply {
+	if c.Crowd != nil {
+		if err := c.Crowd.Take(ctx); err != nil {
+			return Reply{URL: request.URL, Err: err}
+		}
+		leave := sync.OnceFunc(c.Crowd.Release)
+		defer leave()
+		defer time.AfterFunc(crowdPatience, leave).Stop()
+	}
+
 	var peer atomic.Pointer[string]
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) {
 		peer.Store(new(info.Conn.RemoteAddr().String()))

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"terraform-provider-readiness/internal/probe"
@@ -127,4 +128,20 @@ func TestAFenceHoldsWhenTheNameHasMoved(t *testing.T) {
 	reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)})
 	testenv.Contains(t, reply.Err.Error(), "outside the expected ranges")
 	testenv.Equal(t, server.Count(""), 0)
+}
+
+func TestHungRequestsDoNotStarveTheCrowd(t *testing.T) {
+	server := testenv.Started(t, sim.NewServer(nil))
+	server.Script("/hung", sim.Always(sim.Hang))
+	synctest.Test(t, func(t *testing.T) {
+		client, began := testenv.Client(), time.Now()
+		client.Transport, client.Crowd = server, probe.NewCrowd()
+		for range 300 {
+			go client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL+"/hung")})
+		}
+		synctest.Wait()
+		testenv.Equal(t, server.Count(""), 128)
+		testenv.Equal(t, client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Status, http.StatusNotFound)
+		testenv.Equal(t, time.Since(began), time.Second)
+	})
 }

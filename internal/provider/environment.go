@@ -34,7 +34,7 @@ func (p readiness) readEnvironment(config arg) *environment {
 	azureSettings, caFile := readAzureSettings(config.field("azure")), config.field("ca_file").text()
 
 	env.client = sync.OnceValues(func() (probe.Client, error) {
-		client := probe.Client{Network: p.network, Secrets: env.secrets, UserAgent: "terraform-provider-readiness/" + p.version}
+		client := probe.Client{Network: p.network, Secrets: env.secrets, Crowd: probe.NewCrowd(), UserAgent: "terraform-provider-readiness/" + p.version}
 		if !config.fullyKnown() {
 			return client, errUnknownSettings
 		}

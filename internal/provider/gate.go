@@ -2,15 +2,11 @@ package provider
 
 import (
 	"context"
-	"crypto/rand"
 	"maps"
-	"math"
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-readiness/internal/wait"
@@ -41,9 +37,6 @@ type gate interface {
 	// begin prepares a wait. prior is null on create.
 	begin(env *environment, prior arg) (job, error)
 }
-
-// results are computed attributes, by name.
-type results map[string]attr.Value
 
 // job is one wait.
 type job struct {
@@ -149,20 +142,4 @@ func (w waiter) warn(warnings ...string) {
 			w.diags.AddWarning(headline, detail)
 		}
 	}
-}
-
-func waitResults(report wait.Report) results {
-	return results{
-		"id":             types.StringValue(strings.ToLower(rand.Text())),
-		"ready_at":       types.StringValue(time.Now().UTC().Format(time.RFC3339)),
-		"waited_seconds": types.Float64Value(math.Round(report.Elapsed.Seconds()*1000) / 1000),
-		"attempts":       types.Int64Value(int64(report.Attempts)),
-	}
-}
-
-func textOrNull(text string) types.String {
-	if text == "" {
-		return types.StringNull()
-	}
-	return types.StringValue(text)
 }

@@ -2,11 +2,11 @@ package provider
 
 import (
 	"context"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -44,7 +44,7 @@ func (r *gateResource) ValidateConfig(_ context.Context, req resource.ValidateCo
 	r.kind.readSpec(newArg(req.Config.Raw, &resp.Diagnostics))
 }
 
-func (r *gateResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if req.Plan.Raw.IsNull() {
 		return
 	}
@@ -62,29 +62,24 @@ func (r *gateResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			resp.RequiresReplace.Append(path.Root(change.replacedBy))
 			return
 		}
-		for name, attribute := range req.State.Schema.GetAttributes() {
-			value := prior.field(name).value
-			if change.waits && name != "id" {
-				value = tftypes.NewValue(value.Type(), tftypes.UnknownValue)
-			}
-			if attribute.IsComputed() && (planned[name] == nil || !change.waits) {
-				var err error
-				if planned[name], err = attribute.GetType().ValueFromTerraform(ctx, value); err != nil {
-					resp.Diagnostics.AddAttributeError(path.Root(name), "State cannot be read", err.Error())
-					return
-				}
+		for name, attribute := range s.kind.schema().Attributes {
+			_, echoed := planned[name]
+			switch before := prior.field(name).value; {
+			case !attribute.IsComputed():
+			case !change.waits || name == "id":
+				planned[name] = before
+			case !echoed:
+				planned[name] = tftypes.NewValue(before.Type(), tftypes.UnknownValue)
 			}
 		}
 	}
-	for name, value := range planned {
-		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root(name), value)...)
-	}
+	resp.Plan.Raw = planned.over(req.Plan.Raw)
 }
 
 func (r *gateResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	s := r.kind.readSpec(newArg(req.Config.Raw, &resp.Diagnostics))
 	if found := r.pass(ctx, s, onCreate, arg{}, &resp.Diagnostics); found != nil {
-		resp.Diagnostics.Append(save(ctx, &resp.State, req.Plan.Raw, found)...)
+		resp.State.Raw = completed(req.Plan.Raw, found)
 	}
 }
 
@@ -97,7 +92,7 @@ func (r *gateResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		found = r.pass(ctx, s, onUpdate, prior, &resp.Diagnostics)
 	}
 	if !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(save(ctx, &resp.State, req.Plan.Raw, found)...)
+		resp.State.Raw = completed(req.Plan.Raw, found)
 	}
 }
 
@@ -110,13 +105,8 @@ func (r *gateResource) pass(ctx context.Context, s spec, op operation, prior arg
 	return waiter{env: r.env, diags: diags}.run(ctx, s, op, func() (job, error) { return s.gate.begin(r.env, prior) })
 }
 
-// save writes the plan to state, with the results in the places that the plan left unknown.
-func save(ctx context.Context, state *tfsdk.State, plan tftypes.Value, found results) (diags diag.Diagnostics) {
-	state.Raw = plan.Copy()
-	for name, value := range found {
-		if unchecked(plan).field(name).unknown() {
-			diags.Append(state.SetAttribute(ctx, path.Root(name), value)...)
-		}
-	}
-	return diags
+// completed is the plan, with the results in the places that it left unknown.
+func completed(plan tftypes.Value, found results) tftypes.Value {
+	maps.DeleteFunc(found, func(name string, _ tftypes.Value) bool { return !unchecked(plan).field(name).unknown() })
+	return found.over(plan)
 }

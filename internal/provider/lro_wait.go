@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -198,11 +197,7 @@ func (g operationWait) begin(env *environment, prior arg) (job, error) {
 
 	work := job{checks: []wait.Check{{Name: "operation", Probe: operation.Probe}}, settled: g.Sent && !g.Start.LeavesResource()}
 	work.finish = func(context.Context, bool) ending {
-		output := map[string]attr.Value{}
-		for name, value := range operation.Output {
-			output[name] = types.StringValue(value)
-		}
-		end := ending{results: results{"state": textOrNull(operation.State), "output": types.MapValueMust(types.StringType, output)}}
+		end := ending{results: results{"state": textOrNull(operation.State), "output": textMap(operation.Output)}}
 		if operation.MayBeRunning {
 			end.advice = "The operation may still be running in Azure. The next apply sends the " + g.Start.Method + " again."
 		}

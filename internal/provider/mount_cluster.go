@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/wait"
@@ -127,7 +127,7 @@ func (g mountCluster) echo(prior arg) results {
 	echoed := results{"drift": textList(nil)}
 	// An id that is merely unknown would unmount and remount every mount.
 	if id := cmp.Or(prior.field("cluster_id").text(), g.order.ID); id != "" {
-		echoed["cluster_id"] = types.StringValue(id)
+		echoed["cluster_id"] = textOrNull(id)
 	}
 	return echoed
 }
@@ -174,19 +174,11 @@ func (g mountCluster) begin(env *environment, prior arg) (job, error) {
 	return job{warnings: []string{session.Withheld}, checks: []wait.Check{{Name: "cluster", Probe: supply.Probe}},
 		finish: func(ctx context.Context, opened bool) ending {
 			end := ending{warnings: supply.Finish(ctx)}
-			end.results = results{"id": textOrNull(supply.ID), "cluster_id": textOrNull(supply.ID), "pin_refused": types.BoolValue(supply.PinRefusal != "")}
+			end.results = results{"id": textOrNull(supply.ID), "cluster_id": textOrNull(supply.ID), "pin_refused": tftypes.NewValue(tftypes.Bool, supply.PinRefusal != "")}
 			if !opened && order.ID == "" && supply.ID != "" {
-				end.made, end.results["ready_at"] = true, types.StringNull()
+				end.made, end.results["ready_at"] = true, textOrNull("")
 				end.advice = "The cluster " + supply.ID + " is in state as tainted. The next apply replaces it, and a destroy deletes it."
 			}
 			return end
 		}}, nil
-}
-
-func textList(texts []string) types.List {
-	values := make([]attr.Value, len(texts))
-	for i, text := range texts {
-		values[i] = types.StringValue(text)
-	}
-	return types.ListValueMust(types.StringType, values)
 }

@@ -45,7 +45,7 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 		w.warn(fmt.Sprintf("The mount cluster could not be read. The state of %s is kept as it was. %s", order.ID, health.Unread))
 	default:
 		w.warn(health.Warnings...)
-		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("drift"), textList(health.Drift))...)
+		resp.State.Raw = results{"drift": textList(health.Drift)}.over(req.State.Raw)
 	}
 }
 

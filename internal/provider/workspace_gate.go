@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/types"
-
 	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/probe"
@@ -117,9 +115,9 @@ func (g workspaceGate) echo(prior arg) results {
 	if host.unknown() {
 		return results{}
 	}
-	echoed := results{"url": types.StringValue(g.target.Host.String())}
+	echoed := results{"url": textOrNull(g.target.Host.String())}
 	if id := cmp.Or(g.target.Host.WorkspaceID(), parse(federatedID, workspaceID)); id != "" {
-		echoed["workspace_id"] = types.StringValue(id)
+		echoed["workspace_id"] = textOrNull(id)
 	} else if same(prior.field("host"), host) && !federatedID.unknown() {
 		echoed["workspace_id"] = textOrNull(prior.field("workspace_id").text())
 	}
