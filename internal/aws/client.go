@@ -92,7 +92,10 @@ func judged[In, Out any](signIn func(context.Context) *wait.Observation, call fu
 // loadConfig reads files and variables. Credentials are fetched later, within an attempt.
 func loadConfig(client probe.Client, s Settings) (aws.Config, error) {
 	client.Secrets.Add(s.SecretKey, s.Token)
-	// Only a BuildableClient can take AWS_CA_BUNDLE.
+	// Only a BuildableClient can take AWS_CA_BUNDLE, which it adds to the pool that it is given.
+	if client.Roots != nil {
+		client.Roots = client.Roots.Clone()
+	}
 	forSignIn := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 		t.DialContext, t.Proxy, t.DisableKeepAlives = client.Dialer.DialContext, client.Proxy, true
 		t.TLSClientConfig = &tls.Config{RootCAs: client.Roots, MinVersion: tls.VersionTLS12}

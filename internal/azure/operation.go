@@ -61,7 +61,7 @@ type Operation struct {
 	// State and Output are from the reply that last passed.
 	State  string
 	Output map[string]string
-	// MayBeRunning says that the start was, or may have been, accepted, and was not seen to end.
+	// MayBeRunning says that the start was, or may have been, accepted, and was not seen to fail.
 	MayBeRunning bool
 
 	caller caller

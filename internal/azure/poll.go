@@ -88,7 +88,6 @@ func (o *Operation) needsResource() bool { return o.StatePath != nil || len(o.Ex
 // afterStatus goes on from a reading of the operation to whatever must be read once it has succeeded.
 // result is where a POST's or DELETE's result can be polled, or nil if the reply is all that there will be.
 func (o *Operation) afterStatus(ctx context.Context, reply probe.Reply, seen wait.Observation, result *url.URL) wait.Observation {
-	o.MayBeRunning = seen.Verdict != wait.Ready && seen.Verdict != wait.Failed
 	switch {
 	case seen.Verdict != wait.Ready, o.Until == UntilReady && !o.needsResource():
 		return seen
@@ -139,7 +138,7 @@ func (o *Operation) pollGone(ctx context.Context) wait.Observation {
 		}
 		return reply.Judged(seen)
 	case gone(*problem):
-		problem.Verdict, o.MayBeRunning = wait.Ready, false
+		problem.Verdict = wait.Ready
 	}
 	return *problem
 }

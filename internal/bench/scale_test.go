@@ -106,7 +106,7 @@ func TestScale(t *testing.T) {
 		}
 		project.Run("init")
 		u := applyAtOnce(t, project, count)
-		fmt.Fprintf(r, "  %4d %-24s %8.1f s %12.1f s %19.0f MB\n", count, what, u.wall, u.cpu, u.peakMB)
+		fmt.Fprintf(&r.Builder, "  %4d %-24s %8.1f s %12.1f s %19.0f MB\n", count, what, u.wall, u.cpu, u.peakMB)
 		return project, u
 	}
 	sleeps := func(count int) string {
@@ -120,7 +120,7 @@ func TestScale(t *testing.T) {
 	apply("time_sleeps of 4 s", sleeps(1000), 1000)
 
 	plans := medianPlans(gated, slept)
-	fmt.Fprintf(r, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 time_sleeps\n\nTargets\n", plans[0], plans[1])
+	fmt.Fprintf(&r.Builder, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 time_sleeps\n\nTargets\n", plans[0], plans[1])
 	r.target("wall time, 1000 gates against 100", many.wall/few.wall, 10)
 	r.target("memory, 1000 gates against 100", many.peakMB/few.peakMB, 10)
 	r.target("memory in MB at 1000 gates", many.peakMB, 300)

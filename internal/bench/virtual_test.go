@@ -75,7 +75,7 @@ type report struct {
 }
 
 func (r *report) compare(title, lag string, play scenario, waiters ...waiter) (scores []score) {
-	fmt.Fprintf(r, "%s\n", title)
+	fmt.Fprintf(&r.Builder, "%s\n", title)
 	table := tabwriter.NewWriter(r, 0, 0, 3, ' ', 0)
 	_, _ = fmt.Fprintf(table, "  \tmean %s\tp99\trequests\tearly releases\n", lag)
 	for _, w := range waiters {
@@ -91,7 +91,7 @@ func (r *report) compare(title, lag string, play scenario, waiters ...waiter) (s
 
 // target fails the benchmark on a miss. Virtual time gives the same figures on every machine.
 func (r *report) target(what string, got, most float64) {
-	fmt.Fprintf(r, "  %-48s %6.2f, at most %.2f\n", what, got, most)
+	fmt.Fprintf(&r.Builder, "  %-48s %6.2f, at most %.2f\n", what, got, most)
 	if got > most {
 		r.t.Errorf("missed: %s", what)
 	}

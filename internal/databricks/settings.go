@@ -109,7 +109,7 @@ func sources(block Settings, host Host) ([]source, error) {
 		return nil, profileError(err)
 	}
 	if missing {
-		return nil, fmt.Errorf("the profile %s is not in %s", named, cmp.Or(fromFile.ConfigFile, "~/.databrickscfg"))
+		return nil, fmt.Errorf("the profile %s is not in %s, or has no known setting; their names are lower case", named, cmp.Or(fromFile.ConfigFile, "~/.databrickscfg"))
 	}
 	// The SDK pairs a token from either with the host from the other.
 	environment["host"] = cmp.Or(environment["host"], profile.settings["host"])

@@ -113,7 +113,10 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 	if host := request.Header.Get("Host"); host != "" {
 		outgoing.Host = host
 	}
-	c.Secrets.AddCredential(request.Header.Get("Authorization"))
+	// An AWS signature is good for one request only, and keeping each would grow without end.
+	if credential := request.Header.Get("Authorization"); !strings.HasPrefix(credential, "AWS4-") {
+		c.Secrets.AddCredential(credential)
+	}
 
 	transport := c.Transport
 	if transport == nil {

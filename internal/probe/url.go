@@ -53,6 +53,9 @@ func ParseHostName(text string) (string, error) {
 		return "", errors.New("it has no host name")
 	}
 	name, err := hostNames.ToASCII(text)
+	if err == nil {
+		name, err = hostNames.ToASCII(name) // Bytes that are not UTF-8 encode to a name that only this pass refuses.
+	}
 	if err != nil || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" ||
 		strings.Contains("."+name, "..") {
 		return "", errors.New("its host name may hold only letters, digits, hyphens and single dots")

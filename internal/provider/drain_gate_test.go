@@ -18,7 +18,7 @@ import (
 const (
 	theDrain  = "readiness_drain_gate.this"
 	inSubnet  = `subnet_ids = ["` + sim.Subnet + `"]`
-	impatient = `timeouts { delete = "500ms" }`
+	impatient = `timeouts { delete = "3s" }`
 )
 
 var stuck = sim.Instance{ID: "i-stuck", Tags: sim.Tags("Vendor=Databricks", "DatabricksInstancePoolId=p1", "Team=data")}

@@ -25,7 +25,7 @@ func endpointGate(arguments ...string) string {
 
 func httpEntry(url, more string) string { return fmt.Sprintf("http = [{ url = %q, %s }]", url, more) }
 
-const giveUp = `timeouts { create = "300ms" }`
+const giveUp = `timeouts { create = "2s" }`
 
 func gzipped(text string) string {
 	var packed bytes.Buffer

@@ -72,8 +72,8 @@ func TestOperationProtocol(t *testing.T) {
 		"watching reads status first": {"", routes{"GET": {text(200, `{"status":"Running","properties":{"provisioningState":"Succeeded"}}`), status("completed")}},
 			"GET one, GET one", "state=completed"},
 		"a made-up word":          {`states = { ready = ["Splendid"], pending = ["Succeeded"] }`, routes{"GET": {state(200, "Succeeded"), state(200, "Splendid")}}, "", "state=Splendid"},
-		"an unlisted word":        {`timeouts { create = "200ms" }`, routes{"GET": {state(200, "Active")}}, "", `add: states = { ready = ["Active"] }`},
-		"no state field":          {`timeouts { create = "200ms" }`, routes{"GET": {object}}, "", `set until = "exists"`},
+		"an unlisted word":        {`timeouts { create = "2s" }`, routes{"GET": {state(200, "Active")}}, "", `add: states = { ready = ["Active"] }`},
+		"no state field":          {`timeouts { create = "2s" }`, routes{"GET": {object}}, "", `set until = "exists"`},
 		"until exists":            {brief + `until = "exists"; export = { id = "id" }`, routes{"GET": {sim.NotFound, sim.NotFound, sim.NotFound, sim.NotFound, object}}, "", "output.id=7"},
 		"until gone":              {`until = "gone"`, routes{"GET": {object, sim.ARMError(403, "No", "m"), broken, sim.Reset, text(410, "")}}, "", "attempts=5"},
 		"a mistyped id":           {brief + `until = "gone"`, routes{"GET": {sim.ARMError(404, "SubscriptionNotFound", "m")}}, "", "Check the spelling"},
@@ -113,6 +113,8 @@ func TestOperationProtocol(t *testing.T) {
 		"state_path moves the table to the resource": {put + `state_path = "s"; states = { ready = ["Running"] }`, routes{
 			"PUT": {async}, "GET /poll": {status("Running"), status("Succeeded")}, "GET": {object, text(200, `{"s":"Running"}`)}},
 			"PUT one, GET poll, GET poll, GET one, GET one", "state=Running"},
+		"a time-out on the resource": {put + `state_path = "s"; timeouts { create = "2s" }`, routes{"PUT": {async}, "GET /poll": {status("Succeeded")}, "GET": {object}},
+			"", "no value at s|sends the PUT again"},
 		"export reads a POST's result": {post + `export = { all = "@" }`, routes{
 			"POST": {text(202, "", "Azure-AsyncOperation", "/poll", "Location", "/result")}, "GET /poll": {status("Succeeded")}, "GET /result": {object}},
 			"POST one, GET poll, GET result", `output.all={"id":7}`},
@@ -289,6 +291,7 @@ func TestOperationValidation(t *testing.T) {
 		{id + `until = "exists"; preset = "vnet_peering"`, "Invalid preset", "does not read it"},
 		{id + `preset = "vnet_peer"`, "Invalid preset", `"vnet_peering"?`},
 		{id + `headers = { a = "1\nb: 2" }`, `Invalid headers["a"]`, "line break"},
+		{id + `scope = "https://vault.azure.net"`, "Invalid scope", "together with resource_id"},
 		{id + `headers = { authorization = "x" }; anonymous = true`, "saved in state", "headers_wo"},
 		{body: `resource_id = UNKNOWN; url = UNKNOWN; start = UNKNOWN; states = UNKNOWN; export = UNKNOWN; headers = { a = UNKNOWN }`},
 	})

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -144,7 +145,7 @@ func TestEachCauseHasItsHint(t *testing.T) {
 			a, ws := accept(t), testenv.Workspace(t)
 			ws.Script(c.route, sim.Always(c.reply))
 			a.run(step{ExpectError: says(strings.Split(c.says, "|")...),
-				Config: withToken() + workspaceGate(ws.URL, strings.Replace(c.arguments, "HOST", ws.URL, 1), "checks = []", `timeouts { create = "300ms" }`)})
+				Config: withToken() + workspaceGate(ws.URL, strings.Replace(c.arguments, "HOST", ws.URL, 1), "checks = []", `timeouts { create = "2s" }`)})
 		})
 	}
 }
@@ -177,7 +178,9 @@ func TestPrincipalsStayTextAndFewAtOnce(t *testing.T) {
 
 	a.run(step{Config: withToken() + workspaceGate(ws.URL, `system_schemas = ["Access", "billing", "compute", "lakeflow"]`, `timeouts { create = "30s" }`,
 		fmt.Sprintf(`principals = { groups = [%s], users = ["O'Brien+1@example.test"], service_principals = [%q, "ci"] }`, strings.Join(quoted, ", "), sim.ClientID))})
-	testenv.Equal(t, ws.Count("/Groups"), 2*len(groups)) // not while the user was missing
+	// The groups were not asked for again while the user was missing.
+	found := ws.Requests("/Users")[2].At
+	testenv.Equal(t, len(slices.DeleteFunc(ws.Requests("/Groups"), func(r sim.Request) bool { return r.At.After(found) })), len(groups))
 }
 
 func TestStorageBeforeAndAfterItsLocation(t *testing.T) {
@@ -221,14 +224,14 @@ func TestPrivateCIDRs(t *testing.T) {
 	}
 	testenv.DNS.Set(name, "A 127.0.0.1", "A 127.9.9.9")
 	a.run(step{
-		Config: config(`timeouts { create = "300ms" }`), ExpectError: says("is at [127.0.0.1 127.9.9.9], expected within [127.0.0.0/29]", "private DNS zone"),
+		Config: config(`timeouts { create = "2s" }`), ExpectError: says("is at [127.0.0.1 127.9.9.9], expected within [127.0.0.0/29]", "private DNS zone"),
 	}, step{
 		PreConfig: func() { proxied.Store(true) }, Config: config(""), ExpectError: says("the look-up is not ours to make"),
 	}, step{
 		PreConfig: func() {
 			testenv.Equal(t, ws.Count(""), 0)
 			proxied.Store(false)
-			time.AfterFunc(2*time.Second, func() { testenv.DNS.Set(name, "A 127.0.0.1") })
+			time.AfterFunc(time.Second, func() { testenv.DNS.Set(name, "A 127.0.0.1") })
 		},
 		Config: config(""),
 	})

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,7 +78,7 @@ func TestInstallServesEachCLIWithAPlainInit(t *testing.T) {
 			config, variables := smoke(t)
 			proxy, throughProxy := deadEnd(t)
 			project := testenv.BareProject(t, config)
-			project.CLI, project.Env = testenv.Tool(t, cli), append(variables, home, throughProxy, "TF_CLI_CONFIG_FILE=")
+			project.CLI, project.Env = testenv.Tool(t, cli), slices.Concat(variables, []string{home, throughProxy, "TF_CLI_CONFIG_FILE="})
 			project.Run("init")
 			testenv.Contains(t, project.Run("apply"), "5 added")
 			project.Run("plan", "-detailed-exitcode")

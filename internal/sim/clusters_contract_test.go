@@ -23,7 +23,7 @@ func TestTheSDKRunsAClustersLife(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // The SDK's waiters sleep.
 		ctx := t.Context()
 		w := must(sdk.NewWorkspaceClient(&sdk.Config{Host: ws.URL, AuthType: "pat", Token: sim.Token, HTTPTransport: ws}))(t)
-		made := must(w.Clusters.CreateAndWait(ctx, compute.CreateCluster{SparkVersion: "v", NodeTypeId: "n", ForceSendFields: []string{"NumWorkers"}}))(t)
+		made := must(must(w.Clusters.Create(ctx, compute.CreateCluster{SparkVersion: "v", NodeTypeId: "n", ForceSendFields: []string{"NumWorkers"}}))(t).Get())(t)
 		id := made.ClusterId
 		execute := func() *compute.Results {
 			executor := must(w.CommandExecution.Start(ctx, id, compute.LanguagePython))(t)
@@ -40,8 +40,8 @@ func TestTheSDKRunsAClustersLife(t *testing.T) {
 		pinned := must(w.Clusters.ListAll(ctx, compute.ListClustersRequest{FilterBy: &compute.ListClustersFilterBy{IsPinned: true}}))(t)
 		testenv.Equal(t, len(pinned), 100)
 
-		updated := must(w.Clusters.UpdateAndWait(ctx, compute.UpdateCluster{ClusterId: id, UpdateMask: "aws_attributes.instance_profile_arn",
-			Cluster: &compute.UpdateClusterResource{NodeTypeId: "ignored", AwsAttributes: &compute.AwsAttributes{InstanceProfileArn: "arn"}}}))(t)
+		updated := must(must(w.Clusters.Update(ctx, compute.UpdateCluster{ClusterId: id, UpdateMask: "aws_attributes.instance_profile_arn",
+			Cluster: &compute.UpdateClusterResource{NodeTypeId: "ignored", AwsAttributes: &compute.AwsAttributes{InstanceProfileArn: "arn"}}}))(t).Get())(t)
 		testenv.Equal(t, updated.AwsAttributes.InstanceProfileArn+updated.NodeTypeId, "arnn")
 
 		must(w.Clusters.DeleteByClusterIdAndWait(ctx, id))(t)

@@ -30,7 +30,7 @@ func TestTheSDKWritesAndReadsContents(t *testing.T) {
 	testenv.Equal(t, len(ws.Written()), 0)
 
 	ws.AddPrincipal("Groups", "displayName", "data")
-	testenv.Equal(t, must(w.Groups.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "data"`}))(t)[0].DisplayName, "data")
+	testenv.Equal(t, must(w.GroupsV2.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "data"`}))(t)[0].DisplayName, "data")
 	testenv.Equal(t, must(w.SystemSchemas.ListAll(ctx, catalog.ListSystemSchemasRequest{MetastoreId: sim.MetastoreID}))(t)[0].Schema, "access")
 	validation := must(w.StorageCredentials.Validate(ctx, catalog.ValidateStorageCredential{StorageCredentialName: "c", Url: "s3://b"}))(t)
 	testenv.Equal(t, validation.Results[0].Result, catalog.ValidationResultResultPass)
