@@ -43,18 +43,15 @@ func judge(err error) wait.Observation {
 	}
 	status := response.HTTPStatusCode()
 	seen := probe.Reply{Status: status, Header: response.Response.Header}.Observe(code, message)
-	doubt := func(grace time.Duration, hint string) {
-		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, grace, hint
-	}
 	switch {
 	case throttledCode.MatchString(code), status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
 	case deniedCode.MatchString(code):
-		doubt(5*time.Minute, "The credentials lack a permission. The gate needs ec2:DescribeInstances, ec2:DescribeSubnets or "+
+		seen.Doubt(5*time.Minute, "The credentials lack a permission. The gate needs ec2:DescribeInstances, ec2:DescribeSubnets or "+
 			"ec2:DescribeVpcs, and ec2:DescribeNetworkInterfaces or ec2:TerminateInstances if it uses them.")
 	case missingCode.MatchString(code):
-		doubt(time.Minute, notFoundHint)
+		seen.Doubt(time.Minute, notFoundHint)
 	default:
-		doubt(wait.DefaultGrace, "AWS refused the request. Check that the credentials are current and that the region is enabled.")
+		seen.Doubt(wait.DefaultGrace, "AWS refused the request. Check that the credentials are current and that the region is enabled.")
 	}
 	return seen
 }

@@ -141,27 +141,24 @@ func (c *caller) judgeError(reply probe.Reply) wait.Observation {
 	seen := reply.Observe(cmp.Or(failure.Code, reply.Header.Get("x-ms-error-code")), cmp.Or(failure.Message, reply.Excerpt()))
 	seen.Items = supportLines(reply, failure)
 
-	doubt := func(grace time.Duration, hint string) {
-		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, grace, hint
-	}
 	switch status := reply.Status; {
 	case transientStatus(status):
 	case status == http.StatusUnauthorized && c.signer == nil:
-		doubt(wait.DefaultGrace, "The host wants credentials, and anonymous sends none.")
+		seen.Doubt(wait.DefaultGrace, "The host wants credentials, and anonymous sends none.")
 	case status == http.StatusUnauthorized && c.signer.refusals == 1:
 		seen.Hint = "The token was refused, and a new one was to be tried."
 	case status == http.StatusUnauthorized:
-		doubt(wait.DefaultGrace, "A new token was refused too. Check that the tenant, and scope if it is set, are right for this target.")
+		seen.Doubt(wait.DefaultGrace, "A new token was refused too. Check that the tenant, and scope if it is set, are right for this target.")
 	case status == http.StatusForbidden:
-		doubt(propagationGrace, "The principal lacks a role for this. A new role assignment can take minutes to work.")
+		seen.Doubt(propagationGrace, "The principal lacks a role for this. A new role assignment can take minutes to work.")
 	case mistyped(seen):
-		doubt(shortGrace, "ARM does not know this subscription or type of resource. Check the spelling of the id.")
+		seen.Doubt(shortGrace, "ARM does not know this subscription or type of resource. Check the spelling of the id.")
 	case status == http.StatusNotFound:
-		doubt(replicationGrace, `It was not found. If something else creates it later, wait with until = "exists" first.`)
+		seen.Doubt(replicationGrace, `It was not found. If something else creates it later, wait with until = "exists" first.`)
 	case reply.Redirect():
-		doubt(wait.DefaultGrace, "Redirects are never followed. Check the address, and any proxy in front of it.")
+		seen.Doubt(wait.DefaultGrace, "Redirects are never followed. Check the address, and any proxy in front of it.")
 	default:
-		doubt(shortGrace, "The request was refused. Check the id and api_version.")
+		seen.Doubt(shortGrace, "The request was refused. Check the id and api_version.")
 	}
 	return seen
 }

@@ -141,7 +141,7 @@ func eachPage[P interface{ next() string }](ctx context.Context, s *Session, fir
 		}
 		if seen[page.next()] {
 			got = got.lacking("the list's pages go round in a circle", "")
-			got.Verdict, got.Grace = wait.Doubtful, wait.DefaultGrace
+			got.Doubt(wait.DefaultGrace, "")
 			return got
 		}
 		seen[page.next()] = true

@@ -47,29 +47,30 @@ type fileRequest struct {
 	Overwrite bool   `json:"overwrite,omitempty"`
 }
 
-// calls gives the write, and for a file its delete. A script takes no position, which would renumber the others.
-func (c *Canary) calls() (write, remove call) {
-	switch c.kind {
+var fileStores = map[string]struct{ noun, api, folder string }{
+	"dbfs":           {"the DBFS file", "/api/2.0/dbfs", "/"},
+	"workspace_file": {"the workspace file", "/api/2.0/workspace", "/Shared/"},
+}
+
+// write gives a script no position, which would renumber the others.
+func (c *Canary) write() call {
+	switch store := fileStores[c.kind]; c.kind {
 	case "dbfs":
-		path := "/" + c.name
-		return post("/api/2.0/dbfs/put", fileRequest{Path: path, Contents: canaryContent, Overwrite: true}),
-			post("/api/2.0/dbfs/delete", fileRequest{Path: path})
+		return post(store.api+"/put", fileRequest{Path: store.folder + c.name, Contents: canaryContent, Overwrite: true})
 	case "workspace_file":
-		path := "/Shared/" + c.name
-		return post("/api/2.0/workspace/import", fileRequest{Path: path, Content: canaryContent, Format: "AUTO", Overwrite: true}),
-			post("/api/2.0/workspace/delete", fileRequest{Path: path})
+		return post(store.api+"/import", fileRequest{Path: store.folder + c.name, Content: canaryContent, Format: "AUTO", Overwrite: true})
 	}
 	return post(initScripts, struct {
 		Name    string `json:"name"`
 		Script  []byte `json:"script"`
 		Enabled bool   `json:"enabled"`
-	}{Name: fmt.Sprintf("%s-%d", c.name, c.attempts), Script: canaryContent}), call{}
+	}{Name: fmt.Sprintf("%s-%d", c.name, c.attempts), Script: canaryContent})
 }
 
 // Probe passes when the write does. What cannot be removed now is tried again later.
 func (c *Canary) Probe(ctx context.Context) wait.Observation {
 	c.attempts++
-	write, _ := c.calls()
+	write := c.write()
 	var made struct {
 		ScriptID string `json:"script_id"`
 	}
@@ -103,15 +104,15 @@ func (c *Canary) Finish(ctx context.Context) (warning string) {
 		}
 	}
 	place := "the disabled global init scripts whose names begin with " + c.name
-	if _, remove := c.calls(); remove.body != nil {
-		place = fmt.Sprintf("the %s %s", map[string]string{"dbfs": "DBFS file", "workspace_file": "workspace file"}[c.kind], remove.body.(fileRequest).Path)
+	if store, isFile := fileStores[c.kind]; isFile {
+		place = store.noun + " " + store.folder + c.name
 	}
 	return fmt.Sprintf("A canary may have been left behind. In %s, delete %s. Removal got %s: %s", c.session.Host, place, got.State, got.Detail)
 }
 
 func (c *Canary) remove(ctx context.Context) answer {
-	if _, remove := c.calls(); remove.body != nil {
-		return c.discard(ctx, remove)
+	if store, isFile := fileStores[c.kind]; isFile {
+		return c.discard(ctx, post(store.api+"/delete", fileRequest{Path: store.folder + c.name}))
 	}
 
 	outcome := answer{Observation: wait.Observation{Verdict: wait.Ready}}

@@ -59,7 +59,7 @@ func CheckNames() []string {
 // Read is the probe for one of CheckNames.
 func (s *Session) Read(name string) wait.Probe {
 	if name == "metastore" {
-		return s.Metastore("")
+		return s.Metastore
 	}
 	return func(ctx context.Context) wait.Observation {
 		seen, _ := s.read(ctx, readChecks[name])

@@ -139,8 +139,8 @@ func (s *Session) complete(ctx context.Context, settings *clusterSettings) *wait
 			if *field, _ = pick(); *field != "" {
 				return nil
 			}
-			got = got.lacking("nothing suits", "The workspace offers no default. Set "+argument+".")
-			got.Verdict, got.Grace = wait.Doubtful, wait.DefaultGrace
+			got = got.lacking("nothing suits", "")
+			got.Doubt(wait.DefaultGrace, "The workspace offers no default. Set "+argument+".")
 		}
 		return got.before("default " + argument)
 	}

@@ -121,8 +121,7 @@ func (t Target) judge(reply probe.Reply) (seen wait.Observation, usable bool) {
 		return probe.Unreachable(reply.Err), false
 	case reply.Redirect():
 		seen = reply.Observe("", "")
-		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
-		seen.Hint = "The API answered with a redirect, which is never followed. Check the host, and any proxy or login in front of it."
+		seen.Doubt(wait.DefaultGrace, "The API answered with a redirect, which is never followed. Check the host, and any proxy or login in front of it.")
 		if strings.Contains(reply.Header.Get("Location"), privateLinkRefusal) {
 			seen.State, seen.Detail = seen.State+" to the login page", privateLinkRefusal
 			seen.Grace, seen.Hint = networkGrace, networkHint(t, reply)

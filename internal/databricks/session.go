@@ -21,6 +21,8 @@ type Target struct {
 	Anonymous       bool
 	// Token wins over the provider's credentials.
 	Token string
+	// MetastoreID, if set, is the one that the workspace must have.
+	MetastoreID string
 	// PrivateRanges, if set, must hold every address of the host before it is sent anything.
 	PrivateRanges probe.Ranges
 

@@ -11,15 +11,13 @@ import (
 	"terraform-provider-readiness/internal/wait"
 )
 
-// Metastore is the probe that passes when the workspace has a metastore: the expected one, unless that is empty.
-func (s *Session) Metastore(expected string) wait.Probe {
-	return func(ctx context.Context) wait.Observation {
-		seen, id := s.metastoreAt(ctx, assignment, expected)
-		if seen.Verdict == wait.Ready {
-			seen, _ = s.metastoreAt(ctx, summary, id)
-		}
-		return seen
+// Metastore is the probe that passes when the workspace has a metastore: the target's, if it names one.
+func (s *Session) Metastore(ctx context.Context) wait.Observation {
+	seen, id := s.metastoreAt(ctx, assignment, s.MetastoreID)
+	if seen.Verdict == wait.Ready {
+		seen, _ = s.metastoreAt(ctx, summary, id)
 	}
+	return seen
 }
 
 var (
@@ -38,13 +36,13 @@ func (s *Session) metastoreAt(ctx context.Context, r read, expected string) (wai
 }
 
 // SystemSchemas is the probe that passes when each of the schemas can be enabled, or is.
-func (s *Session) SystemSchemas(metastore string, names []string) wait.Probe {
+func (s *Session) SystemSchemas(names []string) wait.Probe {
 	type page struct {
 		paged
 		Schemas []struct{ Schema, State string } `json:"schemas"`
 	}
 	return func(ctx context.Context) wait.Observation {
-		seen, id := s.metastoreAt(ctx, assignment, metastore)
+		seen, id := s.metastoreAt(ctx, assignment, s.MetastoreID)
 		if seen.Verdict != wait.Ready {
 			return seen.Preliminary("metastore")
 		}
@@ -63,8 +61,8 @@ func (s *Session) SystemSchemas(metastore string, names []string) wait.Probe {
 			case "":
 				return got.lacking(name+" is not listed", "The metastore does not offer this system schema yet. Check its name.").Observation
 			case "UNAVAILABLE":
-				got = got.lacking(name+" is UNAVAILABLE", "This system schema may not be offered in the region, or on the account's plan.")
-				got.Verdict, got.Grace = wait.Doubtful, wait.DefaultGrace
+				got = got.lacking(name+" is UNAVAILABLE", "")
+				got.Doubt(wait.DefaultGrace, "This system schema may not be offered in the region, or on the account's plan.")
 				return got.Observation
 			default:
 				return got.lacking(name+" is "+state, "The system schema is still being enabled or disabled.").Observation

@@ -138,11 +138,11 @@ func (e Endpoint) unwantedStatus(reply Reply) wait.Observation {
 
 	switch {
 	case reply.Redirect():
-		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, wait.DefaultGrace, "Set follow_redirects = true, or list this status."
+		seen.Doubt(wait.DefaultGrace, "Set follow_redirects = true, or list this status.")
 	case reply.Status == http.StatusUnauthorized:
-		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, wait.DefaultGrace, "Check the credentials. If a 401 shows that it is up, list that status."
+		seen.Doubt(wait.DefaultGrace, "Check the credentials. If a 401 shows that it is up, list that status.")
 	case reply.Status == http.StatusForbidden:
-		seen.Verdict, seen.Grace, seen.Hint = wait.Doubtful, 5*time.Minute, "Check the caller's permissions, and any firewall in front of it."
+		seen.Doubt(5*time.Minute, "Check the caller's permissions, and any firewall in front of it.")
 	}
 	return seen
 }

@@ -72,8 +72,7 @@ func (r Reply) Judged(seen wait.Observation) wait.Observation {
 // Unusable observes a successful reply whose body is not the JSON that was asked for.
 func (r Reply) Unusable() wait.Observation {
 	seen := r.Observe("", "")
-	seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
-	seen.Hint = "Something other than the API answered, such as a proxy or a login page. Check the address and HTTPS_PROXY."
+	seen.Doubt(wait.DefaultGrace, "Something other than the API answered, such as a proxy or a login page. Check the address and HTTPS_PROXY.")
 	switch _, err := DecodeJSON(r.Body); {
 	case r.Empty():
 		seen.State += " with an empty body"

@@ -44,14 +44,21 @@ var endpointKind = kind{
 // endpointCheck is a check before it has its client.
 type endpointCheck struct {
 	name  string
-	probe func(*environment, probe.Client) (wait.Probe, error)
+	probe func(*endpointRun) (wait.Probe, error)
+}
+
+// endpointRun is what the checks of one wait share.
+type endpointRun struct {
+	env      *environment
+	client   probe.Client
+	warnings []string
 }
 
 type endpointGate []endpointCheck
 
 func readEndpointGate(config arg) gate {
 	var g endpointGate
-	add := func(entry, name arg, build func(*environment, probe.Client) (wait.Probe, error)) {
+	add := func(entry, name arg, build func(*endpointRun) (wait.Probe, error)) {
 		check := endpointCheck{cmp.Or(parse(name, filled), entry.path.String()), build}
 		if slices.Contains(g.checkNames(), check.name) {
 			name.refuse("another check has this name. Give each its own")
@@ -72,7 +79,7 @@ func readEndpointGate(config arg) gate {
 	}
 	for _, entry := range config.field("dns").items() {
 		record := readRecord(entry)
-		add(entry, arg{}, func(_ *environment, client probe.Client) (wait.Probe, error) { return client.DNS(record), nil })
+		add(entry, arg{}, func(run *endpointRun) (wait.Probe, error) { return run.client.DNS(record), nil })
 	}
 
 	switch origins = distinct(origins); {
@@ -101,7 +108,7 @@ func trusting(client probe.Client, pem string) (probe.Client, error) {
 
 func hostName(text string) (string, error) { return probe.ParseHostName(strings.TrimSpace(text)) }
 
-func readTCPCheck(entry arg) func(*environment, probe.Client) (wait.Probe, error) {
+func readTCPCheck(entry arg) func(*endpointRun) (wait.Probe, error) {
 	roots := parse(entry.field("ca_pem"), certificates)
 	port := probe.Port{
 		Address: parse(entry.needed("address"), probe.ParseAddress), TLS: entry.field("tls").flag(), ServerName: parse(entry.field("server_name"), hostName),
@@ -111,8 +118,8 @@ func readTCPCheck(entry arg) func(*environment, probe.Client) (wait.Probe, error
 			entry.field(name).refuse("nothing would check it. Set tls = true")
 		}
 	}
-	return func(_ *environment, client probe.Client) (wait.Probe, error) {
-		client, err := trusting(client, roots)
+	return func(run *endpointRun) (wait.Probe, error) {
+		client, err := trusting(run.client, roots)
 		return client.TCP(port), err
 	}
 }
@@ -145,12 +152,14 @@ func (g endpointGate) begin(env *environment, _ arg) (work job, err error) {
 	if err != nil {
 		return work, err
 	}
+	run := &endpointRun{env: env, client: client}
 	for _, check := range g {
-		attempt, err := check.probe(env, client)
+		attempt, err := check.probe(run)
 		if err != nil {
 			return work, fmt.Errorf("%s: %w", check.name, err)
 		}
 		work.checks = append(work.checks, wait.Check{Name: check.name, Probe: attempt})
 	}
+	work.warnings = distinct(run.warnings)
 	return work, nil
 }

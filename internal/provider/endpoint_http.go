@@ -120,7 +120,8 @@ func (c httpCheck) validateCredentials(entry arg) {
 	}
 }
 
-func (c httpCheck) probe(env *environment, client probe.Client) (wait.Probe, error) {
+func (c httpCheck) probe(run *endpointRun) (wait.Probe, error) {
+	env := run.env
 	for name := range c.secretHeaders {
 		env.secrets.AddCredential(c.secretHeaders.Get(name))
 	}
@@ -144,8 +145,9 @@ func (c httpCheck) probe(env *environment, client probe.Client) (wait.Probe, err
 			return nil, err
 		}
 		c.Signer, c.Explain = session, session.JudgeError
+		run.warnings = append(run.warnings, session.Withheld)
 	}
-	client, err := trusting(client, c.roots)
+	client, err := trusting(run.client, c.roots)
 	client.Certificates = c.certificates
 	return client.HTTP(c.Endpoint), err
 }

@@ -52,9 +52,9 @@ func (g *workspaceGate) add(name string, writes bool, probe func(*databricks.Ses
 	g.checks = append(g.checks, workspaceCheck{name, writes, func(run *workspaceRun) (wait.Probe, error) { return probe(run.session), nil }})
 }
 
-func (g *workspaceGate) readDeepChecks(config arg, metastore string) {
+func (g *workspaceGate) readDeepChecks(config arg) {
 	if schemas := parseEach(config.field("system_schemas"), filled); len(schemas) > 0 {
-		g.add("system_schemas", false, func(s *databricks.Session) wait.Probe { return s.SystemSchemas(metastore, schemas) })
+		g.add("system_schemas", false, func(s *databricks.Session) wait.Probe { return s.SystemSchemas(schemas) })
 	}
 
 	var principals []databricks.Principal

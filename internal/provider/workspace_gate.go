@@ -72,22 +72,17 @@ func readWorkspaceGate(config arg) gate {
 		g.add("private_cidrs", false, func(s *databricks.Session) wait.Probe { return s.PrivateAddress })
 	}
 
-	reads, metastore := databricks.DefaultChecks, parse(config.field("metastore_id"), filled)
+	reads := databricks.DefaultChecks
 	if checks.given() {
 		reads = parseEach(checks, oneOf(databricks.CheckNames()...))
 	}
-	if metastore != "" {
+	if g.target.MetastoreID = parse(config.field("metastore_id"), filled); g.target.MetastoreID != "" {
 		reads = append(slices.Clone(reads), "metastore")
 	}
 	for _, name := range distinct(reads) {
-		g.add(name, false, func(s *databricks.Session) wait.Probe {
-			if name == "metastore" && metastore != "" {
-				return s.Metastore(metastore)
-			}
-			return s.Read(name)
-		})
+		g.add(name, false, func(s *databricks.Session) wait.Probe { return s.Read(name) })
 	}
-	g.readDeepChecks(config, metastore)
+	g.readDeepChecks(config)
 
 	unknownChecks := !checks.fullyKnown() || !config.field("private_cidrs").fullyKnown()
 	for _, name := range append(sortedKeys(signedInChecks), "token_wo") {

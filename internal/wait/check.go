@@ -58,6 +58,11 @@ func (o Observation) Preliminary(step string) Observation {
 	return o
 }
 
+// Doubt makes the observation doubtful for the grace period, with a hint at what to do.
+func (o *Observation) Doubt(grace time.Duration, hint string) {
+	o.Verdict, o.Grace, o.Hint = Doubtful, grace, hint
+}
+
 // Probe makes one attempt, and returns soon after its context ends. Calls of one probe never overlap.
 type Probe func(ctx context.Context) Observation
 
