@@ -36,7 +36,7 @@ func chart(scores []score) string {
 
 	bound := lowerBound(5, 900)
 	line(x(5), y(bound/5), x(300), y(bound/300), `stroke="#888" stroke-dasharray="5 4"`)
-	label(x(22), y(bound/22)+22, "end", "about the best that any schedule can do")
+	label(x(80), y(bound/80)+22, "end", "about the best that any schedule can do")
 	for i, s := range scores {
 		colour := "#777"
 		if i == 0 {

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strings"
@@ -14,8 +15,10 @@ import (
 	"terraform-provider-readiness/internal/databricks"
 )
 
+const drainTimeout = 30 * time.Minute
+
 var drainKind = kind{
-	name: "drain_gate", complaint: "Drain gate cannot read its targets", timeout: 30 * time.Minute, stableFor: 10 * time.Second,
+	name: "drain_gate", complaint: "Drain gate cannot read its targets", timeout: drainTimeout, stableFor: 10 * time.Second,
 	noTriggers: true, guardsDestroy: true,
 	about: "Holds a destroy until the compute is really gone. Create and update only check that the targets exist and can be read. " +
 		"No change replaces the gate or runs the drain. Its credentials, and `skip_drain`, are in the provider block.",
@@ -64,6 +67,11 @@ func readDrainGate(config arg) drainGate {
 	}
 	if amazon.present() {
 		g.readAWS(amazon, workspace)
+	}
+	if limit := config.field("timeouts").field("delete"); g.terminate != nil && !limit.unknown() {
+		if timeout := cmp.Or(parse(limit, positiveDuration), drainTimeout); g.terminate.After >= timeout {
+			amazon.field("terminate").field("after").refuse("the destroy times out first, after %s. Lower it, or raise timeouts.delete", brief(timeout))
+		}
 	}
 	g.azureSubnets = parseEach(microsoft.field("subnet_ids").filledList(), azure.ParseSubnetID)
 	return g

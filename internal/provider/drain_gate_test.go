@@ -213,6 +213,7 @@ func TestDrainGateValidation(t *testing.T) {
 		{`azure = { subnet_ids = [] }`, "Invalid azure.subnet_ids", "empty"},
 		{`azure = { subnet_ids = ["/subscriptions/s/resourceGroups/g"] }`, "Invalid azure.subnet_ids[0]", "/subnets/NAME"},
 		{workspace + `timeouts { delete = "5s" }`, "Invalid timeouts.delete", "stable_for"},
+		{workspace + `timeouts { delete = "5m" }; ` + terminate(inSubnet, `{ Team = "a" }`), "Invalid aws.terminate.after", "times out first"},
 		{terminate(inSubnet, `{ Team = "a" }`), "Invalid aws.terminate", "needs databricks"},
 		{workspace + terminate(`vpc_id = "vpc-1"`, `{ Team = "a" }`), "Invalid aws.terminate", "needs subnet_ids"},
 		{workspace + terminate(inSubnet, `{}`), "Invalid aws.terminate.tags", "your own"},
