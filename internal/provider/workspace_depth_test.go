@@ -100,9 +100,10 @@ func TestWhatCannotBeRemovedIsNamed(t *testing.T) {
 		ws.Script(route, sim.Always(sim.Unavailable))
 	}
 	a.run(step{Config: withToken() + workspaceGate(ws.URL, allCanaries, "checks = []")})
-	left := ws.Written()
-	testenv.Contains(t, a.said(), "left behind", "DBFS file "+strings.TrimPrefix(left[0], "dbfs:"),
-		"begin with "+strings.TrimSuffix(left[1], "-1"), "workspace file "+strings.TrimPrefix(left[2], "workspace:"))
+	left, said := ws.Written(), a.said()
+	script := left[1][:strings.LastIndex(left[1], "-")] // There is one for each attempt.
+	testenv.Contains(t, said, "left behind", "DBFS file "+strings.TrimPrefix(left[0], "dbfs:"),
+		"begin with "+script, "workspace file "+strings.TrimPrefix(left[len(left)-1], "workspace:"))
 }
 
 func TestCanariesAreRemovedAfterAnInterrupt(t *testing.T) {
