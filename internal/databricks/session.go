@@ -87,9 +87,12 @@ func (a Access) Open(target Target) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"token", "password", "client_secret", "azure_client_secret", "actions_id_token_request_token"} {
-		a.Client.Secrets.Add(choice.settings[name])
+	for _, setting := range KnownSettings {
+		if setting.Secret {
+			a.Client.Secrets.Add(choice.settings[setting.Name])
+		}
 	}
+	a.Client.Secrets.Add(choice.settings["azure_client_secret"]) // A profile can hold it; the block cannot.
 	if choice.withheld != "" {
 		session.Withheld = "A Databricks credential was passed over. " + choice.withheld + " Sign-in uses " + choice.kind + "."
 	}

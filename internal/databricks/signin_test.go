@@ -227,3 +227,18 @@ func TestTokensRenewDuringALongWait(t *testing.T) {
 		testenv.Equal(t, ws.Count("/token"), 3)
 	})
 }
+
+func TestSecretSettingsAreMasked(t *testing.T) {
+	ws, client := testenv.Workspace(t), testenv.Client()
+	// The bad port stops the SDK before any request, with an error that quotes the address.
+	block := settings{"auth_type": "metadata-service", "metadata_service_url": "http://127.0.0.1:port/hush-session"}
+	for _, setting := range databricks.KnownSettings {
+		if setting.Secret && block[setting.Name] == "" {
+			block[setting.Name] = "hush-" + setting.Name
+		}
+	}
+	seen := open(t, client, block, databricks.Target{Host: host(t, ws.URL)}).Read("identity")(t.Context())
+	testenv.Contains(t, seen.Detail, "invalid auth server URL")
+	testenv.Lacks(t, client.Secrets.Clean(seen.Detail), "hush")
+	testenv.Lacks(t, client.Secrets.Clean(fmt.Sprint(block)), "hush")
+}
