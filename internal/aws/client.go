@@ -142,8 +142,8 @@ func (c strictClient) Do(request *http.Request) (*http.Response, error) {
 	}
 	if reply.Status < http.StatusBadRequest && (reply.Status != http.StatusOK || !isAnswer(reply.Body)) {
 		seen := reply.Observe("", "")
-		seen.Verdict, seen.Grace, seen.State = wait.Doubtful, wait.DefaultGrace, seen.State+" that is not a whole EC2 reply"
-		seen.Hint = "Something other than EC2 answered. Check the endpoint and HTTPS_PROXY."
+		seen.State += " that is not a whole EC2 reply"
+		seen.Doubt(wait.DefaultGrace, "Something other than EC2 answered. Check the endpoint and HTTPS_PROXY.")
 		return nil, unusableError{seen}
 	}
 	return &http.Response{Request: request, StatusCode: reply.Status, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Body))}, nil

@@ -179,9 +179,8 @@ func judgeSignIn(kind signInKind, last *probe.Reply, err error) wait.Observation
 	if hint, final := finalRefusals[refused.Code]; final {
 		seen.Verdict, seen.Hint = wait.Failed, hint
 	} else if !transientStatus(last.Status) {
-		seen.Verdict, seen.Grace = wait.Doubtful, propagationGrace
-		seen.Hint = fmt.Sprintf("%s refused the sign-in by %s. Check the tenant, the client id and the credential; "+
-			"a new one can take minutes to work.", last.URL.Host, kind)
+		seen.Doubt(propagationGrace, fmt.Sprintf("%s refused the sign-in by %s. Check the tenant, the client id and the credential; "+
+			"a new one can take minutes to work.", last.URL.Host, kind))
 	}
 	return seen
 }

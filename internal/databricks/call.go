@@ -81,6 +81,13 @@ func (a answer) lacking(state, hint string) answer {
 	return answer{a.reply.Judged(wait.Observation{State: state, Hint: hint}), a.reply}
 }
 
+// doubted is lacking for what may never change, and so fails after the grace period.
+func (a answer) doubted(state string, grace time.Duration, hint string) answer {
+	a = a.lacking(state, hint)
+	a.Doubt(grace, hint)
+	return a
+}
+
 // do makes the call, and decodes a good reply into result unless that is nil.
 func (s *Session) do(ctx context.Context, c call, result any) answer {
 	request := probe.Request{Method: c.method, URL: s.Host.at(c.path, c.query), Header: http.Header{"Accept": {"application/json"}}}
@@ -140,9 +147,7 @@ func eachPage[P interface{ next() string }](ctx context.Context, s *Session, fir
 			return got
 		}
 		if seen[page.next()] {
-			got = got.lacking("the list's pages go round in a circle", "")
-			got.Doubt(wait.DefaultGrace, "")
-			return got
+			return got.doubted("the list's pages go round in a circle", wait.DefaultGrace, "")
 		}
 		seen[page.next()] = true
 		first.query.Set("page_token", page.next())

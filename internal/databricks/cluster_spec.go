@@ -139,8 +139,7 @@ func (s *Session) complete(ctx context.Context, settings *clusterSettings) *wait
 			if *field, _ = pick(); *field != "" {
 				return nil
 			}
-			got = got.lacking("nothing suits", "")
-			got.Doubt(wait.DefaultGrace, "The workspace offers no default. Set "+argument+".")
+			got = got.doubted("nothing suits", wait.DefaultGrace, "The workspace offers no default. Set "+argument+".")
 		}
 		return got.before("default " + argument)
 	}

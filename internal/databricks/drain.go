@@ -85,8 +85,7 @@ func (s *Session) Admin(ctx context.Context) wait.Observation {
 	var me struct{ Groups []group }
 	got := s.do(ctx, whoAmI, &me)
 	if got.ok() && !slices.Contains(me.Groups, group{"admins"}) {
-		got = got.lacking(NotAdmin, "")
-		got.Doubt(shortGrace, "terminate needs a workspace admin's credentials, since no one else is sure to see all compute.")
+		got = got.doubted(NotAdmin, shortGrace, "terminate needs a workspace admin's credentials, since no one else is sure to see all compute.")
 	}
 	return got.Observation
 }

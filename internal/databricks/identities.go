@@ -69,8 +69,7 @@ func (s *Session) findAll(ctx context.Context, wanted []Principal) (wait.Observa
 		case !got.ok():
 			return got.Observation, wanted[i : i+1]
 		case matches[i] > 1:
-			got = got.lacking("more than one match for "+wanted[i].String(), "")
-			got.Doubt(wait.DefaultGrace, "The name is not unique. For a service principal, give its application id.")
+			got = got.doubted("more than one match for "+wanted[i].String(), wait.DefaultGrace, "The name is not unique. For a service principal, give its application id.")
 			return got.Observation, wanted[i : i+1]
 		case matches[i] == 0:
 			missing = append(missing, wanted[i])

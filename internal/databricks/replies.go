@@ -165,7 +165,7 @@ func (t Target) JudgeError(reply probe.Reply) wait.Observation {
 	if reply.Status >= http.StatusInternalServerError {
 		seen.Hint = startingHint
 	} else {
-		seen.Verdict, seen.Grace = wait.Doubtful, shortGrace
+		seen.Doubt(shortGrace, "")
 	}
 	return seen
 }

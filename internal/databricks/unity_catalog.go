@@ -28,9 +28,8 @@ var (
 func (s *Session) metastoreAt(ctx context.Context, r read, expected string) (wait.Observation, string) {
 	seen, id := s.read(ctx, r)
 	if seen.Verdict == wait.Ready && expected != "" && !strings.EqualFold(id, expected) {
-		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
 		seen.State, seen.Detail = "another metastore", fmt.Sprintf("expected %s, saw %s", expected, id)
-		seen.Hint = "The workspace is assigned to another metastore. New workspaces can get the region's default one by themselves."
+		seen.Doubt(wait.DefaultGrace, "The workspace is assigned to another metastore. New workspaces can get the region's default one by themselves.")
 	}
 	return seen, id
 }
@@ -61,9 +60,8 @@ func (s *Session) SystemSchemas(names []string) wait.Probe {
 			case "":
 				return got.lacking(name+" is not listed", "The metastore does not offer this system schema yet. Check its name.").Observation
 			case "UNAVAILABLE":
-				got = got.lacking(name+" is UNAVAILABLE", "")
-				got.Doubt(wait.DefaultGrace, "This system schema may not be offered in the region, or on the account's plan.")
-				return got.Observation
+				return got.doubted(name+" is UNAVAILABLE", wait.DefaultGrace,
+					"This system schema may not be offered in the region, or on the account's plan.").Observation
 			default:
 				return got.lacking(name+" is "+state, "The system schema is still being enabled or disabled.").Observation
 			}

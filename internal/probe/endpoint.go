@@ -90,7 +90,8 @@ func (e Endpoint) fetch(ctx context.Context, client Client) (Reply, *wait.Observ
 
 func doubted(reply Reply, what, hint string) wait.Observation {
 	seen := reply.Observe("", "")
-	seen.Verdict, seen.Grace, seen.State, seen.Hint = wait.Doubtful, wait.DefaultGrace, seen.State+" "+what, hint
+	seen.State += " " + what
+	seen.Doubt(wait.DefaultGrace, hint)
 	return seen
 }
 

@@ -142,15 +142,14 @@ func Unreachable(err error) wait.Observation {
 		seen.State, seen.Detail, seen.TimedOut = "no reply in time", "", true
 		seen.Hint = "No whole reply came in time. Check firewalls and routes, or raise polling.attempt_timeout."
 	case isCert:
-		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
 		seen.State, seen.Detail = "TLS certificate not accepted", certErr.Err.Error()
-		seen.Hint = "If a private CA or an inspecting proxy signs the certificate, set ca_file in the provider block."
+		seen.Doubt(wait.DefaultGrace, "If a private CA or an inspecting proxy signs the certificate, set ca_file in the provider block.")
 	case notTLS, isOp && opErr.Op == "remote error":
-		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
-		seen.State, seen.Hint = "TLS handshake failed", "Check that the port speaks TLS, and whether it wants a client certificate."
+		seen.State = "TLS handshake failed"
+		seen.Doubt(wait.DefaultGrace, "Check that the port speaks TLS, and whether it wants a client certificate.")
 	case errors.Is(err, errTooLarge):
-		seen.Verdict, seen.Grace = wait.Doubtful, wait.DefaultGrace
-		seen.State, seen.Hint = "reply too large", "Point the gate at an address with a smaller reply."
+		seen.State = "reply too large"
+		seen.Doubt(wait.DefaultGrace, "Point the gate at an address with a smaller reply.")
 	case errors.Is(err, syscall.ECONNREFUSED), strings.Contains(err.Error(), "actively refused"): // Windows has its own errno.
 		seen.State, seen.Hint = "connection refused", "Nothing listens at that address. Check the host and the port."
 	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
