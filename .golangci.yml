@@ -39,6 +39,22 @@ linters:
             - terraform-provider-readiness/internal/probe
             - terraform-provider-readiness/internal/azure
           deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
+        reader:
+          list-mode: lax
+          files: ["**/internal/config/**", "!$test"]
+          deny: [{ pkg: terraform-provider-readiness/, desc: the reader knows no gate or service }]
+        gates:
+          list-mode: lax
+          files: ["**/internal/gate/**", "!$test"]
+          allow:
+            - terraform-provider-readiness/internal/wait
+            - terraform-provider-readiness/internal/probe
+            - terraform-provider-readiness/internal/azure
+            - terraform-provider-readiness/internal/aws
+            - terraform-provider-readiness/internal/databricks
+            - terraform-provider-readiness/internal/config
+            - terraform-provider-readiness/internal/gate
+          deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
         framework:
           list-mode: lax
           files: ["**/internal/**", "!**/internal/provider/**", "!$test"]

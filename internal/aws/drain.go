@@ -129,23 +129,19 @@ func (d *Drain) wanted(found instance) bool {
 	return true
 }
 
-// Instances is the probe that passes when no instance is left. The reaper may be nil.
-func (d *Drain) Instances(reaper *Reaper) wait.Probe {
-	return func(ctx context.Context) wait.Observation {
-		left, problem := d.list(ctx)
-		if problem != nil {
-			return *problem
-		}
-		seen := wait.Remaining("instances", left, "Databricks has not terminated them. If they are not shutting down, a cluster or pool "+
-			"outside Terraform may own them, or the cross-account role lost its policy first: put the policy attachment in depends_on. "+
-			"Delete their owner, or terminate them in EC2.")
-		if reaper != nil {
-			if note := reaper.reap(ctx, d, left); note != "" {
-				seen.Items = append(seen.Items, "terminate: "+note)
-			}
-		}
-		return seen
+// Instances is the probe that passes when no instance is left. It only reads.
+func (d *Drain) Instances(ctx context.Context) wait.Observation {
+	left, problem := d.list(ctx)
+	if problem != nil {
+		return *problem
 	}
+	return judgeInstances(left)
+}
+
+func judgeInstances(left []instance) wait.Observation {
+	return wait.Remaining("instances", left, "Databricks has not terminated them. If they are not shutting down, a cluster or pool "+
+		"outside Terraform may own them, or the cross-account role lost its policy first: put the policy attachment in depends_on. "+
+		"Delete their owner, or terminate them in EC2.")
 }
 
 // Interfaces is the probe that passes when no interface of Databricks' is left.
@@ -217,10 +213,13 @@ func (d *Drain) Exists(ctx context.Context) wait.Observation {
 		}
 	}
 	if len(missing) > 0 {
-		return wait.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "not found", Detail: strings.Join(missing, ", "), Hint: notFoundHint}
+		return wait.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "not found", Detail: strings.Join(missing, ", "), Hint: notFoundHint,
+			Evidence: wait.Evidence{Code: "InvalidID.NotFound"}}
 	}
 	return wait.Observation{Verdict: wait.Ready}
 }
 
 // Missing says whether EC2 answers that the network is not there.
-func (d *Drain) Missing(ctx context.Context) bool { return d.Exists(ctx).Hint == notFoundHint }
+func (d *Drain) Missing(ctx context.Context) bool {
+	return missingCode.MatchString(d.Exists(ctx).Evidence.Code)
+}

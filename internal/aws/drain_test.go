@@ -2,6 +2,7 @@ package aws_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -62,7 +63,7 @@ func TestWhatCounts(t *testing.T) {
 		sim.Interface{ID: "eni-endpoint", Type: "vpc_endpoint", Managed: true},
 		sim.Interface{ID: "eni-balancer", Type: "interface", Managed: true},
 	)
-	left := func(network aws.Network) wait.Observation { return watch(t, ec2, network).Instances(nil)(t.Context()) }
+	left := func(network aws.Network) wait.Observation { return watch(t, ec2, network).Instances(t.Context()) }
 
 	testenv.Equal(t, ids(left(subnet)), "i-pool i-leaving")
 	testenv.Contains(t, left(subnet).Items[0], "stopped, 1h0m", "DatabricksInstancePoolId=p1")
@@ -99,7 +100,7 @@ func TestNoFaultIsTakenForDrained(t *testing.T) {
 				ec2.Launch(sim.Instance{ID: "i-bastion"})
 			}
 			drain := watch(t, ec2, subnet)
-			for _, check := range []wait.Probe{drain.Instances(nil), drain.Interfaces, wait.Readable(drain.Instances(nil))} {
+			for _, check := range []wait.Probe{drain.Instances, drain.Interfaces, wait.Readable(drain.Instances)} {
 				ec2.Script("", sim.Times(1, nil), sim.Always(c.reply)) // The first page is fine.
 				seen := check(t.Context())
 				testenv.Equal(t, seen.Verdict, c.verdict)
@@ -134,14 +135,14 @@ func TestEachGuardOfTerminateHoldsAlone(t *testing.T) {
 	for name, c := range map[string]struct {
 		other      sim.Instance
 		arrives    time.Duration
-		objection  string
+		obstacle   error
 		timeout    time.Duration
 		terminated string
 		note       string
 	}{
 		"none stands in the way": {other: sim.Instance{Tags: ours}, terminated: "i-stuck i-other"},
 		"it is too early":        {other: sim.Instance{Tags: ours}, timeout: after - time.Second, note: "not before 10m0s"},
-		"the workspace objects":  {other: sim.Instance{Tags: ours}, objection: "it is in use", note: "held back, since it is in use"},
+		"the workspace objects":  {other: sim.Instance{Tags: ours}, obstacle: errors.New("it is in use"), note: "held back, since it is in use"},
 		"another tag value":      {other: sim.Instance{Tags: sim.Tags("Vendor=Databricks", "Team=Data")}, terminated: "i-stuck", note: "1 left alone"},
 		"another vendor":         {other: sim.Instance{Tags: sim.Tags("Team=data")}, terminated: "i-stuck", note: "1 left alone"},
 		"another subnet":         {other: sim.Instance{Subnet: sim.OtherSubnet, Tags: ours}, terminated: "i-stuck", note: "1 left alone"},
@@ -159,15 +160,15 @@ func TestEachGuardOfTerminateHoldsAlone(t *testing.T) {
 				time.AfterFunc(c.arrives, func() { ec2.Launch(c.other) })
 				synctest.Wait()
 
-				reaper := &aws.Reaper{Began: time.Now(), After: after, Tags: map[string]string{"Team": "data"},
-					Objection: func(context.Context) string { return c.objection }}
+				terminator := &aws.Terminator{Drain: watchWith(t, client, ec2, subnet), Began: time.Now(), After: after, Tags: map[string]string{"Team": "data"},
+					CheckTerminable: func(context.Context) error { return c.obstacle }}
 				if c.timeout == 0 {
 					c.timeout = after + time.Minute
 				}
-				check := wait.Check{Name: "instances", Probe: watchWith(t, client, ec2, subnet).Instances(reaper)}
+				check := wait.Check{Name: "instances", Probe: terminator.ListAndTerminate}
 				report := wait.Run(t.Context(), wait.DefaultPolicy(c.timeout, 0), []wait.Check{check}, nil)
 
-				testenv.Equal(t, strings.Join(reaper.Terminated, " "), c.terminated)
+				testenv.Equal(t, strings.Join(terminator.Terminated, " "), c.terminated)
 				testenv.Equal(t, ec2.Count("Action=TerminateInstances"), min(len(c.terminated), 1))
 				testenv.Equal(t, report.Outcome == wait.Opened, c.note == "")
 				testenv.Contains(t, report.Detail(), c.note)
@@ -182,7 +183,7 @@ func TestManyInstancesCostLinearly(t *testing.T) {
 		for n := range count {
 			ec2.Launch(sim.Instance{ID: fmt.Sprintf("i-%017d", n), Tags: ours})
 		}
-		instances := watch(t, ec2, subnet).Instances(nil)
+		instances := watch(t, ec2, subnet).Instances
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		seen := instances(t.Context())

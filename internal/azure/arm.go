@@ -54,6 +54,15 @@ func (c *caller) send(ctx context.Context, method string, target *url.URL, body 
 	return reply, nil
 }
 
+// get returns a 2xx reply, or else an observation of what came in its place.
+func (c *caller) get(ctx context.Context, target *url.URL) (probe.Reply, *wait.Observation) {
+	reply, unsent := c.send(ctx, http.MethodGet, target, nil)
+	if unsent == nil && !reply.Success() {
+		return reply, new(c.judgeError(reply))
+	}
+	return reply, unsent
+}
+
 // serves says whether the URL is ARM's, which also answers from regional subdomains.
 func (c Cloud) serves(target *url.URL) bool {
 	origin, own := probe.Origin(target), probe.Origin(c.ResourceManager)

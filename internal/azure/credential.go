@@ -12,6 +12,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"terraform-provider-readiness/internal/probe"
@@ -30,16 +31,16 @@ type Credential struct {
 
 	settings Settings
 	client   probe.Client
-	fetching probe.Slots
+	fetching *semaphore.Weighted
 	// reads keeps all waits together under ARM's limit for one principal: 25 a second, with a burst of 250.
 	reads *rate.Limiter
 
 	mu     sync.Mutex
-	grants map[string]grant // by scope
+	tokens map[string]tokenResult // by scope
 }
 
-// grant is the outcome of a sign-in, and how long it stands.
-type grant struct {
+// tokenResult is the outcome of a sign-in, and when it expires.
+type tokenResult struct {
 	token   string
 	failure *wait.Observation
 	until   time.Time
@@ -62,58 +63,58 @@ func NewCredential(client probe.Client, configured Settings) (*Credential, error
 	}
 	return &Credential{
 		Cloud: cloud, settings: settings, client: client,
-		fetching: make(probe.Slots, 1), reads: rate.NewLimiter(20, 200), grants: map[string]grant{},
+		fetching: semaphore.NewWeighted(1), reads: rate.NewLimiter(20, 200), tokens: map[string]tokenResult{},
 	}, nil
 }
 
 // Token returns a token for the scope, or what stood in the way.
 func (c *Credential) Token(ctx context.Context, scope string) (string, *wait.Observation) {
-	if held, stands := c.standing(scope); stands {
-		return held.token, held.failure
+	if cached, fresh := c.cachedToken(scope); fresh {
+		return cached.token, cached.failure
 	}
-	if err := c.fetching.Take(ctx); err != nil {
+	if err := c.fetching.Acquire(ctx, 1); err != nil {
 		return "", new(probe.Unreachable(err).Preliminary("Azure sign-in"))
 	}
-	defer c.fetching.Release()
+	defer c.fetching.Release(1)
 
-	held, stands := c.standing(scope)
-	if !stands {
-		held = c.fetch(ctx, scope)
+	cached, fresh := c.cachedToken(scope)
+	if !fresh {
+		cached = c.fetch(ctx, scope)
 		c.mu.Lock()
-		c.grants[scope] = held
+		c.tokens[scope] = cached
 		c.mu.Unlock()
 	}
-	return held.token, held.failure
+	return cached.token, cached.failure
 }
 
 // Forget drops a token that was refused, unless it has been replaced already.
 func (c *Credential) Forget(token string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for scope, held := range c.grants {
-		if held.token == token {
-			delete(c.grants, scope)
+	for scope, cached := range c.tokens {
+		if cached.token == token {
+			delete(c.tokens, scope)
 		}
 	}
 }
 
-func (c *Credential) standing(scope string) (grant, bool) {
+func (c *Credential) cachedToken(scope string) (tokenResult, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	held := c.grants[scope]
-	return held, time.Now().Before(held.until)
+	cached := c.tokens[scope]
+	return cached, time.Now().Before(cached.until)
 }
 
 // fetch uses a new SDK credential each time, so that no cache below ours can hand back a refused token.
-func (c *Credential) fetch(ctx context.Context, scope string) grant {
-	kind, _ := c.settings.kind() // identity reports the error.
+func (c *Credential) fetch(ctx context.Context, scope string) tokenResult {
+	kind, _ := c.settings.authMethod() // identity reports the error.
 	transport := &probe.SignInTransport{Client: c.client}
 	if kind != byManagedIdentity { // Its endpoint is plain HTTP on a link-local address.
 		transport.Allow = probe.RequireConfidential
 	}
 	identity, err := c.identity(transport)
 	if err != nil {
-		return refusal(wait.Observation{Verdict: wait.Failed, State: "bad settings", Detail: err.Error()})
+		return failedSignIn(wait.Observation{Verdict: wait.Failed, State: "bad settings", Detail: err.Error()})
 	}
 
 	var token azcore.AccessToken
@@ -122,24 +123,24 @@ func (c *Credential) fetch(ctx context.Context, scope string) grant {
 		return err
 	})
 	if err != nil {
-		refused := refusal(judgeSignIn(kind, last, err))
+		refused := failedSignIn(judgeSignIn(kind, last, err))
 		if ctx.Err() != nil {
-			refused.until = time.Time{} // One wait's time-out says nothing about another's.
+			refused.until = time.Time{} // One wait's timeout says nothing about another's.
 		}
 		return refused
 	}
 	c.client.Secrets.Add(token.Token)
-	return grant{token: token.Token, until: probe.RenewalTime(token.ExpiresOn)}
+	return tokenResult{token: token.Token, until: probe.RenewalTime(token.ExpiresOn)}
 }
 
-func refusal(seen wait.Observation) grant {
-	return grant{failure: new(seen.Preliminary("Azure sign-in")), until: time.Now().Add(max(failureSharedFor, seen.RetryAfter))}
+func failedSignIn(seen wait.Observation) tokenResult {
+	return tokenResult{failure: new(seen.Preliminary("Azure sign-in")), until: time.Now().Add(max(failureSharedFor, seen.RetryAfter))}
 }
 
 var entraCode = regexp.MustCompile(`AADSTS\d+`)
 
-// Other refusals also occur while a new application, secret or federation propagates.
-var finalRefusals = map[string]string{
+// Other errors also occur while a new application, secret or federation propagates.
+var permanentErrors = map[string]string{
 	"AADSTS7000222": "The client secret has expired. Make a new one.",
 	"AADSTS90002":   "The tenant does not exist. Check tenant_id and environment.",
 	"AADSTS900023":  "The tenant id is not valid. Check tenant_id.",
@@ -148,7 +149,7 @@ var finalRefusals = map[string]string{
 	"AADSTS53003":   "A conditional access policy blocks this sign-in.",
 }
 
-func judgeSignIn(kind signInKind, last *probe.Reply, err error) wait.Observation {
+func judgeSignIn(kind authMethod, last *probe.Reply, err error) wait.Observation {
 	switch {
 	case last == nil:
 		seen := wait.Observation{Verdict: wait.Doubtful, Grace: wait.DefaultGrace, State: string(kind) + " failed", Detail: err.Error()}
@@ -162,7 +163,7 @@ func judgeSignIn(kind signInKind, last *probe.Reply, err error) wait.Observation
 	case last.Err != nil:
 		return probe.Unreachable(last.Err)
 	case last.Success():
-		return last.Unusable()
+		return last.UnexpectedBody()
 	}
 
 	var refused struct {
@@ -176,7 +177,7 @@ func judgeSignIn(kind signInKind, last *probe.Reply, err error) wait.Observation
 		refused.Code = code
 	}
 	seen := last.Observe(refused.Code, refused.Description)
-	if hint, final := finalRefusals[refused.Code]; final {
+	if hint, final := permanentErrors[refused.Code]; final {
 		seen.Verdict, seen.Hint = wait.Failed, hint
 	} else if !transientStatus(last.Status) {
 		seen.Doubt(propagationGrace, fmt.Sprintf("%s refused the sign-in by %s. Check the tenant, the client id and the credential; "+

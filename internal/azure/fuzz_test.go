@@ -46,7 +46,7 @@ func followInMemory(t *testing.T, start *azure.Start, answer answering) (verdict
 	operation, err := arm.Follow(azure.Wait{ID: azure.ResourceID{"subscriptions", "s"}, Anonymous: true, Until: azure.UntilReady, Start: start})
 	testenv.NoError(t, err)
 	for range 3 {
-		verdicts = append(verdicts, operation.Probe(t.Context()).Verdict)
+		verdicts = append(verdicts, operation.Advance(t.Context()).Verdict)
 	}
 	return verdicts
 }

@@ -21,19 +21,19 @@ import (
 	"terraform-provider-readiness/internal/probe"
 )
 
-type signInKind string
+type authMethod string
 
 const (
-	byOIDCToken       signInKind = "OIDC token"
-	byOIDCRequest     signInKind = "OIDC request"
-	bySecret          signInKind = "client secret"
-	byCertificate     signInKind = "client certificate"
-	byManagedIdentity signInKind = "managed identity"
-	byCLI             signInKind = "Azure CLI"
+	byOIDCToken       authMethod = "OIDC token"
+	byOIDCRequest     authMethod = "OIDC request"
+	bySecret          authMethod = "client secret"
+	byCertificate     authMethod = "client certificate"
+	byManagedIdentity authMethod = "managed identity"
+	byCLI             authMethod = "Azure CLI"
 )
 
-// kind picks one way to sign in. A chain that tries them all would hide the real error, and probe the metadata address.
-func (s Settings) kind() (signInKind, error) {
+// authMethod picks one authentication method. A chain that tries them all would hide the real error, and probe the metadata address.
+func (s Settings) authMethod() (authMethod, error) {
 	federated := s.on("use_oidc") || s.on("use_aks_workload_identity")
 	switch {
 	case federated && (s["oidc_token"] != "" || s["oidc_token_file_path"] != ""):
@@ -58,7 +58,7 @@ func (s Settings) kind() (signInKind, error) {
 // identity builds a new SDK credential. Files are read each time, as they may have been rotated.
 func (c *Credential) identity(transport *probe.SignInTransport) (azcore.TokenCredential, error) {
 	s := c.settings
-	kind, err := s.kind()
+	kind, err := s.authMethod()
 	if err != nil {
 		return nil, err
 	}

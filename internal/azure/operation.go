@@ -55,67 +55,61 @@ type Wait struct {
 	Export               map[string]*probe.Path
 }
 
-// Operation follows one Wait. Each attempt takes the step that the replies so far have led to.
+// Operation follows one Wait. It makes the requests; plan.next decides what each reply means.
 type Operation struct {
-	Wait
-	// State and Output are from the reply that last passed.
-	State  string
-	Output map[string]string
-	// MayBeRunning says that the start was, or may have been, accepted, and was not seen to fail.
-	MayBeRunning bool
-
-	caller caller
-	target *url.URL
-	step   wait.Probe
-	// statusStates reads the operation, and resourceStates the resource.
-	statusStates, resourceStates wait.States
+	plan     plan
+	progress Progress
+	caller   caller
 }
 
 // Follow prepares a wait. It makes no request.
 func (c *Credential) Follow(w Wait) (*Operation, error) {
-	o := &Operation{Wait: w, caller: caller{credential: c, header: w.Header}}
-	if w.URL == nil {
-		o.target = c.Cloud.URL(w.ID, w.APIVersion)
-	} else {
-		o.target = withParameter(w.URL, "api-version", w.APIVersion)
-		o.hideSignatures(o.target)
+	o := &Operation{plan: newPlan(w, c.Cloud), caller: caller{credential: c, header: w.Header}}
+	o.progress = o.plan.initial()
+	target := o.plan.target
+	if w.URL != nil {
+		o.hideSignatures(target)
 	}
-	if !w.Anonymous {
-		if err := probe.RequireConfidential(o.target); err != nil {
-			return nil, err
-		}
-		if w.Scope == "" && !c.Cloud.serves(o.target) {
-			return nil, fmt.Errorf("%s is not ARM, so it is not sent the ARM token. Set scope to that service's, or anonymous = true",
-				probe.Origin(o.target))
-		}
-		o.caller.signer = c.Signer(cmp.Or(w.Scope, c.Cloud.Scope()))
+	if w.Anonymous {
+		return o, nil
 	}
-
-	o.statusStates = standardStates.With(w.States)
-	o.resourceStates = o.statusStates
-	if w.Preset.StatePath != "" {
-		o.StatePath = cmp.Or(w.StatePath, probe.MustParsePath(w.Preset.StatePath))
-		o.resourceStates = w.Preset.states().With(w.States)
+	if err := probe.RequireConfidential(target); err != nil {
+		return nil, err
 	}
-	if w.Preset.ErrorPath != "" {
-		o.ErrorPath = cmp.Or(w.ErrorPath, probe.MustParsePath(w.Preset.ErrorPath))
+	if w.Scope == "" && !c.Cloud.serves(target) {
+		return nil, fmt.Errorf("%s is not ARM, so it is not sent the ARM token. Set scope to that service's, or anonymous = true", probe.Origin(target))
 	}
-	if o.StatePath != nil {
-		o.statusStates = standardStates // The user's words are about the resource.
-	}
-
-	o.step = o.pollResource(o.resourceURL(), false)
-	if w.Start != nil && !w.Sent {
-		o.step = o.start
-	}
+	o.caller.signer = c.Signer(cmp.Or(w.Scope, c.Cloud.Scope()))
 	return o, nil
 }
 
-// Probe is the operation's wait.Probe.
-func (o *Operation) Probe(ctx context.Context) wait.Observation { return o.step(ctx) }
+// Progress is what the replies so far have shown.
+func (o *Operation) Progress() Progress { return o.progress }
 
-func (o *Operation) resourceURL() *url.URL {
-	return withParameter(o.target, "$expand", o.Preset.Expand)
+// Advance is the operation's wait.Probe. Its first call sends Start, if there is one.
+func (o *Operation) Advance(ctx context.Context) wait.Observation {
+	for o.progress.phase != ended {
+		method, body := http.MethodGet, []byte(nil)
+		if o.progress.phase == starting {
+			method, body = o.plan.Start.Method, o.plan.Start.Body
+		}
+		reply, unsent := o.caller.send(ctx, method, o.progress.url, body)
+		if unsent != nil {
+			return *unsent
+		}
+		got := response{Reply: reply}
+		if !reply.Success() {
+			got.problem = new(o.caller.judgeError(reply))
+		}
+
+		result := o.plan.next(o.progress, got)
+		o.progress = result.Progress
+		o.hideSignatures(o.progress.url)
+		if !result.continues {
+			return result.seen
+		}
+	}
+	return o.progress.final
 }
 
 // withParameter adds to a query that lacks the parameter, and leaves the rest of it as it was written.
@@ -141,20 +135,4 @@ func (o *Operation) hideSignatures(target *url.URL) {
 			o.caller.credential.client.Secrets.Add(value, unescaped)
 		}
 	}
-}
-
-// pollingURL resolves an address from a reply. One that may not be sent the token gives an observation that fails.
-func (o *Operation) pollingURL(reply probe.Reply, source, address string) (*url.URL, *wait.Observation) {
-	resolved, err := reply.URL.Parse(strings.ReplaceAll(strings.TrimSpace(address), " ", "%20"))
-	if err != nil || resolved.Host == "" || resolved.User != nil || len(resolved.RawQuery) > 64<<10 {
-		return nil, &wait.Observation{Verdict: wait.Failed, State: source + " is not a usable URL"}
-	}
-	o.hideSignatures(resolved)
-	cloud := o.caller.credential.Cloud
-	if probe.Origin(resolved) == probe.Origin(o.target) || (cloud.serves(o.target) && cloud.serves(resolved)) {
-		return resolved, nil
-	}
-	return nil, &wait.Observation{Verdict: wait.Failed, State: source + " points at another origin", Detail: probe.Origin(resolved),
-		Hint: "Nothing was sent there. Only the first request's origin and ARM's own subdomains are polled. " +
-			"Watch the resource with a second readiness_lro_wait that has no start."}
 }

@@ -36,15 +36,23 @@ type networkResource struct {
 func (c *caller) getNetworkResource(ctx context.Context, id ResourceID) (found networkResource, problem *wait.Observation) {
 	reply, problem := c.get(ctx, c.credential.Cloud.URL(id, networkAPIVersion))
 	if problem == nil && (json.Unmarshal(reply.Body, &found) != nil || found.Properties == nil) {
-		problem = new(reply.Unusable())
+		problem = new(reply.UnexpectedBody())
 	}
 	return found, problem
 }
 
-// SubnetDrain is the probe that passes when nothing but private endpoints holds the subnet.
+// Subnets reads subnets from ARM.
+type Subnets struct{ credential *Credential }
+
+// Subnets refuses an ARM endpoint to which the token would travel in clear.
+func (c *Credential) Subnets() (*Subnets, error) {
+	return &Subnets{c}, probe.RequireConfidential(c.Cloud.ResourceManager)
+}
+
+// Drained is the probe that passes when nothing but private endpoints holds the subnet.
 // Unless it must exist, a subnet that is gone passes too.
-func (c *Credential) SubnetDrain(id ResourceID, mustExist bool) (wait.Probe, error) {
-	arm := &caller{credential: c, signer: c.Signer(c.Cloud.Scope())}
+func (s *Subnets) Drained(id ResourceID, mustExist bool) wait.Probe {
+	arm := &caller{credential: s.credential, signer: s.credential.Signer(s.credential.Cloud.Scope())}
 	return func(ctx context.Context) wait.Observation {
 		subnet, problem := arm.getNetworkResource(ctx, id)
 		if problem != nil {
@@ -66,7 +74,7 @@ func (c *Credential) SubnetDrain(id ResourceID, mustExist bool) (wait.Probe, err
 		}
 		return wait.Remaining("users of the subnet", left, "A network intent policy lasts as long as its workspace, "+
 			"so this gate must stand above the workspace. Interfaces go with their machines.")
-	}, probe.RequireConfidential(c.Cloud.ResourceManager)
+	}
 }
 
 func (c *caller) withoutPrivateEndpoints(ctx context.Context, addresses, endpoints []reference) ([]reference, *wait.Observation) {

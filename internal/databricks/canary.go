@@ -36,7 +36,7 @@ const initScripts = "/api/2.0/global-init-scripts"
 
 var (
 	canaryContent = []byte("#!/bin/sh\n") // sent as base64
-	objectMissing = mentions("RESOURCE_DOES_NOT_EXIST", "NOT_FOUND")
+	objectMissing = anyOf("RESOURCE_DOES_NOT_EXIST", "NOT_FOUND")
 )
 
 type fileRequest struct {
@@ -67,20 +67,20 @@ func (c *Canary) write() call {
 	}{Name: fmt.Sprintf("%s-%d", c.name, c.attempts), Script: canaryContent})
 }
 
-// Probe passes when the write does. What cannot be removed now is tried again later.
-func (c *Canary) Probe(ctx context.Context) wait.Observation {
+// WriteAndRemove is the probe, and passes when the write does. What cannot be removed now is tried again later.
+func (c *Canary) WriteAndRemove(ctx context.Context) wait.Observation {
 	c.attempts++
 	write := c.write()
 	var made struct {
 		ScriptID string `json:"script_id"`
 	}
-	got := c.session.do(ctx, write.lingering(briefLinger), &made)
+	got := c.session.do(ctx, write.outliving(briefOverrun), &made)
 	if made.ScriptID != "" {
 		c.scriptIDs = append(c.scriptIDs, made.ScriptID)
 	} else if got.ok() && write.path == initScripts {
-		got = got.lacking("HTTP 200 with no script_id", "")
+		got = got.pending("HTTP 200 with no script_id", "")
 	}
-	if got.reply.Status == http.StatusForbidden && got.Grace == accessGrace && write.path == initScripts {
+	if got.cause == accessDenied && write.path == initScripts {
 		got.Hint = "Only a workspace admin can create global init scripts. " + got.Hint
 	}
 
@@ -91,13 +91,13 @@ func (c *Canary) Probe(ctx context.Context) wait.Observation {
 	return got.Observation
 }
 
-// Finish removes what is left, or else returns a warning that names it.
-func (c *Canary) Finish(ctx context.Context) (warning string) {
+// Cleanup removes what is left, or else returns a warning that names it.
+func (c *Canary) Cleanup(ctx context.Context) (warning string) {
 	if !c.present && !c.unanswered {
 		return ""
 	}
 	const tries = 3 // The workspace may still be flapping.
-	var got answer
+	var got response
 	for range tries {
 		if got = c.remove(ctx); got.ok() {
 			return ""
@@ -110,12 +110,12 @@ func (c *Canary) Finish(ctx context.Context) (warning string) {
 	return fmt.Sprintf("A canary may have been left behind. In %s, delete %s. Removal got %s: %s", c.session.Host, place, got.State, got.Detail)
 }
 
-func (c *Canary) remove(ctx context.Context) answer {
+func (c *Canary) remove(ctx context.Context) response {
 	if store, isFile := fileStores[c.kind]; isFile {
 		return c.discard(ctx, post(store.api+"/delete", fileRequest{Path: store.folder + c.name}))
 	}
 
-	outcome := answer{Observation: wait.Observation{Verdict: wait.Ready}}
+	outcome := response{Observation: wait.Observation{Verdict: wait.Ready}}
 	if c.unanswered {
 		var listed struct {
 			Scripts []struct {
@@ -141,9 +141,9 @@ func (c *Canary) remove(ctx context.Context) answer {
 }
 
 // discard is a delete for which "not there", and an empty 2xx, are success too.
-func (c *Canary) discard(ctx context.Context, request call) answer {
+func (c *Canary) discard(ctx context.Context, request call) response {
 	got := c.session.do(ctx, request, nil)
-	if (got.reply.Success() && got.reply.Empty()) || (got.reply.Status == http.StatusNotFound && got.mentions(objectMissing) && !got.mentions(apiMissing)) {
+	if (got.reply.Success() && got.reply.Empty()) || (got.reply.Status == http.StatusNotFound && got.errorMatches(objectMissing) && !got.errorMatches(apiMissing)) {
 		got.Verdict = wait.Ready
 	}
 	return got

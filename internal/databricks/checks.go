@@ -24,7 +24,7 @@ type read struct {
 }
 
 var (
-	whoAmI        = get(scim+"/Me", url.Values{"excludedAttributes": {"entitlements"}})
+	currentUser   = get(scim+"/Me", url.Values{"excludedAttributes": {"entitlements"}})
 	sparkVersions = get("/api/2.1/clusters/spark-versions", nil)
 	nodeTypes     = get("/api/2.1/clusters/list-node-types", nil)
 	oneResult     = url.Values{"max_results": {"1"}}
@@ -32,7 +32,7 @@ var (
 )
 
 var readChecks = map[string]read{
-	"identity":            {whoAmI, "id"},
+	"identity":            {currentUser, "id"},
 	"spark_versions":      {sparkVersions, "versions"},
 	"node_types":          {nodeTypes, "node_types"},
 	"clusters":            {call: get("/api/2.1/clusters/list", url.Values{"page_size": {"1"}})},
@@ -83,13 +83,13 @@ func (s *Session) read(ctx context.Context, r read) (wait.Observation, string) {
 	if (json.Unmarshal(fields[r.needs], &text) == nil && text != "") || (json.Unmarshal(fields[r.needs], &list) == nil && len(list) > 0) {
 		return got.Observation, text
 	}
-	return got.lacking("HTTP 200 with no "+r.needs, "The API answers, but has no "+r.needs+" to give yet.").Observation, ""
+	return got.pending("HTTP 200 with no "+r.needs, "The API answers, but has no "+r.needs+" to give yet.").Observation, ""
 }
 
 // anonymousRefusal counts the API's own 401 as up. One from a proxy's login page says nothing about the workspace.
-func anonymousRefusal(got answer) wait.Observation {
+func anonymousRefusal(got response) wait.Observation {
 	seen := got.Observation
-	if !got.reply.Markup() || got.reply.Header.Get("X-Databricks-Reason-Phrase") != "" || got.reply.Header.Get("Server") == "databricks" {
+	if !got.reply.IsMarkup() || got.reply.Header.Get("X-Databricks-Reason-Phrase") != "" || got.reply.Header.Get("Server") == "databricks" {
 		seen.Verdict, seen.Detail = wait.Ready, "the API is up"
 	} else {
 		seen.Hint = "This 401 does not look like the workspace's API. If it is, add: rules = [{ status = [401], verdict = \"ready\" }]"

@@ -40,9 +40,10 @@ type cluster struct {
 }
 
 const (
-	running    = "RUNNING"
-	terminated = "TERMINATED"
-	broken     = "ERROR"
+	running     = "RUNNING"
+	terminating = "TERMINATING"
+	terminated  = "TERMINATED"
+	errored     = "ERROR"
 )
 
 type clusterRef struct {
@@ -52,24 +53,24 @@ type clusterRef struct {
 func clusterAction(action, id string) call { return post(clustersAPI+"/"+action, clusterRef{id}) }
 
 var (
-	clusterMissing = mentions("RESOURCE_DOES_NOT_EXIST", `Cluster \S* ?does not exist`, "terminated or unpinned more than")
-	apiMissing     = mentions("ENDPOINT_NOT_FOUND")
-	wrongMoment    = mentions("unexpected state")
+	clusterMissing  = anyOf("RESOURCE_DOES_NOT_EXIST", `Cluster \S* ?does not exist`, "terminated or unpinned more than")
+	apiMissing      = anyOf("ENDPOINT_NOT_FOUND")
+	unexpectedState = anyOf("unexpected state")
 )
 
 // clusterGone is never true of a 403, a 5xx, a failed sign-in or a proxy's page: forgetting a live cluster would leak it.
-func (a answer) clusterGone() bool {
+func (a response) clusterGone() bool {
 	if a.reply.Status == http.StatusNotFound {
-		return !a.reply.Markup() && !a.mentions(apiMissing)
+		return !a.reply.IsMarkup() && !a.errorMatches(apiMissing)
 	}
-	return a.reply.Status == http.StatusBadRequest && a.mentions(clusterMissing)
+	return a.reply.Status == http.StatusBadRequest && a.errorMatches(clusterMissing)
 }
 
-func (s *Session) getCluster(ctx context.Context, id string) (cluster, answer) {
+func (s *Session) getCluster(ctx context.Context, id string) (cluster, response) {
 	var found cluster
 	got := s.do(ctx, get(clustersAPI+"/get", url.Values{"cluster_id": {id}}), &found)
 	if got.ok() && found.State == "" {
-		got.Observation = got.reply.Unusable()
+		got.Observation = got.reply.UnexpectedBody()
 	}
 	return found, got
 }
@@ -80,7 +81,7 @@ type clusterPage struct {
 }
 
 // findClusters filters by hand, since the API has no filter for names or tags.
-func (s *Session) findClusters(ctx context.Context, pinnedOnly bool, wanted func(cluster) bool) ([]cluster, answer) {
+func (s *Session) findClusters(ctx context.Context, pinnedOnly bool, wanted func(cluster) bool) ([]cluster, response) {
 	query := url.Values{"page_size": {"100"}}
 	if pinnedOnly {
 		query.Set("filter_by.is_pinned", "true")
@@ -97,7 +98,7 @@ func (s *Session) findClusters(ctx context.Context, pinnedOnly bool, wanted func
 }
 
 // isPinned lists the pinned clusters, which is the only place where a pin shows.
-func (s *Session) isPinned(ctx context.Context, id string) (bool, answer) {
+func (s *Session) isPinned(ctx context.Context, id string) (bool, response) {
 	found, got := s.findClusters(ctx, true, func(c cluster) bool { return c.ID == id })
 	return len(found) > 0, got
 }

@@ -17,8 +17,8 @@ const (
 )
 
 var (
-	contextLost  = mentions("ContextNotFound", "Context .*not found", "CommandNotFound")
-	mountsBarred = mentions("not whitelisted", "not allowlisted", "FEATURE_DISABLED", "DBFS.* disabled")
+	contextLost   = anyOf("ContextNotFound", "Context .*not found", "CommandNotFound")
+	mountsBlocked = anyOf("not whitelisted", "not allowlisted", "FEATURE_DISABLED", "DBFS.* disabled")
 )
 
 // command proves that a running cluster can do what a mount asks of it.
@@ -59,19 +59,19 @@ func (c *command) attempt(ctx context.Context) wait.Observation {
 		status = commandStatus{}
 		got := c.session.do(ctx, request, &status)
 		if got.ok() && needsID && status.ID == "" {
-			got.Observation = got.reply.Unusable()
+			got.Observation = got.reply.UnexpectedBody()
 		}
 		if got.ok() {
 			return nil
 		}
-		if got.mentions(contextLost) || got.clusterGone() {
+		if got.errorMatches(contextLost) || got.clusterGone() {
 			c.reset(ctx)
 		}
-		return got.before("command")
+		return got.inStep("command")
 	}
 
 	if c.contextID == "" {
-		if problem := ask(post("/api/1.2/contexts/create", commandRef{ClusterID: c.clusterID, Language: "python"}).lingering(briefLinger), true); problem != nil {
+		if problem := ask(post("/api/1.2/contexts/create", commandRef{ClusterID: c.clusterID, Language: "python"}).outliving(briefOverrun), true); problem != nil {
 			return *problem
 		}
 		c.contextID = status.ID
@@ -113,7 +113,7 @@ func (c *command) failed(ctx context.Context, reason string) wait.Observation {
 	seen := wait.Observation{State: "listing the mounts failed", Detail: reason, Evidence: wait.Evidence{Text: reason},
 		Hint: "The cluster runs, but cannot do what a mount needs. Check that data_security_mode is SINGLE_USER or NONE, " +
 			"that single_user_name is the caller, and that the workspace still allows mounts."}
-	if c.failures >= commandTries || mountsBarred.MatchString(reason) {
+	if c.failures >= commandTries || mountsBlocked.MatchString(reason) {
 		seen.Verdict = wait.Failed
 	}
 	return seen
@@ -127,7 +127,7 @@ func (c *command) reset(ctx context.Context) {
 	c.contextID, c.commandID, c.passed = "", "", false
 	c.unclosed = slices.DeleteFunc(c.unclosed, func(id string) bool {
 		got := c.session.do(ctx, post("/api/1.2/contexts/destroy", commandRef{ClusterID: c.clusterID, ContextID: id}), nil)
-		return got.reply.Success() || got.mentions(contextLost) || got.clusterGone()
+		return got.reply.Success() || got.errorMatches(contextLost) || got.clusterGone()
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	createLinger = 10 * time.Second
+	createOverrun = 10 * time.Second
 	// A new cluster can be slow to show in the list.
 	searchesBeforeResending = 5
 )
@@ -27,7 +27,7 @@ type creation struct {
 
 func newCreation(session *Session, spec ClusterSpec) *creation {
 	marker := rand.Text()
-	return &creation{session: session, marker: marker, settings: spec.over(freshSettings(marker), ClusterSpec{})}
+	return &creation{session: session, marker: marker, settings: spec.applyTo(freshSettings(marker), ClusterSpec{})}
 }
 
 // attempt returns the cluster's id, or else what happened.
@@ -40,11 +40,11 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 		}
 		if got.ok() {
 			c.searchesLeft--
-			got = got.lacking("not in the list", "A create got no clear reply, so the cluster is looked for before it is asked for again.")
+			got = got.pending("not in the list", "A create got no clear reply, so the cluster is looked for before it is asked for again.")
 		}
-		return "", got.before("looking for the cluster")
+		return "", got.inStep("looking for the cluster")
 	}
-	if problem := c.session.complete(ctx, &c.settings); problem != nil {
+	if problem := c.session.fillDefaults(ctx, &c.settings); problem != nil {
 		return "", problem
 	}
 
@@ -53,26 +53,26 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 		Workers int `json:"num_workers"` // 0 must be sent
 	}{clusterSettings: c.settings}
 	var made clusterRef
-	got := c.session.do(ctx, post(clustersAPI+"/create", request).lingering(createLinger), &made)
+	got := c.session.do(ctx, post(clustersAPI+"/create", request).outliving(createOverrun), &made)
 	if got.ok() && made.ID != "" {
 		return made.ID, nil
 	}
 	if got.ok() {
-		got.Observation = got.reply.Unusable()
+		got.Observation = got.reply.UnexpectedBody()
 	}
 	if got.mayHaveActed() {
 		c.unanswered++
 		c.searchesLeft = searchesBeforeResending
 	}
-	return "", got.before("create")
+	return "", got.inStep("create")
 }
 
-func (c *creation) search(ctx context.Context) ([]cluster, answer) {
+func (c *creation) search(ctx context.Context) ([]cluster, response) {
 	return c.session.findClusters(ctx, false, func(listed cluster) bool { return listed.Tags[MarkerTag] == c.marker })
 }
 
-// settle accounts for unanswered creates. It returns the id to keep, having deleted any second cluster with our marker.
-func (c *creation) settle(ctx context.Context, id string) (kept, warning string) {
+// reconcile accounts for unanswered creates. It returns the id to keep, having deleted any second cluster with our marker.
+func (c *creation) reconcile(ctx context.Context, id string) (kept, warning string) {
 	if c.unanswered == 0 {
 		return id, ""
 	}

@@ -57,44 +57,44 @@ func freshSettings(marker string) clusterSettings {
 		SparkConf: singleNodeConf, Tags: tags}
 }
 
-// over lays the spec on a cluster's settings. What the former spec set, and this one does not, returns to its default.
-func (spec ClusterSpec) over(settings clusterSettings, former ClusterSpec) clusterSettings {
-	lay := func(field *string, now, before, standard string) {
+// applyTo puts the spec into a cluster's settings. What the former spec set, and this one does not, returns to its default.
+func (spec ClusterSpec) applyTo(settings clusterSettings, former ClusterSpec) clusterSettings {
+	set := func(field *string, now, before, standard string) {
 		if now+before != "" {
 			*field = cmp.Or(now, standard)
 		}
 	}
-	lay(&settings.Name, spec.Name, former.Name, defaultClusterName)
-	lay(&settings.SparkVersion, spec.SparkVersion, "", "")
-	lay(&settings.NodeType, spec.NodeType, "", "")
-	lay(&settings.Pool, spec.Pool, former.Pool, "")
-	lay(&settings.Policy, spec.Policy, former.Policy, "")
-	lay(&settings.AccessMode, spec.AccessMode, former.AccessMode, defaultAccessMode)
-	lay(&settings.SingleUser, spec.SingleUser, former.SingleUser, "")
-	lay(&settings.AWS.InstanceProfile, spec.InstanceProfile, former.InstanceProfile, "")
-	lay(&settings.GCP.ServiceAccount, spec.ServiceAccount, former.ServiceAccount, "")
+	set(&settings.Name, spec.Name, former.Name, defaultClusterName)
+	set(&settings.SparkVersion, spec.SparkVersion, "", "")
+	set(&settings.NodeType, spec.NodeType, "", "")
+	set(&settings.Pool, spec.Pool, former.Pool, "")
+	set(&settings.Policy, spec.Policy, former.Policy, "")
+	set(&settings.AccessMode, spec.AccessMode, former.AccessMode, defaultAccessMode)
+	set(&settings.SingleUser, spec.SingleUser, former.SingleUser, "")
+	set(&settings.AWS.InstanceProfile, spec.InstanceProfile, former.InstanceProfile, "")
+	set(&settings.GCP.ServiceAccount, spec.ServiceAccount, former.ServiceAccount, "")
 	if spec.AccessMode != "" && !hasSingleUser(spec.AccessMode) {
 		settings.SingleUser = ""
 	}
 	if spec.AutoTermination != nil || former.AutoTermination != nil {
 		settings.AutoTermination = *cmp.Or(spec.AutoTermination, new(defaultAutoTermination))
 	}
-	settings.SparkConf = layKeys(settings.SparkConf, spec.SparkConf, former.SparkConf, singleNodeConf)
-	settings.Tags = layKeys(settings.Tags, spec.Tags, former.Tags, singleNodeTags)
+	settings.SparkConf = mergeKeys(settings.SparkConf, spec.SparkConf, former.SparkConf, singleNodeConf)
+	settings.Tags = mergeKeys(settings.Tags, spec.Tags, former.Tags, singleNodeTags)
 	return settings
 }
 
-// layKeys keeps the keys that someone else added.
-func layKeys(actual, now, before, standard map[string]string) map[string]string {
-	laid := map[string]string{}
-	maps.Copy(laid, actual)
+// mergeKeys keeps the keys that someone else added.
+func mergeKeys(actual, now, before, standard map[string]string) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, actual)
 	for key := range before {
-		if delete(laid, key); standard[key] != "" {
-			laid[key] = standard[key]
+		if delete(merged, key); standard[key] != "" {
+			merged[key] = standard[key]
 		}
 	}
-	maps.Copy(laid, now)
-	return laid
+	maps.Copy(merged, now)
+	return merged
 }
 
 // changesFrom returns the fields that differ, and their update mask.
@@ -131,17 +131,17 @@ func (want clusterSettings) changesFrom(actual clusterSettings) (changes cluster
 	return want, mask
 }
 
-// complete asks the workspace for the defaults that only it knows.
-func (s *Session) complete(ctx context.Context, settings *clusterSettings) *wait.Observation {
+// fillDefaults asks the workspace for the defaults that only it knows.
+func (s *Session) fillDefaults(ctx context.Context, settings *clusterSettings) *wait.Observation {
 	choose := func(field *string, argument string, question call, reply any, pick func() (string, error)) *wait.Observation {
 		got := s.do(ctx, question, reply)
 		if got.ok() {
 			if *field, _ = pick(); *field != "" {
 				return nil
 			}
-			got = got.doubted("nothing suits", wait.DefaultGrace, "The workspace offers no default. Set "+argument+".")
+			got = got.doubtful("nothing suits", wait.DefaultGrace, "The workspace offers no default. Set "+argument+".")
 		}
-		return got.before("default " + argument)
+		return got.inStep("default " + argument)
 	}
 
 	var problem *wait.Observation
@@ -161,7 +161,7 @@ func (s *Session) complete(ctx context.Context, settings *clusterSettings) *wait
 		var me struct {
 			UserName string `json:"userName"`
 		}
-		problem = choose(&settings.SingleUser, "single_user_name", whoAmI, &me, func() (string, error) { return me.UserName, nil })
+		problem = choose(&settings.SingleUser, "single_user_name", currentUser, &me, func() (string, error) { return me.UserName, nil })
 	}
 	return problem
 }

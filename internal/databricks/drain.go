@@ -12,13 +12,16 @@ import (
 
 // ComputeChecks pass when the workspace has no live compute. They find what Terraform does not manage; the machines
 // of a deleted cluster outlive its entry, so only the cloud can say when those are gone.
-func (s *Session) ComputeChecks() []wait.Check {
-	return []wait.Check{
-		{Name: "clusters", Probe: s.liveClusters}, {Name: "instance_pools", Probe: s.livePools}, {Name: "sql_warehouses", Probe: s.liveWarehouses},
-	}
+var ComputeChecks = []struct {
+	Name string
+	Bind func(*Session) wait.Probe
+}{
+	{"clusters", func(s *Session) wait.Probe { return s.liveClusters }},
+	{"instance_pools", func(s *Session) wait.Probe { return s.livePools }},
+	{"sql_warehouses", func(s *Session) wait.Probe { return s.liveWarehouses }},
 }
 
-func remaining(got answer, things string, left []string) wait.Observation {
+func remaining(got response, things string, left []string) wait.Observation {
 	if !got.ok() {
 		return got.Observation
 	}
@@ -79,26 +82,39 @@ func (s *Session) liveWarehouses(ctx context.Context) wait.Observation {
 	return remaining(got, "warehouses", left)
 }
 
-// Admin is the probe that passes for a workspace admin. Anyone else may not see all compute.
-func (s *Session) Admin(ctx context.Context) wait.Observation {
+func (s *Session) isAdmin(ctx context.Context) (bool, response) {
 	type group struct{ Display string }
 	var me struct{ Groups []group }
-	got := s.do(ctx, whoAmI, &me)
-	if got.ok() && !slices.Contains(me.Groups, group{"admins"}) {
-		got = got.doubted(NotAdmin, shortGrace, "terminate needs a workspace admin's credentials, since no one else is sure to see all compute.")
+	got := s.do(ctx, currentUser, &me)
+	return slices.Contains(me.Groups, group{"admins"}), got
+}
+
+// Admin is the probe that passes for a workspace admin. Anyone else may not see all compute.
+func (s *Session) Admin(ctx context.Context) wait.Observation {
+	admin, got := s.isAdmin(ctx)
+	if got.ok() && !admin {
+		got = got.doubtful("the caller is not a workspace admin", shortGrace,
+			"terminate needs a workspace admin's credentials, since no one else is sure to see all compute.")
 	}
 	return got.Observation
 }
 
-// NotAdmin is Admin's state for a caller who is not one.
-const NotAdmin = "the caller is not a workspace admin"
+// IsNonAdmin is true only if the workspace says that the caller is not an admin.
+func (s *Session) IsNonAdmin(ctx context.Context) bool {
+	admin, got := s.isAdmin(ctx)
+	return got.ok() && !admin
+}
 
-// Objection is empty only if an admin has just been told that there is no live compute. The user's rules have no say here.
-func (s *Session) Objection(ctx context.Context) string {
-	for _, check := range append(s.ComputeChecks(), wait.Check{Name: "admin", Probe: s.Admin}) {
+// CheckTerminable returns nil only if an admin has just been told that there is no live compute. The user's rules do not apply.
+func (s *Session) CheckTerminable(ctx context.Context) error {
+	var checks []wait.Check
+	for _, compute := range ComputeChecks {
+		checks = append(checks, wait.Check{Name: compute.Name, Probe: compute.Bind(s)})
+	}
+	for _, check := range append(checks, wait.Check{Name: "admin", Probe: s.Admin}) {
 		if seen := check.Probe(ctx); seen.Verdict != wait.Ready {
-			return fmt.Sprintf("the workspace's %s check says: %s", check.Name, seen.State)
+			return fmt.Errorf("the workspace's %s check says: %s", check.Name, seen.State)
 		}
 	}
-	return ""
+	return nil
 }

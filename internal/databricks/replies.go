@@ -27,6 +27,15 @@ const (
 	networkGrace = 10 * time.Minute
 )
 
+// cause is why a request was refused, for the callers that act on it.
+type cause int
+
+const (
+	otherCause cause = iota
+	networkRefused
+	accessDenied
+)
+
 // replyRow is one line of the reply table. It matches if its statuses and its pattern do, where it has them.
 type replyRow struct {
 	statuses []int
@@ -36,52 +45,53 @@ type replyRow struct {
 	grace   time.Duration
 	// label tells apart causes that share a status and a code, so that each has its own grace clock.
 	label string
+	cause cause
 	hint  func(Target, probe.Reply) string
 }
 
-func mentions(phrases ...string) *regexp.Regexp {
+func anyOf(phrases ...string) *regexp.Regexp {
 	return regexp.MustCompile("(?is)" + strings.Join(phrases, "|"))
 }
 
-func say(hint string) func(Target, probe.Reply) string {
+func fixedHint(hint string) func(Target, probe.Reply) string {
 	return func(Target, probe.Reply) string { return hint }
 }
 
 // The first match wins.
 var replyTable = []replyRow{
-	{pattern: mentions("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
+	{pattern: anyOf("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
 		"Unknown worker environment", "worker env .* not found"),
-		hint: say("The workspace's compute plane is still being set up.")},
-	{pattern: mentions("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
-		hint: say("The workspace's own storage is not reachable yet. If this lasts, check the root storage and its access policy.")},
-	{pattern: mentions("PERMISSION_NOT_PROPAGATED"), hint: say("A permission has not reached the workspace yet.")},
-	{pattern: mentions("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), hint: say(throttledHint)},
-	{pattern: mentions("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
-		hint: say(startingHint)},
+		hint: fixedHint("The workspace's compute plane is still being set up.")},
+	{pattern: anyOf("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
+		hint: fixedHint("The workspace's own storage is not reachable yet. If this lasts, check the root storage and its access policy.")},
+	{pattern: anyOf("PERMISSION_NOT_PROPAGATED"), hint: fixedHint("A permission has not reached the workspace yet.")},
+	{pattern: anyOf("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), hint: fixedHint(throttledHint)},
+	{pattern: anyOf("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
+		hint: fixedHint(startingHint)},
 
-	{pattern: mentions("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled"), verdict: wait.Failed,
-		hint: say("This workspace has its DBFS root turned off, so waiting cannot help. Remove dbfs from checks and canaries.")},
-	{pattern: mentions("FEATURE_DISABLED"), verdict: wait.Failed,
-		hint: say("The workspace does not have this feature, so waiting cannot help. Remove the check, or turn the feature on.")},
-	{pattern: mentions("LOCATION_OVERLAP", "overlaps with"), verdict: wait.Failed,
-		hint: say("The URL overlaps an existing external location. Name that location in external_location.")},
-	{statuses: []int{405, 501}, verdict: wait.Failed, hint: say("This host does not offer that API. Check that host is a workspace.")},
+	{pattern: anyOf("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled"), verdict: wait.Failed,
+		hint: fixedHint("This workspace has its DBFS root turned off, so waiting cannot help. Remove dbfs from checks and canaries.")},
+	{pattern: anyOf("FEATURE_DISABLED"), verdict: wait.Failed,
+		hint: fixedHint("The workspace does not have this feature, so waiting cannot help. Remove the check, or turn the feature on.")},
+	{pattern: anyOf("LOCATION_OVERLAP", "overlaps with"), verdict: wait.Failed,
+		hint: fixedHint("The URL overlaps an existing external location. Name that location in external_location.")},
+	{statuses: []int{405, 501}, verdict: wait.Failed, hint: fixedHint("This host does not offer that API. Check that host is a workspace.")},
 
-	{pattern: mentions("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
-		hint: say("The workspace has no metastore yet. Check that the gate depends on the metastore assignment.")},
-	{pattern: mentions("permission assignment.* not (available|supported)"),
-		hint: say("Identity federation is not on yet. It follows the metastore assignment, so check that the gate depends on that.")},
-	{pattern: mentions("not in workspace"),
-		hint: say("A principal has not reached the workspace yet. Check that it is assigned to the workspace.")},
+	{pattern: anyOf("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
+		hint: fixedHint("The workspace has no metastore yet. Check that the gate depends on the metastore assignment.")},
+	{pattern: anyOf("permission assignment.* not (available|supported)"),
+		hint: fixedHint("Identity federation is not on yet. It follows the metastore assignment, so check that the gate depends on that.")},
+	{pattern: anyOf("not in workspace"),
+		hint: fixedHint("A principal has not reached the workspace yet. Check that it is assigned to the workspace.")},
 
-	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", hint: networkHint,
-		pattern: mentions("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
-	{statuses: []int{403}, verdict: wait.Doubtful, grace: accessGrace, hint: accessHint},
-	{statuses: []int{401}, verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: say(credentialHint)},
-	{pattern: mentions("invalid_client", "invalid_grant"), verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: say(credentialHint)},
-	{statuses: []int{408, 429}, hint: say(throttledHint)},
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", cause: networkRefused, hint: networkHint,
+		pattern: anyOf("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: accessGrace, cause: accessDenied, hint: accessHint},
+	{statuses: []int{401}, verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: fixedHint(credentialHint)},
+	{pattern: anyOf("invalid_client", "invalid_grant"), verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: fixedHint(credentialHint)},
+	{statuses: []int{408, 429}, hint: fixedHint(throttledHint)},
 	{statuses: []int{404}, verdict: wait.Doubtful, grace: wait.DefaultGrace,
-		hint: say("The host does not know this API or object. Check that host is the workspace's own address.")},
+		hint: fixedHint("The host does not know this API or object. Check that host is the workspace's own address.")},
 }
 
 const (
@@ -114,32 +124,33 @@ func networkHint(_ Target, reply probe.Reply) string {
 
 const privateLinkRefusal = "private-link-validation-error"
 
-// judge reads a reply through the table. It is usable, and Ready, only as a JSON object that is not an error.
-func (t Target) judge(reply probe.Reply) (seen wait.Observation, usable bool) {
+// judge reads a reply through the table. It is Ready only as a JSON object that is not an error.
+func (t Target) judge(reply probe.Reply) response {
+	got := response{reply: reply}
+	var object *struct {
+		Code  json.RawMessage `json:"error_code"`
+		Error json.RawMessage `json:"error"`
+	}
 	switch {
 	case reply.Err != nil:
-		return probe.Unreachable(reply.Err), false
+		got.Observation = probe.Unreachable(reply.Err)
 	case reply.Redirect():
-		seen = reply.Observe("", "")
-		seen.Doubt(wait.DefaultGrace, "The API answered with a redirect, which is never followed. Check the host, and any proxy or login in front of it.")
+		got.Observation = reply.Observe("", "")
+		got.Doubt(wait.DefaultGrace, "The API answered with a redirect, which is never followed. Check the host, and any proxy or login in front of it.")
 		if strings.Contains(reply.Header.Get("Location"), privateLinkRefusal) {
-			seen.State, seen.Detail = seen.State+" to the login page", privateLinkRefusal
-			seen.Grace, seen.Hint = networkGrace, networkHint(t, reply)
+			got.State, got.Detail, got.cause = got.State+" to the login page", privateLinkRefusal, networkRefused
+			got.Doubt(networkGrace, networkHint(t, reply))
 		}
-		return seen, false
-	case reply.Status < http.StatusBadRequest:
-		var object *struct {
-			Code  json.RawMessage `json:"error_code"`
-			Error json.RawMessage `json:"error"`
-		}
-		if !reply.Success() || json.Unmarshal(reply.Body, &object) != nil || object == nil {
-			return reply.Unusable(), false
-		}
-		if blank(object.Code) && blank(object.Error) {
-			return reply.Judged(wait.Observation{Verdict: wait.Ready}), true
-		}
+	case reply.Status >= http.StatusBadRequest:
+		return t.judgeError(reply)
+	case !reply.Success() || json.Unmarshal(reply.Body, &object) != nil || object == nil:
+		got.Observation = reply.UnexpectedBody()
+	case !blank(object.Code) || !blank(object.Error):
+		return t.judgeError(reply)
+	default:
+		got.Observation = reply.WithVerdict(wait.Observation{Verdict: wait.Ready})
 	}
-	return t.JudgeError(reply), false
+	return got
 }
 
 func blank(value json.RawMessage) bool {
@@ -148,17 +159,21 @@ func blank(value json.RawMessage) bool {
 
 // JudgeError reads an error reply through the table.
 func (t Target) JudgeError(reply probe.Reply) wait.Observation {
+	return t.judgeError(reply).Observation
+}
+
+func (t Target) judgeError(reply probe.Reply) response {
 	code, message := parseError(reply)
-	seen := reply.Observe(code, message)
+	seen := response{Observation: reply.Observe(code, message), reply: reply}
 	text := code + " " + message
-	if reply.Markup() {
+	if reply.IsMarkup() {
 		text = string(reply.Body)
 	}
 	text = text[:min(len(text), 16<<10)]
 	for _, row := range replyTable {
 		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) && (row.pattern == nil || row.pattern.MatchString(text)) {
 			seen.State += row.label
-			seen.Verdict, seen.Grace, seen.Hint = row.verdict, row.grace, row.hint(t, reply)
+			seen.Verdict, seen.Grace, seen.Hint, seen.cause = row.verdict, row.grace, row.hint(t, reply), row.cause
 			return seen
 		}
 	}

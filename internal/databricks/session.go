@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"unicode"
 
+	"golang.org/x/sync/semaphore"
+
 	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
@@ -60,7 +62,7 @@ type Session struct {
 	client probe.Client
 	signer signer
 	// scimCalls stays under the number at which SCIM starts to throttle.
-	scimCalls probe.Slots
+	scimCalls *semaphore.Weighted
 	// reportedID is the workspace id that a reply named.
 	reportedID atomic.Pointer[string]
 }
@@ -75,8 +77,8 @@ func (s *Session) ReportedID() string {
 
 // Open chooses the credentials for a target. It makes no request.
 func (a Access) Open(target Target) (*Session, error) {
-	a.Client.Fence = probe.Fence{Host: target.Host.origin.Hostname(), Ranges: target.PrivateRanges}
-	session := &Session{Target: target, client: a.Client, scimCalls: make(probe.Slots, 3)}
+	a.Client.AddressGuard = probe.AddressGuard{Host: target.Host.origin.Hostname(), Ranges: target.PrivateRanges}
+	session := &Session{Target: target, client: a.Client, scimCalls: semaphore.NewWeighted(3)}
 	if target.Anonymous {
 		return session, nil
 	}
@@ -110,7 +112,7 @@ func (a Access) Open(target Target) (*Session, error) {
 		}
 		session.signer = entraSigner{credential, target.AzureResourceID}
 	default:
-		session.signer = &sdkSigner{client: a.Client, target: target, choice: choice, busy: make(probe.Slots, 1)}
+		session.signer = &sdkSigner{client: a.Client, target: target, choice: choice, busy: semaphore.NewWeighted(1)}
 	}
 	return session, nil
 }
@@ -135,7 +137,7 @@ func (s *Session) Sign(ctx context.Context, header http.Header) *wait.Observatio
 func (s *Session) Answered(header http.Header, reply probe.Reply) {
 	_, sharedToken := s.signer.(entraSigner)
 	// A redirect or a web page suggests that the SDK's discovery was answered by the same wrong server.
-	wrongServer := !sharedToken && (reply.Redirect() || reply.Markup())
+	wrongServer := !sharedToken && (reply.Redirect() || reply.IsMarkup())
 	if s.signer != nil && (reply.Status == http.StatusUnauthorized || wrongServer) {
 		s.signer.forget(header)
 	}

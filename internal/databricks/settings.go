@@ -51,7 +51,7 @@ var KnownSettings = []Setting{
 	{Name: "metadata_service_url", About: "A local token service.", Secret: true},
 }
 
-// AuthTypes are the SDK's ways to sign in.
+// AuthTypes are the SDK's authentication methods.
 var AuthTypes = []string{
 	"pat", "basic", "oauth-m2m", "databricks-cli", "metadata-service", "github-oidc", "azure-devops-oidc", "env-oidc",
 	"file-oidc", "github-oidc-azure", "azure-msi", "azure-client-secret", "azure-cli", "google-credentials", "google-id",
@@ -150,7 +150,7 @@ func (s source) withhold(host Host) (notice string) {
 	return notice
 }
 
-// inferKind names the way to sign in that a source asks for. The rest may complete it.
+// inferKind names the authentication method that a source asks for. The rest may complete it.
 func inferKind(own, rest Settings) string {
 	has := func(name string) bool { return own[name] != "" || rest[name] != "" }
 	pair := func(a, b string) bool { return has(a) && has(b) && own[a]+own[b] != "" }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/databricks/databricks-sdk-go/config"
 	"github.com/databricks/databricks-sdk-go/logger"
+	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/probe"
@@ -76,24 +77,24 @@ type sdkSigner struct {
 	client  probe.Client
 	target  Target
 	choice  signInChoice
-	busy    probe.Slots
+	busy    *semaphore.Weighted
 	current atomic.Pointer[sdkSignIn]
 }
 
 type sdkSignIn struct {
 	config    *config.Config
 	transport *probe.SignInTransport
-	// renewAt is zero until a token is issued. The SDK alone would use one to its last instant, and draw a 401.
+	// renewAt is zero until a token is issued. The SDK alone would use one to its last instant, and get a 401.
 	renewAt time.Time
 }
 
 func (s *sdkSigner) forget(http.Header) { s.current.Store(nil) }
 
 func (s *sdkSigner) sign(ctx context.Context, header http.Header) *wait.Observation {
-	if err := s.busy.Take(ctx); err != nil {
+	if err := s.busy.Acquire(ctx, 1); err != nil {
 		return new(probe.Unreachable(err).Preliminary("sign-in"))
 	}
-	defer s.busy.Release()
+	defer s.busy.Release(1)
 
 	signIn := s.current.Load()
 	if signIn == nil || (!signIn.renewAt.IsZero() && time.Now().After(signIn.renewAt)) {
@@ -184,8 +185,8 @@ func (s *sdkSigner) judge(last *probe.Reply, err error) wait.Observation {
 				State: "token endpoint missing, on another host or without TLS", Detail: strings.TrimPrefix(foreign.origin, "://"),
 				Hint: "No credential was sent there. If that host is yours, set databricks.discovery_url to it."}
 		}
-		if seen, usable := s.target.judge(*last); !usable {
-			return seen
+		if got := s.target.judge(*last); !got.ok() {
+			return got.Observation
 		}
 	}
 	// What follows these marks is a dump of the settings, with a token in clear.

@@ -58,12 +58,12 @@ func (s *Session) SystemSchemas(names []string) wait.Probe {
 			switch state := states[wait.Word(name)]; state {
 			case "AVAILABLE", "ENABLE_COMPLETED", "MANAGED":
 			case "":
-				return got.lacking(name+" is not listed", "The metastore does not offer this system schema yet. Check its name.").Observation
+				return got.pending(name+" is not listed", "The metastore does not offer this system schema yet. Check its name.").Observation
 			case "UNAVAILABLE":
-				return got.doubted(name+" is UNAVAILABLE", wait.DefaultGrace,
+				return got.doubtful(name+" is UNAVAILABLE", wait.DefaultGrace,
 					"This system schema may not be offered in the region, or on the account's plan.").Observation
 			default:
-				return got.lacking(name+" is "+state, "The system schema is still being enabled or disabled.").Observation
+				return got.pending(name+" is "+state, "The system schema is still being enabled or disabled.").Observation
 			}
 		}
 		return got.Observation
@@ -79,19 +79,19 @@ type Storage struct {
 }
 
 var (
-	locationMissing = mentions("external.?location.*(does.not.exist|not.found)")
-	emptyBucket     = mentions("No file available")
+	locationMissing = anyOf("external.?location.*(does.not.exist|not.found)")
+	emptyBucket     = anyOf("No file available")
 )
 
-// Reaches is the probe that has Databricks try the credential. It writes to the bucket, unless ReadOnly.
-func (s *Session) Reaches(storage Storage) wait.Probe {
+// ValidateStorage is the probe that has Databricks try the credential. It writes to the bucket, unless ReadOnly.
+func (s *Session) ValidateStorage(storage Storage) wait.Probe {
 	return func(ctx context.Context) wait.Observation {
 		var validation struct {
 			Results []struct{ Operation, Result, Message string } `json:"results"`
 		}
 		const path = unityCatalog + "/validate-storage-credentials"
 		got := s.do(ctx, post(path, storage), &validation)
-		if storage.Location != "" && storage.URL != "" && got.mentions(locationMissing) {
+		if storage.Location != "" && storage.URL != "" && got.errorMatches(locationMissing) {
 			// On the first run, the location stands behind this gate.
 			got = s.do(ctx, post(path, Storage{Credential: storage.Credential, URL: storage.URL, ReadOnly: storage.ReadOnly}), &validation)
 		}
@@ -116,7 +116,7 @@ func (s *Session) Reaches(storage Storage) wait.Probe {
 			}
 		}
 		if len(failed) > 0 || !passed {
-			got = got.lacking("access failed for "+cmp.Or(strings.Join(failed, ", "), "lack of any passing operation"),
+			got = got.pending("access failed for "+cmp.Or(strings.Join(failed, ", "), "lack of any passing operation"),
 				"The credential cannot reach the URL yet. A new cloud role takes minutes to work; if this lasts, "+
 					"check its trust policy or role assignment, and the storage's firewall.")
 			got.Items = lines

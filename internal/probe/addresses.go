@@ -55,22 +55,22 @@ func (n Network) LookUp(ctx context.Context, name string) ([]netip.Addr, error) 
 	return slices.Compact(addresses), err
 }
 
-// Fence keeps connections to one host inside some ranges, should its name change after it was checked.
-type Fence struct {
+// AddressGuard keeps connections to one host inside some ranges, should its name change after it was checked.
+type AddressGuard struct {
 	Host   string
 	Ranges Ranges
 }
 
-var errFenced = errors.New("its address has moved outside the expected ranges")
+var errOutsideRanges = errors.New("its address has moved outside the expected ranges")
 
-func (f Fence) around(dialer net.Dialer, host string) *net.Dialer {
+func (f AddressGuard) around(dialer net.Dialer, host string) *net.Dialer {
 	if len(f.Ranges) == 0 || !strings.EqualFold(host, f.Host) {
 		return &dialer
 	}
 	inner := dialer.ControlContext
 	dialer.ControlContext = func(ctx context.Context, network, address string, conn syscall.RawConn) error {
 		if target, err := netip.ParseAddrPort(address); err != nil || !f.Ranges.contain(target.Addr()) {
-			return errFenced
+			return errOutsideRanges
 		}
 		if inner == nil {
 			return nil

@@ -19,6 +19,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -45,18 +47,18 @@ type Client struct {
 	// Roots is nil for the system's.
 	Roots        *x509.CertPool
 	Certificates []tls.Certificate
-	Fence        Fence
-	// Crowd, if set, is shared by the clients of one provider. See NewCrowd.
-	Crowd     Slots
+	AddressGuard AddressGuard
+	// Limiter, if set, is shared by the clients of one provider. See NewLimiter.
+	Limiter   *semaphore.Weighted
 	UserAgent string
 	Secrets   *Redactor
 }
 
-// NewCrowd bounds the memory of thousands of TLS handshakes that are all due at once.
-func NewCrowd() Slots { return make(Slots, 128) }
+// NewLimiter bounds the memory of thousands of TLS handshakes that are all due at once.
+func NewLimiter() *semaphore.Weighted { return semaphore.NewWeighted(128) }
 
-// A slow request gives up its place in the crowd, so that hung ones cannot starve the rest.
-const crowdPatience = 500 * time.Millisecond
+// A slow request gives up its slot in the limiter, so that hung ones cannot starve the rest.
+const slowRequestAfter = 500 * time.Millisecond
 
 // Request is one HTTP request.
 type Request struct {
@@ -68,13 +70,13 @@ type Request struct {
 
 // Do sends the request and reads the whole reply, within ctx and the size limit.
 func (c Client) Do(ctx context.Context, request Request) Reply {
-	if c.Crowd != nil {
-		if err := c.Crowd.Take(ctx); err != nil {
+	if c.Limiter != nil {
+		if err := c.Limiter.Acquire(ctx, 1); err != nil {
 			return Reply{URL: request.URL, Err: err}
 		}
-		leave := sync.OnceFunc(c.Crowd.Release)
+		leave := sync.OnceFunc(func() { c.Limiter.Release(1) })
 		defer leave()
-		defer time.AfterFunc(crowdPatience, leave).Stop()
+		defer time.AfterFunc(slowRequestAfter, leave).Stop()
 	}
 
 	var peer atomic.Pointer[string]
@@ -123,7 +125,7 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 		// A kept connection would sample one backend for ever, and miss a change in DNS.
 		sockets := &http.Transport{
 			Proxy:                  c.Proxy,
-			DialContext:            c.Fence.around(c.Dialer, request.URL.Hostname()).DialContext,
+			DialContext:            c.AddressGuard.around(c.Dialer, request.URL.Hostname()).DialContext,
 			TLSClientConfig:        c.tlsConfig(),
 			DisableKeepAlives:      true,
 			MaxResponseHeaderBytes: maxHeaderBytes,

@@ -72,14 +72,14 @@ func (e Endpoint) fetch(ctx context.Context, client Client) (Reply, *wait.Observ
 			next, err = ParseURL(next.String())
 		}
 		if err != nil || hops == maxRedirects {
-			return reply, new(doubted(reply, "that cannot be followed", "The redirect's address is not usable, or the redirects never end."))
+			return reply, new(redirectProblem(reply, "that cannot be followed", "The redirect's address is not usable, or the redirects never end."))
 		}
 		if keepsBody := reply.Status == http.StatusTemporaryRedirect || reply.Status == http.StatusPermanentRedirect; !keepsBody && request.Method != http.MethodHead {
 			request.Method, request.Body = http.MethodGet, nil
 		}
 		if Origin(next) != Origin(request.URL) {
 			if e.SecretBody && request.Body != nil {
-				return reply, new(doubted(reply, "to another origin", "The secret body was not sent there. Point url at the final address."))
+				return reply, new(redirectProblem(reply, "to another origin", "The secret body was not sent there. Point url at the final address."))
 			}
 			// Any header may be a secret, so none goes on, even if a later redirect leads back.
 			request.Header, client.Certificates = nil, nil
@@ -88,7 +88,7 @@ func (e Endpoint) fetch(ctx context.Context, client Client) (Reply, *wait.Observ
 	}
 }
 
-func doubted(reply Reply, what, hint string) wait.Observation {
+func redirectProblem(reply Reply, what, hint string) wait.Observation {
 	seen := reply.Observe("", "")
 	seen.State += " " + what
 	seen.Doubt(wait.DefaultGrace, hint)
@@ -103,13 +103,13 @@ func (e Endpoint) judge(reply Reply) wait.Observation {
 	if reply.Err != nil {
 		return Unreachable(reply.Err)
 	}
-	state := reply.Judged(wait.Observation{Verdict: wait.Ready})
+	state := reply.WithVerdict(wait.Observation{Verdict: wait.Ready})
 	if e.StatePath != nil {
 		if document, err := DecodeJSON(reply.Body); err != nil {
-			state = reply.Unusable()
+			state = reply.UnexpectedBody()
 		} else {
 			state, _ = e.StatePath.Judge(document, e.States)
-			state = reply.Judged(state)
+			state = reply.WithVerdict(state)
 		}
 	}
 	switch {
@@ -118,7 +118,7 @@ func (e Endpoint) judge(reply Reply) wait.Observation {
 		return e.unwantedStatus(reply)
 	case e.BodyRegex != nil && !e.BodyRegex.Match(reply.Body):
 		// A successful body is not quoted: it may hold anything.
-		return reply.Judged(wait.Observation{State: "the body does not match", Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
+		return reply.WithVerdict(wait.Observation{State: "the body does not match", Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
 	}
 	return state
 }

@@ -45,5 +45,5 @@ func TestNestingPastTheLimitIsRefused(t *testing.T) {
 	nested := func(depth int) []byte { return []byte(strings.Repeat("[", depth) + strings.Repeat("]", depth)) }
 	_, err := probe.DecodeJSON(nested(10000))
 	testenv.NoError(t, err)
-	testenv.Contains(t, probe.Reply{Status: 200, Body: nested(10001)}.Unusable().Detail, "exceeded max depth")
+	testenv.Contains(t, probe.Reply{Status: 200, Body: nested(10001)}.UnexpectedBody().Detail, "exceeded max depth")
 }

@@ -73,7 +73,7 @@ func TestRules(t *testing.T) {
 		"sign-in is never made ready":     {[]probe.Rule{{Statuses: []int{403}, Verdict: wait.Ready}}, denied.Preliminary("sign-in"), wait.Doubtful, time.Hour},
 	} {
 		t.Run(name, func(t *testing.T) {
-			reading := probe.Reading{Rules: c.rules, Grace: new(time.Hour), Secrets: &probe.Redactor{}}
+			reading := probe.RuleSet{Rules: c.rules, Grace: new(time.Hour), Secrets: &probe.Redactor{}}
 			check := wait.Check{Name: "storage[0]", Probe: func(context.Context) wait.Observation { return c.seen }}
 			seen := reading.Wrap([]wait.Check{check})[0].Probe(t.Context())
 			testenv.Equal(t, seen.Verdict, c.want)
@@ -124,7 +124,7 @@ func TestAFenceHoldsWhenTheNameHasMoved(t *testing.T) {
 	server, client := testenv.Started(t, sim.NewServer(nil)), testenv.Client()
 	inside, err := probe.ParseRange("127.1.0.0/16")
 	testenv.NoError(t, err)
-	client.Fence = probe.Fence{Host: "127.0.0.1", Ranges: probe.Ranges{inside}}
+	client.AddressGuard = probe.AddressGuard{Host: "127.0.0.1", Ranges: probe.Ranges{inside}}
 	reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)})
 	testenv.Contains(t, reply.Err.Error(), "outside the expected ranges")
 	testenv.Equal(t, server.Count(""), 0)
@@ -135,7 +135,7 @@ func TestHungRequestsDoNotStarveTheCrowd(t *testing.T) {
 	server.Script("/hung", sim.Always(sim.Hang))
 	synctest.Test(t, func(t *testing.T) {
 		client, began := testenv.Client(), time.Now()
-		client.Transport, client.Crowd = server, probe.NewCrowd()
+		client.Transport, client.Limiter = server, probe.NewLimiter()
 		for range 300 {
 			go client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL+"/hung")})
 		}

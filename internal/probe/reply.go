@@ -41,8 +41,8 @@ func (r Reply) Redirect() bool { return r.Status/100 == 3 }
 // Empty says whether the body is blank.
 func (r Reply) Empty() bool { return len(bytes.TrimSpace(r.Body)) == 0 }
 
-// Markup says whether the body is HTML or the like, whatever its content type claims.
-func (r Reply) Markup() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("<")) }
+// IsMarkup says whether the body is HTML or the like, whatever its content type claims.
+func (r Reply) IsMarkup() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("<")) }
 
 // Observe starts a pending observation of an HTTP reply, with the service's own code and message if it gave any.
 func (r Reply) Observe(code, message string) wait.Observation {
@@ -62,21 +62,21 @@ func (r Reply) Observe(code, message string) wait.Observation {
 	return seen
 }
 
-// Judged lays a verdict on the reply's content over the facts of the reply.
-func (r Reply) Judged(seen wait.Observation) wait.Observation {
+// WithVerdict adds the reply's Retry-After, and what rules match on, to an observation of its content.
+func (r Reply) WithVerdict(seen wait.Observation) wait.Observation {
 	facts := r.Observe("", "")
 	seen.RetryAfter, seen.Evidence = facts.RetryAfter, facts.Evidence
 	return seen
 }
 
-// Unusable observes a successful reply whose body is not the JSON that was asked for.
-func (r Reply) Unusable() wait.Observation {
+// UnexpectedBody observes a successful reply whose body is not the JSON that was asked for.
+func (r Reply) UnexpectedBody() wait.Observation {
 	seen := r.Observe("", "")
 	seen.Doubt(wait.DefaultGrace, "Something other than the API answered, such as a proxy or a login page. Check the address and HTTPS_PROXY.")
 	switch _, err := DecodeJSON(r.Body); {
 	case r.Empty():
 		seen.State += " with an empty body"
-	case r.Markup():
+	case r.IsMarkup():
 		seen.State += " with an HTML page"
 		seen.Detail = r.Excerpt()
 	case err != nil:
@@ -92,7 +92,7 @@ var pageTitle = regexp.MustCompile(`(?is)<title[^>]*>(.*?)</title>`)
 
 // Excerpt is the body as a message: of a web page, only its title.
 func (r Reply) Excerpt() string {
-	if !r.Markup() {
+	if !r.IsMarkup() {
 		return strings.TrimSpace(string(r.Body))
 	}
 	if title := pageTitle.FindSubmatch(r.Body); title != nil {

@@ -11,7 +11,7 @@ import (
 	"terraform-provider-readiness/internal/wait"
 )
 
-// Rule is the user's own reading of a reply. Every matcher that is set must match.
+// Rule is the user's own verdict on a reply. Every matcher that is set must match.
 type Rule struct {
 	Check     string
 	Statuses  []int
@@ -42,16 +42,16 @@ func (r Rule) matches(check string, seen wait.Observation) bool {
 	return r.Message == nil || r.Message.MatchString(evidence.Text)
 }
 
-// Reading is what every observation passes through on its way to the engine: the user's rules, then redaction.
-type Reading struct {
+// RuleSet is what every observation passes through on its way to the engine: the user's rules, then redaction.
+type RuleSet struct {
 	Rules []Rule
 	// Grace, if set, replaces each built-in grace period.
 	Grace   *time.Duration
 	Secrets *Redactor
 }
 
-// Wrap returns the checks with the reading applied.
-func (r Reading) Wrap(checks []wait.Check) []wait.Check {
+// Wrap returns the checks with the rules and redaction applied.
+func (r RuleSet) Wrap(checks []wait.Check) []wait.Check {
 	wrapped := slices.Clone(checks)
 	for i, check := range checks {
 		wrapped[i].Probe = func(ctx context.Context) wait.Observation {
@@ -61,7 +61,7 @@ func (r Reading) Wrap(checks []wait.Check) []wait.Check {
 	return wrapped
 }
 
-func (r Reading) overrule(check string, seen wait.Observation) wait.Observation {
+func (r RuleSet) overrule(check string, seen wait.Observation) wait.Observation {
 	for i, rule := range r.Rules {
 		if !rule.matches(check, seen) {
 			continue
@@ -79,7 +79,7 @@ func (r Reading) overrule(check string, seen wait.Observation) wait.Observation 
 	return seen
 }
 
-func (r Reading) redact(seen wait.Observation) wait.Observation {
+func (r RuleSet) redact(seen wait.Observation) wait.Observation {
 	seen.State, seen.Detail, seen.Hint = r.Secrets.Clean(seen.State), r.Secrets.Clean(seen.Detail), r.Secrets.Clean(seen.Hint)
 	seen.Items = slices.Clone(seen.Items)
 	for i, item := range seen.Items {

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// SignInTransport tames a vendor SDK's sign-in. Each request runs once, under the current attempt's context. We keep
+// SignInTransport keeps a vendor SDK's sign-in within one attempt. Each request runs once, under the current attempt's context. We keep
 // the real reply, and the SDK sees any failure as a plain 400: it would retry an error, or follow a redirect.
 type SignInTransport struct {
 	Client Client
@@ -24,7 +24,7 @@ type SignInTransport struct {
 	last    *Reply
 }
 
-// Run calls signIn, and returns its error with the last reply that it drew, if any. When ctx ends first, signIn is
+// Run calls signIn, and returns its error with the last reply that it got, if any. When ctx ends first, signIn is
 // abandoned, since SDKs and the programs they start ignore contexts; the transport must not be used again then.
 func (t *SignInTransport) Run(ctx context.Context, signIn func() error) (*Reply, error) {
 	t.mu.Lock()

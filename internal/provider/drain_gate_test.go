@@ -223,3 +223,19 @@ func TestDrainGateValidation(t *testing.T) {
 		{body: `databricks = UNKNOWN; azure = UNKNOWN; timeouts { create = "1s" }; ` + terminate("subnet_ids = UNKNOWN", "UNKNOWN")},
 	})
 }
+
+func TestAStateThatDoesNotParseIsNeverDrained(t *testing.T) {
+	t.Parallel()
+	ec2 := testenv.Started(t, sim.NewEC2())
+	project := testenv.NewProject(t, withAWS(ec2.URL, "")+fmt.Sprintf(`resource "readiness_drain_gate" "this" {
+  aws        = { subnet_ids = [%q] }
+  stable_for = "0s"
+}`, sim.Subnet))
+	project.Run("apply")
+	ec2.Launch(sim.Instance{ID: "i-running", Tags: sim.Tags("Vendor=Databricks")})
+
+	project.Write("terraform.tfstate", strings.ReplaceAll(project.Read("terraform.tfstate"), sim.Subnet, "not a subnet"))
+	testenv.Contains(t, project.Fail("destroy"), "state cannot be used", `aws.subnet_ids[0] is not valid: "not a subnet"`)
+	project.Env = []string{"READINESS_SKIP_DRAIN=true"}
+	testenv.Contains(t, project.Run("destroy"), "The drain was skipped")
+}

@@ -113,7 +113,7 @@ func TestOperationProtocol(t *testing.T) {
 		"state_path moves the table to the resource": {put + `state_path = "s"; states = { ready = ["Running"] }`, routes{
 			"PUT": {async}, "GET /poll": {status("Running"), status("Succeeded")}, "GET": {object, text(200, `{"s":"Running"}`)}},
 			"PUT one, GET poll, GET poll, GET one, GET one", "state=Running"},
-		"a time-out on the resource": {put + `state_path = "s"; timeouts { create = "2s" }`, routes{"PUT": {async}, "GET /poll": {status("Succeeded")}, "GET": {object}},
+		"a timeout on the resource": {put + `state_path = "s"; timeouts { create = "2s" }`, routes{"PUT": {async}, "GET /poll": {status("Succeeded")}, "GET": {object}},
 			"", "no value at s|sends the PUT again"},
 		"export reads a POST's result": {post + `export = { all = "@" }`, routes{
 			"POST": {text(202, "", "Azure-AsyncOperation", "/poll", "Location", "/result")}, "GET /poll": {status("Succeeded")}, "GET /result": {object}},

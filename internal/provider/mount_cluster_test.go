@@ -89,7 +89,7 @@ func TestMountClusterLife(t *testing.T) {
 			testenv.Equal(t, only().State, "RUNNING")
 			testenv.Equal(t, ws.Count("/commands/execute"), 2)
 		}),
-	}, step{ // A lost pin is mended with no start.
+	}, step{ // A lost pin is fixed with no start.
 		PreConfig: func() { ws.Change(firstCluster, func(c *sim.Cluster) { autoTerminate(c); c.Pinned = false }) },
 		Config:    mountCluster(ws.URL, profile, changed), ConfigPlanChecks: inPlace(),
 		Check: checking(func() { testenv.Equal(t, fmt.Sprint(only().State, only().Pinned), "TERMINATEDtrue") }),

@@ -9,12 +9,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
 
-var _ resource.ResourceWithMoveState = (*gateResource)(nil)
+// movableResource is a gate that a time_sleep can be moved to.
+type movableResource struct{ gateResource }
 
-func (r *gateResource) MoveState(context.Context) []resource.StateMover {
-	if !r.kind.movable {
-		return nil
-	}
+var _ resource.ResourceWithMoveState = (*movableResource)(nil)
+
+func (r *movableResource) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{StateMover: moveFromSleep}}
 }
 
@@ -41,6 +41,3 @@ func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *res
 			"The time_sleep waited "+sleep.DestroyDuration+" on destroy, and this gate does not. To wait for compute on destroy, add a readiness_drain_gate.")
 	}
 }
-
-// justMoved is true of a gate's state from the move until its first wait has passed.
-func justMoved(prior arg) bool { return prior.given() && !prior.field("attempts").given() }

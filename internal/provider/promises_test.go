@@ -77,7 +77,7 @@ func TestNoArgumentIsRemovedOrRetyped(t *testing.T) {
 }
 
 // Each folder of testdata/state holds a configuration and the state that a release wrote for it. Add folders; never edit one.
-func TestReleasedStateLoadsWithAnEmptyPlan(t *testing.T) {
+func TestReleasedStateLoadsWithAnEmptyPlanAndIsDestroyed(t *testing.T) {
 	t.Parallel()
 	folders, err := filepath.Glob("testdata/state/*")
 	testenv.NoError(t, err)
@@ -116,6 +116,11 @@ func TestReleasedStateLoadsWithAnEmptyPlan(t *testing.T) {
 					t.Errorf("%s was %v, and is now %v", name, value, rewritten[name])
 				}
 			}
+
+			project.Write("terraform.tfstate", state)
+			testenv.Contains(t, project.Run("destroy"), "1 destroyed")
+			testenv.Equal(t, len(ws.Clusters()) == 0, strings.Contains(config, "readiness_mount_cluster"))
+			testenv.Equal(t, ec2.Count("Action=DescribeInstances") > 0, strings.Contains(config, "readiness_drain_gate"))
 		})
 	}
 }

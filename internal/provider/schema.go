@@ -1,121 +1,92 @@
 package provider
 
 import (
-	"fmt"
-	"maps"
-	"strings"
-	"time"
-
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/config"
 )
 
-// No attribute has a schema default: changing one would give every user a diff.
-
-type attributes = map[string]schema.Attribute
-
-func requiredText(about string) schema.StringAttribute {
-	return schema.StringAttribute{Required: true, MarkdownDescription: about}
-}
-
-// neededText is a required field of an object in a list. The framework would refuse an unknown object for lacking a
-// Required one, so arg.needed enforces it.
-func neededText(about string) schema.StringAttribute { return optionalText("Required. " + about) }
-
-func optionalText(about string) schema.StringAttribute {
-	return schema.StringAttribute{Optional: true, MarkdownDescription: about}
-}
-
-// secretText must be named *_wo, which is how the lifecycle knows to ignore it.
-func secretText(about string) schema.StringAttribute {
-	return schema.StringAttribute{Optional: true, Sensitive: true, WriteOnly: true,
-		MarkdownDescription: about + " It is never saved, and changing it gives no diff."}
-}
-
-func secretMap(about string) schema.MapAttribute {
-	return schema.MapAttribute{Optional: true, Sensitive: true, WriteOnly: true, ElementType: types.StringType,
-		MarkdownDescription: secretText(about).MarkdownDescription}
-}
-
-func resultText(about string) schema.StringAttribute {
-	return schema.StringAttribute{Computed: true, MarkdownDescription: about}
-}
-
-func optionalFlag(about string) schema.BoolAttribute {
-	return schema.BoolAttribute{Optional: true, MarkdownDescription: about}
-}
-
-func optionalList(about string) schema.ListAttribute {
-	return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: about}
-}
-
-func optionalStatuses(about string) schema.ListAttribute {
-	return schema.ListAttribute{Optional: true, ElementType: types.Int64Type, MarkdownDescription: about}
-}
-
-func optionalMap(about string) schema.MapAttribute {
-	return schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: about}
-}
-
-func optionalObject(about string, fields attributes) schema.SingleNestedAttribute {
-	return schema.SingleNestedAttribute{Optional: true, Attributes: fields, MarkdownDescription: about}
-}
-
-func optionalObjects(about string, fields attributes) schema.ListNestedAttribute {
-	return schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: fields}, MarkdownDescription: about}
-}
-
-func joined(a, b attributes) attributes {
-	both := maps.Clone(a)
-	maps.Copy(both, b)
-	return both
-}
-
-func codeList(names []string) string { return "`" + strings.Join(names, "`, `") + "`" }
-
-// brief writes 20m for 20m0s.
-func brief(d time.Duration) string {
-	if d >= time.Minute && d%time.Minute == 0 {
-		return fmt.Sprintf("%dm", d/time.Minute)
+// schemaOf derives a schema from the declarations.
+func schemaOf(description string, arguments []config.Argument, outputs []config.Output) schema.Schema {
+	attributes, blocks := fieldsOf(arguments)
+	for _, output := range outputs {
+		if output.Fractional {
+			attributes[output.Name] = schema.Float64Attribute{Computed: true, MarkdownDescription: output.Description}
+		} else {
+			attributes[output.Name] = attributeOf(config.Argument{Description: output.Description, Type: output.Type}, true)
+		}
 	}
-	return d.String()
+	return schema.Schema{MarkdownDescription: description, Attributes: attributes, Blocks: blocks}
 }
 
-func (k kind) schema() schema.Schema {
-	all := attributes{
-		"stable_for": optionalText(fmt.Sprintf("How long every check must keep passing. Defaults to `%s`.", brief(k.stableFor))),
-		"grace": optionalText("Replaces every built-in grace period: the time for which a doubtful reply, such as a 401, " +
-			"counts as pending. `0s` fails on the first one."),
-		"polling": optionalObject("How often to ask.", attributes{
-			"min_interval":    optionalText("The first pause. Defaults to `500ms`."),
-			"max_interval":    optionalText("The longest pause. Defaults to `5s`."),
-			"attempt_timeout": optionalText("The time limit of one attempt. Defaults to `30s`."),
-		}),
-		"rules": optionalObjects("Your own reading of replies, tried in order before the built-in table. "+
-			"All matchers that a rule gives must match, and it needs one.", attributes{
-			"check":         optionalText("Only this check. Alone, it matches each reply of that check that is not ready."),
-			"status":        optionalStatuses("Any of these HTTP statuses."),
-			"error_code":    optionalText("The service's own error code."),
-			"message_regex": optionalText("Matches the error message, the network error, or else the body."),
-			"verdict":       neededText("`pending`, `ready` or `failed`. No rule makes a failed sign-in ready."),
-			"grace":         optionalText("With `pending`: fail once the same reply has lasted this long."),
-		}),
-
-		"id":             resultText("Unknown until the gate first passes, then fixed."),
-		"ready_at":       resultText("When the last wait ended, in RFC 3339."),
-		"waited_seconds": schema.Float64Attribute{Computed: true, MarkdownDescription: "How long the last wait took."},
-		"attempts":       schema.Int64Attribute{Computed: true, MarkdownDescription: "How many attempts the last wait made, over all checks."},
+func fieldsOf(arguments []config.Argument) (map[string]schema.Attribute, map[string]schema.Block) {
+	attributes, blocks := map[string]schema.Attribute{}, map[string]schema.Block{}
+	for _, a := range arguments {
+		switch a.Nesting {
+		case config.NotNested:
+			attributes[a.Name] = attributeOf(a, false)
+		case config.NestedObject:
+			fields, _ := fieldsOf(a.Fields())
+			attributes[a.Name] = schema.SingleNestedAttribute{Optional: true, Attributes: fields, MarkdownDescription: a.Description}
+		case config.NestedObjects:
+			fields, _ := fieldsOf(optionalInSchema(a.Fields()))
+			attributes[a.Name] = schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: fields}, MarkdownDescription: a.Description}
+		case config.NestedBlock:
+			fields, nested := fieldsOf(a.Fields())
+			blocks[a.Name] = schema.SingleNestedBlock{Attributes: fields, Blocks: nested, MarkdownDescription: a.Description}
+		case config.NestedBlocks:
+			fields, nested := fieldsOf(a.Fields())
+			blocks[a.Name] = schema.ListNestedBlock{NestedObject: schema.NestedBlockObject{Attributes: fields, Blocks: nested}, MarkdownDescription: a.Description}
+		}
 	}
-	if !k.noTriggers {
-		all["triggers"] = optionalMap("A change replaces the gate, and so runs it again. Give it the id of what it guards.")
-	}
-	maps.Copy(all, k.attributes)
+	return attributes, blocks
+}
 
-	return schema.Schema{MarkdownDescription: k.about, Attributes: all, Blocks: map[string]schema.Block{
-		"timeouts": schema.SingleNestedBlock{MarkdownDescription: "How long to wait.", Attributes: attributes{
-			"create": optionalText(fmt.Sprintf("Defaults to `%s`.", brief(k.timeout))),
-			"update": optionalText("Defaults to `create`."),
-			"delete": optionalText(fmt.Sprintf("For resources that wait on destroy. Defaults to `%s`.", brief(k.timeout))),
-		}},
-	}}
+// optionalInSchema leaves the required fields of a list's entries to our reader.
+// The framework would refuse an unknown entry for lacking them.
+func optionalInSchema(fields []config.Argument) []config.Argument {
+	for i, field := range fields {
+		if field.IsRequired {
+			fields[i].IsRequired, fields[i].Description = false, "Required. "+field.Description
+		}
+	}
+	return fields
+}
+
+func attributeOf(a config.Argument, computed bool) schema.Attribute {
+	required, optional := a.IsRequired, !a.IsRequired && !computed
+	switch {
+	case a.Type == cty.Bool:
+		return schema.BoolAttribute{Required: required, Optional: optional, Computed: computed, MarkdownDescription: a.Description}
+	case a.Type == cty.Number:
+		return schema.Int64Attribute{Required: required, Optional: optional, Computed: computed, MarkdownDescription: a.Description}
+	case a.Type.IsListType():
+		return schema.ListAttribute{ElementType: elementType(a.Type), Required: required, Optional: optional, Computed: computed,
+			Sensitive: a.IsSensitive, WriteOnly: a.IsWriteOnly, MarkdownDescription: a.Description}
+	case a.Type.IsMapType():
+		return schema.MapAttribute{ElementType: elementType(a.Type), Required: required, Optional: optional, Computed: computed,
+			Sensitive: a.IsSensitive, WriteOnly: a.IsWriteOnly, MarkdownDescription: a.Description}
+	}
+	return schema.StringAttribute{Required: required, Optional: optional, Computed: computed,
+		Sensitive: a.IsSensitive, WriteOnly: a.IsWriteOnly, MarkdownDescription: a.Description}
+}
+
+func elementType(collection cty.Type) attr.Type {
+	if collection.ElementType() == cty.Number {
+		return types.Int64Type
+	}
+	return types.StringType
+}
+
+// retyped lets a resource's attributes or blocks serve an action or the provider. The framework names
+// their interfaces anew in each package, with the same methods.
+func retyped[To, From any](fields map[string]From) map[string]To {
+	converted := map[string]To{}
+	for name, field := range fields {
+		converted[name] = any(field).(To)
+	}
+	return converted
 }

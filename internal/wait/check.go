@@ -1,5 +1,5 @@
 // Package wait runs probes until all of them have passed together for long enough.
-// It alone owns time: probes neither sleep nor retry.
+// It does all the waiting: probes neither sleep nor retry.
 package wait
 
 import (
@@ -27,7 +27,7 @@ const DefaultGrace = 2 * time.Minute
 // Observation is the outcome of one attempt.
 type Observation struct {
 	Verdict Verdict
-	// State is short and stays the same while the cause does: the timeline and the grace clock key on it.
+	// State is short and stays the same while the cause does: a change starts a new row of the timeline and a new grace period.
 	State  string
 	Detail string
 	// Items are further lines of the error, such as the machines that are left.
@@ -39,7 +39,7 @@ type Observation struct {
 	TimedOut bool
 	Evidence Evidence
 
-	complete bool // set by Remaining
+	complete bool // the whole list was read; see Remaining
 }
 
 // Evidence is the part of a reply that the user's rules match. It is not redacted, and never shown or kept.

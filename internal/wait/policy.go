@@ -16,7 +16,8 @@ type Policy struct {
 	Random func() float64
 }
 
-// A linear step gives less lag per request than doubling does; docs/guides/benchmark.md has the figures.
+// Each pause is this much longer than the last. For the same number of requests, that notices readiness
+// sooner than doubling does; docs/guides/benchmark.md has the figures.
 const backoffStep = 100 * time.Millisecond
 
 // DefaultPolicy polls at the default intervals.

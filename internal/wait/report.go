@@ -41,8 +41,8 @@ func Round(d time.Duration) time.Duration {
 	return d.Round(time.Second)
 }
 
-// Summary is the headline of a wait that did not open. The complaint reads like "Workspace not ready".
-func (r Report) Summary(complaint string) string {
+// Headline is the first line of the error for a wait that did not open. The complaint reads like "Workspace not ready".
+func (r Report) Headline(complaint string) string {
 	if r.Outcome == Cancelled {
 		return fmt.Sprintf("%s: cancelled after %s", complaint, Round(r.Elapsed))
 	}
@@ -106,7 +106,7 @@ func (t *Timeline) rows() []string {
 }
 
 func (r Report) advice(t Timeline) []string {
-	// A check that passes now still explains a time-out if it flapped.
+	// A passing check needs no advice, unless time ran out while all were passing: then its last miss is the cause.
 	if t.passing() && (r.Outcome != TimedOut || !r.AllPassing) {
 		return nil
 	}

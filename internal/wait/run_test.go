@@ -154,6 +154,25 @@ func TestWindow(t *testing.T) {
 		})
 		run(t, exact(time.Minute, 10*second), wait.Opened, 21500*ms, s.check("a"))
 	})
+	virtual(t, "that restarts does not count a pass from the end of the old one", func(t *testing.T) {
+		// a passes at 10s, the end of the first window, and b misses just after.
+		// The second window begins at 11.6s, and a's first attempt in it fails only after its end.
+		a := serve(func(at time.Duration) wait.Observation {
+			if at < 12*second {
+				return ready
+			}
+			time.Sleep(20 * second)
+			return wait.Observation{Verdict: wait.Failed}
+		})
+		b := serve(func(at time.Duration) wait.Observation {
+			if at == 10*second {
+				time.Sleep(100 * ms)
+				return pending
+			}
+			return ready
+		})
+		run(t, exact(time.Minute, 10*second), wait.Refused, 32600*ms, a.check("a"), b.check("b"))
+	})
 	virtual(t, "cut short by the deadline says so", func(t *testing.T) {
 		report := run(t, exact(11*second, 10*second), wait.TimedOut, 11*second, switching(1500*ms, pending, ready).check("a"))
 		wantText(t, report.Detail(), "only for 9.2s of the 10s", "It is starting.")
@@ -170,6 +189,13 @@ func TestWrites(t *testing.T) {
 		canary := always(ready)
 		run(t, exact(time.Minute, 5*second), wait.Opened, 6100*ms, switching(second, pending, ready).check("read"), writing(canary))
 		wantAsked(t, canary, 1100*ms, 3100*ms, 6100*ms)
+	})
+	virtual(t, "wait until an old pass of a read is confirmed", func(t *testing.T) {
+		// a breaks while it rests, which shows only when b passes and a is asked again.
+		canary := always(ready)
+		run(t, exact(time.Minute, 0), wait.TimedOut, time.Minute,
+			switching(second, ready, pending).check("a"), switching(5*second, pending, ready).check("b"), writing(canary))
+		wantAsked(t, canary)
 	})
 	virtual(t, "stop when a read breaks", func(t *testing.T) {
 		canary := always(pending)
@@ -191,7 +217,7 @@ func TestGrace(t *testing.T) {
 		other.State = "HTTP 403"
 		run(t, exact(time.Hour, 0), wait.Refused, time.Minute+500*ms, switching(ms, denied, other).check("a"))
 	})
-	virtual(t, "runs on through time-outs", func(t *testing.T) {
+	virtual(t, "runs on through timeouts", func(t *testing.T) {
 		s := serve(func(at time.Duration) wait.Observation {
 			if at > second && at < 30*second {
 				return silence
@@ -210,16 +236,25 @@ func TestSlowAndCancelled(t *testing.T) {
 	virtual(t, "a hung check overruns the deadline by a bounded time", func(t *testing.T) {
 		run(t, exact(2*second, 0), wait.TimedOut, 3*second, hanging("a"))
 	})
-	virtual(t, "a time-out does not displace the last reply", func(t *testing.T) {
+	virtual(t, "a timeout does not displace the last reply", func(t *testing.T) {
 		report := run(t, exact(time.Minute, 0), wait.TimedOut, time.Minute, switching(second, pending, silence).check("a"))
 		wantText(t, report.Detail(), "HTTP 503", "no reply in time", "It is starting.")
+	})
+	virtual(t, "a timeout does displace a pass", func(t *testing.T) {
+		hung := silence
+		hung.Hint = "Check the firewall."
+		var lines []string
+		report := wait.Run(t.Context(), exact(15*second, 10*second), []wait.Check{switching(second, ready, hung).check("a")},
+			func(line string) { lines = append(lines, line) })
+		wantText(t, strings.Join(lines, "\n"), "waiting for a (no reply in time)")
+		wantText(t, report.Detail(), "Check the firewall.")
 	})
 	virtual(t, "cancellation wins over a pass", func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 7*second)
 		defer cancel()
 		late := wait.Check{Name: "a", Probe: func(ctx context.Context) wait.Observation { <-ctx.Done(); return ready }}
 		report := wait.Run(ctx, exact(time.Hour, 0), []wait.Check{late}, nil)
-		wantText(t, report.Summary("Not ready"), "Not ready: cancelled after 7s")
+		wantText(t, report.Headline("Not ready"), "Not ready: cancelled after 7s")
 	})
 }
 

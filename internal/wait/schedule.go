@@ -13,10 +13,10 @@ type tracker struct {
 	inFlight       bool
 	started, ended time.Time // of the latest attempt
 	passing        bool
-	// stale marks a pass from before another check recovered: it does not show that they pass together.
+	// stale marks a pass from before another check began to pass. It must be repeated to show that they pass together.
 	stale bool
-	// sealed marks a pass whose attempt began at or after the end of the current window.
-	sealed bool
+	// passedAtEnd marks a pass whose attempt began at or after the end of the current window.
+	passedAtEnd bool
 	// next is when the backoff lets it run again.
 	next time.Time
 }
@@ -28,7 +28,8 @@ type schedule struct {
 	policy          Policy
 	checks          []*tracker
 	start, deadline time.Time
-	// windowStart is zero unless all checks are passing together.
+	// The window is the time, StableFor long, for which all checks must keep passing.
+	// windowStart is zero unless they are all passing now.
 	windowStart time.Time
 	attempts    int
 }
@@ -51,7 +52,7 @@ func (s *schedule) open() bool {
 	if s.windowStart.IsZero() {
 		return false
 	}
-	return s.policy.StableFor == 0 || !s.some(func(t *tracker) bool { return !t.sealed })
+	return s.policy.StableFor == 0 || !s.some(func(t *tracker) bool { return !t.passedAtEnd })
 }
 
 // take marks the checks that are due as running and returns them, with the time at which the next is due, if any is.
@@ -85,7 +86,7 @@ func (s *schedule) dueAt(check *tracker) (at time.Time, runs bool) {
 	case !s.windowStart.IsZero():
 		at = s.dueInWindow(check)
 	case check.passing && (readMissing || check.Writes):
-		at = s.deadline // It rests until the others pass.
+		at = s.deadline // Asking a passing check again is of no use until the others pass too.
 	default:
 		at = check.next
 	}
@@ -98,10 +99,10 @@ func (s *schedule) dueAt(check *tracker) (at time.Time, runs bool) {
 
 func (s *schedule) dueInWindow(check *tracker) time.Time {
 	at := check.ended.Add(s.policy.windowInterval())
-	if check.sealed {
+	if check.passedAtEnd {
 		return at
 	}
-	// A write just before the end would, through its pace, delay the one that counts.
+	// Only an attempt at the window's end can open the gate. Skip a write that would delay it by being less than WritePace before.
 	if check.Writes && later(at, check.ended.Add(WritePace)).Add(WritePace).After(s.windowEnd()) {
 		return s.windowEnd()
 	}
@@ -124,7 +125,7 @@ func (s *schedule) record(check *tracker, seen Observation, now time.Time) (chan
 		check.next = later(check.next, now.Add(seen.RetryAfter))
 		s.windowStart = time.Time{}
 		for _, other := range s.checks {
-			other.sealed = false
+			other.passedAtEnd = false
 		}
 		return changed
 	}
@@ -136,7 +137,7 @@ func (s *schedule) record(check *tracker, seen Observation, now time.Time) (chan
 		}
 	}
 	if !s.windowStart.IsZero() {
-		check.sealed = !check.started.Before(s.windowEnd())
+		check.passedAtEnd = !check.started.Before(s.windowEnd())
 	} else if !s.some(func(t *tracker) bool { return !t.confirmed() }) {
 		s.windowStart = now
 	}

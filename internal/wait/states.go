@@ -65,7 +65,7 @@ func (s States) lookUp(word string, value any) (verdict Verdict, listed bool) {
 	if verdict, listed = s[Word(word)]; listed {
 		return verdict, true
 	}
-	// Decoding turns the 1.0 that the user saw into 1.
+	// A reply's 1.0 is decoded as 1, but the user lists it as "1.0", so compare them as numbers.
 	if number, isNumber := value.(float64); isNumber && strings.Trim(word, "-.0123456789") == "" {
 		for _, known := range slices.Sorted(maps.Keys(s)) {
 			if parsed, err := strconv.ParseFloat(known, 64); err == nil && parsed == number && strings.ContainsAny(known, ".e") {

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A long timeline keeps how it began and how it ended.
+// A timeline longer than maxSpans keeps its first and its latest spans, and drops those between.
 const (
 	firstSpans = 2
 	maxSpans   = 8
@@ -37,9 +37,9 @@ type Timeline struct {
 	Spans    []Span
 	Dropped  int
 	Attempts int
-	// Last is the latest observation that said something; a time-out only if nothing else did.
+	// Last is the latest observation, except that a timeout does not replace an earlier miss, which says more.
 	Last Observation
-	// LastMiss is the same among those that were not ready.
+	// LastMiss is the latest value of Last that was not ready.
 	LastMiss Observation
 	Failed   bool
 

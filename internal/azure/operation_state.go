@@ -1,0 +1,138 @@
+package azure
+
+import (
+	"cmp"
+	"net/url"
+
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// phase is the request that an operation makes next.
+type phase int
+
+const (
+	starting phase = iota
+	// pollingStatus follows Azure-AsyncOperation or Operation-Location.
+	pollingStatus
+	pollingLocation
+	// readingResource reads the resource, or the result of a POST.
+	readingResource
+	awaitingDeletion
+	// ended makes no more requests.
+	ended
+)
+
+// Progress is the whole state of an operation.
+type Progress struct {
+	// State and Output are from the reply that last passed.
+	State  string
+	Output map[string]string
+	// MayBeRunning says that the start was, or may have been, accepted, and was not seen to fail.
+	MayBeRunning bool
+
+	phase phase
+	url   *url.URL
+	// resultAddress is the first reply's Location, where a POST's result will be.
+	resultAddress string
+	// succeeded says that the operation itself is done, and only its resource is still read.
+	succeeded bool
+	// final is what an ended operation keeps reporting.
+	final wait.Observation
+}
+
+// response is a reply, with its observation if it is not a 2xx.
+type response struct {
+	probe.Reply
+	problem *wait.Observation
+}
+
+// transition is the new state after a reply, and what to report.
+type transition struct {
+	Progress
+	seen wait.Observation
+	// continues says that there is nothing to report yet, and that the next request follows with no pause.
+	continues bool
+}
+
+func (s Progress) to(next phase, target *url.URL) Progress {
+	s.phase, s.url = next, target
+	return s
+}
+
+func (s Progress) report(seen wait.Observation) transition {
+	return transition{Progress: s, seen: seen}
+}
+
+func (s Progress) proceed() transition { return transition{Progress: s, continues: true} }
+
+// end makes the observation final. Its repeats carry no evidence, so that a rule cannot hold it pending for ever.
+func (s Progress) end(seen wait.Observation) transition {
+	s.phase, s.final = ended, seen
+	if seen.Verdict != wait.Ready {
+		s.final.Evidence = wait.Evidence{}
+	}
+	return s.report(seen)
+}
+
+// plan is a Wait with its defaults filled in. Its methods are pure.
+type plan struct {
+	Wait
+	cloud  Cloud
+	target *url.URL
+	// statusStates reads the operation, and resourceStates the resource.
+	statusStates, resourceStates wait.States
+}
+
+func newPlan(w Wait, cloud Cloud) plan {
+	p := plan{Wait: w, cloud: cloud, statusStates: standardStates.With(w.States)}
+	if w.URL == nil {
+		p.target = cloud.URL(w.ID, w.APIVersion)
+	} else {
+		p.target = withParameter(w.URL, "api-version", w.APIVersion)
+	}
+	p.resourceStates = p.statusStates
+	if w.Preset.StatePath != "" {
+		p.StatePath = cmp.Or(w.StatePath, probe.MustParsePath(w.Preset.StatePath))
+		p.resourceStates = w.Preset.states().With(w.States)
+	}
+	if w.Preset.ErrorPath != "" {
+		p.ErrorPath = cmp.Or(w.ErrorPath, probe.MustParsePath(w.Preset.ErrorPath))
+	}
+	if p.StatePath != nil {
+		p.statusStates = standardStates // The user's words are about the resource.
+	}
+	return p
+}
+
+func (p plan) initial() Progress {
+	if p.Start != nil && !p.Sent {
+		return Progress{}.to(starting, p.target)
+	}
+	return p.watch(Progress{})
+}
+
+// watch goes on to poll the target itself.
+func (p plan) watch(s Progress) Progress {
+	if p.Until == UntilGone {
+		return s.to(awaitingDeletion, p.target)
+	}
+	return s.to(readingResource, withParameter(p.target, "$expand", p.Preset.Expand))
+}
+
+func (p plan) next(s Progress, got response) transition {
+	switch s.phase {
+	case starting:
+		return p.onStart(s, got)
+	case pollingStatus:
+		return p.onStatus(s, got)
+	case pollingLocation:
+		return p.onLocation(s, got)
+	case readingResource:
+		return p.onResource(s, got)
+	case awaitingDeletion:
+		return s.report(judgeDeletion(got))
+	case ended:
+	}
+	return s.report(s.final)
+}

@@ -1,0 +1,168 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Nesting says whether an argument has arguments of its own, and how they are written.
+type Nesting int
+
+// Terraform refuses a misspelled key in a block, and silently drops one in an object. So new structures are blocks.
+const (
+	NotNested Nesting = iota
+	NestedObject
+	NestedObjects
+	NestedBlock
+	NestedBlocks
+)
+
+// Effect is what a change of an argument does to a resource.
+type Effect int
+
+const (
+	// WaitAgain updates the resource in place, and runs its wait.
+	WaitAgain Effect = iota
+	// UpdateOnly updates the resource in place, with no request.
+	UpdateOnly
+	// Replace replaces the resource.
+	Replace
+)
+
+// Argument declares an argument, and binds it to the field that Read fills.
+// It has no default: one in the schema would give every user a diff when it changed.
+type Argument struct {
+	Name, Description string
+	// Type is set unless the argument is nested, and Fields if it is.
+	Type    cty.Type
+	Nesting Nesting
+	Fields  func() []Argument
+
+	IsRequired, IsSensitive, IsWriteOnly bool
+	OnChange                             Effect
+
+	nonEmpty, allowsNullElements bool
+	// node is the target's, and fill parses the rest of the target from a value.
+	node *Node
+	fill func(raw cty.Value)
+}
+
+// Node is the state of the argument's target.
+func (a Argument) Node() Node { return *a.node }
+
+// Required refuses a null.
+func (a Argument) Required() Argument {
+	a.IsRequired = true
+	return a
+}
+
+// NonEmpty refuses a list that is given with nothing in it.
+func (a Argument) NonEmpty() Argument {
+	a.nonEmpty = true
+	return a
+}
+
+// AllowNullElements lets a map hold nulls, and leaves them out.
+func (a Argument) AllowNullElements() Argument {
+	a.allowsNullElements = true
+	return a
+}
+
+// Sensitive hides the value in plans.
+func (a Argument) Sensitive() Argument {
+	a.IsSensitive = true
+	return a
+}
+
+// WriteOnly keeps the value out of plans and state.
+func (a Argument) WriteOnly() Argument {
+	a.IsSensitive, a.IsWriteOnly = true, true
+	a.Description += " It is never saved, and changing it gives no diff."
+	return a
+}
+
+// Changing sets the effect of a change, which is WaitAgain by default.
+func (a Argument) Changing(effect Effect) Argument {
+	a.OnChange = effect
+	return a
+}
+
+// Parser checks a string and converts it. Its error follows "x is not valid: ", and should name the fix.
+type Parser[T any] = func(string) (T, error)
+
+// String declares a string.
+func String[T any](target *Value[T], name string, parse Parser[T], description string) Argument {
+	return single(target, name, fromString(parse), description)
+}
+
+// Strings declares a list of strings.
+func Strings[T any](target *List[T], name string, parse Parser[T], description string) Argument {
+	return list(target, name, fromString(parse), description)
+}
+
+// StringMap declares a map of strings.
+func StringMap[T any](target *Map[T], name string, parse Parser[T], description string) Argument {
+	element := fromString(parse)
+	return Argument{Name: name, Description: description, Type: cty.Map(cty.String), node: &target.Node, fill: func(raw cty.Value) {
+		target.Entries = map[string]Value[T]{}
+		entries := target.entries(raw)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			target.Entries[key] = readElement(&target.Node, cty.StringVal(key), entries[key], element.fill)
+		}
+	}}
+}
+
+// Bool declares a flag.
+func Bool(target *Value[bool], name, description string) Argument {
+	return single(target, name, scalar[bool]{cty.Bool, func(raw cty.Value) (bool, error) { return raw.True(), nil }}, description)
+}
+
+// Int declares a whole number.
+func Int(target *Value[int], name string, check func(int) error, description string) Argument {
+	return single(target, name, fromNumber(check), description)
+}
+
+// Ints declares a list of whole numbers.
+func Ints(target *List[int], name string, check func(int) error, description string) Argument {
+	return list(target, name, fromNumber(check), description)
+}
+
+// Object declares an object, as in name = { ... }.
+func Object(target *Node, name, description string, fields ...Argument) Argument {
+	return Argument{Name: name, Description: description, Nesting: NestedObject, Fields: func() []Argument { return fields },
+		node: target, fill: func(raw cty.Value) { target.readFields(raw, fields) }}
+}
+
+// Block declares a block that may be written once.
+func Block(target *Node, name, description string, fields ...Argument) Argument {
+	block := Object(target, name, description, fields...)
+	block.Nesting = NestedBlock
+	return block
+}
+
+// Objects declares a list of objects, as in name = [{ ... }].
+func Objects[T any](target *List[T], name string, fields func(*T) []Argument, description string) Argument {
+	return Argument{Name: name, Description: description, Nesting: NestedObjects, Fields: func() []Argument { return fields(new(T)) },
+		node: &target.Node, fill: target.filler(func(item *Value[T], raw cty.Value) { item.readFields(raw, fields(&item.value)) })}
+}
+
+// Blocks declares a block that may be repeated.
+func Blocks[T any](target *List[T], name string, fields func(*T) []Argument, description string) Argument {
+	blocks := Objects(target, name, fields, description)
+	blocks.Nesting = NestedBlocks
+	return blocks
+}
+
+func single[T any](target *Value[T], name string, kind scalar[T], description string) Argument {
+	return Argument{Name: name, Description: description, Type: kind.ctyType, node: &target.Node, fill: func(raw cty.Value) { kind.fill(target, raw) }}
+}
+
+func list[T any](target *List[T], name string, kind scalar[T], description string) Argument {
+	return Argument{Name: name, Description: description, Type: cty.List(kind.ctyType), node: &target.Node, fill: target.filler(kind.fill)}
+}
+
+// CodeList writes names for a description.
+func CodeList(names []string) string { return "`" + strings.Join(names, "`, `") + "`" }

@@ -1,0 +1,101 @@
+package databricks
+
+import "terraform-provider-readiness/internal/wait"
+
+// clusterStep is what a provisioner does next to a cluster that it has just read.
+type clusterStep int
+
+const (
+	// reportState makes no request: the observation is the attempt's result.
+	reportState clusterStep = iota
+	unpinCluster
+	pinCluster
+	updateCluster
+	startCluster
+	testCluster
+)
+
+// The API can repeat the previous termination for a few reads after a start.
+const maxStaleReads = 5
+
+// clusterLife is how far a cluster has come in one wait. Its methods are pure.
+type clusterLife struct {
+	needsUnpin, needsPin, needsUpdate bool
+	// pinOnly leaves a stopped cluster stopped.
+	pinOnly bool
+	// starting says that a start is under way, so that TERMINATED means that it failed.
+	starting     bool
+	failedStarts int
+	// beforeStart is the cluster as it was when it was started, which staleReads more reads may repeat.
+	beforeStart cluster
+	staleReads  int
+}
+
+func newClusterLife(desired DesiredCluster) clusterLife {
+	isNew := desired.ID == ""
+	return clusterLife{needsUnpin: desired.Unpin, needsPin: desired.Pin, needsUpdate: !isNew && desired.Spec != nil && !desired.PinOnly,
+		pinOnly: desired.PinOnly, starting: isNew}
+}
+
+var clusterStates = wait.NewStates([]string{running}, []string{errored}).With(wait.States{
+	"pending": wait.Pending, "restarting": wait.Pending, "resizing": wait.Pending, "terminating": wait.Pending, "unknown": wait.Pending,
+})
+
+var stillStarting = wait.Observation{State: "starting", Evidence: wait.Evidence{Preliminary: true}}
+
+// next chooses the step for what was read. The observation goes with reportState.
+func (l clusterLife) next(current cluster, overrides wait.States) (clusterLife, clusterStep, wait.Observation) {
+	switch {
+	case l.needsUnpin:
+		return l, unpinCluster, wait.Observation{}
+	case l.needsPin:
+		return l, pinCluster, wait.Observation{}
+	case l.needsUpdate:
+		return l, updateCluster, wait.Observation{}
+	case l.pinOnly:
+		return l, reportState, wait.Observation{Verdict: wait.Ready}
+	case current.State == terminated:
+		return l.nextWhenTerminated(current, overrides)
+	}
+
+	l.staleReads = 0
+	l.starting = l.starting || current.State != terminating // which may be the end of an earlier run
+	seen := clusterStates.With(overrides).Judge("the cluster", current.State)
+	if seen.Verdict == wait.Ready {
+		return l, testCluster, wait.Observation{}
+	}
+	seen.Detail, seen.Evidence = current.StateMessage, wait.Evidence{Text: current.StateMessage, Preliminary: true}
+	return l, reportState, seen
+}
+
+func (l clusterLife) nextWhenTerminated(current cluster, overrides wait.States) (clusterLife, clusterStep, wait.Observation) {
+	verdict, overridden := overrides[wait.Word(terminated)]
+	switch {
+	case l.staleReads > 0 && current.EndTime == l.beforeStart.EndTime && current.Termination.Code == l.beforeStart.Termination.Code:
+		l.staleReads--
+		return l, reportState, stillStarting
+	case l.starting:
+		l.starting = false
+		l.failedStarts++
+		return l, reportState, judgeStop(current, l.failedStarts, overrides)
+	case overridden && verdict != wait.Pending:
+		return l, reportState, judgeStop(current, 0, overrides)
+	}
+	return l, startCluster, wait.Observation{}
+}
+
+// done records a step that the workspace accepted.
+func (l clusterLife) done(step clusterStep, current cluster) clusterLife {
+	switch step {
+	case unpinCluster:
+		l.needsUnpin = false
+	case pinCluster:
+		l.needsPin = false
+	case updateCluster:
+		l.needsUpdate = false
+	case startCluster:
+		l.starting, l.beforeStart, l.staleReads = true, current, maxStaleReads
+	case reportState, testCluster:
+	}
+	return l
+}

@@ -1,0 +1,39 @@
+package gate
+
+import "terraform-provider-readiness/internal/wait"
+
+// Checks lists a gate's checks before it has signed in, when only their names are needed.
+// C holds the connections that their probes use.
+type Checks[C any] []unboundCheck[C]
+
+type unboundCheck[C any] struct {
+	wait.Check
+	bind func(C) wait.Probe
+}
+
+// Read adds a check that changes nothing.
+func (c *Checks[C]) Read(name string, bind func(C) wait.Probe) {
+	*c = append(*c, unboundCheck[C]{wait.Check{Name: name}, bind})
+}
+
+// Write adds a check that writes something.
+func (c *Checks[C]) Write(name string, bind func(C) wait.Probe) {
+	*c = append(*c, unboundCheck[C]{wait.Check{Name: name, Writes: true}, bind})
+}
+
+// Names lists the checks' names.
+func (c Checks[C]) Names() (names []string) {
+	for _, check := range c {
+		names = append(names, check.Name)
+	}
+	return names
+}
+
+// Bind gives each check its probe.
+func (c Checks[C]) Bind(connections C) (checks []wait.Check) {
+	for _, check := range c {
+		check.Probe = check.bind(connections)
+		checks = append(checks, check.Check)
+	}
+	return checks
+}

@@ -1,0 +1,129 @@
+// Package cluster is the resource that keeps a working cluster for DBFS mounts.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"regexp"
+	"slices"
+	"time"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/wait"
+)
+
+var (
+	clusterID  = config.StringResult("cluster_id", "For the mounts' `cluster_id`.")
+	pinRefused = config.BoolResult("pin_refused", "The workspace refused the pin. It is tried again with the next change.")
+	drift      = config.StringsResult("drift", "What the last refresh found lost, such as `pinned` or `instance_profile_arn`. The next apply fixes it.")
+)
+
+// Definition is readiness_mount_cluster.
+var Definition = &gate.Definition{
+	Name: "mount_cluster", NotReady: "Mount cluster not ready", NotDestroyed: "Mount cluster not deleted", Timeout: 30 * time.Minute,
+	Description: "A small pinned cluster for `databricks_mount` that has really run a command, and that comes back if it is deleted. " +
+		"Changes are made in place and keep `cluster_id`; only another workspace or another cluster replaces it. " +
+		"Refresh only reads. Destroy deletes the cluster, unless `existing_cluster_id` is set.",
+	Outputs: []config.Output{clusterID.Output, pinRefused.Output, drift.Output},
+	New:     func() gate.Spec { return &spec{} },
+}
+
+const checkName = "cluster"
+
+func (*spec) CheckNames() []string { return []string{checkName} }
+
+func (s *spec) Lifecycle() gate.Lifecycle {
+	if s.existing.IsKnown() {
+		return gate.WaitsOnCreate
+	}
+	return gate.OwnsTarget
+}
+
+func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
+	before := prior.Spec.(*spec)
+	switch {
+	case !before.workspace.Host.Get().Same(s.workspace.Host.Get()):
+		usual.ReplacedBy = s.workspace.Host.Path().Name()
+	case !s.existing.IsNull() && s.existing.Get() != clusterID.Get(prior.Results), s.existing.IsNull() && before.existing.IsKnown():
+		usual.ReplacedBy = s.existing.Path().Name()
+	}
+	usual.Waits = usual.Waits || len(drift.Get(prior.Results)) > 0
+	return usual
+}
+
+func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
+	results, id := config.Results{}, s.existing.Get()
+	drift.Set(results, nil)
+	if prior != nil {
+		id = cmp.Or(clusterID.Get(prior.Results), id)
+	}
+	// An id that is merely unknown would unmount and remount every mount.
+	if id != "" {
+		clusterID.Set(results, id)
+	}
+	return results
+}
+
+var secretKey = regexp.MustCompile(`(?i)secret|key|password|token|credential|sas`)
+
+func (s *spec) connect(env *gate.Environment) (*databricks.Session, error) {
+	for key, value := range s.owned.sparkConf.Values() {
+		// Masking every "true" would make the messages unreadable.
+		if len(value) >= 8 || secretKey.MatchString(key) {
+			env.Secrets.Add(value)
+		}
+	}
+	return env.Databricks(s.workspace.Target())
+}
+
+// onlyPinChanged spares a stopped cluster a start.
+func (s *spec) onlyPinChanged(prior *gate.Config) bool {
+	before, lost := prior.Spec.(*spec), drift.Get(prior.Results)
+	was, now := before.desired(), s.desired()
+	was.Pin = now.Pin
+	return reflect.DeepEqual(was, now) && !slices.ContainsFunc(lost, func(name string) bool { return name != databricks.PinDrift }) &&
+		(len(lost) > 0 || !reflect.DeepEqual(before.pinned.Pointer(), s.pinned.Pointer()))
+}
+
+func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+	session, err := s.connect(request.Env)
+	if err != nil {
+		return gate.Job{}, err
+	}
+	desired := s.desired()
+	if prior := request.Prior; prior != nil {
+		desired.ID, desired.PinOnly = clusterID.Get(prior.Results), s.onlyPinChanged(prior)
+		if before := prior.Spec.(*spec).desired(); desired.Spec != nil {
+			desired.Former, desired.Unpin = *before.Spec, before.Pin && !desired.Pin && !pinRefused.Get(prior.Results)
+		}
+	}
+	provisioner := session.Provision(desired)
+
+	return gate.Job{Warnings: []string{session.Withheld}, Checks: []wait.Check{{Name: checkName, Probe: provisioner.Advance}},
+		Finish: func(ctx context.Context, opened bool) gate.Result {
+			result := gate.Result{Warnings: provisioner.Cleanup(ctx), Results: config.Results{}}
+			id := provisioner.ClusterID()
+			gate.ID.Set(result.Results, id)
+			clusterID.Set(result.Results, id)
+			pinRefused.Set(result.Results, provisioner.PinRefused())
+			if result.Created = !opened && desired.ID == "" && id != ""; result.Created {
+				gate.ReadyAt.Set(result.Results, "")
+				result.Advice = "The cluster " + id + " is in state as tainted. The next apply replaces it, and a destroy deletes it."
+			}
+			return result
+		}}, nil
+}
+
+func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
+	session, err := s.connect(request.Env)
+	if err != nil {
+		return gate.Job{}, err
+	}
+	return gate.Job{Checks: []wait.Check{{Name: checkName, Probe: session.DeleteCluster(clusterID.Get(request.Prior.Results))}},
+		Finish: func(context.Context, bool) gate.Result {
+			return gate.Result{Advice: "A second destroy resumes. If the whole workspace is gone, remove this resource from state."}
+		}}, nil
+}

@@ -1,0 +1,94 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/config"
+)
+
+// Form is the way in which a gate is used. It decides some of the common arguments.
+type Form int
+
+const (
+	// AsResource has state, and so triggers and a timeout for each operation.
+	AsResource Form = iota
+	// AsAction runs one wait, with no state.
+	AsAction
+)
+
+// Config is a gate's configuration or state, parsed.
+type Config struct {
+	Definition *Definition
+	Spec       Spec
+	// Results are those in state.
+	Results  config.Results
+	Problems config.Problems
+
+	timing timing
+	rules  rules
+}
+
+// Arguments declares all the arguments of a form of the gate.
+func (d *Definition) Arguments(form Form) []config.Argument {
+	return (&Config{Definition: d, Spec: d.New()}).arguments(form)
+}
+
+func (c *Config) arguments(form Form) []config.Argument {
+	all := slices.Concat(c.Spec.Arguments(), c.timing.arguments(c.Definition, form), c.rules.arguments())
+	return slices.DeleteFunc(all, func(a config.Argument) bool { return form != AsResource && a.OnChange == config.Replace })
+}
+
+// Read parses and validates an object, which may hold unknown values and results. It makes no request.
+func (d *Definition) Read(object cty.Value, form Form) *Config {
+	c := &Config{Definition: d, Spec: d.New(), Results: config.Results{}}
+	values := object.AsValueMap()
+	for _, output := range d.AllOutputs() {
+		if value, found := values[output.Name]; found {
+			c.Results[output.Name] = value
+			delete(values, output.Name)
+		}
+	}
+	root := config.Read(cty.ObjectVal(values), c.arguments(form), &c.Problems)
+	c.Spec.Validate(c)
+
+	var checkNames []string
+	if !root.HasUnknown() && c.Problems.Err() == nil {
+		checkNames = c.Spec.CheckNames()
+	}
+	c.validateTiming(form)
+	c.rules.validate(checkNames)
+	return c
+}
+
+// JustMoved is true of a gate's state from its move from a time_sleep until its first wait has passed.
+func (c *Config) JustMoved() bool {
+	return c != nil && c.Spec.Lifecycle() != OwnsTarget && !Attempts.IsSet(c.Results)
+}
+
+// Change is what a new configuration means for a resource that is in state.
+type Change struct {
+	// Waits is false for an update that makes no request and keeps the results.
+	Waits bool
+	// ReplacedBy names the argument that forces a replacement, if one does.
+	ReplacedBy string
+}
+
+// Decide is the one place that reads a change, so that plan and apply cannot disagree.
+func (c *Config) Decide(prior *Config, changed []config.Argument) Change {
+	if prior.JustMoved() {
+		return Change{Waits: true} // It adopts whatever triggers it is given.
+	}
+	var usual Change
+	for _, argument := range changed {
+		switch argument.OnChange {
+		case config.WaitAgain:
+			usual.Waits = true
+		case config.Replace:
+			usual.ReplacedBy = argument.Name
+		case config.UpdateOnly:
+		}
+	}
+	return c.Spec.PlanChange(usual, prior)
+}

@@ -1,0 +1,150 @@
+// Package drain is the gate that holds a destroy until the compute is gone.
+package drain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-readiness/internal/aws"
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Definition is readiness_drain_gate.
+var Definition = &gate.Definition{
+	Name: "drain_gate", NotReady: "Drain gate cannot read its targets", NotDestroyed: "Compute not drained",
+	Timeout: 30 * time.Minute, StableFor: 10 * time.Second,
+	Description: "Holds a destroy until the compute is really gone. Create and update only check that the targets exist and can be read. " +
+		"No change replaces the gate or runs the drain. Its credentials, and `skip_drain`, are in the provider block.",
+	New: func() gate.Spec { return &spec{} },
+}
+
+const skipAdvice = "Nothing above the gate was destroyed, and a second destroy resumes. To go on without waiting, set READINESS_SKIP_DRAIN=true."
+
+func (*spec) Lifecycle() gate.Lifecycle { return gate.WaitsOnDestroy }
+
+// connections has a nil for each target that the gate does not have.
+type connections struct {
+	workspace  *databricks.Session
+	ec2        *aws.Drain
+	arm        *azure.Subnets
+	terminator *aws.Terminator
+}
+
+func (s *spec) connect(env *gate.Environment) (c connections, warnings []string, err error) {
+	if s.databricks.IsKnown() {
+		if c.workspace, err = env.Databricks(s.workspace.Target()); err != nil {
+			return c, nil, err
+		}
+		warnings = []string{c.workspace.Withheld}
+	}
+	if s.aws.IsKnown() {
+		if c.ec2, err = env.EC2(s.aws.region.Get(), s.aws.network()); err != nil {
+			return c, nil, err
+		}
+	}
+	if s.azure.IsKnown() {
+		credential, err := env.Azure()
+		if err != nil {
+			return c, nil, err
+		}
+		if c.arm, err = credential.Subnets(); err != nil {
+			return c, nil, err
+		}
+	}
+	return c, warnings, nil
+}
+
+// emptyChecks pass when their target is empty.
+func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connections]) {
+	if s.databricks.IsKnown() {
+		for _, compute := range databricks.ComputeChecks {
+			checks.Read(compute.Name, func(c connections) wait.Probe { return compute.Bind(c.workspace) })
+		}
+	}
+	if s.aws.IsKnown() {
+		checks.Read("instances", func(c connections) wait.Probe {
+			if c.terminator != nil {
+				return c.terminator.ListAndTerminate
+			}
+			return c.ec2.Instances
+		})
+	}
+	if s.aws.interfaces.Get() {
+		checks.Read("network_interfaces", func(c connections) wait.Probe { return c.ec2.Interfaces })
+	}
+	for i, subnet := range s.azureSubnets.Values() {
+		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), func(c connections) wait.Probe { return c.arm.Drained(subnet, subnetsMustExist) })
+	}
+	return checks
+}
+
+func (s *spec) CheckNames() []string {
+	names := s.emptyChecks(false).Names()
+	if s.databricks.IsKnown() {
+		names = append(names, "admin")
+	}
+	if s.aws.IsKnown() {
+		names = append(names, "network", "network_interfaces")
+	}
+	return config.Distinct(names)
+}
+
+// Apply makes the drain's own reads, so that a mistake shows today and not at teardown.
+func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+	c, warnings, err := s.connect(request.Env)
+	if err != nil {
+		return gate.Job{}, err
+	}
+	job := gate.Job{Checks: s.emptyChecks(true).Bind(c), Warnings: warnings}
+	for i, check := range job.Checks {
+		job.Checks[i].Probe = wait.Readable(check.Probe)
+	}
+	if c.ec2 != nil {
+		job.Checks = append(job.Checks, wait.Check{Name: "network", Probe: c.ec2.Exists})
+	}
+	if s.aws.terminate.IsKnown() {
+		job.Checks = append(job.Checks, wait.Check{Name: "admin", Probe: c.workspace.Admin})
+	} else if c.workspace != nil {
+		job.Finish = func(ctx context.Context, opened bool) (result gate.Result) {
+			if opened && c.workspace.IsNonAdmin(ctx) {
+				result.Warnings = []string{"The drain gate may not see all compute. Its caller is not a workspace admin."}
+			}
+			return result
+		}
+	}
+	return job, nil
+}
+
+func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
+	c, warnings, err := s.connect(request.Env)
+	if err != nil {
+		return gate.Job{}, err
+	}
+	if s.aws.terminate.IsKnown() {
+		c.terminator = &aws.Terminator{Drain: c.ec2, Began: time.Now(), After: s.aws.terminateAfter.Get(), Tags: s.aws.terminateTags.Values(),
+			CheckTerminable: c.workspace.CheckTerminable}
+	}
+	return gate.Job{Checks: s.emptyChecks(false).Bind(c), Warnings: warnings, Finish: c.finishDestroy}, nil
+}
+
+func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Result {
+	result := gate.Result{Advice: skipAdvice}
+	if opened && c.ec2 != nil && c.ec2.Missing(ctx) {
+		result.Warnings = []string{"The drained network was not found. If it still exists, these AWS credentials are for another account or region."}
+	}
+	if c.terminator != nil && len(c.terminator.Terminated) > 0 {
+		var lines []string
+		for ids := range slices.Chunk(c.terminator.Terminated, 20) {
+			lines = append(lines, strings.Join(ids, " "))
+		}
+		result.Audit = &gate.Message{Summary: fmt.Sprintf("The drain gate terminated %d instances", len(c.terminator.Terminated)), Detail: strings.Join(lines, "\n")}
+	}
+	return result
+}

@@ -1,0 +1,133 @@
+// Package endpoint is the gate that waits for HTTP, TCP and DNS checks.
+package endpoint
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Definition is readiness_endpoint_gate.
+var Definition = &gate.Definition{
+	Name: "endpoint_gate", NotReady: "Endpoint not ready", Timeout: 20 * time.Minute, StableFor: 3 * time.Second,
+	Description: "Blocks until HTTP, TCP and DNS checks all pass together. A change of checks waits again in place, and a change of " +
+		"`triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
+	New: func() gate.Spec { return &spec{} },
+}
+
+type spec struct {
+	gate.Defaults
+	triggers      gate.Triggers
+	secretHeaders gate.Headers
+	http          config.List[httpCheck]
+	tcp           config.List[tcpCheck]
+	dns           config.List[dnsCheck]
+}
+
+var _ gate.Spec = (*spec)(nil)
+
+func (s *spec) Arguments() []config.Argument {
+	return []config.Argument{
+		s.triggers.Argument(),
+		s.secretHeaders.Argument("headers_wo", "Secret headers for every `http` entry, which must then share one origin.").WriteOnly(),
+		config.Objects(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
+		config.Objects(&s.tcp, "tcp", (*tcpCheck).arguments, "Ports that must accept a connection. No proxy is used."),
+		config.Objects(&s.dns, "dns", (*dnsCheck).arguments, "Names that must resolve. In errors and rules they are `dns[0]` and so on."),
+	}
+}
+
+func nameArgument(target *config.Value[string]) config.Argument {
+	return config.String(target, "name", config.NonBlank, "The check's name in errors and rules. Defaults to its place, such as `http[0]`.")
+}
+
+// entry is one element of http, tcp or dns.
+type entry struct {
+	name string
+	// namedAt is where to report a name that is taken.
+	namedAt config.Node
+	bind    func(*run) (wait.Probe, error)
+}
+
+// run is what the checks of one wait share.
+type run struct {
+	env           *gate.Environment
+	client        probe.Client
+	secretHeaders http.Header
+	warnings      []string
+}
+
+func (s *spec) entries() (all []entry) {
+	for _, item := range s.http.Items {
+		check := item.Get()
+		all = append(all, entry{check.name.Or(item.Path().String()), check.name.Node, check.probe})
+	}
+	for _, item := range s.tcp.Items {
+		check := item.Get()
+		all = append(all, entry{check.name.Or(item.Path().String()), check.name.Node, check.probe})
+	}
+	for _, item := range s.dns.Items {
+		all = append(all, entry{item.Path().String(), item.Node, item.Get().probe})
+	}
+	return all
+}
+
+func (s *spec) CheckNames() (names []string) {
+	for _, check := range s.entries() {
+		names = append(names, check.name)
+	}
+	return names
+}
+
+func (s *spec) Validate(*gate.Config) {
+	s.secretHeaders.Validate()
+	var origins []string
+	for _, item := range s.http.Items {
+		check := item.Get()
+		check.validate(item.Node, s.secretHeaders.Header())
+		if check.url.Get() != nil {
+			origins = append(origins, probe.Origin(check.url.Get()))
+		}
+	}
+	for _, check := range s.tcp.Values() {
+		check.validate()
+	}
+	for _, check := range s.dns.Values() {
+		check.validate()
+	}
+	taken := map[string]bool{}
+	for _, check := range s.entries() {
+		if taken[check.name] {
+			check.namedAt.Errorf("another check has this name. Give each its own")
+		}
+		taken[check.name] = true
+	}
+
+	switch origins = config.Distinct(origins); {
+	case s.http.IsEmpty() && s.tcp.IsEmpty() && s.dns.IsEmpty():
+		s.http.Errorf("with no check, the gate would open at once. Add an entry to http, tcp or dns")
+	case len(s.secretHeaders.Entries) > 0 && len(origins) > 1:
+		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for", strings.Join(origins[:2], " and "))
+	}
+}
+
+func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
+	r := &run{env: request.Env, secretHeaders: s.secretHeaders.Header()}
+	if r.client, err = request.Env.Client(); err != nil {
+		return job, err
+	}
+	for _, check := range s.entries() {
+		attempt, err := check.bind(r)
+		if err != nil {
+			return job, fmt.Errorf("%s: %w", check.name, err)
+		}
+		job.Checks = append(job.Checks, wait.Check{Name: check.name, Probe: attempt})
+	}
+	job.Warnings = r.warnings
+	return job, nil
+}

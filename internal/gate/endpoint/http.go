@@ -1,0 +1,169 @@
+package endpoint
+
+import (
+	"crypto/tls"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+type authMethod string
+
+const (
+	authAzure      authMethod = "azure"
+	authDatabricks authMethod = "databricks"
+)
+
+type httpCheck struct {
+	name, method, body, secretBody config.Value[string]
+	url                            config.Value[*url.URL]
+	headers, secretHeaders         gate.Headers
+	followRedirects                config.Value[bool]
+
+	statuses  config.List[int]
+	bodyRegex config.Value[*regexp.Regexp]
+	statePath config.Value[*probe.Path]
+	states    gate.States
+
+	roots, clientCert, clientKey, scope config.Value[string]
+	auth                                config.Value[authMethod]
+}
+
+func (c *httpCheck) arguments() []config.Argument {
+	return []config.Argument{
+		nameArgument(&c.name), rootsArgument(&c.roots),
+		config.String(&c.url, "url", probe.ParseURL, "The address. It is saved in state, so keep secrets out of its query.").Required(),
+		config.String(&c.method, "method", config.OneOf("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"),
+			"Defaults to `GET`. The request is repeated on every attempt."),
+		c.headers.Argument("headers", "Headers. They are saved in state."),
+		c.secretHeaders.Argument("headers_wo", "Secret headers.").WriteOnly(),
+		config.String(&c.body, "body", config.Verbatim, "The body. If it is JSON, the content type says so by default."),
+		config.String(&c.secretBody, "body_wo", config.Verbatim, "The body, if it holds a secret.").WriteOnly(),
+		config.Ints(&c.statuses, "status", config.HTTPStatus, "The statuses that pass. Defaults to any 2xx.").NonEmpty(),
+		config.String(&c.bodyRegex, "body_regex", config.Regexp, "A pattern that the body must match, in RE2 syntax."),
+		config.String(&c.statePath, "state_path", probe.ParsePath, "Where the JSON body keeps its state, in JMESPath. It needs `states`."),
+		c.states.Argument("In a list, every element must be ready."),
+		config.Bool(&c.followRedirects, "follow_redirects", "Follow up to 10. No header, credential, client certificate or secret body goes to another origin."),
+		config.String(&c.clientCert, "client_cert_pem", config.Verbatim, "A client certificate, as PEM."),
+		config.String(&c.clientKey, "client_key_pem_wo", config.Verbatim, "Its private key, as PEM.").WriteOnly(),
+		config.String(&c.auth, "auth", config.OneOf(authAzure, authDatabricks), "Sign in with the provider's `azure` or `databricks` credentials."),
+		config.String(&c.scope, "scope", gate.TokenScope, "The token's scope, for `auth = \"azure\"`."),
+	}
+}
+
+// header joins the entry's headers and the gate's shared secret ones. It also returns the secret ones alone.
+func (c httpCheck) header(shared http.Header) (all, secret http.Header) {
+	all, secret = c.headers.Header(), shared.Clone()
+	maps.Copy(secret, c.secretHeaders.Header())
+	maps.Copy(all, secret)
+	return all, secret
+}
+
+func (c httpCheck) certificates() ([]tls.Certificate, error) {
+	if !c.clientCert.IsKnown() || !c.clientKey.IsKnown() {
+		return nil, nil
+	}
+	pair, err := tls.X509KeyPair([]byte(c.clientCert.Get()), []byte(c.clientKey.Get()))
+	return []tls.Certificate{pair}, err
+}
+
+func (c httpCheck) validate(entry config.Node, shared http.Header) {
+	c.headers.ValidateSaved("Move it to headers_wo.")
+	c.secretHeaders.Validate()
+	c.states.Validate()
+	c.secretBody.ConflictsWith(c.body.Node)
+	if _, err := c.certificates(); err != nil {
+		c.clientCert.Errorf("it does not make a pair with client_key_pem_wo: %v", err)
+	} else if !c.clientCert.IsUnknown() && !c.clientKey.IsUnknown() && c.clientCert.IsNull() != c.clientKey.IsNull() {
+		entry.Errorf("client_cert_pem and client_key_pem_wo go together")
+	}
+	c.validateExpectation()
+	c.validateCredentials(shared)
+}
+
+func (c httpCheck) validateExpectation() {
+	switch {
+	case c.states.IsKnown() && c.statePath.IsNull():
+		c.states.Errorf("it needs state_path, to say where the state is")
+	case c.statePath.IsKnown() && !c.states.HasUnknown() && !slices.Contains(slices.Collect(maps.Values(c.states.Table())), wait.Ready):
+		c.statePath.Errorf("no word is ready, so the gate could never open. Add states = { ready = [...] }")
+	case c.method.Get() == http.MethodHead && (c.statePath.IsKnown() || c.bodyRegex.IsKnown()):
+		c.method.Errorf("a HEAD reply has no body to read. Use GET")
+	}
+}
+
+func (c httpCheck) validateCredentials(shared http.Header) {
+	header, secret := c.header(shared)
+	auth, target := c.auth.Get(), c.url.Get()
+	inClear := target != nil && !probe.Confidential(target)
+	switch {
+	case auth == authAzure && c.scope.IsNull():
+		c.auth.Errorf("azure needs a scope, such as https://vault.azure.net/.default")
+	case c.scope.IsKnown() && auth != authAzure && !c.auth.IsUnknown():
+		c.scope.Errorf(`it goes only with auth = "azure"`)
+	case auth != "" && header["Authorization"] != nil:
+		c.auth.Errorf("it would replace the Authorization header. Remove one of the two")
+	case auth != "" && inClear:
+		c.url.Errorf("%v", probe.RequireConfidential(target))
+	case inClear && (len(secret) > 0 || c.secretBody.IsKnown() || header["Authorization"] != nil):
+		c.url.Warn("A secret is sent over plain HTTP", "Anyone on the way to "+target.Host+" can read it. Use https:// if you can.")
+	}
+}
+
+func (c httpCheck) probe(r *run) (wait.Probe, error) {
+	header, secret := c.header(r.secretHeaders)
+	for name := range secret {
+		r.env.Secrets.AddCredential(secret.Get(name))
+	}
+	r.env.Secrets.AddBody(c.secretBody.Get())
+	wanted := probe.Endpoint{
+		Request:    probe.Request{Method: c.method.Or(http.MethodGet), URL: c.url.Get(), Header: header},
+		SecretBody: c.secretBody.IsKnown(), FollowRedirects: c.followRedirects.Get(),
+		Statuses: c.statuses.Values(), BodyRegex: c.bodyRegex.Get(), StatePath: c.statePath.Get(), States: c.states.Table(),
+	}
+	if body := c.body.Or(c.secretBody.Get()); body != "" {
+		if wanted.Body = []byte(body); json.Valid(wanted.Body) && header.Get("Content-Type") == "" {
+			header.Set("Content-Type", "application/json")
+		}
+	}
+	if err := c.signIn(r, &wanted); err != nil {
+		return nil, err
+	}
+	client, err := r.clientTrusting(c.roots.Get())
+	if err == nil {
+		client.Certificates, err = c.certificates()
+	}
+	return client.HTTP(wanted), err
+}
+
+func (c httpCheck) signIn(r *run, wanted *probe.Endpoint) error {
+	switch c.auth.Get() {
+	case authAzure:
+		credential, err := r.env.Azure()
+		if err != nil {
+			return err
+		}
+		wanted.Signer = credential.Signer(c.scope.Get())
+	case authDatabricks:
+		host, err := databricks.ParseHost(c.url.Get().String())
+		if err != nil {
+			return err
+		}
+		session, err := r.env.Databricks(databricks.Target{Host: host})
+		if err != nil {
+			return err
+		}
+		wanted.Signer, wanted.Explain = session, session.JudgeError
+		r.warnings = append(r.warnings, session.Withheld)
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"terraform-provider-readiness/internal/aws"
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/probe"
+)
+
+// Environment is what all gates of one provider share. Files and variables are read at first use, so that they cannot
+// break a plan, and a file that the same apply writes is found.
+type Environment struct {
+	Secrets *probe.Redactor
+	// Client and Azure return the same value each time.
+	Client func() (probe.Client, error)
+	Azure  func() (*azure.Credential, error)
+
+	settings *Settings
+}
+
+// ErrUnknownSettings refuses to treat an unknown setting as an empty one: the variables could lead to the wrong account.
+var ErrUnknownSettings = errors.New("the provider block has a value that is not known yet")
+
+// NewEnvironment makes no request and reads no file.
+func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
+	env := &Environment{Secrets: &probe.Redactor{}, settings: settings}
+	env.Client = sync.OnceValues(func() (probe.Client, error) {
+		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(), UserAgent: userAgent})
+	})
+	env.Azure = sync.OnceValues(func() (*azure.Credential, error) {
+		client, err := env.Client()
+		if err != nil {
+			return nil, err
+		}
+		return azure.NewCredential(client, settings.forAzure())
+	})
+	return env
+}
+
+func (s *Settings) configure(client probe.Client) (probe.Client, error) {
+	if s.root.HasUnknown() {
+		return client, ErrUnknownSettings
+	}
+	if s.caFile.Get() == "" {
+		return client, nil
+	}
+	roots, err := os.ReadFile(s.caFile.Get())
+	if err == nil {
+		client, err = client.WithRoots(string(roots))
+	}
+	if err != nil {
+		return client, fmt.Errorf("the provider's ca_file cannot be used: %w", err)
+	}
+	return client, nil
+}
+
+// Databricks chooses the credentials for a workspace or an account. It makes no request.
+func (e *Environment) Databricks(target databricks.Target) (*databricks.Session, error) {
+	client, err := e.Client()
+	if err != nil {
+		return nil, err
+	}
+	return databricks.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure}.Open(target)
+}
+
+// EC2 prepares to watch a network. An empty region means the provider's.
+func (e *Environment) EC2(region string, network aws.Network) (*aws.Drain, error) {
+	client, err := e.Client()
+	if err != nil {
+		return nil, err
+	}
+	settings := e.settings.forAWS()
+	settings.Region = cmp.Or(region, settings.Region)
+	return aws.Watch(client, settings, network)
+}
+
+func (e *Environment) skipsDrain() (bool, error) {
+	variable := strings.TrimSpace(os.Getenv("READINESS_SKIP_DRAIN"))
+	if e.settings.skipDrain.Get() || variable == "" {
+		return e.settings.skipDrain.Get(), nil
+	}
+	skip, err := strconv.ParseBool(variable)
+	if err != nil {
+		return false, errors.New("READINESS_SKIP_DRAIN must be true or false")
+	}
+	return skip, nil
+}

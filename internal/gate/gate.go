@@ -1,0 +1,114 @@
+// Package gate runs a wait from its arguments, for any front end. Each subpackage defines one gate.
+package gate
+
+import (
+	"context"
+	"time"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Definition describes one type of gate.
+type Definition struct {
+	// Name follows "readiness_" in Terraform.
+	Name, Description string
+	// NotReady heads the error of a failed wait, as in "Workspace not ready". NotDestroyed does so on destroy.
+	NotReady, NotDestroyed string
+	Timeout, StableFor     time.Duration
+	// Outputs are the gate's own results, beside those that every gate has.
+	Outputs []config.Output
+	New     func() Spec
+}
+
+// Spec is one gate's arguments as Go types, and its behavior. Embed Defaults for the methods that most gates share.
+type Spec interface {
+	// Arguments declares the arguments, bound to the spec's fields.
+	Arguments() []config.Argument
+	// Validate checks what involves more than one argument. Values may be unknown. The Config has the common ones.
+	Validate(*Config)
+	// CheckNames lists what the user's rules may name.
+	CheckNames() []string
+	// Apply prepares the wait of a create or an update. It makes no request.
+	Apply(Request) (Job, error)
+
+	// Lifecycle says when the gate waits.
+	Lifecycle() Lifecycle
+	// Destroy prepares the wait of a destroy. It is not called for WaitsOnCreate.
+	Destroy(Request) (Job, error)
+	// PlanChange can overrule what the arguments' declarations say about a change.
+	PlanChange(usual Change, prior *Config) Change
+	// PlanTimeResults gives the results that are known before the wait, since an unknown one ripples through the plan.
+	// prior is nil on create and replace.
+	PlanTimeResults(prior *Config) config.Results
+}
+
+// Lifecycle says when a gate waits. Its stable_for applies to that wait alone.
+type Lifecycle int
+
+const (
+	// WaitsOnCreate waits on create and update, and does nothing on destroy.
+	WaitsOnCreate Lifecycle = iota
+	// WaitsOnDestroy holds a destroy, unless the user skips it.
+	WaitsOnDestroy
+	// OwnsTarget waits on create and update, and deletes what it made on destroy.
+	OwnsTarget
+)
+
+// Defaults is the part of Spec for a gate that only waits on create and update.
+type Defaults struct{}
+
+// Lifecycle implements Spec.
+func (Defaults) Lifecycle() Lifecycle { return WaitsOnCreate }
+
+// Destroy implements Spec.
+func (Defaults) Destroy(Request) (Job, error) { return Job{NoWait: true}, nil }
+
+// PlanChange implements Spec.
+func (Defaults) PlanChange(usual Change, _ *Config) Change { return usual }
+
+// PlanTimeResults implements Spec.
+func (Defaults) PlanTimeResults(*Config) config.Results { return config.Results{} }
+
+// Request is what a spec is given to prepare a job.
+type Request struct {
+	Env *Environment
+	// Prior is the resource's state, and nil on create.
+	Prior *Config
+}
+
+// Job is one wait.
+type Job struct {
+	Checks []wait.Check
+	// Warnings have their headline as their first sentence. Empty ones are dropped.
+	Warnings []string
+	// NoWait says that there is nothing to ask, so the job passes at once.
+	NoWait bool
+	// Finish, if set, runs however the wait ended, and cleans up.
+	Finish func(ctx context.Context, opened bool) Result
+}
+
+// Result is what a job has to say after its wait.
+type Result struct {
+	Results  config.Results
+	Warnings []string
+	// Audit is a warning that is never shortened, such as the ids of terminated instances.
+	Audit *Message
+	// Advice is added to the error of a wait that did not open.
+	Advice string
+	// Created says that a wait that did not open still made something, so its results must reach state.
+	Created bool
+}
+
+// The results that every gate has.
+var (
+	ID            = config.StringResult("id", "Unknown until the gate first passes, then fixed.")
+	ReadyAt       = config.StringResult("ready_at", "When the last wait ended, in RFC 3339.")
+	WaitedSeconds = config.NumberResult[float64]("waited_seconds", "How long the last wait took.")
+	Attempts      = config.NumberResult[int]("attempts", "How many attempts the last wait made, over all checks.")
+)
+
+// AllOutputs lists the common results and the gate's own.
+func (d *Definition) AllOutputs() []config.Output {
+	return append([]config.Output{ID.Output, ReadyAt.Output, WaitedSeconds.Output, Attempts.Output}, d.Outputs...)
+}

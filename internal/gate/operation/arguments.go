@@ -1,0 +1,142 @@
+package operation
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
+)
+
+type spec struct {
+	gate.Defaults
+	triggers             gate.Triggers
+	id                   config.Value[azure.ResourceID]
+	url                  config.Value[*url.URL]
+	apiVersion, scope    config.Value[string]
+	anonymous            config.Value[bool]
+	headers              gate.Headers
+	start                start
+	until                config.Value[azure.Until]
+	preset               config.Value[azure.Preset]
+	statePath, errorPath config.Value[*probe.Path]
+	states               gate.States
+	export               config.Map[*probe.Path]
+}
+
+var _ gate.Spec = (*spec)(nil)
+
+type start struct {
+	config.Node
+	method           config.Value[string]
+	body, secretBody config.Value[[]byte]
+	idempotent       config.Value[bool]
+}
+
+func (s *spec) Arguments() []config.Argument {
+	return []config.Argument{
+		s.triggers.Argument(),
+		config.String(&s.id, "resource_id", azure.ParseResourceID, "An ARM id. Give this with `api_version`, or give `url`."),
+		config.String(&s.apiVersion, "api_version", apiVersion, "The API version. A `url` that has its own keeps it."),
+		config.String(&s.url, "url", probe.ParseURL, "A resource or an operation, on ARM or, with `scope`, on another Azure host."),
+		config.String(&s.scope, "scope", gate.TokenScope, "The token's scope for a `url` that is not ARM, such as `https://vault.azure.net/.default`."),
+		config.Bool(&s.anonymous, "anonymous", "Send no credential."),
+		s.headers.Argument("headers", "Headers for every request."),
+		config.Object(&s.start.Node, "start", "A request to send and follow. After a POST or DELETE there is nothing left to poll, "+
+			"so a change of table makes no request and keeps the results.",
+			config.String(&s.start.method, "method", config.OneOf(http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete),
+				"`PUT`, `PATCH`, `POST` or `DELETE`.").Required(),
+			config.String(&s.start.body, "body", jsonBody, "The body, as JSON."),
+			config.String(&s.start.secretBody, "body_wo", jsonBody, "The body, if it holds a secret.").WriteOnly(),
+			config.Bool(&s.start.idempotent, "idempotent", "Allow a POST or PATCH to be sent again after a 5xx or a lost reply."),
+		),
+		config.String(&s.until, "until", config.OneOf(azure.UntilReady, azure.UntilExists, azure.UntilGone), "`ready` (the default), `exists` or `gone`."),
+		config.String(&s.preset, "preset", config.KeyOf(azure.Presets),
+			"A built-in path and table: "+config.CodeList(slices.Sorted(maps.Keys(azure.Presets)))+"."),
+		config.String(&s.statePath, "state_path", probe.ParsePath,
+			"Where the resource keeps its state, in JMESPath. Defaults to `status`, then `properties.provisioningState`."),
+		s.states.Argument("Extends and overrides the preset, or else the default: `Succeeded` and `Completed` are ready; " +
+			"`Failed`, `Canceled` and `Cancelled` are failed."),
+		config.String(&s.errorPath, "error_path", probe.ParsePath, "Where a failed state keeps its reason, in JMESPath. Defaults to ARM's `error` object."),
+		config.StringMap(&s.export, "export", probe.ParsePath,
+			"Names and JMESPath paths for `output`. A path with no value is awaited. The values are saved in state."),
+	}
+}
+
+var apiVersionShape = regexp.MustCompile(`^[\w.-]+$`)
+
+func apiVersion(text string) (string, error) {
+	if text = strings.TrimSpace(text); !apiVersionShape.MatchString(text) {
+		return "", errors.New("give only the version, such as 2023-11-01 or 2024-01-01-preview")
+	}
+	return text, nil
+}
+
+func jsonBody(text string) ([]byte, error) {
+	if !json.Valid([]byte(text)) {
+		return nil, errors.New("it is not JSON. Write it with jsonencode()")
+	}
+	return []byte(text), nil
+}
+
+func (s *start) request() *azure.Start {
+	if !s.IsKnown() {
+		return nil
+	}
+	return &azure.Start{Method: s.method.Get(), Body: s.body.Or(s.secretBody.Get()), Idempotent: s.idempotent.Get()}
+}
+
+func (s *spec) Validate(*gate.Config) {
+	s.headers.ValidateSaved("Let the provider sign in, or use readiness_endpoint_gate with headers_wo.")
+	s.states.Validate()
+	s.start.secretBody.ConflictsWith(s.start.body.Node)
+	s.validateTarget()
+	s.validateUntil()
+}
+
+func (s *spec) validateTarget() {
+	s.url.ConflictsWith(s.id.Node)
+	s.scope.ConflictsWith(s.id.Node)
+	switch {
+	case s.id.IsNull() && s.url.IsNull():
+		s.id.Errorf("there is nothing to wait for. Set resource_id with api_version, or url")
+	case s.id.IsKnown() && !s.url.IsKnown() && s.apiVersion.IsNull():
+		s.apiVersion.Errorf("resource_id needs it. Use one that the resource type supports, such as 2023-11-01")
+	case s.anonymous.Get() && s.scope.IsKnown():
+		s.scope.Errorf("anonymous sends no credential. Remove one of the two")
+	case s.anonymous.Get() || s.anonymous.IsUnknown():
+	case s.headers.Header()["Authorization"] != nil:
+		s.headers.Errorf("Authorization would be replaced by the Azure token. Remove it, or set anonymous = true")
+	case s.url.Get() != nil && !probe.Confidential(s.url.Get()):
+		s.url.Errorf("%v", probe.RequireConfidential(s.url.Get()))
+	}
+}
+
+func (s *spec) validateUntil() {
+	until := s.until.Or(azure.UntilReady)
+	if until == azure.UntilReady {
+		return
+	}
+	unread := []config.Node{s.preset.Node, s.statePath.Node}
+	if until == azure.UntilGone {
+		unread = append(unread, s.export.Node)
+	}
+	for _, argument := range unread {
+		if argument.IsKnown() && !argument.IsEmpty() {
+			argument.Errorf("until = %q does not read it. Remove one of the two", until)
+		}
+	}
+	if start := s.start.request(); start != nil && start.Method != "" {
+		if (until == azure.UntilGone && start.Method != http.MethodDelete) || (until == azure.UntilExists && !start.LeavesResource()) {
+			s.until.Errorf("a %s does not lead to %q. Leave until out", start.Method, until)
+		}
+	}
+}

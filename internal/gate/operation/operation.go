@@ -1,0 +1,102 @@
+// Package operation is the gate that waits for an ARM resource or operation.
+package operation
+
+import (
+	"context"
+	"reflect"
+	"strings"
+	"time"
+
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+var (
+	stateResult  = config.StringResult("state", "The word that ended the wait, if there was one.")
+	outputResult = config.StringMapResult("output", "What `export` names: text as it is, other values as JSON.")
+)
+
+// Definition is readiness_lro_wait.
+var Definition = &gate.Definition{
+	Name: "lro_wait", NotReady: "Azure operation not done", Timeout: time.Hour,
+	Description: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own terminal states. With `start`, " +
+		"it sends the request itself: on create, and again only when `start`, the id or URL, or `triggers` changes. " +
+		"Plan, refresh, destroy and a change of timing send no request.",
+	Outputs: []config.Output{stateResult.Output, outputResult.Output},
+	New:     func() gate.Spec { return &spec{} },
+}
+
+const checkName = "operation"
+
+func (*spec) CheckNames() []string { return []string{checkName} }
+
+func (s *spec) wait() azure.Wait {
+	return azure.Wait{
+		ID: s.id.Get(), URL: s.url.Get(), APIVersion: s.apiVersion.Get(), Scope: s.scope.Get(), Anonymous: s.anonymous.Get(),
+		Header: s.headers.Header(), Start: s.start.request(), Until: s.until.Or(azure.UntilReady), Preset: s.preset.Get(),
+		StatePath: s.statePath.Get(), ErrorPath: s.errorPath.Get(), States: s.states.Table(), Export: s.export.Values(),
+	}
+}
+
+// alreadySent says that an earlier apply sent this very request. Another spelling of it is no reason to repeat it.
+func (s *spec) alreadySent(prior *gate.Config) bool {
+	if !s.start.IsKnown() || prior == nil {
+		return false
+	}
+	if prior.JustMoved() {
+		return true // Whatever the sleep was waiting on has been started already.
+	}
+	if s.id.IsUnknown() || s.url.IsUnknown() || s.start.method.IsUnknown() || s.start.body.IsUnknown() {
+		return false
+	}
+	before := prior.Spec.(*spec)
+	return before.start.IsKnown() && before.start.method.Get() == s.start.method.Get() &&
+		strings.EqualFold(before.id.Get().String(), s.id.Get().String()) && reflect.DeepEqual(before.url.Get(), s.url.Get()) &&
+		sameJSON(before.start.body.Get(), s.start.body.Get())
+}
+
+func sameJSON(a, b []byte) bool {
+	left, _ := probe.DecodeJSON(a) // Both are valid, or absent.
+	right, _ := probe.DecodeJSON(b)
+	return reflect.DeepEqual(left, right)
+}
+
+// nothingToPoll is true after a POST or DELETE, whose polling address is not kept.
+func (s *spec) nothingToPoll(prior *gate.Config) bool {
+	return s.alreadySent(prior) && !s.start.request().LeavesResource()
+}
+
+func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
+	usual.Waits = usual.Waits && !s.nothingToPoll(prior)
+	return usual
+}
+
+func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+	credential, err := request.Env.Azure()
+	if err != nil {
+		return gate.Job{}, err
+	}
+	request.Env.Secrets.AddBody(string(s.start.secretBody.Get()))
+	wanted := s.wait()
+	wanted.Sent = s.alreadySent(request.Prior)
+	operation, err := credential.Follow(wanted)
+	if err != nil {
+		return gate.Job{}, err
+	}
+
+	return gate.Job{
+		Checks: []wait.Check{{Name: checkName, Probe: operation.Advance}}, NoWait: s.nothingToPoll(request.Prior),
+		Finish: func(context.Context, bool) gate.Result {
+			result, progress := gate.Result{Results: config.Results{}}, operation.Progress()
+			stateResult.Set(result.Results, progress.State)
+			outputResult.Set(result.Results, progress.Output)
+			if progress.MayBeRunning {
+				result.Advice = "The operation may still be running in Azure. The next apply sends the " + wanted.Start.Method + " again."
+			}
+			return result
+		},
+	}, nil
+}

@@ -1,0 +1,149 @@
+package gate
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/aws"
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/probe"
+)
+
+type text = config.Value[string]
+
+// Settings is the provider block.
+type Settings struct {
+	root                        config.Node
+	databricks, azure, aws      config.Node
+	databricksTexts, azureTexts map[string]*text
+	azureFlags                  map[string]*config.Value[bool]
+	region, profile, roleARN    text
+	externalID, endpoint        text
+	accessKey, secretKey, token text
+	skipDrain                   config.Value[bool]
+	caFile                      text
+}
+
+// ReadSettings parses the provider block, which may be unknown or hold unknown values.
+func ReadSettings(object cty.Value) (*Settings, config.Problems) {
+	var problems config.Problems
+	s := &Settings{}
+	s.root = config.Read(object, s.Arguments(), &problems)
+	return s, problems
+}
+
+// AWSRegion parses a region's name.
+var AWSRegion = config.Matching(`[a-z]+(-[a-z]+)+-\d+`, "eu-central-1")
+
+// Arguments declares the provider block.
+func (s *Settings) Arguments() []config.Argument {
+	return []config.Argument{
+		config.Object(&s.databricks, "databricks", "Databricks sign-in. Each resource names its own host.", s.databricksArguments()...),
+		config.Object(&s.azure, "azure", "Azure sign-in, for ARM and for Azure workspaces that have no Databricks credentials.", s.azureArguments()...),
+		config.Object(&s.aws, "aws", "AWS sign-in, for the drain gate. What is not set comes from the usual variables and profiles.",
+			config.String(&s.region, "region", blankOr(AWSRegion), readFrom("The region of gates that name none.", "AWS_REGION")),
+			config.String(&s.profile, "profile", config.Trimmed, readFrom("A profile in the shared files.", "AWS_PROFILE")),
+			config.String(&s.roleARN, "role_arn", config.Trimmed, "A role to assume."),
+			config.String(&s.externalID, "external_id", config.Trimmed, "The external id for that role."),
+			config.String(&s.accessKey, "access_key", config.Trimmed, readFrom("A static key's id.", "AWS_ACCESS_KEY_ID")),
+			config.String(&s.secretKey, "secret_key", config.Trimmed, readFrom("Its secret.", "AWS_SECRET_ACCESS_KEY")).Sensitive(),
+			config.String(&s.token, "token", config.Trimmed, readFrom("Its session token.", "AWS_SESSION_TOKEN")).Sensitive(),
+			config.String(&s.endpoint, "endpoint", blankOr(urlText), readFrom("Another endpoint for EC2 and STS.", "AWS_ENDPOINT_URL")),
+		),
+		config.Bool(&s.skipDrain, "skip_drain",
+			"Let drain gates be destroyed without waiting, with a warning. `READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
+		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's."),
+	}
+}
+
+// settingParsers holds those that need more than trimming.
+var settingParsers = map[string]config.Parser[string]{
+	"auth_type":                       config.OneOf(databricks.AuthTypes...),
+	"environment":                     azure.ParseEnvironment,
+	"active_directory_authority_host": urlText,
+	"resource_manager_endpoint":       urlText,
+	"oidc_request_url":                urlText,
+}
+
+func setting(targets map[string]*text, name, description string, secret bool) config.Argument {
+	parse := config.Trimmed
+	if own, found := settingParsers[name]; found {
+		parse = blankOr(own)
+	}
+	targets[name] = new(text)
+	argument := config.String(targets[name], name, parse, description)
+	argument.IsSensitive = secret
+	return argument
+}
+
+func (s *Settings) databricksArguments() (arguments []config.Argument) {
+	s.databricksTexts = map[string]*text{}
+	for _, known := range databricks.KnownSettings {
+		arguments = append(arguments, setting(s.databricksTexts, known.Name, readFrom(known.About, known.Variables()...), known.Secret))
+	}
+	return arguments
+}
+
+func (s *Settings) azureArguments() (arguments []config.Argument) {
+	s.azureTexts, s.azureFlags = map[string]*text{}, map[string]*config.Value[bool]{}
+	for _, known := range azure.KnownSettings {
+		description := readFrom(known.About, known.Variables()...)
+		if known.Flag {
+			s.azureFlags[known.Name] = new(config.Value[bool])
+			arguments = append(arguments, config.Bool(s.azureFlags[known.Name], known.Name, description))
+		} else {
+			arguments = append(arguments, setting(s.azureTexts, known.Name, description, known.Secret))
+		}
+	}
+	return arguments
+}
+
+func readFrom(description string, variables ...string) string {
+	if len(variables) == 0 {
+		return description
+	}
+	return fmt.Sprintf("%s Read from %s if not set.", description, config.CodeList(variables))
+}
+
+// blankOr lets a blank setting fall back to its variable, as in the other providers.
+func blankOr(parse config.Parser[string]) config.Parser[string] {
+	return func(given string) (string, error) {
+		if given = strings.TrimSpace(given); given == "" {
+			return "", nil
+		}
+		return parse(given)
+	}
+}
+
+func urlText(given string) (string, error) {
+	_, err := probe.ParseURL(given)
+	return given, err
+}
+
+func values(texts map[string]*text) map[string]string {
+	all := map[string]string{}
+	for name, value := range texts {
+		all[name] = value.Get()
+	}
+	return all
+}
+
+func (s *Settings) forAzure() azure.Settings {
+	settings := values(s.azureTexts)
+	for name, on := range s.azureFlags {
+		if on.IsKnown() {
+			settings[name] = strconv.FormatBool(on.Get())
+		}
+	}
+	return settings
+}
+
+func (s *Settings) forAWS() aws.Settings {
+	return aws.Settings{Region: s.region.Get(), Profile: s.profile.Get(), RoleARN: s.roleARN.Get(), ExternalID: s.externalID.Get(),
+		AccessKey: s.accessKey.Get(), SecretKey: s.secretKey.Get(), Token: s.token.Get(), Endpoint: s.endpoint.Get()}
+}

@@ -1,0 +1,151 @@
+package gate
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Triggers is the argument that replaces a gate.
+type Triggers struct{ values config.Map[string] }
+
+// Argument declares it.
+func (t *Triggers) Argument() config.Argument {
+	return config.StringMap(&t.values, "triggers", config.Verbatim,
+		"A change replaces the gate, and so runs it again. Give it the id of what it guards.").Changing(config.Replace).AllowNullElements()
+}
+
+// Workspace is the arguments that name a Databricks workspace.
+type Workspace struct {
+	Host            config.Value[databricks.Host]
+	AzureResourceID config.Value[azure.ResourceID]
+}
+
+// Arguments declares them.
+func (w *Workspace) Arguments() []config.Argument {
+	return []config.Argument{
+		config.String(&w.Host, "host", workspaceHost,
+			"The workspace, with or without `https://`. A path is ignored, and `?o=123` is sent as the workspace id.").Required(),
+		config.String(&w.AzureResourceID, "azure_workspace_resource_id", azure.ParseResourceID,
+			"The workspace's ARM id. With Azure credentials, it admits a principal that has never signed in."),
+	}
+}
+
+func workspaceHost(given string) (databricks.Host, error) {
+	host, err := databricks.ParseHost(given)
+	if err == nil && host.IsAccount() {
+		err = errors.New("it is the account console. Give the workspace's own address")
+	}
+	return host, err
+}
+
+// RequireTLS refuses a host to which credentials would travel in clear.
+func (w *Workspace) RequireTLS() {
+	if host := w.Host.Pointer(); host != nil && host.RequireConfidential() != nil {
+		w.Host.Errorf("%v", host.RequireConfidential())
+	}
+}
+
+// Target is the workspace.
+func (w *Workspace) Target() databricks.Target {
+	return databricks.Target{Host: w.Host.Get(), AzureResourceID: w.AzureResourceID.Get().String()}
+}
+
+// States is the argument that gives a verdict to each word that a service reports.
+type States struct {
+	config.Node
+	ready, failed, pending config.List[string]
+}
+
+// Argument declares it. The description says what is special in this gate.
+func (s *States) Argument(description string) config.Argument {
+	return config.Object(&s.Node, "states", "Words match without regard to case or surrounding space. A word in no list is pending. "+description,
+		config.Strings(&s.ready, "ready", config.NonBlank, "Words that open the gate."),
+		config.Strings(&s.failed, "failed", config.NonBlank, "Words that end the wait with an error."),
+		config.Strings(&s.pending, "pending", config.NonBlank, "Words to keep waiting on."),
+	)
+}
+
+// Validate refuses a word that is in two lists.
+func (s *States) Validate() {
+	listOf := map[string]string{}
+	for _, list := range []config.List[string]{s.failed, s.pending, s.ready} {
+		for _, item := range list.Items {
+			word := wait.Word(item.Get())
+			if other, listed := listOf[word]; word != "" && listed && other != list.Path().Name() {
+				item.Errorf("%q is in %s too. Keep it in one list", item.Get(), other)
+			}
+			listOf[word] = list.Path().Name()
+		}
+	}
+}
+
+// Table is the words and their verdicts.
+func (s *States) Table() wait.States {
+	states := wait.NewStates(s.ready.Values(), s.failed.Values())
+	for _, word := range s.pending.Values() {
+		states[wait.Word(word)] = wait.Pending
+	}
+	return states
+}
+
+// Headers is an argument that holds HTTP headers.
+type Headers struct{ config.Map[string] }
+
+// Argument declares it.
+func (h *Headers) Argument(name, description string) config.Argument {
+	return config.StringMap(&h.Map, name, func(value string) (string, error) {
+		if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldValue(value) {
+			return "", errors.New("its value holds a line break or another control character") // It may be a secret, so it is not quoted.
+		}
+		return value, nil
+	}, description)
+}
+
+// Validate checks the names.
+func (h *Headers) Validate() {
+	seen := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(h.Entries)) {
+		if !httpguts.ValidHeaderFieldName(name) {
+			h.Entries[name].Errorf("a header's name may not be empty, or hold spaces or colons")
+		} else if seen[strings.ToLower(name)] {
+			h.Entries[name].Errorf("it is given twice, in different letter case. Keep one")
+		}
+		seen[strings.ToLower(name)] = true
+	}
+}
+
+// ValidateSaved is Validate for headers that are saved in state.
+func (h *Headers) ValidateSaved(advice string) {
+	h.Validate()
+	if h.Header()["Authorization"] != nil {
+		h.Warn("A credential will be saved in state", h.Path().String()+" holds an Authorization header. "+advice)
+	}
+}
+
+// Header returns a new copy of them.
+func (h *Headers) Header() http.Header {
+	header := http.Header{}
+	for name, value := range h.Values() {
+		header.Set(name, value)
+	}
+	return header
+}
+
+// TokenScope parses an OAuth scope. It also takes the bare resource that az --resource takes.
+func TokenScope(given string) (string, error) {
+	scope, err := config.NonBlank(given)
+	if !strings.HasSuffix(scope, "/.default") {
+		scope += "/.default"
+	}
+	return scope, err
+}

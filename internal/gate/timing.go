@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"time"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Operation is the reason for a wait.
+type Operation int
+
+// Each operation has its own timeout.
+const (
+	Create Operation = iota
+	Update
+	Delete
+	Invoke
+)
+
+type duration = config.Value[time.Duration]
+
+// timing is the common arguments that say how long and how often to ask.
+type timing struct {
+	stableFor                                duration
+	polling, timeouts                        config.Node
+	minInterval, maxInterval, attemptTimeout duration
+	create, update, destroy, invoke          duration
+}
+
+func (t *timing) arguments(d *Definition, form Form) []config.Argument {
+	timeout := config.FormatDuration(d.Timeout)
+	timeouts := []config.Argument{
+		config.String(&t.create, "create", config.PositiveDuration, "Defaults to `"+timeout+"`."),
+		config.String(&t.update, "update", config.PositiveDuration, "Defaults to `create`."),
+		config.String(&t.destroy, "delete", config.PositiveDuration, "For resources that wait on destroy. Defaults to `"+timeout+"`."),
+	}
+	if form == AsAction {
+		timeouts = []config.Argument{
+			config.String(&t.invoke, "invoke", config.PositiveDuration, "Defaults to `create`, or else `"+timeout+"`."),
+			config.String(&t.create, "create", config.PositiveDuration, "The same, so that a resource's block can be copied."),
+		}
+	}
+	return []config.Argument{
+		config.String(&t.stableFor, "stable_for", config.Duration,
+			"How long every check must keep passing. Defaults to `"+config.FormatDuration(d.StableFor)+"`.").Changing(config.UpdateOnly),
+		config.Object(&t.polling, "polling", "How often to ask.",
+			config.String(&t.minInterval, "min_interval", config.PositiveDuration, "The first pause. Defaults to `500ms`."),
+			config.String(&t.maxInterval, "max_interval", config.PositiveDuration, "The longest pause. Defaults to `5s`."),
+			config.String(&t.attemptTimeout, "attempt_timeout", config.PositiveDuration, "The time limit of one attempt. Defaults to `30s`."),
+		).Changing(config.UpdateOnly),
+		config.Block(&t.timeouts, "timeouts", "How long to wait.", timeouts...).Changing(config.UpdateOnly),
+	}
+}
+
+// timeout is the argument that limits an operation.
+func (t *timing) timeout(op Operation) duration {
+	switch {
+	case op == Delete:
+		return t.destroy
+	case op == Update && !t.update.IsNull():
+		return t.update
+	case op == Invoke && !t.invoke.IsNull():
+		return t.invoke
+	}
+	return t.create
+}
+
+// Policy is the timing of an operation's wait.
+func (c *Config) Policy(op Operation) wait.Policy {
+	t := &c.timing
+	policy := wait.DefaultPolicy(t.timeout(op).Or(c.Definition.Timeout), t.stableFor.Or(c.Definition.StableFor))
+	if (op == Delete) != (c.Spec.Lifecycle() == WaitsOnDestroy) {
+		policy.StableFor = 0
+	}
+	// A default gives way to the interval that the user set.
+	policy.MaxInterval = t.maxInterval.Or(max(policy.MaxInterval, t.minInterval.Get()))
+	policy.MinInterval = t.minInterval.Or(min(policy.MinInterval, policy.MaxInterval))
+	policy.AttemptTimeout = t.attemptTimeout.Or(policy.AttemptTimeout)
+	return policy
+}
+
+// Timeout is an operation's time limit. It is not known while the argument is unknown or invalid.
+func (c *Config) Timeout(op Operation) (limit time.Duration, known bool) {
+	timeout := c.timing.timeout(op)
+	return timeout.Or(c.Definition.Timeout), !timeout.IsUnknown() && !timeout.IsInvalid()
+}
+
+func (c *Config) validateTiming(form Form) {
+	t := &c.timing
+	if longest := t.maxInterval.Get(); longest > 0 && t.minInterval.Get() > longest {
+		t.minInterval.Errorf("it is longer than max_interval. Lower it, or raise max_interval")
+	}
+	if t.stableFor.IsUnknown() || t.stableFor.IsInvalid() {
+		return
+	}
+	operations := []Operation{Create, Update, Delete}
+	if form != AsResource {
+		operations = []Operation{Invoke}
+	}
+	for _, op := range operations {
+		limit, known := c.Timeout(op)
+		if window := c.Policy(op).StableFor; known && window >= limit {
+			blamed := t.stableFor
+			if blamed.IsNull() {
+				blamed = t.timeout(op)
+			}
+			blamed.Errorf("stable_for (%s) is not below the timeout (%s), so the gate could never open. Lower stable_for or raise %s",
+				config.FormatDuration(window), config.FormatDuration(limit), t.timeout(op).Path())
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// run is what the checks of one wait share.
+type run struct {
+	// account is nil without identity_federation.
+	workspace, account *databricks.Session
+	canaries           []*databricks.Canary
+}
+
+func (s *spec) checks() (checks gate.Checks[*run]) {
+	if len(s.privateCIDRs.Items) > 0 {
+		checks.Read("private_cidrs", func(r *run) wait.Probe { return r.workspace.PrivateAddress })
+	}
+	reads := s.reads.Values()
+	if s.reads.IsNull() {
+		reads = slices.Clone(databricks.DefaultChecks)
+	}
+	if s.metastoreID.IsKnown() {
+		reads = append(reads, "metastore")
+	}
+	for _, name := range config.Distinct(reads) {
+		checks.Read(name, func(r *run) wait.Probe { return r.workspace.Read(name) })
+	}
+	if schemas := s.systemSchemas.Values(); len(schemas) > 0 {
+		checks.Read("system_schemas", func(r *run) wait.Probe { return r.workspace.SystemSchemas(schemas) })
+	}
+	if principals := s.principals.all(); len(principals) > 0 {
+		checks.Read("principals", func(r *run) wait.Probe { return r.workspace.Principals(principals) })
+	}
+	if s.federation.IsKnown() {
+		checks.Read("identity_federation", func(r *run) wait.Probe { return r.account.PermissionAssignments(s.federation.workspaceID.Get()) })
+	}
+	for _, entry := range s.storage.Items {
+		checks.Write(entry.Path().String(), func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
+	}
+	for _, name := range config.Distinct(s.canaries.Values()) {
+		checks.Write("canary["+name+"]", func(r *run) wait.Probe {
+			canary := r.workspace.Canary(name)
+			r.canaries = append(r.canaries, canary)
+			return canary.WriteAndRemove
+		})
+	}
+	return checks
+}
+
+func (s *spec) CheckNames() []string { return s.checks().Names() }
+
+func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
+	r, target := &run{}, s.target()
+	if r.workspace, err = request.Env.Databricks(target); err != nil {
+		return job, err
+	}
+	if s.federation.IsKnown() {
+		if r.account, err = request.Env.Databricks(target.Account(s.federation.host.Get(), s.federation.accountID.Get())); err != nil {
+			return job, fmt.Errorf("identity_federation cannot sign in to the account: %w", err)
+		}
+	}
+	return gate.Job{Checks: s.checks().Bind(r), Warnings: []string{r.workspace.Withheld}, Finish: r.finish}, nil
+}
+
+func (r *run) finish(ctx context.Context, _ bool) gate.Result {
+	result := gate.Result{Results: config.Results{}, Warnings: make([]string, len(r.canaries))}
+	idResult.Set(result.Results, r.workspace.ReportedID())
+	var cleaning sync.WaitGroup // One that hangs must not use up the others' time.
+	for i, canary := range r.canaries {
+		cleaning.Go(func() { result.Warnings[i] = canary.Cleanup(ctx) })
+	}
+	cleaning.Wait()
+	return result
+}

@@ -1,0 +1,93 @@
+package workspace
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+)
+
+type principals struct {
+	config.Node
+	users, groups, servicePrincipals config.List[databricks.Principal]
+}
+
+func (p *principals) argument() config.Argument {
+	named := func(principal func(string) databricks.Principal) config.Parser[databricks.Principal] {
+		return func(text string) (databricks.Principal, error) {
+			name, err := config.NonBlank(text)
+			return principal(name), err
+		}
+	}
+	return config.Object(&p.Node, "principals", "Principals that must be in the workspace.",
+		config.Strings(&p.users, "users", named(databricks.User), "By user name."),
+		config.Strings(&p.groups, "groups", named(databricks.Group), "By display name."),
+		config.Strings(&p.servicePrincipals, "service_principals", named(databricks.ServicePrincipal), "By application id, or by display name."),
+	)
+}
+
+func (p *principals) all() []databricks.Principal {
+	return config.Distinct(slices.Concat(p.users.Values(), p.groups.Values(), p.servicePrincipals.Values()))
+}
+
+type storage struct {
+	credential, url, location config.Value[string]
+	readOnly                  config.Value[bool]
+}
+
+func (s *storage) arguments() []config.Argument {
+	return []config.Argument{
+		config.String(&s.credential, "credential", config.NonBlank, "The storage credential's name.").Required(),
+		config.String(&s.url, "url", storageURL, "Such as `s3://lake/`. Required unless `external_location` is given."),
+		config.String(&s.location, "external_location", config.NonBlank,
+			"The name of the location at that URL, which need not exist yet. Without it, the check is refused once it does."),
+		config.Bool(&s.readOnly, "read_only", "Try only reads."),
+	}
+}
+
+func storageURL(text string) (string, error) {
+	if scheme, rest, _ := strings.Cut(strings.TrimSpace(text), "://"); scheme == "" || rest == "" {
+		return "", errors.New("it must be a storage URL, such as s3://lake/, abfss://lake@account.dfs.core.windows.net/ or gs://lake/")
+	}
+	return strings.TrimSpace(text), nil
+}
+
+func (s storage) validate(entry config.Node) {
+	if s.location.IsNull() {
+		entry.Requires(s.url.Node)
+	}
+}
+
+func (s storage) request() databricks.Storage {
+	return databricks.Storage{Credential: s.credential.Get(), URL: s.url.Get(), Location: s.location.Get(), ReadOnly: s.readOnly.Get()}
+}
+
+type federation struct {
+	config.Node
+	host                   config.Value[databricks.Host]
+	accountID, workspaceID config.Value[string]
+}
+
+var (
+	accountID   = config.Matching(`[\w-]+`, "an account id")
+	workspaceID = config.Matching(`\d+`, "1234567890123456")
+)
+
+func (f *federation) argument() config.Argument {
+	return config.Object(&f.Node, "identity_federation", "Wait until principals can be assigned to the workspace. "+
+		"It signs in for the account host with the provider's credentials, never with a workspace's token.",
+		config.String(&f.host, "account_host", accountHost, "Such as `accounts.cloud.databricks.com`.").Required(),
+		config.String(&f.accountID, "account_id", accountID, "The Databricks account.").Required(),
+		config.String(&f.workspaceID, "workspace_id", workspaceID, "The workspace's numeric id.").Required(),
+	)
+}
+
+func accountHost(text string) (databricks.Host, error) {
+	host, err := databricks.ParseHost(text)
+	if err == nil {
+		err = host.RequireConfidential()
+	}
+	return host, err
+}

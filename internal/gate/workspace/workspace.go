@@ -1,0 +1,108 @@
+// Package workspace is the gate that waits until a Databricks workspace answers.
+package workspace
+
+import (
+	"cmp"
+	"net/netip"
+	"time"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
+)
+
+var (
+	urlResult = config.StringResult("url", "The scheme, host and port. It is known at plan whenever `host` is; "+
+		"give it to the Databricks provider to order all of that provider's resources.")
+	idResult = config.StringResult("workspace_id", "The workspace's id, if the host or a reply gives it.")
+)
+
+// Definition is readiness_workspace_gate.
+var Definition = &gate.Definition{
+	Name: "workspace_gate", NotReady: "Workspace not ready", Timeout: 20 * time.Minute, StableFor: 10 * time.Second,
+	Description: "Blocks until a Databricks workspace has really been answering for a while. A change of target or checks waits again " +
+		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
+	Outputs: []config.Output{urlResult.Output, idResult.Output},
+	New:     func() gate.Spec { return &spec{} },
+}
+
+type spec struct {
+	gate.Defaults
+	workspace    gate.Workspace
+	triggers     gate.Triggers
+	reads        config.List[string]
+	privateCIDRs config.List[netip.Prefix]
+	anonymous    config.Value[bool]
+	token        config.Value[string]
+
+	canaries, systemSchemas config.List[string]
+	metastoreID             config.Value[string]
+	principals              principals
+	storage                 config.List[storage]
+	federation              federation
+}
+
+var _ gate.Spec = (*spec)(nil)
+
+func (s *spec) Arguments() []config.Argument {
+	return append(s.workspace.Arguments(), s.triggers.Argument(),
+		config.Strings(&s.reads, "checks", config.OneOf(databricks.CheckNames()...), "The APIs that must answer. Defaults to "+
+			config.CodeList(databricks.DefaultChecks)+". The choices are "+config.CodeList(databricks.CheckNames())+
+			". An empty list needs some other check beside it."),
+		config.Strings(&s.privateCIDRs, "private_cidrs", probe.ParseRange,
+			"Every address of the host must lie in these before any credential is sent to it. It cannot work behind a proxy."),
+		config.Bool(&s.anonymous, "anonymous", "Send no credentials, and count the API's 401 as up. This proves only the network and the front end."),
+		config.String(&s.token, "token_wo", config.NonBlank, "A token for this workspace, which wins over the provider's credentials.").WriteOnly(),
+		config.Strings(&s.canaries, "canaries", config.OneOf(databricks.CanaryNames...), "Writes that must succeed, for faults that reads do not show: "+
+			config.CodeList(databricks.CanaryNames)+". Each makes something harmless under a random name, and removes it."),
+		config.String(&s.metastoreID, "metastore_id", config.NonBlank, "Turns on the `metastore` check, and expects this metastore."),
+		config.Strings(&s.systemSchemas, "system_schemas", config.NonBlank, "System schemas that must be enabled, or ready to be."),
+		config.Objects(&s.storage, "storage", (*storage).arguments,
+			"Storage that Databricks must confirm it can reach. The check writes to the bucket, unless `read_only`."),
+		s.principals.argument(), s.federation.argument(),
+	)
+}
+
+func (s *spec) Validate(*gate.Config) {
+	if !s.anonymous.Get() && !s.anonymous.IsUnknown() {
+		s.workspace.RequireTLS()
+	}
+	for _, entry := range s.storage.Items {
+		entry.Get().validate(entry.Node)
+	}
+
+	mayHaveChecks := s.reads.HasUnknown() || s.privateCIDRs.HasUnknown()
+	for _, signedIn := range []config.Node{
+		s.canaries.Node, s.metastoreID.Node, s.systemSchemas.Node, s.principals.Node, s.storage.Node, s.federation.Node, s.token.Node,
+	} {
+		mayHaveChecks = mayHaveChecks || signedIn.HasUnknown()
+		if s.anonymous.Get() && signedIn.IsKnown() && !signedIn.IsEmpty() {
+			signedIn.Errorf("it needs credentials, and anonymous sends none. Remove one of the two")
+		}
+	}
+	if len(s.checks()) == 0 && !mayHaveChecks {
+		s.reads.Errorf("with no check, the gate would open at once. Name one, or leave it out for the default")
+	}
+}
+
+func (s *spec) target() databricks.Target {
+	target := s.workspace.Target()
+	target.Anonymous, target.Token = s.anonymous.Get(), s.token.Get()
+	target.PrivateRanges, target.MetastoreID = s.privateCIDRs.Values(), s.metastoreID.Get()
+	return target
+}
+
+func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
+	results, host := config.Results{}, s.workspace.Host
+	if host.IsUnknown() {
+		return results
+	}
+	urlResult.Set(results, host.Get().String())
+	if id := cmp.Or(host.Get().WorkspaceID(), s.federation.workspaceID.Get()); id != "" {
+		idResult.Set(results, id)
+	} else if prior != nil && prior.Spec.(*spec).workspace.Host.Get() == host.Get() && !s.federation.workspaceID.IsUnknown() {
+		idResult.Set(results, idResult.Get(prior.Results))
+	}
+	return results
+}

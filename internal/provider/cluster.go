@@ -1,0 +1,35 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-readiness/internal/gate/cluster"
+)
+
+// clusterResource adds what a resource that owns something needs: a real Read, and import.
+type clusterResource struct{ gateResource }
+
+var _ resource.ResourceWithImportState = (*clusterResource)(nil)
+
+func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	outcome, gone := cluster.Refresh(ctx, r.env, r.read(req.State.Raw))
+	reportOutcome(&resp.Diagnostics, outcome)
+	if gone {
+		resp.State.RemoveResource(ctx)
+	} else {
+		resp.State.Raw = withResults(req.State.Raw, outcome.Results)
+	}
+}
+
+func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	attributes, ok := cluster.Import(req.ID)
+	if !ok {
+		resp.Diagnostics.AddError("Invalid import id", "Give the host and the cluster id, such as adb-123.4.azuredatabricks.net/0123-456789-abcdefgh.")
+	}
+	for name, value := range attributes {
+		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(name), value)...)
+	}
+}
