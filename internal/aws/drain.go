@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -23,6 +24,8 @@ type Network struct {
 	// Tags narrow the wait. As in EC2's filters, * and ? in a value are wildcards.
 	Tags map[string]string
 }
+
+func (n Network) String() string { return cmp.Or(n.VPC, strings.Join(n.Subnets, ", ")) }
 
 // Drain watches one network.
 type Drain struct {

@@ -12,13 +12,13 @@ type unboundCheck[C any] struct {
 }
 
 // Read adds a check that changes nothing.
-func (c *Checks[C]) Read(name string, bind func(C) wait.Probe) {
-	*c = append(*c, unboundCheck[C]{wait.Check{Name: name}, bind})
+func (c *Checks[C]) Read(name, target string, bind func(C) wait.Probe) {
+	*c = append(*c, unboundCheck[C]{wait.Check{Name: name, Target: target}, bind})
 }
 
 // Write adds a check that writes something.
-func (c *Checks[C]) Write(name string, bind func(C) wait.Probe) {
-	*c = append(*c, unboundCheck[C]{wait.Check{Name: name, Writes: true}, bind})
+func (c *Checks[C]) Write(name, target string, bind func(C) wait.Probe) {
+	*c = append(*c, unboundCheck[C]{wait.Check{Name: name, Target: target, Writes: true}, bind})
 }
 
 // Names lists the checks' names.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
@@ -75,6 +76,8 @@ type Request struct {
 	Env *Environment
 	// Prior is the resource's state, and nil on create.
 	Prior *Config
+	// Rules are the user's, for a probe that applies them to each of its steps. Run sets them.
+	Rules probe.RuleSet
 }
 
 // Job is one wait.

@@ -33,6 +33,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	if op == Delete {
 		headline = c.Definition.NotDestroyed
 	}
+	request.Rules = c.ruleSet(env.Secrets)
 	job, err := c.prepare(op, request)
 	if err != nil {
 		return Outcome{Failure: &Message{headline + ": cannot start waiting", config.Sentence(env.Secrets.Clean(err.Error()))}}
@@ -40,7 +41,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 
 	report := wait.Report{Outcome: wait.Opened}
 	if !job.NoWait {
-		report = wait.Run(ctx, c.Policy(op), c.ruleSet(env.Secrets).Wrap(job.Checks), progress)
+		report = wait.Run(ctx, c.Policy(op), request.Rules.Wrap(job.Checks), progress)
 	}
 	var result Result
 	if job.Finish != nil {
@@ -49,6 +50,9 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 		result = job.Finish(cleanupCtx, report.Outcome == wait.Opened)
 	}
 
+	for _, timeline := range report.Timelines {
+		job.Warnings = append(job.Warnings, timeline.Last.Warning)
+	}
 	outcome.Warnings = env.Warnings(append(job.Warnings, result.Warnings...)...)
 	if result.Audit != nil {
 		outcome.Warnings = append(outcome.Warnings, Message{result.Audit.Summary, env.Secrets.Mask(result.Audit.Detail)})

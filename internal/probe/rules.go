@@ -29,6 +29,8 @@ func CheckMatches(ruleCheck, name string) bool {
 	return ruleCheck == name || strings.HasPrefix(name, ruleCheck+"[")
 }
 
+func (r Rule) hasCode(code string) bool { return strings.EqualFold(r.ErrorCode, code) }
+
 func (r Rule) matches(check string, seen wait.Observation) bool {
 	evidence := seen.Evidence
 	switch {
@@ -36,7 +38,7 @@ func (r Rule) matches(check string, seen wait.Observation) bool {
 		r.Verdict == wait.Ready && evidence.Preliminary,
 		!r.ReadsReply() && seen.Verdict == wait.Ready,
 		len(r.Statuses) > 0 && !slices.Contains(r.Statuses, evidence.Status),
-		r.ErrorCode != "" && !strings.EqualFold(r.ErrorCode, evidence.Code):
+		r.ErrorCode != "" && !slices.ContainsFunc(append([]string{evidence.Code}, evidence.InnerCodes...), r.hasCode):
 		return false
 	}
 	return r.Message == nil || r.Message.MatchString(evidence.Text)
@@ -54,14 +56,20 @@ type RuleSet struct {
 func (r RuleSet) Wrap(checks []wait.Check) []wait.Check {
 	wrapped := slices.Clone(checks)
 	for i, check := range checks {
+		wrapped[i].Target = r.Secrets.Clean(check.Target)
 		wrapped[i].Probe = func(ctx context.Context) wait.Observation {
-			return r.redact(r.overrule(check.Name, check.Probe(ctx)))
+			return r.redact(r.Apply(check.Name, check.Probe(ctx)))
 		}
 	}
 	return wrapped
 }
 
-func (r RuleSet) overrule(check string, seen wait.Observation) wait.Observation {
+// Apply gives the observation the verdict of the first rule that matches. A second call changes nothing.
+func (r RuleSet) Apply(check string, seen wait.Observation) wait.Observation {
+	if seen.Ruled {
+		return seen
+	}
+	seen.Ruled = true
 	for i, rule := range r.Rules {
 		if !rule.matches(check, seen) {
 			continue
@@ -81,7 +89,7 @@ func (r RuleSet) overrule(check string, seen wait.Observation) wait.Observation 
 
 func (r RuleSet) redact(seen wait.Observation) wait.Observation {
 	seen.State, seen.Detail, seen.Hint = r.Secrets.Clean(seen.State), r.Secrets.Clean(seen.Detail), r.Secrets.Clean(seen.Hint)
-	seen.Items = slices.Clone(seen.Items)
+	seen.Warning, seen.Items = r.Secrets.Clean(seen.Warning), slices.Clone(seen.Items)
 	for i, item := range seen.Items {
 		seen.Items[i] = r.Secrets.Clean(item)
 	}

@@ -37,6 +37,14 @@ type Observation struct {
 	Grace      time.Duration
 	// TimedOut marks an attempt that learned nothing, so that it does not hide an earlier reply.
 	TimedOut bool
+	// Permanent marks a cause that more time cannot clear, so that the error does not suggest waiting longer.
+	Permanent bool
+	// Progress marks a pending reply that shows the work moving on. It resets the grace clock.
+	Progress bool
+	// Warning is told to the user if it is on a check's last observation. Its first sentence is its headline.
+	Warning string
+	// Ruled says that the user's rules have been applied already, by a probe with several steps.
+	Ruled    bool
 	Evidence Evidence
 
 	complete bool // the whole list was read; see Remaining
@@ -46,7 +54,9 @@ type Observation struct {
 type Evidence struct {
 	Status int
 	Code   string
-	Text   string
+	// InnerCodes are more specific codes inside the error. A rule's error_code matches them too.
+	InnerCodes []string
+	Text       string
 	// Preliminary marks a step before the check's own question, such as sign-in. No rule can make it ready.
 	Preliminary bool
 }
@@ -68,8 +78,10 @@ type Probe func(ctx context.Context) Observation
 
 // Check is a named probe.
 type Check struct {
-	Name  string
-	Probe Probe
+	Name string
+	// Target says what is checked, such as a URL or a credential's name. It holds no secret.
+	Target string
+	Probe  Probe
 	// Writes holds the check back until all reading checks pass, and spaces its attempts by WritePace.
 	Writes bool
 }

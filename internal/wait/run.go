@@ -27,7 +27,7 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 func (s *schedule) loop(ctx context.Context, progress func(string)) Outcome {
 	var running sync.WaitGroup
 	defer running.Wait()
-	probeCtx, stop := context.WithDeadline(ctx, s.deadline.Add(s.policy.overrun()))
+	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.deadline.Add(s.policy.overrun()))
 	defer stop()
 
 	finished := make(chan attempt, len(s.checks))
@@ -71,4 +71,12 @@ func (s *schedule) loop(ctx context.Context, progress func(string)) Outcome {
 		}
 	}
 	return Cancelled
+}
+
+type deadlineKey struct{}
+
+// AtDeadline is true in a wait's last attempt. A probe starts no work then, since nothing would follow it up.
+func AtDeadline(ctx context.Context) bool {
+	deadline, set := ctx.Value(deadlineKey{}).(time.Time)
+	return set && !time.Now().Before(deadline)
 }

@@ -65,11 +65,11 @@ func (s *spec) connect(env *gate.Environment) (c connections, warnings []string,
 func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connections]) {
 	if s.databricks.IsKnown() {
 		for _, compute := range databricks.ComputeChecks {
-			checks.Read(compute.Name, func(c connections) wait.Probe { return compute.Bind(c.workspace) })
+			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) wait.Probe { return compute.Bind(c.workspace) })
 		}
 	}
 	if s.aws.IsKnown() {
-		checks.Read("instances", func(c connections) wait.Probe {
+		checks.Read("instances", s.aws.network().String(), func(c connections) wait.Probe {
 			if c.terminator != nil {
 				return c.terminator.ListAndTerminate
 			}
@@ -77,10 +77,10 @@ func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connection
 		})
 	}
 	if s.aws.interfaces.Get() {
-		checks.Read("network_interfaces", func(c connections) wait.Probe { return c.ec2.Interfaces })
+		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) wait.Probe { return c.ec2.Interfaces })
 	}
 	for i, subnet := range s.azureSubnets.Values() {
-		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), func(c connections) wait.Probe { return c.arm.Drained(subnet, subnetsMustExist) })
+		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), subnet.String(), func(c connections) wait.Probe { return c.arm.Drained(subnet, subnetsMustExist) })
 	}
 	return checks
 }
@@ -107,10 +107,10 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 		job.Checks[i].Probe = wait.Readable(check.Probe)
 	}
 	if c.ec2 != nil {
-		job.Checks = append(job.Checks, wait.Check{Name: "network", Probe: c.ec2.Exists})
+		job.Checks = append(job.Checks, wait.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
 	}
 	if s.aws.terminate.IsKnown() {
-		job.Checks = append(job.Checks, wait.Check{Name: "admin", Probe: c.workspace.Admin})
+		job.Checks = append(job.Checks, wait.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin})
 	} else if c.workspace != nil {
 		job.Finish = func(ctx context.Context, opened bool) (result gate.Result) {
 			if opened && c.workspace.IsNonAdmin(ctx) {

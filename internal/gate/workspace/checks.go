@@ -20,8 +20,9 @@ type run struct {
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
+	host := s.workspace.Host.Get().String()
 	if len(s.privateCIDRs.Items) > 0 {
-		checks.Read("private_cidrs", func(r *run) wait.Probe { return r.workspace.PrivateAddress })
+		checks.Read("private_cidrs", host, func(r *run) wait.Probe { return r.workspace.PrivateAddress })
 	}
 	reads := s.reads.Values()
 	if s.reads.IsNull() {
@@ -31,22 +32,22 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		reads = append(reads, "metastore")
 	}
 	for _, name := range config.Distinct(reads) {
-		checks.Read(name, func(r *run) wait.Probe { return r.workspace.Read(name) })
+		checks.Read(name, host, func(r *run) wait.Probe { return r.workspace.Read(name) })
 	}
 	if schemas := s.systemSchemas.Values(); len(schemas) > 0 {
-		checks.Read("system_schemas", func(r *run) wait.Probe { return r.workspace.SystemSchemas(schemas) })
+		checks.Read("system_schemas", host, func(r *run) wait.Probe { return r.workspace.SystemSchemas(schemas) })
 	}
 	if principals := s.principals.all(); len(principals) > 0 {
-		checks.Read("principals", func(r *run) wait.Probe { return r.workspace.Principals(principals) })
+		checks.Read("principals", host, func(r *run) wait.Probe { return r.workspace.Principals(principals) })
 	}
 	if s.federation.IsKnown() {
-		checks.Read("identity_federation", func(r *run) wait.Probe { return r.account.PermissionAssignments(s.federation.workspaceID.Get()) })
+		checks.Read("identity_federation", host, func(r *run) wait.Probe { return r.account.PermissionAssignments(s.federation.workspaceID.Get()) })
 	}
 	for _, entry := range s.storage.Items {
-		checks.Write(entry.Path().String(), func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
+		checks.Write(entry.Path().String(), host, func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
 	}
 	for _, name := range config.Distinct(s.canaries.Values()) {
-		checks.Write("canary["+name+"]", func(r *run) wait.Probe {
+		checks.Write("canary["+name+"]", host, func(r *run) wait.Probe {
 			canary := r.workspace.Canary(name)
 			r.canaries = append(r.canaries, canary)
 			return canary.WriteAndRemove
