@@ -125,6 +125,7 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 		// A kept connection would sample one backend for ever, and miss a change in DNS.
 		sockets := &http.Transport{
 			Proxy:                  c.Proxy,
+			OnProxyConnectResponse: checkTunnel,
 			DialContext:            c.AddressGuard.around(c.Dialer, request.URL.Hostname()).DialContext,
 			TLSClientConfig:        c.tlsConfig(),
 			DisableKeepAlives:      true,

@@ -36,6 +36,36 @@ func TestRetryAfter(t *testing.T) {
 	}
 }
 
+func TestRetryAfterAsATime(t *testing.T) {
+	const serverTime = "Thu, 01 Jan 2026 00:00:00 GMT" // 1767225600
+	now := time.Date(2025, 12, 31, 23, 0, 0, 0, time.UTC)
+	for _, c := range []struct {
+		name, value, date string
+		want              time.Duration
+	}{
+		{"Retry-After", "Thu, 01 Jan 2026 00:00:30 GMT", serverTime, 30 * time.Second},
+		{"Retry-After", "Thu, 01 Jan 2026 00:00:00 GMT", "nonsense", time.Hour},
+		{"Retry-After", "1767225630", serverTime, 30 * time.Second},
+		{"Retry-After", "1767225600", "", time.Hour},
+		{"Retry-After", "1767225630000", serverTime, 30 * time.Second},
+		{"Retry-After-Ms", "1767225630000", serverTime, 30 * time.Second},
+		{"Retry-After", "1700000000", serverTime, 0},
+		{"Retry-After", "86400", serverTime, 24 * time.Hour},
+	} {
+		if got := probe.RetryAfter(http.Header{c.name: {c.value}, "Date": {c.date}}, now); got != c.want {
+			t.Errorf("%v: got %s", c, got)
+		}
+	}
+}
+
+func TestAReplyThatIsTooLargeIsPermanent(t *testing.T) {
+	server := testenv.Started(t, sim.NewServer(nil))
+	server.Script("", sim.Always(sim.Text(http.StatusOK, strings.Repeat("x", 8<<20+1))))
+	seen := probe.Unreachable(testenv.Client().Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Err)
+	testenv.Equal(t, seen.State, "reply too large")
+	testenv.Equal(t, seen.Permanent, true)
+}
+
 func TestRedaction(t *testing.T) {
 	var secrets probe.Redactor
 	secrets.Add("s3cr/et+<1>", "s3cr/et+<1>-longer", "ab")

@@ -101,16 +101,33 @@ func (r Reply) Excerpt() string {
 	return ""
 }
 
+// No server means a pause this long, so a larger number in Retry-After is a time since 1970.
+const (
+	leastEpochSeconds = 5e8
+	leastEpochMillis  = 1000 * leastEpochSeconds
+)
+
 // RetryAfter reads the wait that a server asks for. Zero, the past and nonsense count as absent.
+// A date is measured against the reply's Date, if it has one, because the two clocks may differ.
 func RetryAfter(header http.Header, now time.Time) time.Duration {
 	const year = 365 * 24 * time.Hour // keeps a huge value from overflowing
+	if sent, err := http.ParseTime(strings.TrimSpace(header.Get("Date"))); err == nil {
+		now = sent
+	}
 	for _, form := range []struct {
 		name string
 		unit time.Duration
 	}{{"Retry-After-Ms", time.Millisecond}, {"X-Ms-Retry-After-Ms", time.Millisecond}, {"Retry-After", time.Second}} {
 		text := strings.TrimSpace(header.Get(form.name))
 		if count, err := strconv.ParseFloat(text, 64); err == nil && count > 0 && !math.IsInf(count, 0) {
-			return time.Duration(min(count*float64(form.unit), float64(year)))
+			millis := count * float64(form.unit.Milliseconds())
+			if count >= leastEpochMillis {
+				millis = count
+			}
+			if millis >= leastEpochMillis {
+				millis = max(millis-float64(now.UnixMilli()), 0)
+			}
+			return time.Duration(min(millis*float64(time.Millisecond), float64(year)))
 		}
 	}
 	if date, err := http.ParseTime(strings.TrimSpace(header.Get("Retry-After"))); err == nil {
@@ -121,6 +138,9 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 
 // Unreachable observes a failure to get any reply.
 func Unreachable(err error) wait.Observation {
+	if refusal, refused := errors.AsType[*proxyError](err); refused {
+		return refusal.observe()
+	}
 	seen := wait.Observation{Detail: err.Error(), Evidence: wait.Evidence{Text: err.Error()}}
 	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
 	opErr, isOp := errors.AsType[*net.OpError](err)
@@ -148,7 +168,7 @@ func Unreachable(err error) wait.Observation {
 		seen.State = "TLS handshake failed"
 		seen.Doubt(wait.DefaultGrace, "Check that the port speaks TLS, and whether it wants a client certificate.")
 	case errors.Is(err, errTooLarge):
-		seen.State = "reply too large"
+		seen.State, seen.Permanent = "reply too large", true
 		seen.Doubt(wait.DefaultGrace, "Point the gate at an address with a smaller reply.")
 	case errors.Is(err, syscall.ECONNREFUSED), strings.Contains(err.Error(), "actively refused"): // Windows has its own errno.
 		seen.State, seen.Hint = "connection refused", "Nothing listens at that address. Check the host and the port."
