@@ -93,7 +93,7 @@ func TestWorkspaceGateNamesTheCause(t *testing.T) {
 	}{
 		"wrong token":  {"", "token_wo = \"wrong\"\ngrace = \"50ms\"", nil, []string{"HTTP 401", "credentials were refused", "grace of 50ms"}},
 		"private link": {"", `grace = "0s"`, sim.PrivateLink, []string{"302 to the login page: private-link-validation-error", "resolves to the private address 127.0.0.1"}},
-		"no such name": {"never.example.test", short, nil, []string{"DNS: no such host", "does not resolve from here", "time-out of 1s"}},
+		"no such name": {"never.example.test", short, nil, []string{"DNS: no such host", "does not resolve from here", "timeout of 1s"}},
 		"a user's rule": {"", `rules = [{ status = [503], message_regex = "unavailable", verdict = "failed" }]`, sim.Unavailable,
 			[]string{"HTTP 503 TEMPORARILY_UNAVAILABLE (rules[0])"}},
 	} {

@@ -17,7 +17,7 @@ const (
 	Ready
 	// Failed ends the wait.
 	Failed
-	// Doubtful is pending for now, and failed once the same State has lasted for Grace.
+	// Doubtful is pending for now, and failed once doubt has lasted for Grace. See doubt for the clock.
 	Doubtful
 )
 
@@ -27,7 +27,7 @@ const DefaultGrace = 2 * time.Minute
 // Observation is the outcome of one attempt.
 type Observation struct {
 	Verdict Verdict
-	// State is short and stays the same while the cause does: a change starts a new row of the timeline and a new grace period.
+	// State is short and stays the same while the cause does: a change starts a new row of the timeline.
 	State  string
 	Detail string
 	// Items are further lines of the error, such as the machines that are left.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 )
 
@@ -49,89 +48,77 @@ func (r Report) Headline(complaint string) string {
 	return fmt.Sprintf("%s after %s", complaint, Round(r.Elapsed))
 }
 
-// Detail is the timeline of each check, followed by what to do about it.
+// Detail is the timeline and the target of each check, followed by what to do about it.
 func (r Report) Detail() string {
-	var table strings.Builder
-	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, timeline := range r.Timelines {
-		name := timeline.Check
-		for _, row := range timeline.rows() {
-			// The indent keeps Terraform from reflowing the table. A Builder cannot fail.
-			_, _ = fmt.Fprintf(columns, "  %s\t%s\n", name, row)
-			name = ""
+	groups := groupBy(r.Timelines, r.alike)
+	paragraphs := []string{table(groups), targets(r.Timelines)}
+	for _, g := range groups {
+		paragraphs = append(paragraphs, r.advice(g)...)
+	}
+	var distinct []string
+	for _, paragraph := range append(paragraphs, r.ending()) {
+		if paragraph != "" && !slices.Contains(distinct, paragraph) {
+			distinct = append(distinct, paragraph)
 		}
 	}
-	_ = columns.Flush()
-
-	var lines []string
-	for line := range strings.Lines(table.String()) {
-		lines = append(lines, strings.TrimRight(line, " \n"))
-	}
-	paragraphs := []string{strings.Join(lines, "\n")}
-	for _, timeline := range r.Timelines {
-		for _, paragraph := range r.advice(timeline) {
-			if paragraph != "" && !slices.Contains(paragraphs, paragraph) {
-				paragraphs = append(paragraphs, paragraph)
-			}
-		}
-	}
-	if ending := r.ending(); ending != "" {
-		paragraphs = append(paragraphs, ending)
-	}
-	return strings.Join(paragraphs, "\n\n")
+	return strings.Join(distinct, "\n\n")
 }
 
-func (t *Timeline) rows() []string {
-	switch {
-	case len(t.Spans) == 0:
-		return []string{"no answer yet\t"}
-	case len(t.Spans) == 1 && t.passing():
-		return []string{"ready\t"}
-	}
-	var rows []string
-	for i, span := range t.Spans {
-		if i == firstSpans && t.Dropped > 0 {
-			rows = append(rows, fmt.Sprintf("...\t%d more changes", t.Dropped))
-		}
-		period, text := Round(span.From).String(), span.text()
-		if to := Round(span.To).String(); to != period {
-			period += "-" + to
-		}
-		if span.Count > 1 {
-			text += fmt.Sprintf(" (x%d)", span.Count)
-		}
-		rows = append(rows, period+"\t"+text)
-	}
-	return rows
+// blames says whether the check kept the gate shut. If time ran out while all were passing, its last miss did.
+func (r Report) blames(t Timeline) bool {
+	return !t.passing() || (r.Outcome == TimedOut && r.AllPassing)
 }
 
-func (r Report) advice(t Timeline) []string {
-	// A passing check needs no advice, unless time ran out while all were passing: then its last miss is the cause.
-	if t.passing() && (r.Outcome != TimedOut || !r.AllPassing) {
-		return nil
+func (r Report) advice(g group) []string {
+	var paragraphs []string
+	var longest pause
+	var paused string
+	for _, t := range g {
+		if !r.blames(t) {
+			continue
+		}
+		if len(t.LastMiss.Items) > 0 && !t.passing() {
+			paragraphs = append(paragraphs, "  "+strings.Join(t.LastMiss.Items, "\n  "))
+		}
+		paragraphs = append(paragraphs, t.LastMiss.Hint)
+		if t.pause.outweighs(longest) {
+			longest, paused = t.pause, t.Check
+		}
 	}
-	var items string
-	if len(t.LastMiss.Items) > 0 && !t.passing() {
-		items = "  " + strings.Join(t.LastMiss.Items, "\n  ")
-	}
-	return []string{items, t.LastMiss.Hint}
+	return append(paragraphs, longest.note(paused, r.Policy))
 }
 
 func (r Report) ending() string {
+	reason, moreTime := r.reason()
+	// One cause that cannot clear keeps the gate shut, whichever check ended the wait.
+	hopeless := func(t Timeline) bool { return r.blames(t) && (t.LastMiss.Permanent || t.doubt.permanent) }
+	if reason == "" || slices.ContainsFunc(r.Timelines, hopeless) {
+		return reason
+	}
+	return reason + " " + moreTime
+}
+
+// reason says which clock ran out, if one did, and how to give it more time.
+func (r Report) reason() (reason, moreTime string) {
 	for _, t := range r.Timelines {
-		if t.Failed && t.Last.Verdict == Doubtful {
-			return fmt.Sprintf("The reply to %s did not change within its grace of %s. "+
-				"If it only needs longer, raise grace or add a rule.", t.Check, t.Last.Grace)
+		if !t.Failed || t.Last.Verdict != Doubtful {
+			continue
 		}
+		grace := t.doubt.first().grace
+		reason = fmt.Sprintf("The replies to %s varied, but none showed progress within the grace of %s.", t.Check, grace)
+		if t.doubt.unchanged() {
+			reason = fmt.Sprintf("The reply to %s did not change within its grace of %s.", t.Check, grace)
+		}
+		return reason, "If it only needs longer, raise grace or add a rule."
 	}
 	switch {
 	case r.Outcome != TimedOut:
-		return ""
+		return "", ""
 	case r.AllPassing:
-		return fmt.Sprintf("All checks were passing at the end, but only for %s of the %s that stable_for asks. "+
-			"Raise the time-out.", Round(r.PassingFor), r.Policy.StableFor)
+		return fmt.Sprintf("All checks were passing at the end, but only for %s of the %s that stable_for asks.",
+			Round(r.PassingFor), r.Policy.StableFor), "Raise the timeout."
 	default:
-		return fmt.Sprintf("The time-out of %s ran out. If it only needs longer, raise it in the timeouts block.", r.Policy.Timeout)
+		return fmt.Sprintf("The timeout of %s ran out.", r.Policy.Timeout), "If it only needs longer, raise it in the timeouts block."
 	}
 }
 

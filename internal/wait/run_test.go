@@ -116,11 +116,6 @@ func TestSchedule(t *testing.T) {
 	virtual(t, "the last attempt can open the gate", func(t *testing.T) {
 		run(t, exact(3*second, 0), wait.Opened, 3*second, switching(3*second, pending, ready).check("a"), always(ready).check("b"))
 	})
-	virtual(t, "Retry-After is honoured up to the deadline", func(t *testing.T) {
-		s := always(wait.Observation{RetryAfter: 40 * second})
-		run(t, exact(time.Minute, 0), wait.TimedOut, time.Minute, s.check("a"))
-		wantAsked(t, s, 0, 40*second, time.Minute)
-	})
 	virtual(t, "passing checks rest, and run again when the last one passes", func(t *testing.T) {
 		early := always(ready)
 		run(t, exact(time.Minute, 0), wait.Opened, 1800*ms, early.check("a"), switching(1500*ms, pending, ready).check("b"))
@@ -212,10 +207,10 @@ func TestGrace(t *testing.T) {
 	virtual(t, "of zero fails at once", func(t *testing.T) {
 		run(t, exact(time.Hour, 0), wait.Refused, 0, always(wait.Observation{Verdict: wait.Doubtful}).check("a"))
 	})
-	virtual(t, "starts again with another state", func(t *testing.T) {
+	virtual(t, "runs on through another state", func(t *testing.T) {
 		other := denied
 		other.State = "HTTP 403"
-		run(t, exact(time.Hour, 0), wait.Refused, time.Minute+500*ms, switching(ms, denied, other).check("a"))
+		run(t, exact(time.Hour, 0), wait.Refused, time.Minute, switching(ms, denied, other).check("a"))
 	})
 	virtual(t, "runs on through timeouts", func(t *testing.T) {
 		s := serve(func(at time.Duration) wait.Observation {

@@ -37,7 +37,7 @@ type schedule struct {
 func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {
 	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.Timeout)}
 	for _, check := range checks {
-		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name}, next: now})
+		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target}, next: now})
 	}
 	return s
 }
@@ -119,10 +119,7 @@ func (s *schedule) record(check *tracker, seen Observation, now time.Time) (chan
 
 	check.next = now.Add(s.policy.backoff(check.timeline.Attempts))
 	if !check.passing {
-		if seen.Verdict == Doubtful {
-			check.next = earlier(check.next, s.start.Add(check.timeline.since+seen.Grace))
-		}
-		check.next = later(check.next, now.Add(seen.RetryAfter))
+		s.restAfterMiss(check, seen, now)
 		s.windowStart = time.Time{}
 		for _, other := range s.checks {
 			other.passedAtEnd = false
@@ -142,6 +139,22 @@ func (s *schedule) record(check *tracker, seen Observation, now time.Time) (chan
 		s.windowStart = now
 	}
 	return changed
+}
+
+// restAfterMiss moves the next attempt up to the end of the grace, and back for the server's Retry-After.
+func (s *schedule) restAfterMiss(check *tracker, seen Observation, now time.Time) {
+	timeline, left := &check.timeline, s.deadline.Sub(now)
+	if timeline.Failed || left <= 0 {
+		return
+	}
+	if seen.Verdict == Doubtful {
+		check.next = earlier(check.next, s.start.Add(timeline.doubt.first().end()))
+	}
+	rest := newPause(seen.RetryAfter, min(check.next.Sub(now), left), left)
+	check.next = now.Add(rest.taken)
+	if rest.outweighs(timeline.pause) {
+		timeline.pause = rest
+	}
 }
 
 func (s *schedule) report(outcome Outcome, now time.Time) Report {

@@ -34,6 +34,7 @@ func (s Span) text() string {
 // Timeline is the bounded history of one check.
 type Timeline struct {
 	Check    string
+	Target   string
 	Spans    []Span
 	Dropped  int
 	Attempts int
@@ -43,23 +44,22 @@ type Timeline struct {
 	LastMiss Observation
 	Failed   bool
 
-	since time.Duration // when Last's state began
+	doubt doubt
+	pause pause // the longest that a server asked for
 }
 
 func (t *Timeline) add(seen Observation, at time.Duration) (changed bool) {
+	t.doubt.add(seen, at)
 	seen.Evidence = Evidence{}
 	ready := seen.Verdict == Ready
 	if !seen.TimedOut || t.Attempts == 0 || t.Last.Verdict == Ready {
-		if t.Attempts == 0 || seen.State != t.Last.State || seen.Verdict != t.Last.Verdict {
-			t.since = at
-		}
 		t.Last = seen
 		if !ready {
 			t.LastMiss = seen
 		}
 	}
 	t.Attempts++
-	t.Failed = seen.Verdict == Failed || (seen.Verdict == Doubtful && at-t.since >= seen.Grace)
+	t.Failed = seen.Verdict == Failed || (seen.Verdict == Doubtful && at >= t.doubt.first().end())
 
 	if len(t.Spans) > 0 {
 		span := &t.Spans[len(t.Spans)-1]
@@ -79,6 +79,8 @@ func (t *Timeline) add(seen Observation, at time.Duration) (changed bool) {
 }
 
 func (t *Timeline) passing() bool { return len(t.Spans) > 0 && t.Spans[len(t.Spans)-1].Ready }
+
+func (t *Timeline) alwaysPassed() bool { return len(t.Spans) == 1 && t.passing() }
 
 // change is the progress line for the newest span.
 func (t *Timeline) change() string {
