@@ -133,26 +133,27 @@ func Ints(target *List[int], name string, check func(int) error, description str
 // Object declares an object, as in name = { ... }.
 func Object(target *Node, name, description string, fields ...Argument) Argument {
 	return Argument{Name: name, Description: description, Nesting: NestedObject, Fields: func() []Argument { return fields },
-		node: target, fill: func(raw cty.Value) { target.readFields(raw, fields) }}
+		node: target, fill: func(raw cty.Value) { target.readObject(raw, fields) }}
 }
 
 // Block declares a block that may be written once.
 func Block(target *Node, name, description string, fields ...Argument) Argument {
 	block := Object(target, name, description, fields...)
-	block.Nesting = NestedBlock
+	block.Nesting, block.fill = NestedBlock, func(raw cty.Value) { target.readFields(raw, fields) }
 	return block
 }
 
 // Objects declares a list of objects, as in name = [{ ... }].
 func Objects[T any](target *List[T], name string, fields func(*T) []Argument, description string) Argument {
 	return Argument{Name: name, Description: description, Nesting: NestedObjects, Fields: func() []Argument { return fields(new(T)) },
-		node: &target.Node, fill: target.filler(func(item *Value[T], raw cty.Value) { item.readFields(raw, fields(&item.value)) })}
+		node: &target.Node, fill: target.filler(func(item *Value[T], raw cty.Value) { item.readObject(raw, fields(&item.value)) })}
 }
 
 // Blocks declares a block that may be repeated.
 func Blocks[T any](target *List[T], name string, fields func(*T) []Argument, description string) Argument {
 	blocks := Objects(target, name, fields, description)
 	blocks.Nesting = NestedBlocks
+	blocks.fill = target.filler(func(item *Value[T], raw cty.Value) { item.readFields(raw, fields(&item.value)) })
 	return blocks
 }
 

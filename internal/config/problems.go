@@ -48,6 +48,8 @@ type Problem struct {
 	Path            Path
 	Warning         bool
 	Summary, Detail string
+	// yields marks a warning that an error about the same value makes needless.
+	yields bool
 }
 
 // Problems are those of one configuration.
@@ -55,6 +57,11 @@ type Problems []Problem
 
 // add drops a repeat, as when two timeouts inherit one bad value.
 func (p *Problems) add(problem Problem) {
+	if !problem.Warning {
+		*p = slices.DeleteFunc(*p, func(other Problem) bool {
+			return other.yields && cty.Path(problem.Path).HasPrefix(cty.Path(other.Path))
+		})
+	}
 	if !slices.ContainsFunc(*p, func(other Problem) bool { return other.Summary == problem.Summary && other.Detail == problem.Detail }) {
 		*p = append(*p, problem)
 	}

@@ -22,6 +22,13 @@ type call struct {
 	body any
 	// overrun lets a request that makes something outlive its attempt, so that we learn what it made.
 	overrun time.Duration
+	// shape is nil only where the caller demands a field of the reply itself.
+	shape *shape
+}
+
+func (c call) expecting(reply *shape) call {
+	c.shape = reply
+	return c
 }
 
 func post(path string, body any) call { return call{method: http.MethodPost, path: path, body: body} }
@@ -82,6 +89,13 @@ func (a response) pending(state, hint string) response {
 	return response{Observation: a.reply.WithVerdict(wait.Observation{State: state, Hint: hint}), reply: a.reply}
 }
 
+// moving is pending for a reply that shows the work going on.
+func (a response) moving(state string) response {
+	a = a.pending(state, "")
+	a.Progress = true
+	return a
+}
+
 // doubtful is for a good reply that may never become the awaited one. It fails after the grace period.
 func (a response) doubtful(state string, grace time.Duration, hint string) response {
 	a = a.pending(state, hint)
@@ -118,7 +132,10 @@ func (s *Session) do(ctx context.Context, c call, result any) response {
 	reply := s.client.Do(ctx, request)
 	s.Answered(request.Header, reply)
 	got := s.judge(reply)
-	if id := reply.Header.Get("X-Databricks-Org-Id"); got.ok() && id != "" && strings.Trim(id, "0123456789") == "" {
+	if got.ok() && c.shape != nil && !c.shape.fits(reply) {
+		got.Observation = reply.UnexpectedBody()
+	}
+	if id := reply.Header.Get(orgIDHeader); got.ok() && id != "" && strings.Trim(id, "0123456789") == "" {
 		s.reportedID.Store(&id)
 	}
 	if got.ok() && result != nil && json.Unmarshal(reply.Body, result) != nil {

@@ -56,9 +56,9 @@ var fileStores = map[string]struct{ noun, api, folder string }{
 func (c *Canary) write() call {
 	switch store := fileStores[c.kind]; c.kind {
 	case "dbfs":
-		return post(store.api+"/put", fileRequest{Path: store.folder + c.name, Contents: canaryContent, Overwrite: true})
+		return post(store.api+"/put", fileRequest{Path: store.folder + c.name, Contents: canaryContent, Overwrite: true}).expecting(acknowledgment)
 	case "workspace_file":
-		return post(store.api+"/import", fileRequest{Path: store.folder + c.name, Content: canaryContent, Format: "AUTO", Overwrite: true})
+		return post(store.api+"/import", fileRequest{Path: store.folder + c.name, Content: canaryContent, Format: "AUTO", Overwrite: true}).expecting(acknowledgment)
 	}
 	return post(initScripts, struct {
 		Name    string `json:"name"`
@@ -123,7 +123,7 @@ func (c *Canary) remove(ctx context.Context) response {
 				Name string `json:"name"`
 			} `json:"scripts"`
 		}
-		outcome = c.session.do(ctx, get(initScripts, nil), &listed)
+		outcome = c.session.do(ctx, listInitScripts, &listed)
 		for _, script := range listed.Scripts {
 			if strings.HasPrefix(script.Name, c.name) && script.ID != "" && !slices.Contains(c.scriptIDs, script.ID) {
 				c.scriptIDs = append(c.scriptIDs, script.ID)
@@ -142,7 +142,7 @@ func (c *Canary) remove(ctx context.Context) response {
 
 // discard is a delete for which "not there", and an empty 2xx, are success too.
 func (c *Canary) discard(ctx context.Context, request call) response {
-	got := c.session.do(ctx, request, nil)
+	got := c.session.do(ctx, request.expecting(acknowledgment), nil)
 	if (got.reply.Success() && got.reply.Empty()) || (got.reply.Status == http.StatusNotFound && got.errorMatches(objectMissing) && !got.errorMatches(apiMissing)) {
 		got.Verdict = wait.Ready
 	}

@@ -2,11 +2,13 @@ package databricks
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"terraform-provider-readiness/internal/wait"
 )
@@ -16,7 +18,7 @@ const (
 	scim         = "/api/2.0/preview/scim/v2"
 )
 
-// read is a GET that passes on a JSON object. An empty list arrives as {}, so only some reads can ask for more.
+// read is a GET that passes on a reply of the call's shape. An empty list arrives as {}, so only some reads can ask for more.
 type read struct {
 	call
 	// needs names a field that must hold a text or a list that is not empty.
@@ -24,28 +26,31 @@ type read struct {
 }
 
 var (
-	currentUser   = get(scim+"/Me", url.Values{"excludedAttributes": {"entitlements"}})
+	currentUser   = get(scim+"/Me", url.Values{"excludedAttributes": {"entitlements"}}).expecting(&shape{others: []string{"id", "userName", "groups"}})
 	sparkVersions = get("/api/2.1/clusters/spark-versions", nil)
 	nodeTypes     = get("/api/2.1/clusters/list-node-types", nil)
 	oneResult     = url.Values{"max_results": {"1"}}
 	rootPath      = url.Values{"path": {"/"}}
+
+	listPools       = get("/api/2.0/instance-pools/list", url.Values{}).expecting(listOf("instance_pools"))
+	listWarehouses  = get("/api/2.0/sql/warehouses", url.Values{}).expecting(listOf("warehouses"))
+	listInitScripts = get(initScripts, nil).expecting(listOf("scripts"))
 )
 
 var readChecks = map[string]read{
 	"identity":            {currentUser, "id"},
 	"spark_versions":      {sparkVersions, "versions"},
 	"node_types":          {nodeTypes, "node_types"},
-	"clusters":            {call: get("/api/2.1/clusters/list", url.Values{"page_size": {"1"}})},
-	"instance_pools":      {call: get("/api/2.0/instance-pools/list", nil)},
-	"jobs":                {call: get("/api/2.2/jobs/list", url.Values{"limit": {"1"}})},
-	"sql_warehouses":      {call: get("/api/2.0/sql/warehouses", nil)},
-	"secrets":             {call: get("/api/2.0/secrets/scopes/list", nil)},
+	"clusters":            {call: get(clustersAPI+"/list", url.Values{"page_size": {"1"}}).expecting(listOf("clusters"))},
+	"instance_pools":      {call: listPools},
+	"jobs":                {call: get("/api/2.2/jobs/list", url.Values{"limit": {"1"}}).expecting(listOf("jobs"))},
+	"sql_warehouses":      {call: listWarehouses},
+	"secrets":             {call: get("/api/2.0/secrets/scopes/list", nil).expecting(listOf("scopes"))},
 	"workspace_files":     {get("/api/2.0/workspace/get-status", rootPath), "object_type"},
-	"dbfs":                {call: get("/api/2.0/dbfs/list", rootPath)},
-	"global_init_scripts": {call: get(initScripts, nil)},
-	"storage_credentials": {call: get(unityCatalog+"/storage-credentials", oneResult)},
-	"external_locations":  {call: get(unityCatalog+"/external-locations", oneResult)},
-	"catalogs":            {call: get(unityCatalog+"/catalogs", oneResult)},
+	"global_init_scripts": {call: listInitScripts},
+	"storage_credentials": {call: get(unityCatalog+"/storage-credentials", oneResult).expecting(listOf("storage_credentials"))},
+	"external_locations":  {call: get(unityCatalog+"/external-locations", oneResult).expecting(listOf("external_locations"))},
+	"catalogs":            {call: get(unityCatalog+"/catalogs", oneResult).expecting(listOf("catalogs"))},
 }
 
 // DefaultChecks are run when the user names none.
@@ -53,13 +58,16 @@ var DefaultChecks = []string{"identity", "spark_versions", "node_types"}
 
 // CheckNames lists the reading checks.
 func CheckNames() []string {
-	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(readChecks)), "metastore")))
+	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(readChecks)), "dbfs", "metastore")))
 }
 
 // Read is the probe for one of CheckNames.
 func (s *Session) Read(name string) wait.Probe {
-	if name == "metastore" {
+	switch name {
+	case "metastore":
 		return s.Metastore
+	case "dbfs":
+		return s.dbfsRoot
 	}
 	return func(ctx context.Context) wait.Observation {
 		seen, _ := s.read(ctx, readChecks[name])
@@ -70,11 +78,8 @@ func (s *Session) Read(name string) wait.Probe {
 // read also returns the needed field, if that is a text.
 func (s *Session) read(ctx context.Context, r read) (wait.Observation, string) {
 	var fields map[string]json.RawMessage
-	got := s.do(ctx, r.call, &fields)
-	if s.Anonymous && got.reply.Status == http.StatusUnauthorized && got.Verdict == wait.Doubtful {
-		return anonymousRefusal(got), ""
-	}
-	if !got.ok() || r.needs == "" {
+	got := s.doRead(ctx, r.call, &fields)
+	if !got.ok() || !got.reply.Success() || r.needs == "" {
 		return got.Observation, ""
 	}
 
@@ -86,13 +91,29 @@ func (s *Session) read(ctx context.Context, r read) (wait.Observation, string) {
 	return got.pending("HTTP 200 with no "+r.needs, "The API answers, but has no "+r.needs+" to give yet.").Observation, ""
 }
 
-// anonymousRefusal counts the API's own 401 as up. One from a proxy's login page says nothing about the workspace.
-func anonymousRefusal(got response) wait.Observation {
-	seen := got.Observation
-	if !got.reply.IsMarkup() || got.reply.Header.Get("X-Databricks-Reason-Phrase") != "" || got.reply.Header.Get("Server") == "databricks" {
-		seen.Verdict, seen.Detail = wait.Ready, "the API is up"
-	} else {
-		seen.Hint = "This 401 does not look like the workspace's API. If it is, add: rules = [{ status = [401], verdict = \"ready\" }]"
+// dbfsRoot asks after a file that is not there, since the root can be listed even when it is disabled.
+func (s *Session) dbfsRoot(ctx context.Context) wait.Observation {
+	path := "/readiness-absent-" + strings.ToLower(rand.Text())
+	got := s.doRead(ctx, get("/api/2.0/dbfs/get-status", url.Values{"path": {path}}), nil)
+	switch {
+	case got.ok() && got.reply.Success():
+		return got.reply.UnexpectedBody()
+	case got.cause == notFound && got.Evidence.Code == "RESOURCE_DOES_NOT_EXIST" && fromDatabricks(got.reply):
+		return wait.Observation{Verdict: wait.Ready} // with no evidence, or a rule for 404 would take the pass for an error
 	}
-	return seen
+	return got.Observation
+}
+
+// doRead is do, except that without credentials the API's own 401 counts as up. A proxy's says nothing about the workspace.
+func (s *Session) doRead(ctx context.Context, c call, result any) response {
+	got := s.do(ctx, c, result)
+	if !s.Anonymous || got.reply.Status != http.StatusUnauthorized || got.Verdict != wait.Doubtful {
+		return got
+	}
+	if got.Permanent = false; fromDatabricks(got.reply) {
+		got.Verdict, got.Detail = wait.Ready, "the API is up"
+	} else {
+		got.Hint = "This 401 does not look like the workspace's API. If it is, add: rules = [{ status = [401], verdict = \"ready\" }]"
+	}
+	return got
 }

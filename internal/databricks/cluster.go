@@ -50,7 +50,9 @@ type clusterRef struct {
 	ID string `json:"cluster_id"`
 }
 
-func clusterAction(action, id string) call { return post(clustersAPI+"/"+action, clusterRef{id}) }
+func clusterAction(action, id string) call {
+	return post(clustersAPI+"/"+action, clusterRef{id}).expecting(acknowledgment)
+}
 
 var (
 	clusterMissing  = anyOf("RESOURCE_DOES_NOT_EXIST", `Cluster \S* ?does not exist`, "terminated or unpinned more than")
@@ -87,7 +89,7 @@ func (s *Session) findClusters(ctx context.Context, pinnedOnly bool, wanted func
 		query.Set("filter_by.is_pinned", "true")
 	}
 	var found []cluster
-	got := eachPage(ctx, s, get(clustersAPI+"/list", query), func(page clusterPage) {
+	got := eachPage(ctx, s, get(clustersAPI+"/list", query).expecting(listOf("clusters")), func(page clusterPage) {
 		for _, listed := range page.Clusters {
 			if wanted(listed) {
 				found = append(found, listed)

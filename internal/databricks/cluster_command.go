@@ -84,7 +84,7 @@ func (c *command) attempt(ctx context.Context) wait.Observation {
 		if status.Status == "Error" {
 			return c.failed(ctx, "the context could not be made")
 		} else if status.Status != "Running" {
-			return wait.Observation{State: "command: context is " + status.Status, Evidence: wait.Evidence{Preliminary: true}}
+			return wait.Observation{State: "command: context is " + status.Status, Progress: status.Status == "Pending", Evidence: wait.Evidence{Preliminary: true}}
 		}
 		if problem := ask(post("/api/1.2/commands/execute", commandRef{c.clusterID, c.contextID, "python", listMounts}), true); problem != nil {
 			return *problem
@@ -97,6 +97,8 @@ func (c *command) attempt(ctx context.Context) wait.Observation {
 	}
 
 	switch {
+	case status.Status == "Finished" && status.Results.Type == "":
+		return c.failed(ctx, "the command finished with no results")
 	case status.Status == "Finished" && status.Results.Type != "error":
 		c.reset(ctx)
 		c.passed = true
@@ -104,7 +106,8 @@ func (c *command) attempt(ctx context.Context) wait.Observation {
 	case status.Status == "Finished", status.Status == "Error", status.Status == "Cancelled":
 		return c.failed(ctx, cmp.Or(status.Results.Summary, status.Results.Cause, status.Status))
 	}
-	return wait.Observation{State: "command is " + status.Status, Evidence: wait.Evidence{Preliminary: true}}
+	moving := status.Status == "Queued" || status.Status == "Running"
+	return wait.Observation{State: "command is " + status.Status, Progress: moving, Evidence: wait.Evidence{Preliminary: true}}
 }
 
 func (c *command) failed(ctx context.Context, reason string) wait.Observation {

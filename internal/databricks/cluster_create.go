@@ -11,6 +11,8 @@ import (
 
 const (
 	createOverrun = 10 * time.Second
+	// A serverless-only workspace gives the error of one that is starting, for ever.
+	workersGrace = 10 * time.Minute
 	// A new cluster can be slow to show in the list.
 	searchesBeforeResending = 5
 )
@@ -48,6 +50,10 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 		return "", problem
 	}
 
+	if wait.AtDeadline(ctx) {
+		return "", heldBack
+	}
+
 	request := struct {
 		clusterSettings
 		Workers int `json:"num_workers"` // 0 must be sent
@@ -59,6 +65,11 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 	}
 	if got.ok() {
 		got.Observation = got.reply.UnexpectedBody()
+	}
+	if got.cause == noWorkers {
+		got.Doubt(workersGrace, "The workspace has no compute plane for clusters. A new workspace usually gets one within minutes, "+
+			"so this one may be serverless-only. Such a workspace cannot run a mount cluster.")
+		got.Permanent = true
 	}
 	if got.mayHaveActed() {
 		c.unanswered++

@@ -19,12 +19,13 @@ func (s *Session) DeleteCluster(id string) wait.Probe {
 			step, got = "delete", s.do(ctx, clusterAction("permanent-delete", id), nil)
 			if got.errorMatches(pinLimit) {
 				got.Hint = "A pinned cluster cannot be deleted, and only a workspace admin can unpin it."
+				got.Permanent = true
 			}
 		case current.State == terminating:
-			step, got = "terminate", got.pending("under way", "")
+			step, got = "terminate", got.moving("under way")
 		default:
 			if step, got = "terminate", s.do(ctx, clusterAction("delete", id), nil); got.ok() {
-				got = got.pending("under way", "")
+				got = got.moving("under way")
 			}
 		}
 		if got.ok() || got.clusterGone() {

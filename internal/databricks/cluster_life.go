@@ -1,6 +1,10 @@
 package databricks
 
-import "terraform-provider-readiness/internal/wait"
+import (
+	"slices"
+
+	"terraform-provider-readiness/internal/wait"
+)
 
 // clusterStep is what a provisioner does next to a cluster that it has just read.
 type clusterStep int
@@ -64,6 +68,7 @@ func (l clusterLife) next(current cluster, overrides wait.States) (clusterLife, 
 	if seen.Verdict == wait.Ready {
 		return l, testCluster, wait.Observation{}
 	}
+	seen.Progress = seen.Verdict == wait.Pending && slices.Contains([]string{"PENDING", "RESTARTING", "RESIZING", terminating}, current.State)
 	seen.Detail, seen.Evidence = current.StateMessage, wait.Evidence{Text: current.StateMessage, Preliminary: true}
 	return l, reportState, seen
 }

@@ -34,6 +34,9 @@ type Provisioner struct {
 	found bool
 	// pinRefusal is the workspace's reason, if it refused the pin.
 	pinRefusal string
+	// last is the previous attempt's observation, and moved says that the workspace accepted a step in this one.
+	last  *wait.Observation
+	moved bool
 }
 
 // Provision prepares the wait. It makes no request.
@@ -51,13 +54,29 @@ func (p *Provisioner) ClusterID() string { return p.desired.ID }
 // PinRefused says that the workspace would not pin the cluster.
 func (p *Provisioner) PinRefused() bool { return p.pinRefusal != "" }
 
+// heldBack stands for a create, start or update that was not sent, since nothing would follow it up.
+var heldBack = &wait.Observation{State: "no time is left for the next step", Evidence: wait.Evidence{Preliminary: true}}
+
 // Advance is the wait.Probe. It takes as many steps as it can on one read of the cluster.
 func (p *Provisioner) Advance(ctx context.Context) wait.Observation {
+	p.moved = false
+	latest := p.takeSteps(ctx)
+	if latest == heldBack && p.last != nil && p.last.Verdict != wait.Ready {
+		latest = p.last
+	}
+	p.last = latest
+	seen := *latest
+	seen.Progress = seen.Progress || p.moved
+	return seen
+}
+
+func (p *Provisioner) takeSteps(ctx context.Context) *wait.Observation {
 	var problem *wait.Observation
 	if p.desired.ID == "" {
 		if p.desired.ID, problem = p.creation.attempt(ctx); problem != nil {
-			return *problem
+			return problem
 		}
+		p.moved = true
 	}
 	p.command.clusterID = p.desired.ID
 
@@ -68,10 +87,10 @@ func (p *Provisioner) Advance(ctx context.Context) wait.Observation {
 		accepted := false
 		switch step {
 		case testCluster:
-			return p.command.attempt(ctx)
+			return new(p.command.attempt(ctx))
 		case reportState:
 			p.command.reset(ctx)
-			return seen
+			return &seen
 		case unpinCluster:
 			accepted, problem = p.unpin(ctx)
 		case pinCluster:
@@ -82,10 +101,10 @@ func (p *Provisioner) Advance(ctx context.Context) wait.Observation {
 			accepted, problem = p.start(ctx)
 		}
 		if accepted {
-			p.life = p.life.done(step, current)
+			p.life, p.moved = p.life.done(step, current), true
 		}
 	}
-	return *problem
+	return problem
 }
 
 // Cleanup closes what the wait opened, and makes sure that ClusterID names any cluster that it made.
@@ -147,7 +166,7 @@ var pinLimit = anyOf("pinned")
 
 func (a response) pinRefused() bool {
 	refusal := a.reply.Status == http.StatusForbidden || a.reply.Status == http.StatusBadRequest
-	return (refusal && a.Verdict != wait.Pending && !a.clusterGone()) || (a.reply.Status/100 == 4 && a.errorMatches(pinLimit))
+	return (refusal && a.Verdict != wait.Pending && a.cause != badCredentials && !a.clusterGone()) || (a.reply.Status/100 == 4 && a.errorMatches(pinLimit))
 }
 
 // update changes only our fields: clusters/edit would drop all the others.
@@ -165,12 +184,15 @@ func (p *Provisioner) update(ctx context.Context, current cluster) (accepted boo
 	if current.State != running && current.State != terminated && current.State != errored {
 		return false, &wait.Observation{State: "update: the cluster is " + current.State, Evidence: wait.Evidence{Preliminary: true}}
 	}
+	if wait.AtDeadline(ctx) {
+		return false, heldBack
+	}
 
 	got := p.session.do(ctx, post(clustersAPI+"/update", struct {
 		clusterRef
 		Mask     string          `json:"update_mask"`
 		Settings clusterSettings `json:"cluster"`
-	}{clusterRef{p.desired.ID}, strings.Join(mask, ","), changes}), nil)
+	}{clusterRef{p.desired.ID}, strings.Join(mask, ","), changes}).expecting(acknowledgment), nil)
 	if accepted = got.ok(); accepted {
 		got = got.pending("changed "+strings.Join(mask, ", "), "")
 	}
@@ -179,6 +201,9 @@ func (p *Provisioner) update(ctx context.Context, current cluster) (accepted boo
 
 func (p *Provisioner) start(ctx context.Context) (accepted bool, problem *wait.Observation) {
 	p.command.reset(ctx)
+	if wait.AtDeadline(ctx) {
+		return false, heldBack
+	}
 	got := p.session.do(ctx, clusterAction("start", p.desired.ID), nil)
 	if !got.ok() && !got.errorMatches(unexpectedState) { // Someone else may have started it.
 		return false, got.inStep("start")

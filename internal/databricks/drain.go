@@ -3,7 +3,6 @@ package databricks
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"time"
 
@@ -56,7 +55,7 @@ func (s *Session) livePools(ctx context.Context) wait.Observation {
 		} `json:"instance_pools"`
 	}
 	var left []string
-	got := eachPage(ctx, s, get("/api/2.0/instance-pools/list", url.Values{}), func(p page) {
+	got := eachPage(ctx, s, listPools, func(p page) {
 		for _, pool := range p.Pools {
 			if count := pool.Stats.Idle + pool.Stats.Used + pool.Stats.PendingIdle + pool.Stats.PendingUsed; count > 0 {
 				left = append(left, fmt.Sprintf("%s %q with %d instances", pool.ID, pool.Name, count))
@@ -72,7 +71,7 @@ func (s *Session) liveWarehouses(ctx context.Context) wait.Observation {
 		Warehouses []struct{ ID, Name, State string } `json:"warehouses"`
 	}
 	var left []string
-	got := eachPage(ctx, s, get("/api/2.0/sql/warehouses", url.Values{}), func(p page) {
+	got := eachPage(ctx, s, listWarehouses, func(p page) {
 		for _, warehouse := range p.Warehouses {
 			if warehouse.State != "STOPPED" && warehouse.State != "DELETED" {
 				left = append(left, fmt.Sprintf("%s %q %s", warehouse.ID, warehouse.Name, warehouse.State))
@@ -95,6 +94,7 @@ func (s *Session) Admin(ctx context.Context) wait.Observation {
 	if got.ok() && !admin {
 		got = got.doubtful("the caller is not a workspace admin", shortGrace,
 			"terminate needs a workspace admin's credentials, since no one else is sure to see all compute.")
+		got.Permanent = true
 	}
 	return got.Observation
 }

@@ -65,3 +65,35 @@ func (t Target) JudgeSuccess(reply probe.Reply) *wait.Observation {
 	}
 	return nil
 }
+
+// shape names the fields by which an API's reply is known from a gateway's. Databricks leaves out what is empty, so {} always fits.
+type shape struct {
+	list   string
+	others []string
+	// mayBeFieldless is for a write whose reply has no documented field, so that Databricks' header must vouch for any that it gains.
+	mayBeFieldless bool
+}
+
+func listOf(name string) *shape {
+	return &shape{list: name, others: []string{"next_page_token", "prev_page_token", "has_more"}}
+}
+
+var acknowledgment = &shape{others: []string{"cluster_id", "object_id"}, mayBeFieldless: true}
+
+func (s *shape) fits(reply probe.Reply) bool {
+	fields := envelopeOf(reply)
+	if list, has := fields[s.list]; has && s.list != "" {
+		return json.Unmarshal(list, new([]json.RawMessage)) == nil
+	}
+	return len(fields) == 0 || slices.ContainsFunc(s.others, func(name string) bool { return fields[name] != nil }) ||
+		(s.mayBeFieldless && reply.Header.Get(orgIDHeader) != "")
+}
+
+const orgIDHeader = "X-Databricks-Org-Id"
+
+// fromDatabricks says that an error reply has Databricks' own headers, or its form of error.
+func fromDatabricks(reply probe.Reply) bool {
+	fields := envelopeOf(reply)
+	return reply.Header.Get("X-Databricks-Reason-Phrase") != "" || reply.Header.Get(orgIDHeader) != "" ||
+		reply.Header.Get("Server") == "databricks" || (fields.filled("error_code") && fields.filled("message"))
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -56,41 +57,60 @@ func (s *Session) Principals(all []Principal) wait.Probe {
 }
 
 func (s *Session) findAll(ctx context.Context, wanted []Principal) (wait.Observation, []Principal) {
-	responses, matches := make([]response, len(wanted)), make([]int, len(wanted))
+	responses, matches := make([]response, len(wanted)), make([][]match, len(wanted))
 	var asking sync.WaitGroup
 	for i, principal := range wanted {
-		asking.Go(func() { matches[i], responses[i] = s.count(ctx, principal) })
+		asking.Go(func() { matches[i], responses[i] = s.find(ctx, principal) })
 	}
 	asking.Wait()
 
 	var missing []Principal
+	var local []string
 	for i, got := range responses {
 		switch {
 		case !got.ok():
 			return got.Observation, wanted[i : i+1]
-		case matches[i] > 1:
+		case len(matches[i]) > 1:
 			got = got.doubtful("more than one match for "+wanted[i].String(), wait.DefaultGrace, "The name is not unique. For a service principal, give its application id.")
+			got.Permanent = true
 			return got.Observation, wanted[i : i+1]
-		case matches[i] == 0:
+		case len(matches[i]) == 0:
 			missing = append(missing, wanted[i])
+		case matches[i][0].ResourceType == "WorkspaceGroup":
+			local = append(local, strconv.Quote(wanted[i].name))
 		}
 	}
 	seen := wait.Remaining("principals", missing, "These are not in the workspace yet. Check their names, and that the gate depends on their assignment.")
 	if len(missing) > 0 {
 		seen.State = "principals missing"
 	}
+	if len(local) > 0 {
+		seen.Warning = "A group is local to the workspace. Unity Catalog cannot grant to " + strings.Join(local, ", ") +
+			". If it needs grants, make the group in the account and assign it to the workspace."
+	}
 	return seen, missing
 }
 
-func (s *Session) count(ctx context.Context, p Principal) (matches int, got response) {
+// match is the meta of a principal that was found.
+type match struct{ ResourceType string }
+
+var scimList = &shape{list: "Resources", others: []string{"totalResults", "startIndex", "itemsPerPage", "schemas"}}
+
+func (s *Session) find(ctx context.Context, p Principal) (matches []match, got response) {
+	attributes := "id," + p.attribute
+	if p.collection == "Groups" {
+		attributes += ",meta"
+	}
 	var found struct{ Resources []map[string]json.RawMessage }
-	got = s.do(ctx, get(scim+"/"+p.collection, url.Values{"filter": {p.filter()}, "attributes": {"id," + p.attribute}}), &found)
+	got = s.do(ctx, get(scim+"/"+p.collection, url.Values{"filter": {p.filter()}, "attributes": {attributes}}).expecting(scimList), &found)
 	for _, resource := range found.Resources {
 		// Those who are not admins are shown fewer attributes, so only another name rules a match out.
 		name := p.name
 		_ = json.Unmarshal(resource[p.attribute], &name)
 		if len(resource) > 0 && strings.EqualFold(name, p.name) {
-			matches++
+			var meta match
+			_ = json.Unmarshal(resource["meta"], &meta) // It may be hidden too.
+			matches = append(matches, meta)
 		}
 	}
 	return matches, got

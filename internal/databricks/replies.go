@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,6 +35,9 @@ const (
 	otherCause cause = iota
 	networkRefused
 	accessDenied
+	badCredentials
+	noWorkers
+	notFound
 )
 
 // replyRow is one line of the reply table. It matches if its statuses and its pattern do, where it has them.
@@ -46,7 +50,9 @@ type replyRow struct {
 	// label tells apart causes that share a status and a code, so that each has its own grace clock.
 	label string
 	cause cause
-	hint  func(Target, probe.Reply) string
+	// permanent is for a doubtful reply that more time cannot clear.
+	permanent bool
+	hint      func(Target, probe.Reply) string
 }
 
 func anyOf(phrases ...string) *regexp.Regexp {
@@ -57,10 +63,20 @@ func fixedHint(hint string) func(Target, probe.Reply) string {
 	return func(Target, probe.Reply) string { return hint }
 }
 
+func refusedCredentials(statuses []int, pattern *regexp.Regexp, hint string) replyRow {
+	return replyRow{statuses: statuses, pattern: pattern, verdict: wait.Doubtful, grace: wait.DefaultGrace,
+		cause: badCredentials, permanent: true, hint: fixedHint(hint)}
+}
+
+var (
+	invalidToken = anyOf("Invalid access token")
+	invalidGrant = anyOf("invalid_grant")
+)
+
 // The first match wins.
 var replyTable = []replyRow{
 	{pattern: anyOf("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
-		"Unknown worker environment", "worker env .* not found"),
+		"Unknown worker environment", "worker env .* not found"), cause: noWorkers,
 		hint: fixedHint("The workspace's compute plane is still being set up.")},
 	{pattern: anyOf("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
 		hint: fixedHint("The workspace's own storage is not reachable yet. If this lasts, check the root storage and its access policy.")},
@@ -75,6 +91,9 @@ var replyTable = []replyRow{
 		hint: fixedHint("The workspace does not have this feature, so waiting cannot help. Remove the check, or turn the feature on.")},
 	{pattern: anyOf("LOCATION_OVERLAP", "overlaps with"), verdict: wait.Failed,
 		hint: fixedHint("The URL overlaps an existing external location. Name that location in external_location.")},
+	{pattern: anyOf("Expected iss claim to be"), verdict: wait.Failed, cause: badCredentials,
+		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. Sign in to the tenant that the message expects: " +
+			"check azure.tenant_id and ARM_TENANT_ID.")},
 	{statuses: []int{405, 501}, verdict: wait.Failed, hint: fixedHint("This host does not offer that API. Check that host is a workspace.")},
 
 	{pattern: anyOf("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
@@ -86,11 +105,13 @@ var replyTable = []replyRow{
 
 	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", cause: networkRefused, hint: networkHint,
 		pattern: anyOf("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
+	refusedCredentials(nil, anyOf("invalid_client"), credentialHint+" The same reply means that the service principal is not assigned to the workspace."),
+	refusedCredentials(nil, invalidGrant, invalidGrantHint),
+	refusedCredentials([]int{401, 403}, invalidToken, "The token is bad: it is mistyped, expired or revoked, or is for another workspace. "+credentialHint),
 	{statuses: []int{403}, verdict: wait.Doubtful, grace: accessGrace, cause: accessDenied, hint: accessHint},
-	{statuses: []int{401}, verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: fixedHint(credentialHint)},
-	{pattern: anyOf("invalid_client", "invalid_grant"), verdict: wait.Doubtful, grace: wait.DefaultGrace, hint: fixedHint(credentialHint)},
+	refusedCredentials([]int{401}, nil, credentialHint),
 	{statuses: []int{408, 429}, hint: fixedHint(throttledHint)},
-	{statuses: []int{404}, verdict: wait.Doubtful, grace: wait.DefaultGrace,
+	{statuses: []int{404}, verdict: wait.Doubtful, grace: wait.DefaultGrace, cause: notFound,
 		hint: fixedHint("The host does not know this API or object. Check that host is the workspace's own address.")},
 }
 
@@ -98,6 +119,9 @@ const (
 	startingHint   = "The workspace is still starting, or is having trouble. Databricks' status page may say which."
 	throttledHint  = "The workspace is throttling requests. Raise polling.min_interval if this lasts."
 	credentialHint = "The credentials were refused. Check that the token or secret is current, and is for this workspace."
+
+	invalidGrantHint = "The credentials were refused. From Google, this means the key in google_credentials: check that the key and its " +
+		"service account still exist, and this machine's clock. Otherwise check that the OIDC token or the login is current."
 )
 
 func accessHint(target Target, _ probe.Reply) string {
@@ -127,10 +151,7 @@ const privateLinkRefusal = "private-link-validation-error"
 // judge reads a reply through the table. It is Ready only as a JSON object that is not an error.
 func (t Target) judge(reply probe.Reply) response {
 	got := response{reply: reply}
-	var object *struct {
-		Code  json.RawMessage `json:"error_code"`
-		Error json.RawMessage `json:"error"`
-	}
+	fields := envelopeOf(reply)
 	switch {
 	case reply.Err != nil:
 		got.Observation = probe.Unreachable(reply.Err)
@@ -143,18 +164,14 @@ func (t Target) judge(reply probe.Reply) response {
 		}
 	case reply.Status >= http.StatusBadRequest:
 		return t.judgeError(reply)
-	case !reply.Success() || json.Unmarshal(reply.Body, &object) != nil || object == nil:
+	case !reply.Success() || fields == nil:
 		got.Observation = reply.UnexpectedBody()
-	case !blank(object.Code) || !blank(object.Error):
+	case fields.isError() || fields.isBareMessage():
 		return t.judgeError(reply)
 	default:
 		got.Observation = reply.WithVerdict(wait.Observation{Verdict: wait.Ready})
 	}
 	return got
-}
-
-func blank(value json.RawMessage) bool {
-	return slices.Contains([]string{"", "null", `""`}, string(value))
 }
 
 // JudgeError reads an error reply through the table.
@@ -165,6 +182,9 @@ func (t Target) JudgeError(reply probe.Reply) wait.Observation {
 func (t Target) judgeError(reply probe.Reply) response {
 	code, message := parseError(reply)
 	seen := response{Observation: reply.Observe(code, message), reply: reply}
+	if code == strconv.Itoa(reply.Status) {
+		seen.State = reply.Observe("", "").State
+	}
 	text := code + " " + message
 	if reply.IsMarkup() {
 		text = string(reply.Body)
@@ -174,12 +194,16 @@ func (t Target) judgeError(reply probe.Reply) response {
 		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) && (row.pattern == nil || row.pattern.MatchString(text)) {
 			seen.State += row.label
 			seen.Verdict, seen.Grace, seen.Hint, seen.cause = row.verdict, row.grace, row.hint(t, reply), row.cause
+			seen.Permanent = row.permanent || row.verdict == wait.Failed
 			return seen
 		}
 	}
-	if reply.Status >= http.StatusInternalServerError {
+	switch {
+	case reply.Status >= http.StatusInternalServerError:
 		seen.Hint = startingHint
-	} else {
+	case reply.Success() && !fromDatabricks(reply):
+		seen.Doubt(wait.DefaultGrace, "The reply has a success status, but holds an error. A gateway or proxy may have sent it: check the host and HTTPS_PROXY.")
+	default:
 		seen.Doubt(shortGrace, "")
 	}
 	return seen

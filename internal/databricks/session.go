@@ -138,7 +138,8 @@ func (s *Session) Answered(header http.Header, reply probe.Reply) {
 	_, sharedToken := s.signer.(entraSigner)
 	// A redirect or a web page suggests that the SDK's discovery was answered by the same wrong server.
 	wrongServer := !sharedToken && (reply.Redirect() || reply.IsMarkup())
-	if s.signer != nil && (reply.Status == http.StatusUnauthorized || wrongServer) {
+	refused := reply.Status == http.StatusUnauthorized || (reply.Status == http.StatusForbidden && invalidToken.Match(reply.Body))
+	if s.signer != nil && (refused || wrongServer) {
 		s.signer.forget(header)
 	}
 }

@@ -181,7 +181,7 @@ func (s *sdkSigner) judge(last *probe.Reply, err error) wait.Observation {
 	// Host metadata is optional, so its reply is nobody's verdict.
 	if last != nil && (last.URL == nil || !strings.HasSuffix(last.URL.Path, "/databricks-config")) {
 		if foreign, isForeign := errors.AsType[foreignEndpointError](last.Err); isForeign {
-			return wait.Observation{Verdict: wait.Doubtful, Grace: wait.DefaultGrace,
+			return wait.Observation{Verdict: wait.Doubtful, Grace: wait.DefaultGrace, Permanent: strings.TrimPrefix(foreign.origin, "://") != "",
 				State: "token endpoint missing, on another host or without TLS", Detail: strings.TrimPrefix(foreign.origin, "://"),
 				Hint: "No credential was sent there. If that host is yours, set databricks.discovery_url to it."}
 		}
@@ -192,6 +192,10 @@ func (s *sdkSigner) judge(last *probe.Reply, err error) wait.Observation {
 	// What follows these marks is a dump of the settings, with a token in clear.
 	message, _, _ := strings.Cut(err.Error(), ". Config: ")
 	message, _, _ = strings.Cut(message, ". Env: ")
-	return wait.Observation{Verdict: wait.Doubtful, Grace: shortGrace, State: s.choice.kind + " failed", Detail: message,
+	seen := wait.Observation{Verdict: wait.Doubtful, Grace: shortGrace, State: s.choice.kind + " failed", Detail: message,
 		Evidence: wait.Evidence{Text: message}, Hint: fmt.Sprintf("Check the settings that %s needs.", s.choice.kind)}
+	if invalidGrant.MatchString(message) {
+		seen.Hint, seen.Permanent = invalidGrantHint, true
+	}
+	return seen
 }

@@ -46,7 +46,8 @@ func (s *Session) SystemSchemas(names []string) wait.Probe {
 			return seen.Preliminary("metastore")
 		}
 		states := map[string]string{}
-		got := eachPage(ctx, s, get(unityCatalog+"/metastores/"+url.PathEscape(id)+"/systemschemas", url.Values{"max_results": {"0"}}), func(p page) {
+		list := get(unityCatalog+"/metastores/"+url.PathEscape(id)+"/systemschemas", url.Values{"max_results": {"0"}}).expecting(listOf("schemas"))
+		got := eachPage(ctx, s, list, func(p page) {
 			for _, listed := range p.Schemas {
 				states[wait.Word(listed.Schema)] = cmp.Or(listed.State, "AVAILABLE")
 			}

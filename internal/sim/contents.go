@@ -15,8 +15,10 @@ type contents struct {
 	initScripts map[string]string // names by id
 	files       map[string]bool
 	// principals holds names under "Users userName" and the like.
-	principals map[string][]string
-	locations  []string
+	principals   map[string][]string
+	locations    []string
+	localGroups  []string
+	dbfsDisabled bool
 }
 
 // Written lists the names of the init scripts and the paths of the files.
@@ -35,6 +37,15 @@ func (ws *Workspace) AddPrincipal(collection, attribute, name string) {
 		ws.principals[collection+" "+attribute] = append(ws.principals[collection+" "+attribute], name)
 	})
 }
+
+// AddLocalGroup puts in a group that the account does not know.
+func (ws *Workspace) AddLocalGroup(name string) {
+	ws.AddPrincipal("Groups", "displayName", name)
+	ws.locked(func() { ws.localGroups = append(ws.localGroups, name) })
+}
+
+// DisableDBFSRoot refuses the status of any file in the root, which can still be listed.
+func (ws *Workspace) DisableDBFSRoot() { ws.locked(func() { ws.dbfsDisabled = true }) }
 
 // AddLocation puts in an external location, which every storage URL then overlaps.
 func (ws *Workspace) AddLocation(name string) {
@@ -67,6 +78,16 @@ func (ws *Workspace) serveWrites() {
 		removed(w, ws.initScripts[r.PathValue("id")] != "")
 		delete(ws.initScripts, r.PathValue("id"))
 	})
+	ws.api("GET /api/2.0/dbfs/get-status", func(w http.ResponseWriter, r *http.Request) {
+		switch path := r.FormValue("path"); {
+		case ws.dbfsDisabled && path != "/":
+			apiError(w, http.StatusForbidden, "PERMISSION_DENIED", "Public DBFS root is disabled. Access is denied on path: "+path)
+		case path == "/" || ws.files["dbfs:"+path]:
+			writeJSON(w, http.StatusOK, object{"path": path, "is_dir": path == "/"})
+		default:
+			apiError(w, http.StatusNotFound, "RESOURCE_DOES_NOT_EXIST", "No file or directory exists on path "+path+".")
+		}
+	})
 	for store, write := range map[string][2]string{"dbfs": {"put", "contents"}, "workspace": {"import", "content"}} {
 		ws.api("POST /api/2.0/"+store+"/"+write[0], func(w http.ResponseWriter, r *http.Request) {
 			body := decode(r)
@@ -97,7 +118,11 @@ func (ws *Workspace) serveGovernance() {
 		var found []object
 		for i, name := range ws.principals[r.PathValue("collection")+" "+attribute] {
 			if strings.EqualFold(name, wanted) && r.FormValue("startIndex") <= "1" {
-				found = append(found, object{"id": fmt.Sprint(i), attribute: name})
+				resource := object{"id": fmt.Sprint(i), attribute: name}
+				if slices.Contains(ws.localGroups, name) && strings.Contains(r.FormValue("attributes"), "meta") {
+					resource["meta"] = object{"resourceType": "WorkspaceGroup"}
+				}
+				found = append(found, resource)
 			}
 		}
 		writeJSON(w, http.StatusOK, object{"totalResults": len(found), "startIndex": 1, "Resources": found})

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -28,6 +29,12 @@ func TestTheSDKWritesAndReadsContents(t *testing.T) {
 	testenv.NoError(t, w.Dbfs.Delete(ctx, files.Delete{Path: "/a"}))
 	testenv.NoError(t, w.Workspace.Delete(ctx, workspace.Delete{Path: "/b"}))
 	testenv.Equal(t, len(ws.Written()), 0)
+
+	_, err := w.Dbfs.GetStatusByPath(ctx, "/a")
+	testenv.Equal(t, errors.Is(err, sdk.ErrResourceDoesNotExist), true)
+	ws.AddLocalGroup("local")
+	local := must(w.GroupsV2.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "local"`, Attributes: "id,meta"}))(t)
+	testenv.Equal(t, local[0].Meta.ResourceType, "WorkspaceGroup")
 
 	ws.AddPrincipal("Groups", "displayName", "data")
 	testenv.Equal(t, must(w.GroupsV2.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "data"`}))(t)[0].DisplayName, "data")

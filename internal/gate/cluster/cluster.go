@@ -88,6 +88,10 @@ func (s *spec) onlyPinChanged(prior *gate.Config) bool {
 		(len(lost) > 0 || !reflect.DeepEqual(before.pinned.Pointer(), s.pinned.Pointer()))
 }
 
+func (s *spec) target(id string) string {
+	return cmp.Or(id, "a new cluster") + " in " + s.workspace.Host.Get().String()
+}
+
 func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	session, err := s.connect(request.Env)
 	if err != nil {
@@ -102,7 +106,7 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	}
 	provisioner := session.Provision(desired)
 
-	return gate.Job{Warnings: []string{session.Withheld}, Checks: []wait.Check{{Name: checkName, Probe: provisioner.Advance}},
+	return gate.Job{Warnings: []string{session.Withheld}, Checks: []wait.Check{{Name: checkName, Target: s.target(desired.ID), Probe: provisioner.Advance}},
 		Finish: func(ctx context.Context, opened bool) gate.Result {
 			result := gate.Result{Warnings: provisioner.Cleanup(ctx), Results: config.Results{}}
 			id := provisioner.ClusterID()
@@ -122,7 +126,8 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 	if err != nil {
 		return gate.Job{}, err
 	}
-	return gate.Job{Checks: []wait.Check{{Name: checkName, Probe: session.DeleteCluster(clusterID.Get(request.Prior.Results))}},
+	id := clusterID.Get(request.Prior.Results)
+	return gate.Job{Checks: []wait.Check{{Name: checkName, Target: s.target(id), Probe: session.DeleteCluster(id)}},
 		Finish: func(context.Context, bool) gate.Result {
 			return gate.Result{Advice: "A second destroy resumes. If the whole workspace is gone, remove this resource from state."}
 		}}, nil

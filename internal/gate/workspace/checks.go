@@ -41,10 +41,12 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		checks.Read("principals", host, func(r *run) wait.Probe { return r.workspace.Principals(principals) })
 	}
 	if s.federation.IsKnown() {
-		checks.Read("identity_federation", host, func(r *run) wait.Probe { return r.account.PermissionAssignments(s.federation.workspaceID.Get()) })
+		id := s.federation.workspaceID.Get()
+		checks.Read("identity_federation", "workspace "+id+" at "+s.federation.host.Get().String(),
+			func(r *run) wait.Probe { return r.account.PermissionAssignments(id) })
 	}
 	for _, entry := range s.storage.Items {
-		checks.Write(entry.Path().String(), host, func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
+		checks.Write(entry.Path().String(), entry.Get().target(), func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
 	}
 	for _, name := range config.Distinct(s.canaries.Values()) {
 		checks.Write("canary["+name+"]", host, func(r *run) wait.Probe {

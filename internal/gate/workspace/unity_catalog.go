@@ -60,6 +60,14 @@ func (s storage) validate(entry config.Node) {
 	}
 }
 
+func (s storage) target() string {
+	place, _, _ := strings.Cut(s.url.Get(), "?") // A query could hold a signature.
+	if place == "" {
+		place = "the external location " + s.location.Get()
+	}
+	return "credential " + s.credential.Get() + " on " + place
+}
+
 func (s storage) request() databricks.Storage {
 	return databricks.Storage{Credential: s.credential.Get(), URL: s.url.Get(), Location: s.location.Get(), ReadOnly: s.readOnly.Get()}
 }

@@ -1,0 +1,37 @@
+package workspace
+
+import (
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/config"
+)
+
+func TestEachCheckNamesItsTarget(t *testing.T) {
+	type fields = map[string]cty.Value
+	text, s := cty.StringVal, &spec{}
+	config.Read(cty.ObjectVal(fields{
+		"host": text("w.example.test"),
+		"storage": cty.TupleVal([]cty.Value{
+			cty.ObjectVal(fields{"credential": text("c"), "url": text("s3://lake/?sig=secret")}),
+			cty.ObjectVal(fields{"credential": text("c"), "external_location": text("lake")}),
+		}),
+		"identity_federation": cty.ObjectVal(fields{"account_host": text("a.example.test"), "account_id": text("a"), "workspace_id": text("1")}),
+	}), s.Arguments(), new(config.Problems))
+
+	got := map[string]string{}
+	for _, check := range s.checks().Bind(&run{}) {
+		got[check.Name] = check.Target
+	}
+	for name, want := range map[string]string{
+		"identity":            "https://w.example.test",
+		"storage[0]":          "credential c on s3://lake/",
+		"storage[1]":          "credential c on the external location lake",
+		"identity_federation": "workspace 1 at https://a.example.test",
+	} {
+		if got[name] != want {
+			t.Errorf("%s names %q, want %q", name, got[name], want)
+		}
+	}
+}
