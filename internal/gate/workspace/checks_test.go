@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
 )
 
 func TestEachCheckNamesItsTarget(t *testing.T) {
@@ -21,7 +22,7 @@ func TestEachCheckNamesItsTarget(t *testing.T) {
 	}), s.Arguments(), new(config.Problems))
 
 	got := map[string]string{}
-	for _, check := range s.checks().Bind(&run{}) {
+	for _, check := range s.checks().Bind(&run{account: &databricks.Session{}}) {
 		got[check.Name] = check.Target
 	}
 	for name, want := range map[string]string{
