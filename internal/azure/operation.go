@@ -53,6 +53,8 @@ type Wait struct {
 	StatePath, ErrorPath *probe.Path
 	States               wait.States
 	Export               map[string]*probe.Path
+	// Overrule, if set, applies the user's rules to one step. It must be pure.
+	Overrule func(wait.Observation) wait.Observation
 }
 
 // Operation follows one Wait. It makes the requests; plan.next decides what each reply means.
@@ -60,6 +62,8 @@ type Operation struct {
 	plan     plan
 	progress Progress
 	caller   caller
+	// last is what the latest attempt saw.
+	last wait.Observation
 }
 
 // Follow prepares a wait. It makes no request.
@@ -88,6 +92,14 @@ func (o *Operation) Progress() Progress { return o.progress }
 
 // Advance is the operation's wait.Probe. Its first call sends Start, if there is one.
 func (o *Operation) Advance(ctx context.Context) wait.Observation {
+	// A request that is accepted at the deadline would never be polled.
+	if o.progress.phase != starting || o.last.State == "" || !wait.AtDeadline(ctx) {
+		o.last = o.advance(ctx)
+	}
+	return o.last
+}
+
+func (o *Operation) advance(ctx context.Context) wait.Observation {
 	for o.progress.phase != ended {
 		method, body := http.MethodGet, []byte(nil)
 		if o.progress.phase == starting {
@@ -97,12 +109,8 @@ func (o *Operation) Advance(ctx context.Context) wait.Observation {
 		if unsent != nil {
 			return *unsent
 		}
-		got := response{Reply: reply}
-		if !reply.Success() {
-			got.problem = new(o.caller.judgeError(reply))
-		}
-
-		result := o.plan.next(o.progress, got)
+		result := o.plan.next(o.progress, o.caller.judged(reply))
+		result.seen.Progress = result.phase != o.progress.phase
 		o.progress = result.Progress
 		o.hideSignatures(o.progress.url)
 		if !result.continues {

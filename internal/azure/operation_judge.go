@@ -1,18 +1,16 @@
 package azure
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
+	"regexp"
 
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
-
-var standardPaths = []*probe.Path{probe.MustParsePath("status"), probe.MustParsePath("properties.provisioningState")}
 
 func isWord(value any) bool {
 	switch value := value.(type) {
@@ -24,21 +22,37 @@ func isWord(value any) bool {
 	return true
 }
 
-// standardState finds the state where ARM's contract puts it. The word is nil if there is none.
-func standardState(body []byte) (place string, word any) {
-	document, _ := probe.DecodeJSON(body) // What is not JSON has no state.
-	for _, path := range standardPaths {
-		if value, err := path.Find(document); err == nil && isWord(value) {
-			return path.String(), value
-		}
+const provisioningPlace = "properties.provisioningState"
+
+// standardWords reads the two places where ARM's contract puts a state, in either letter case. Each is nil if it holds no word.
+func standardWords(body []byte) (status, provisioning any) {
+	var fields struct {
+		Status     any
+		Properties struct{ ProvisioningState any }
 	}
-	return "", nil
+	_ = json.Unmarshal(body, &fields) // What is not an object has no state.
+	if isWord(fields.Status) {
+		status = fields.Status
+	}
+	if isWord(fields.Properties.ProvisioningState) {
+		provisioning = fields.Properties.ProvisioningState
+	}
+	return status, provisioning
+}
+
+// standardState prefers the status. The word is nil if there is none.
+func standardState(body []byte) (place string, word any) {
+	status, provisioning := standardWords(body)
+	if status != nil {
+		return "status", status
+	}
+	return provisioningPlace, provisioning
 }
 
 // judgment is an observation of a 2xx reply, with what the operation keeps of that reply.
 type judgment struct {
 	wait.Observation
-	// word is the state that passed, if there was one.
+	// word is the state that was read, if there was one.
 	word   string
 	output map[string]string
 	// operationFailed says that the service itself reported the failure.
@@ -46,12 +60,25 @@ type judgment struct {
 }
 
 func (s Progress) record(judged judgment) Progress {
-	s.State = cmp.Or(judged.word, s.State)
-	s.MayBeRunning = s.MayBeRunning && !judged.operationFailed
+	if judged.Verdict == wait.Ready {
+		s.State = cmp.Or(judged.word, s.State)
+	}
+	s.MayBeRunning = s.MayBeRunning && (!judged.operationFailed || judged.Verdict != wait.Failed)
 	if judged.output != nil {
 		s.Output = judged.output
 	}
 	return s
+}
+
+func (p plan) overruled(judged judgment) judgment {
+	judged.Observation = p.Overrule(judged.Observation)
+	return judged
+}
+
+// usersVerdict looks a word of the operation up in the user's own table, unless that table is about the resource.
+func (p plan) usersVerdict(word any) (verdict wait.Verdict, listed bool) {
+	verdict, listed = p.States[wait.Word(textOf(word))]
+	return verdict, listed && p.StatePath == nil
 }
 
 // judgeStatus reads the standard state of a body.
@@ -60,25 +87,28 @@ func (p plan) judgeStatus(reply probe.Reply) (judged judgment, hasState bool) {
 	if word == nil {
 		return judged, false
 	}
-	seen := p.statusStates.Judge(place, word)
-	if p.StatePath != nil && seen.Hint != "" {
-		seen.Hint = fmt.Sprintf("This is the operation's own status, which states does not cover beside state_path or preset. "+
-			"If it means done, add: rules = [{ message_regex = %q, verdict = \"ready\" }]", wait.Text(word))
-	}
-	return p.explain(reply, seen, word), true
+	return p.judgeWord(reply, place, word), true
 }
 
-// explain adds the word to an observation that passed, and the service's reason to one that failed.
-func (p plan) explain(reply probe.Reply, seen wait.Observation, word any) judgment {
-	judged := judgment{Observation: reply.WithVerdict(seen), operationFailed: seen.Verdict == wait.Failed}
-	if seen.Verdict == wait.Ready && word != nil {
-		judged.word = wait.Text(word)
+// judgeWord reads a word of the operation, as against one of the resource.
+func (p plan) judgeWord(reply probe.Reply, place string, word any) judgment {
+	seen := p.statusStates.Judge(place, word)
+	if _, listed := p.statusStates[wait.Word(wait.Text(word))]; p.StatePath != nil && !listed {
+		seen.Hint = fmt.Sprintf("This is the operation's own status, which states does not cover beside state_path or preset. "+
+			"If it means done, add: rules = [{ message_regex = %q, verdict = \"ready\" }]", regexp.QuoteMeta(wait.Text(word)))
 	}
+	return p.explain(reply, seen, word)
+}
+
+// explain adds the word to an observation, and the service's reason to one that failed.
+func (p plan) explain(reply probe.Reply, seen wait.Observation, word any) judgment {
+	judged := judgment{Observation: reply.WithVerdict(seen), word: textOf(word), operationFailed: seen.Verdict == wait.Failed}
 	if !judged.operationFailed {
 		return judged
 	}
-	failure := errorIn(reply.Body)
-	judged.Detail, judged.Items, judged.Evidence.Code = failure.String(), supportLines(reply, failure), failure.Code
+	failure := ReadError(reply)
+	judged.Detail, judged.Items = failure.String(), failure.supportLines(reply)
+	judged.Evidence.Code, judged.Evidence.InnerCodes = failure.Code, failure.InnerCodes
 	if document, err := probe.DecodeJSON(reply.Body); err == nil && p.ErrorPath != nil {
 		if reason, err := p.ErrorPath.Find(document); err == nil && reason != nil {
 			judged.Detail = cmp.Or(wait.Text(reason), judged.Detail)
@@ -87,59 +117,56 @@ func (p plan) explain(reply probe.Reply, seen wait.Observation, word any) judgme
 	return judged
 }
 
-// judgeStateless reads a 2xx with no state as done, unless its body is an error.
-func (p plan) judgeStateless(reply probe.Reply) judgment {
-	var body struct {
-		Error armError `json:"error"`
-	}
-	if json.Unmarshal(reply.Body, &body) == nil && body.Error.Code != "" {
+// judgeStateless reads a 2xx as done, unless it is an error, is cut short, or is not the service's.
+func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
+	start := bytes.TrimSpace(reply.Body)
+	switch {
+	case !topLevelError(reply).isEmpty():
 		return p.explain(reply, wait.Observation{Verdict: wait.Failed, State: fmt.Sprintf("HTTP %d with an error", reply.Status)}, nil)
+	case reply.IsWebPage(), len(start) > 0 && (start[0] == '{' || start[0] == '[') && !json.Valid(start):
+		return judgment{Observation: reply.UnexpectedBody()}
+	case s.expectsRequestID && !hasRequestID(reply):
+		seen := reply.UnexpectedBody()
+		seen.State = fmt.Sprintf("HTTP %d with no state and no Azure request id", reply.Status)
+		return judgment{Observation: seen}
 	}
 	return p.explain(reply, wait.Observation{Verdict: wait.Ready}, nil)
 }
 
-// judgeResource reads a 2xx reply from the resource, or from the result of a POST.
-// Once the operation has succeeded, only a path that the user chose can overrule it.
-func (p plan) judgeResource(s Progress, reply probe.Reply) (judged judgment) {
-	document, err := probe.DecodeJSON(reply.Body)
-	_, word := standardState(reply.Body)
-	unfinished := reply.Status == http.StatusCreated || reply.Status == http.StatusAccepted
+var (
+	inProgressWord = regexp.MustCompile(`(?i)^(in[ _-]?progress|running|accepted|pending|not[ _-]?started|started|(en|de)?queued|` +
+		`(creat|updat|delet|provision|process|start|stopp|wait|deploy)ing)$`)
+	// A Location ends on any 2xx, so a failure in the service's own words, such as TestFailed, must not pass for lack of a list.
+	failureWord = regexp.MustCompile(`(?i)(fail(ed|ure)|error|cancell?ed|aborted|timed?[ _-]?out)$`)
+)
 
+// judgeLocation reads a 2xx from a Location, where it is the status code that says whether the operation is over.
+func (p plan) judgeLocation(s Progress, reply probe.Reply) judgment {
+	status, provisioning := standardWords(reply.Body)
+	own, hasState := p.judgeStatus(reply)
+	if _, isUsers := p.usersVerdict(own.word); hasState && (isUsers || own.Verdict == wait.Failed) {
+		return own
+	}
+	if failed, found := p.failedResource(reply); found {
+		return failed
+	}
+	if reply.Status == http.StatusAccepted {
+		seen := reply.Observe("", "")
+		seen.Detail = own.word
+		return judgment{Observation: seen}
+	}
+
+	judged := p.judgeStateless(s, reply)
 	switch {
-	case (err != nil || document == nil) && !unfinished && reply.Status != http.StatusNoContent:
-		return judgment{Observation: reply.UnexpectedBody()}
-	case p.StatePath != nil:
-		seen, word := p.StatePath.Judge(document, p.resourceStates)
-		judged = p.explain(reply, seen, word)
-	case word != nil && p.Until == UntilReady && !s.succeeded:
-		judged, _ = p.judgeStatus(reply)
-	case unfinished && (!s.succeeded || reply.Status == http.StatusAccepted):
-		judged.Observation = reply.Observe("", "")
-	case p.Start == nil && p.Until == UntilReady:
-		judged.Observation = reply.WithVerdict(wait.Observation{State: "no status or properties.provisioningState",
-			Hint: `The resource has no standard state. If being there is enough, set until = "exists"; otherwise set state_path or preset.`})
-	default:
-		if judged = p.judgeStateless(reply); word != nil && s.State == "" {
-			judged.word = wait.Text(word)
-		}
+	case judged.operationFailed:
+		return judged
+	case provisioning != nil && p.judgeWord(reply, provisioningPlace, provisioning).Verdict != wait.Ready:
+		return p.judgeWord(reply, provisioningPlace, provisioning)
+	case own.Verdict == wait.Ready, status != nil && inProgressWord.MatchString(own.word) && !s.answered202 && provisioning == nil:
+		return own
+	case status != nil && failureWord.MatchString(own.word):
+		return p.explain(reply, wait.Observation{Verdict: wait.Failed, State: own.State}, status)
 	}
-	var missing string
-	if judged.output, missing = p.export(document); missing != "" && judged.Verdict == wait.Ready {
-		judged.Observation = reply.WithVerdict(wait.Observation{State: "no value for export." + missing, Detail: p.Export[missing].String(),
-			Hint: "An exported path is awaited too. If it may be absent, end it with: || ''"})
-	}
+	judged.word = own.word
 	return judged
-}
-
-// export keeps only what the user named, since a whole reply can hold keys. It also returns a name that has no value.
-func (p plan) export(document any) (output map[string]string, missing string) {
-	output = map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(p.Export)) {
-		if value, err := p.Export[name].Find(document); err == nil && value != nil {
-			output[name] = wait.Text(value)
-		} else {
-			missing = cmp.Or(missing, name)
-		}
-	}
-	return output, missing
 }

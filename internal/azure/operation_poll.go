@@ -29,68 +29,82 @@ func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *wait
 // onStatus does not take an error reply for the operation's result: the status could not be read.
 func (p plan) onStatus(s Progress, got response) transition {
 	if got.problem != nil {
-		return s.report(*got.problem)
+		return p.onPollError(s, got)
 	}
 	var body struct {
-		Status           any    `json:"status"`
-		ResourceLocation string `json:"resourceLocation"`
+		Status           any
+		ResourceLocation string
 	}
-	if err := json.Unmarshal(got.Body, &body); err != nil && body.Status == nil {
-		return s.report(got.UnexpectedBody())
+	var judged judgment
+	switch err := json.Unmarshal(got.Body, &body); {
+	case isWord(body.Status):
+		judged = p.judgeWord(got.Reply, "status", body.Status)
+	case got.Status == http.StatusAccepted:
+		judged.Observation = got.Observe("", "")
+		s.resultAddress = cmp.Or(got.Header.Get("Location"), s.resultAddress)
+	case err != nil:
+		judged.Observation = got.UnexpectedBody()
+	default:
+		judged.Observation = got.WithVerdict(wait.Observation{State: "the operation has no status", Detail: topLevelError(got.Reply).String()})
+		judged.Doubt(wait.DefaultGrace, "The polling URL answers without the status field that ARM's contract asks for.")
 	}
-	if !isWord(body.Status) {
-		return s.report(got.WithVerdict(wait.Observation{Verdict: wait.Doubtful, Grace: wait.DefaultGrace, State: "the operation has no status",
-			Hint: "The polling URL answers without the status field that ARM's contract asks for."}))
-	}
-
-	judged, _ := p.judgeStatus(got.Reply)
-	result, address := s.url, cmp.Or(body.ResourceLocation, s.resultAddress)
-	if judged.Verdict == wait.Ready && address != "" && p.Start.Method == http.MethodPost && p.needsResource() {
-		var problem *wait.Observation
-		if result, problem = p.pollingURL(p.target, "The result's address", address); problem != nil {
-			return s.report(*problem)
-		}
-	}
-	return p.afterStatus(s, got.Reply, judged, result)
+	s.resultAddress = cmp.Or(body.ResourceLocation, s.resultAddress)
+	return p.afterStatus(s, got.Reply, judged, s.url)
 }
 
 // These say nothing of the operation. Any other 4xx at a Location is its result.
 var statusesOfThePoll = []int{401, 403, 404, 408, 429}
 
 func (p plan) onLocation(s Progress, got response) transition {
+	if got.Status/100 == 4 && !slices.Contains(statusesOfThePoll, got.Status) {
+		judged := judgment{Observation: *got.problem, operationFailed: true}
+		judged.Verdict, judged.Hint = wait.Failed, ""
+		return p.afterStatus(s, got.Reply, judged, s.url)
+	}
 	if got.problem != nil {
-		seen := *got.problem
-		if got.Status/100 == 4 && !slices.Contains(statusesOfThePoll, got.Status) {
-			seen.Verdict, seen.Hint, s.MayBeRunning = wait.Failed, "", false
-		}
-		return s.report(seen)
+		return p.onPollError(s, got)
 	}
 
-	judged, hasState := p.judgeStatus(got.Reply)
-	switch {
-	case hasState:
-	case got.Status == http.StatusAccepted:
-		judged.Observation = got.Observe("", "")
-	case got.Empty() || json.Valid(got.Body):
-		judged = p.judgeStateless(got.Reply)
-	default:
-		judged.Observation = got.UnexpectedBody()
-	}
+	s.answered202 = s.answered202 || got.Status == http.StatusAccepted
+	judged := p.judgeLocation(s, got.Reply)
 	if moved := got.Header.Get("Location"); moved != "" && judged.Verdict == wait.Pending {
 		next, problem := p.pollingURL(got.URL, "Location", moved)
 		if problem != nil {
-			return s.report(*problem)
+			return s.end(*problem)
 		}
 		s.url = next
 	}
 	return p.afterStatus(s, got.Reply, judged, s.url)
 }
 
+// onPollError gives up on a polling URL that stays 404, as some do after success, and reads the resource in its place.
+func (p plan) onPollError(s Progress, got response) transition {
+	seen := *got.problem
+	if got.Status == http.StatusNotFound {
+		seen.Hint = "The operation's status URL is not found, as some are once the operation is over. " +
+			"To learn the result, read the resource with a second readiness_lro_wait that has no start."
+	}
+	seen = p.Overrule(seen)
+	if got.Status != http.StatusNotFound || seen.Verdict != wait.Doubtful || p.Start.Method == http.MethodPost {
+		return p.afterStatus(s, got.Reply, judgment{Observation: seen}, s.url)
+	}
+
+	if s.missingSince = cmp.Or(s.missingSince, got.at); got.at.Sub(s.missingSince) < seen.Grace {
+		seen.Verdict = wait.Pending // Its grace ends in another request, not in an error.
+		return s.report(seen)
+	}
+	if s.statusLost = true; p.Start.Method == http.MethodDelete {
+		return s.to(awaitingDeletion, p.target).proceed()
+	}
+	return p.watch(s).proceed()
+}
+
 func (p plan) needsResource() bool { return p.StatePath != nil || len(p.Export) > 0 }
 
-// afterStatus goes on from the operation's own status to whatever must be read once it has succeeded.
+// afterStatus goes on from the operation's own status to whatever must be read once it has succeeded. A rule passes only this step.
 // result is where a POST's or DELETE's result can be polled, or nil if this reply is all that there will be.
 func (p plan) afterStatus(s Progress, reply probe.Reply, judged judgment, result *url.URL) transition {
+	judged = p.overruled(judged)
 	s = s.record(judged)
 	if judged.Verdict != wait.Ready || (p.Until == UntilReady && !p.needsResource()) {
 		if result == nil {
@@ -100,48 +114,69 @@ func (p plan) afterStatus(s Progress, reply probe.Reply, judged judgment, result
 	}
 
 	s.succeeded = true
-	switch {
-	case p.Until == UntilGone, p.Start.LeavesResource():
+	if p.Until == UntilGone || p.Start.LeavesResource() {
 		return p.watch(s).proceed()
-	case result == nil:
-		last := p.onResource(s, response{Reply: reply})
-		if last.seen.Verdict != wait.Ready && last.seen.Verdict != wait.Failed {
-			last.seen.Verdict, last.seen.Hint = wait.Failed, "The reply gave nothing to poll, so this will not change. "+last.seen.Hint
-		}
-		return last.end(last.seen)
-	case result == reply.URL:
-		return p.onResource(s.to(readingResource, result), response{Reply: reply})
 	}
-	return s.to(readingResource, result).proceed()
+	if s.phase == pollingStatus && s.resultAddress != "" && p.Start.Method == http.MethodPost {
+		var problem *wait.Observation
+		if result, problem = p.pollingURL(p.target, "The result's address", s.resultAddress); problem != nil {
+			return s.end(*problem)
+		}
+	}
+	if result != nil && result != reply.URL {
+		return s.to(readingResource, result).proceed()
+	}
+
+	last := p.onResource(s.to(readingResource, reply.URL), response{Reply: reply})
+	if result != nil {
+		return last
+	}
+	if last.seen.Verdict != wait.Ready && last.seen.Verdict != wait.Failed {
+		last.seen.Verdict, last.seen.Hint = wait.Failed, nothingToPollHint+" "+last.seen.Hint
+	}
+	return last.end(last.seen)
 }
 
+const nothingToPollHint = "The reply gave nothing to poll, so this will not change."
+
 func (p plan) onResource(s Progress, got response) transition {
-	if got.problem != nil {
-		seen := *got.problem
-		if p.Until == UntilExists && gone(seen) {
-			seen.Verdict, seen.Hint = wait.Pending, "It does not exist yet. Check the id, and whatever should create it."
-		}
-		return s.report(seen)
+	var judged judgment
+	if got.problem == nil {
+		judged = p.judgeResource(s, got.Reply)
+	} else {
+		judged.Observation = *got.problem
 	}
-	judged := p.judgeResource(s, got.Reply)
+	switch {
+	case !got.gone:
+	case p.Until == UntilExists:
+		judged.Verdict, judged.Hint = wait.Pending, "It does not exist yet. Check the id, and whatever should create it."
+	case s.statusLost:
+		judged.Hint = "The operation's status URL stayed 404, so the wait went on to read the resource, which is not there either."
+	case p.Start == nil:
+		judged.Hint = `It was not found. If something else creates it later, wait with until = "exists" first.`
+	}
+
+	var missing string
+	judged = p.overruled(judged)
+	if judged.output, missing = p.export(got.Reply); missing != "" && judged.Verdict == wait.Ready {
+		judged.Observation = got.WithVerdict(wait.Observation{State: "no value for export." + missing, Detail: p.Export[missing].String(),
+			Hint: "An exported path is awaited too. If it may be absent, end it with: || ''", Ruled: true})
+	}
 	return s.record(judged).report(judged.Observation)
 }
 
 func judgeDeletion(got response) wait.Observation {
 	switch {
-	case got.problem == nil && got.IsMarkup():
-		return got.UnexpectedBody()
-	case got.problem == nil:
-		_, word := standardState(got.Body)
-		seen := wait.Observation{State: "still there", Hint: "It has not been deleted. Look for a lock, or for something that still uses it."}
-		if word != nil {
-			seen.Detail = wait.Text(word)
-		}
-		return got.WithVerdict(seen)
-	}
-	seen := *got.problem
-	if gone(seen) {
+	case got.gone:
+		seen := *got.problem
 		seen.Verdict = wait.Ready
+		return seen
+	case got.problem != nil:
+		return *got.problem
+	case got.IsWebPage():
+		return got.UnexpectedBody()
 	}
-	return seen
+	_, word := standardState(got.Body)
+	return got.WithVerdict(wait.Observation{State: "still there", Detail: textOf(word),
+		Hint: "It has not been deleted. Look for a lock, or for something that still uses it."})
 }

@@ -8,7 +8,8 @@ import (
 	"terraform-provider-readiness/internal/wait"
 )
 
-var otherOperation = regexp.MustCompile(`(?i)in ?progress|another ?operation|RetryableError`)
+// busy matches the 409s and 412s that mean "later", and not "never".
+var busy = regexp.MustCompile(`(?i)in[ -]?progress|another ?operation|DeploymentActive|not (in a )?terminal|retry|try again`)
 
 func (p plan) onStart(s Progress, got response) transition {
 	if got.problem == nil {
@@ -16,30 +17,35 @@ func (p plan) onStart(s Progress, got response) transition {
 		return p.onAccepted(s, got.Reply)
 	}
 
-	seen, method := *got.problem, p.Start.Method
-	deleted := method == http.MethodDelete && gone(seen) && (s.MayBeRunning || p.Until == UntilGone)
+	seen, method, failure := *got.problem, p.Start.Method, ReadError(got.Reply)
 	seen.State = method + ": " + seen.State
+	canResend := true
 	switch status := got.Status; {
-	case deleted:
-		s, seen.Verdict = s.to(awaitingDeletion, p.target), wait.Ready
+	case method == http.MethodDelete && got.gone && (s.MayBeRunning || p.Until == UntilGone):
+		seen.Verdict = wait.Ready
+		return s.to(awaitingDeletion, p.target).report(seen)
 	case got.Err != nil && got.Peer == "", status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable:
 		// It was surely not accepted, so the next attempt sends it again.
 	case got.Err != nil, status >= http.StatusInternalServerError:
 		s.MayBeRunning = true
-		if method != http.MethodPut && method != http.MethodDelete && !p.Start.Idempotent {
+		if canResend = method == http.MethodPut || method == http.MethodDelete || p.Start.Idempotent; !canResend {
 			seen.Verdict, seen.TimedOut = wait.Failed, false
 			seen.Hint = "The request may have been accepted, so it was not sent again. If repeating it is safe, set start.idempotent = true."
-			return s.end(seen)
 		}
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-	case status == http.StatusNotFound:
-		if !mistyped(seen) {
-			seen.Hint = "The target or its parent was not found. Check the id; a new parent can take minutes to appear."
-		}
-	case status == http.StatusConflict && otherOperation.MatchString(seen.Evidence.Code+" "+seen.Evidence.Text):
-		seen.Grace, seen.Hint = wait.DefaultGrace, "Another operation on this resource has not ended."
+	case got.gone && status == http.StatusNotFound:
+		seen.Hint = "The target or its parent was not found. Check the id; a new parent can take minutes to appear."
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusNotFound:
+	case (status == http.StatusConflict || status == http.StatusPreconditionFailed) && busy.MatchString(failure.String()):
+		seen.Grace, seen.Permanent, seen.Hint = replicationGrace, false, "Another operation on this resource, or on its parent, has not ended."
+	case status == http.StatusBadRequest && failure.has("PrincipalNotFound"):
+		seen.Grace, seen.Permanent = replicationGrace, false
+		seen.Hint = "A new principal takes minutes to replicate. Check its object id, and set principalType in the body to skip the lookup."
 	default:
 		seen.Verdict, seen.Hint = wait.Failed, ""
+	}
+
+	if seen = p.Overrule(seen); seen.Verdict == wait.Ready || !canResend {
+		return p.afterStatus(s, got.Reply, judgment{Observation: seen}, nil)
 	}
 	return s.report(seen)
 }
@@ -54,21 +60,32 @@ var pollingHeaders = []struct {
 func (p plan) onAccepted(s Progress, first probe.Reply) transition {
 	underWay := first.Observe("", "")
 	underWay.State = p.Start.Method + " accepted"
+	if underWay = p.Overrule(underWay); underWay.Verdict == wait.Ready {
+		underWay.Verdict = wait.Pending // The rule passed the request, and the operation is still to come.
+	}
+	own, hasState := p.judgeStatus(first)
+	finished := hasState && own.Verdict != wait.Pending
 
 	for _, header := range pollingHeaders {
 		if first.Header.Get(header.name) == "" {
 			continue
 		}
 		polling, problem := p.pollingURL(first.URL, header.name, first.Header.Get(header.name))
-		if problem == nil {
-			// The header is followed even if the body says Succeeded: that can be left from the last operation.
-			s.resultAddress = first.Header.Get("Location")
-			return s.to(header.phase, polling).report(underWay)
+		switch {
+		case problem != nil && first.Status == http.StatusOK && finished:
+			return p.afterStatus(s, first, own, nil)
+		case header.phase == pollingLocation && p.Start.LeavesResource() && first.Status != http.StatusAccepted && (finished || !hasState):
+			// This Location is the new resource's address, and often a wrong one.
+			if failure := p.judgeStateless(s, first); !hasState && failure.Verdict == wait.Failed {
+				return p.afterStatus(s, first, failure, nil)
+			}
+			return p.watch(s).report(underWay)
+		case problem != nil:
+			return s.end(*problem)
 		}
-		if judged, hasState := p.judgeStatus(first); first.Status == http.StatusOK && hasState && judged.Verdict != wait.Pending {
-			return p.afterStatus(s, first, judged, nil)
-		}
-		return s.end(*problem)
+		// The header is followed even if the body says Succeeded: that can be left from the last operation.
+		s.resultAddress = first.Header.Get("Location")
+		return s.to(header.phase, polling).report(underWay)
 	}
 
 	switch inProgress := first.Status == http.StatusAccepted; {
@@ -78,17 +95,29 @@ func (p plan) onAccepted(s Progress, first probe.Reply) transition {
 		return p.onResource(p.watch(s), response{Reply: first})
 	case inProgress && p.Start.Method == http.MethodDelete:
 		return s.to(awaitingDeletion, p.target).report(underWay)
-	case inProgress:
-		return s.end(first.WithVerdict(wait.Observation{Verdict: wait.Failed, State: "POST: HTTP 202 with no polling header",
-			Hint: "The service gave no way to follow the operation. To accept that, add: rules = [{ status = [202], verdict = \"ready\" }]"}))
-	case first.IsMarkup():
-		seen := first.UnexpectedBody()
-		seen.Verdict = wait.Failed
-		return s.end(seen)
 	}
-	judged, _ := p.judgeStatus(first)
-	if judged.Verdict != wait.Failed {
-		judged.Observation = first.WithVerdict(wait.Observation{Verdict: wait.Ready})
+	return p.afterStatus(s, first, p.judgeOnlyReply(s, first), nil)
+}
+
+// judgeOnlyReply reads the reply to a POST or DELETE that names nothing to poll.
+func (p plan) judgeOnlyReply(s Progress, reply probe.Reply) judgment {
+	if reply.Status == http.StatusAccepted {
+		return judgment{Observation: reply.WithVerdict(wait.Observation{Verdict: wait.Failed, State: "POST: HTTP 202 with no polling header",
+			Hint: "The service gave no way to follow the operation. To accept that, add: rules = [{ status = [202], verdict = \"ready\" }]"})}
 	}
-	return p.afterStatus(s, first, judged, nil)
+	judged := p.judgeStateless(s, reply)
+	// A DELETE's body is the old resource, so its state does not count.
+	if place, word := standardState(reply.Body); word != nil && p.Start.Method == http.MethodPost {
+		own := p.judgeWord(reply, place, word)
+		switch verdict, isUsers := p.usersVerdict(word); {
+		case isUsers && verdict == wait.Pending:
+			judged, judged.Hint = own, nothingToPollHint+" Watch the resource with a second readiness_lro_wait that has no start."
+		case own.Verdict == wait.Failed, own.Verdict == wait.Ready && (isUsers || !judged.operationFailed):
+			judged = own
+		}
+	}
+	if judged.Verdict != wait.Ready {
+		judged.Verdict = wait.Failed
+	}
+	return judged
 }

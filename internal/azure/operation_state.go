@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"net/url"
+	"time"
 
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
@@ -37,14 +38,15 @@ type Progress struct {
 	resultAddress string
 	// succeeded says that the operation itself is done, and only its resource is still read.
 	succeeded bool
+	// expectsRequestID says that this service's replies have one, so that a bare success without it is someone else's.
+	expectsRequestID bool
+	// answered202 says that the polling URL has used its status code to mean "not yet".
+	answered202 bool
+	// missingSince is when the polling URL began to answer 404, and statusLost says that it did so for its whole grace.
+	missingSince time.Time
+	statusLost   bool
 	// final is what an ended operation keeps reporting.
 	final wait.Observation
-}
-
-// response is a reply, with its observation if it is not a 2xx.
-type response struct {
-	probe.Reply
-	problem *wait.Observation
 }
 
 // transition is the new state after a reply, and what to report.
@@ -70,7 +72,7 @@ func (s Progress) proceed() transition { return transition{Progress: s, continue
 func (s Progress) end(seen wait.Observation) transition {
 	s.phase, s.final = ended, seen
 	if seen.Verdict != wait.Ready {
-		s.final.Evidence = wait.Evidence{}
+		s.final.Verdict, s.final.Evidence, s.final.Ruled = wait.Failed, wait.Evidence{}, true
 	}
 	return s.report(seen)
 }
@@ -92,6 +94,12 @@ func newPlan(w Wait, cloud Cloud) plan {
 		p.target = withParameter(w.URL, "api-version", w.APIVersion)
 	}
 	p.resourceStates = p.statusStates
+	if w.Overrule == nil {
+		p.Overrule = func(seen wait.Observation) wait.Observation { return seen }
+	}
+	if w.StatePath != nil {
+		p.Preset.Requires = "" // It goes with the preset's own path.
+	}
 	if w.Preset.StatePath != "" {
 		p.StatePath = cmp.Or(w.StatePath, probe.MustParsePath(w.Preset.StatePath))
 		p.resourceStates = w.Preset.states().With(w.States)
@@ -106,10 +114,11 @@ func newPlan(w Wait, cloud Cloud) plan {
 }
 
 func (p plan) initial() Progress {
+	s := Progress{expectsRequestID: p.cloud.isMicrosofts && p.cloud.serves(p.target)}
 	if p.Start != nil && !p.Sent {
-		return Progress{}.to(starting, p.target)
+		return s.to(starting, p.target)
 	}
-	return p.watch(Progress{})
+	return p.watch(s)
 }
 
 // watch goes on to poll the target itself.
@@ -121,6 +130,10 @@ func (p plan) watch(s Progress) Progress {
 }
 
 func (p plan) next(s Progress, got response) transition {
+	s.expectsRequestID = s.expectsRequestID || hasRequestID(got.Reply)
+	if got.Success() {
+		s.missingSince = time.Time{}
+	}
 	switch s.phase {
 	case starting:
 		return p.onStart(s, got)

@@ -52,7 +52,7 @@ func TestHowLongEachReplyIsTolerated(t *testing.T) {
 	}{
 		"404":             {reply: sim.NotFound, tolerated: 10 * minute},
 		"404 for exists":  {until: azure.UntilExists, reply: sim.NotFound, tolerated: hour},
-		"403":             {reply: refusal(403, "AuthorizationFailed"), tolerated: 5 * minute},
+		"403":             {reply: refusal(403, "AuthorizationFailed"), tolerated: 15 * minute},
 		"401":             {reply: refusal(401, "InvalidAuthenticationTokenTenant"), tolerated: 2 * minute},
 		"400":             {reply: refusal(400, "InvalidApiVersion"), tolerated: minute},
 		"408":             {reply: refusal(408, ""), tolerated: hour},
@@ -63,11 +63,15 @@ func TestHowLongEachReplyIsTolerated(t *testing.T) {
 		"null":            {reply: sim.Text(200, "null"), tolerated: 2 * minute},
 		"page for exists": {until: azure.UntilExists, reply: sim.LoginPage, tolerated: 2 * minute},
 		"Running":         {reply: sim.Status("Running"), tolerated: hour},
-		"403 for gone":    {until: azure.UntilGone, reply: refusal(403, ""), tolerated: 5 * minute},
+		"403 for gone":    {until: azure.UntilGone, reply: refusal(403, ""), tolerated: 15 * minute},
 		"503 for gone":    {until: azure.UntilGone, reply: refusal(503, ""), tolerated: hour},
 		"typo for gone":   {until: azure.UntilGone, reply: refusal(404, "InvalidResourceNamespace"), tolerated: minute},
-		"409 on start":    {method: "PUT", reply: refusal(409, "AnotherOperationInProgress"), tolerated: 2 * minute},
-		"403 on start":    {method: "POST", reply: refusal(403, ""), tolerated: 5 * minute},
+		"409 on start":    {method: "PUT", reply: refusal(409, "AnotherOperationInProgress"), tolerated: 10 * minute},
+		"not terminal":    {method: "PUT", reply: sim.ARMError(409, "RequestConflict", "The provisioning state is not terminal."), tolerated: 10 * minute},
+		"Cosmos DB's 412": {method: "PUT", reply: sim.ARMError(412, "PreconditionFailed", "There is already an operation in progress"), tolerated: 10 * minute},
+		"a stale ETag":    {method: "PUT", reply: refusal(412, "PreconditionFailed"), tolerated: 0},
+		"new principal":   {method: "PUT", reply: refusal(400, "PrincipalNotFound"), tolerated: 10 * minute},
+		"403 on start":    {method: "POST", reply: refusal(403, ""), tolerated: 15 * minute},
 		"404 on start":    {method: "POST", reply: sim.NotFound, tolerated: 10 * minute},
 		"other 409":       {method: "PUT", reply: refusal(409, "NameInUse"), tolerated: 0},
 	} {
@@ -82,7 +86,7 @@ func TestHowLongEachReplyIsTolerated(t *testing.T) {
 				report := follow(t, arm.signIn(t), w, hour)
 				testenv.Equal(t, report.Outcome == wait.Opened, false)
 				testenv.Equal(t, report.Elapsed.Truncate(time.Second), c.tolerated)
-				if limit := 50 + int(c.tolerated/(4*time.Second)); arm.Count("") > limit || arm.entra.Count("/token") > 2 {
+				if limit := 50 + int(c.tolerated/(4*time.Second)); arm.Count("") > limit || arm.entra.Count("/token") > 2+int(c.tolerated/(30*time.Second)) {
 					t.Errorf("%d requests and %d sign-ins", arm.Count(""), arm.entra.Count("/token"))
 				}
 			})
@@ -137,4 +141,43 @@ func TestA404FromSignInIsNotGone(t *testing.T) {
 		drained := subnets.Drained(azure.ResourceID{"subscriptions", "s"}, false)
 		testenv.Equal(t, drained(t.Context()).Verdict, wait.Doubtful)
 	})
+}
+
+func TestNoRequestIsStartedAtTheDeadline(t *testing.T) {
+	arm := newCloud(t)
+	synctest.Test(t, func(t *testing.T) {
+		arm.Play("POST "+thing, sim.For(time.Minute, sim.Text(429, "", "Retry-After", "600")), sim.Always(sim.Text(202, "", "Location", "/poll")))
+		report := follow(t, arm.signIn(t), azure.Wait{Start: &azure.Start{Method: "POST"}}, time.Minute)
+		testenv.Contains(t, report.Detail(), "POST: HTTP 429")
+		testenv.Lacks(t, report.Detail(), "accepted")
+	})
+}
+
+func TestAStatusURLThatStaysMissingGivesWayToTheResource(t *testing.T) {
+	for name, c := range map[string]struct {
+		method   string
+		resource sim.Reply
+		outcome  wait.Outcome
+		elapsed  time.Duration
+		says     string
+	}{
+		"succeeded":  {"PUT", sim.Provisioning(200, "Succeeded"), wait.Opened, 10 * time.Minute, ""},
+		"failed":     {"PUT", sim.Provisioning(200, "Failed"), wait.Refused, 10 * time.Minute, `is "Failed"`},
+		"never made": {"PUT", sim.NotFound, wait.Refused, 20 * time.Minute, "read the resource"},
+		"deleted":    {"DELETE", sim.NotFound, wait.Opened, 10 * time.Minute, ""},
+		"an action":  {"POST", sim.Provisioning(200, "Succeeded"), wait.Refused, 10 * time.Minute, "read the resource"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			arm := newCloud(t)
+			arm.On(c.method+" "+thing, sim.Text(202, "", "Azure-AsyncOperation", "/poll"))
+			arm.On("GET "+thing, c.resource)
+			synctest.Test(t, func(t *testing.T) {
+				report := follow(t, arm.signIn(t), azure.Wait{Start: &azure.Start{Method: c.method}}, time.Hour)
+				testenv.Equal(t, report.Outcome, c.outcome)
+				testenv.Equal(t, report.Elapsed.Truncate(time.Minute), c.elapsed)
+				testenv.Contains(t, report.Detail(), c.says)
+				testenv.Lacks(t, report.Detail(), `until = "exists"`)
+			})
+		})
+	}
 }

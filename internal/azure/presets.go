@@ -13,6 +13,10 @@ type Preset struct {
 	Ready, Failed string
 	// Expand is a $expand that the state needs.
 	Expand string
+	// Requires is a JMESPath test that must be true beside a ready word. Unmet is the state to report while it is not.
+	Requires, Unmet string
+	// Hints explain pending words.
+	Hints map[string]string
 }
 
 // Presets holds them by name.
@@ -20,7 +24,8 @@ var Presets = map[string]Preset{
 	"automation_sync_job":   {StatePath: "properties.provisioningState", ErrorPath: "properties.exception", Ready: "Completed", Failed: "Failed"},
 	"automation_job":        {StatePath: "properties.status", ErrorPath: "properties.exception", Ready: "Completed", Failed: "Failed Stopped Suspended"},
 	"provider_registration": {StatePath: "registrationState", Ready: "Registered"},
-	"feature_registration":  {StatePath: "properties.state", Ready: "Registered"},
+	"feature_registration": {StatePath: "properties.state", Ready: "Registered", Hints: map[string]string{
+		"Pending": "Pending means that Microsoft must approve this feature by hand, which usually takes a support request."}},
 	"private_endpoint_connection": {
 		StatePath: "properties.privateLinkServiceConnectionState.status", Ready: "Approved", Failed: "Rejected Disconnected"},
 	"private_dns_link":  {StatePath: "properties.virtualNetworkLinkState", Ready: "Completed"},
@@ -34,7 +39,9 @@ var Presets = map[string]Preset{
 		Failed: "CertificateOrderFailed OperationNotPermittedOnKeyVault AzureServiceUnauthorizedToAccessKeyVault " +
 			"KeyVaultDoesNotExist KeyVaultSecretDoesNotExist UnknownError"},
 	"front_door_domain": {StatePath: "properties.domainValidationState", Ready: "Approved", Failed: "Rejected TimedOut InternalError"},
-	"domain_services":   {StatePath: "map(&serviceStatus, properties.replicaSets)", Ready: "Running"},
+	"domain_services": {StatePath: "map(&serviceStatus, properties.replicaSets)", Ready: "Running", Failed: "Failed TearingDown",
+		Requires: "length(properties.replicaSets[?length(domainControllerIpAddress || `[]`) < `2`]) == `0`",
+		Unmet:    "a replica set has fewer than two domain controllers"},
 	"kusto_cluster":     {StatePath: "properties.state", Ready: "Running", Failed: "Deleted"},
 	"postgresql_server": {StatePath: "properties.state", Ready: "Ready", Failed: "Disabled Inaccessible"},
 }

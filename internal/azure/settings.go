@@ -116,6 +116,8 @@ type Cloud struct {
 	Authority, ResourceManager *url.URL
 	// Audience is what ARM tokens are issued for.
 	Audience string
+	// isMicrosofts is false if the user named another ARM endpoint.
+	isMicrosofts bool
 }
 
 // Scope is the OAuth scope of ARM.
@@ -156,6 +158,7 @@ func (s Settings) cloud() (cloud Cloud, err error) {
 		return cloud, err
 	}
 	cloud.ResourceManager, err = endpoint("resource_manager_endpoint", clouds[name].resourceManager)
+	cloud.isMicrosofts = err == nil && probe.Origin(cloud.ResourceManager) == clouds[name].resourceManager
 	return cloud, err
 }
 

@@ -23,7 +23,18 @@ func ParseSubnetID(text string) (ResourceID, error) {
 	return id, err
 }
 
-type reference struct{ ID string }
+type reference struct {
+	ID string
+	// Properties are those of a link, which names the service that made it.
+	Properties struct{ LinkedResourceType, Link string }
+}
+
+func (r reference) String() string {
+	if r.Properties.LinkedResourceType == "" {
+		return r.ID
+	}
+	return strings.TrimSpace(r.ID + ", made by " + r.Properties.LinkedResourceType + " " + r.Properties.Link)
+}
 
 // networkResource has the fields that we read of a subnet and of a private endpoint.
 type networkResource struct {
@@ -33,12 +44,12 @@ type networkResource struct {
 	}
 }
 
-func (c *caller) getNetworkResource(ctx context.Context, id ResourceID) (found networkResource, problem *wait.Observation) {
-	reply, problem := c.get(ctx, c.credential.Cloud.URL(id, networkAPIVersion))
-	if problem == nil && (json.Unmarshal(reply.Body, &found) != nil || found.Properties == nil) {
-		problem = new(reply.UnexpectedBody())
+func (c *caller) getNetworkResource(ctx context.Context, id ResourceID) (found networkResource, got response) {
+	got = c.get(ctx, c.credential.Cloud.URL(id, networkAPIVersion))
+	if got.problem == nil && (json.Unmarshal(got.Body, &found) != nil || found.Properties == nil || !topLevelError(got.Reply).isEmpty()) {
+		got.problem = new(got.UnexpectedBody())
 	}
-	return found, problem
+	return found, got
 }
 
 // Subnets reads subnets from ARM.
@@ -54,11 +65,11 @@ func (c *Credential) Subnets() (*Subnets, error) {
 func (s *Subnets) Drained(id ResourceID, mustExist bool) wait.Probe {
 	arm := &caller{credential: s.credential, signer: s.credential.Signer(s.credential.Cloud.Scope())}
 	return func(ctx context.Context) wait.Observation {
-		subnet, problem := arm.getNetworkResource(ctx, id)
-		if problem != nil {
-			if gone(*problem) && mustExist {
+		subnet, got := arm.getNetworkResource(ctx, id)
+		if problem := got.problem; problem != nil {
+			if got.gone && mustExist {
 				problem.Grace, problem.Hint = shortGrace, "Check the subnet's id. A mistyped one would look drained at once."
-			} else if gone(*problem) {
+			} else if got.gone {
 				problem.Verdict = wait.Ready
 			}
 			return *problem
@@ -68,12 +79,24 @@ func (s *Subnets) Drained(id ResourceID, mustExist bool) wait.Probe {
 		if problem != nil {
 			return problem.Preliminary("private endpoint")
 		}
-		var left []string
-		for _, holder := range slices.Concat(addresses, subnet.Properties.ServiceAssociationLinks, subnet.Properties.NetworkIntentPolicies) {
-			left = append(left, holder.ID)
+		var left, hints []string
+		for _, kind := range []struct {
+			users []reference
+			hint  string
+		}{
+			{subnet.Properties.ServiceAssociationLinks, "A service association link goes some time after the last resource of its service, " +
+				"which can take 20 minutes. If it stays, look for a resource of that service that still uses the subnet."},
+			{subnet.Properties.NetworkIntentPolicies, "A network intent policy lasts as long as its workspace, so this gate must stand above the workspace."},
+			{addresses, "An interface goes with its machine."},
+		} {
+			for _, user := range kind.users {
+				left = append(left, user.String())
+			}
+			if len(kind.users) > 0 {
+				hints = append(hints, kind.hint)
+			}
 		}
-		return wait.Remaining("users of the subnet", left, "A network intent policy lasts as long as its workspace, "+
-			"so this gate must stand above the workspace. Interfaces go with their machines.")
+		return wait.Remaining("users of the subnet", left, strings.Join(hints, " "))
 	}
 }
 
@@ -87,9 +110,9 @@ func (c *caller) withoutPrivateEndpoints(ctx context.Context, addresses, endpoin
 		if err != nil || len(addresses) == 0 {
 			continue
 		}
-		found, problem := c.getNetworkResource(ctx, id)
-		if problem != nil {
-			return nil, problem
+		found, got := c.getNetworkResource(ctx, id)
+		if got.problem != nil {
+			return nil, got.problem
 		}
 		for _, own := range found.Properties.NetworkInterfaces {
 			addresses = slices.DeleteFunc(addresses, func(address reference) bool {

@@ -11,8 +11,6 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
-
 func TestAnUnknownSettingDoesNotFallBackToTheEnvironment(t *testing.T) {
 	t.Setenv("DATABRICKS_TOKEN", "from-the-environment")
 	for _, block := range []cty.Value{

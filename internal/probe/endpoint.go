@@ -21,6 +21,14 @@ type Signer interface {
 	Answered(header http.Header, reply Reply)
 }
 
+// Service knows the replies of the API behind an endpoint.
+type Service interface {
+	// JudgeError reads a 4xx or 5xx.
+	JudgeError(Reply) wait.Observation
+	// JudgeSuccess returns an observation for a 2xx that is really an error, and nil for any other.
+	JudgeSuccess(Reply) *wait.Observation
+}
+
 // Endpoint is an HTTP request, and the reply that counts as ready.
 type Endpoint struct {
 	Request
@@ -28,8 +36,10 @@ type Endpoint struct {
 	SecretBody      bool
 	FollowRedirects bool
 	Signer          Signer
-	// Explain, if set, reads a reply with an unwanted status in place of the general table.
-	Explain func(Reply) wait.Observation
+	// Service, if set, reads errors in place of the general table.
+	Service Service
+	// ErrorCodes, if set, finds the codes of an error for which there is no Service, most general first.
+	ErrorCodes func(Reply) []string
 
 	// Statuses is empty for any 2xx.
 	Statuses  []int
@@ -119,15 +129,28 @@ func (e Endpoint) judge(reply Reply) wait.Observation {
 	case e.BodyRegex != nil && !e.BodyRegex.Match(reply.Body):
 		// A successful body is not quoted: it may hold anything.
 		return reply.WithVerdict(wait.Observation{State: "the body does not match", Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
+	case e.Service != nil && reply.Success() && e.BodyRegex == nil && e.StatePath == nil:
+		if problem := e.Service.JudgeSuccess(reply); problem != nil {
+			return *problem
+		}
+	}
+	if reply.Status >= http.StatusBadRequest { // A rule can single out one error among those of a listed status.
+		codes := e.unwantedStatus(reply).Evidence
+		state.Evidence.Code, state.Evidence.InnerCodes = codes.Code, codes.InnerCodes
 	}
 	return state
 }
 
 func (e Endpoint) unwantedStatus(reply Reply) wait.Observation {
-	if e.Explain != nil && reply.Status >= http.StatusBadRequest {
-		return e.Explain(reply)
+	if e.Service != nil && reply.Status >= http.StatusBadRequest {
+		return e.Service.JudgeError(reply)
 	}
 	seen := reply.Observe("", "")
+	if e.ErrorCodes != nil && reply.Status >= http.StatusBadRequest {
+		codes := e.ErrorCodes(reply)
+		seen = reply.Observe(codes[0], "")
+		seen.Evidence.InnerCodes = codes[1:]
+	}
 	expected := "expected 2xx"
 	if len(e.Statuses) > 0 {
 		expected = fmt.Sprint("expected one of ", e.Statuses)
@@ -140,6 +163,7 @@ func (e Endpoint) unwantedStatus(reply Reply) wait.Observation {
 	switch {
 	case reply.Redirect():
 		seen.Doubt(wait.DefaultGrace, "Set follow_redirects = true, or list this status.")
+		seen.Permanent = true
 	case reply.Status == http.StatusUnauthorized:
 		seen.Doubt(wait.DefaultGrace, "Check the credentials. If a 401 shows that it is up, list that status.")
 	case reply.Status == http.StatusForbidden:

@@ -89,3 +89,11 @@ func RequireConfidential(target *url.URL) error {
 	}
 	return fmt.Errorf("credentials are not sent to %s over plain HTTP; use https://", target.Host)
 }
+
+// WithoutQuery is a URL for printing, since its query may hold a signature. It is empty for nil.
+func WithoutQuery(target *url.URL) string {
+	if target == nil {
+		return ""
+	}
+	return Origin(target) + target.EscapedPath()
+}

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"net/url"
 	"slices"
 	"strings"
@@ -170,7 +171,20 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // RoundTrip serves a request in memory, for tests in virtual time.
-func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
+func (s *Server) RoundTrip(r *http.Request) (response *http.Response, err error) {
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	if trace := httptrace.ContextClientTrace(r.Context()); trace != nil && trace.GotConn != nil {
+		trace.GotConn(httptrace.GotConnInfo{Conn: memoryConn{remote: s.http.Listener.Addr()}})
+	}
+	defer func() {
+		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // It is never wrapped.
+			response, err = nil, io.ErrUnexpectedEOF
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
 	recorder := httptest.NewRecorder()
 	incoming := r.Clone(r.Context())
 	incoming.URL.Path = cmp.Or(incoming.URL.Path, "/")
@@ -181,10 +195,18 @@ func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err := r.Context().Err(); err != nil {
 		return nil, err
 	}
-	response := recorder.Result()
+	response = recorder.Result()
 	response.Request = r
 	return response, nil
 }
+
+// memoryConn tells a client that its request was sent, as a real connection would.
+type memoryConn struct {
+	net.Conn
+	remote net.Addr
+}
+
+func (c memoryConn) RemoteAddr() net.Addr { return c.remote }
 
 // Hosts is an in-memory network of servers.
 type Hosts []*Server

@@ -48,7 +48,7 @@ func nameArgument(target *config.Value[string]) config.Argument {
 
 // entry is one element of http, tcp or dns.
 type entry struct {
-	name string
+	name, target string
 	// namedAt is where to report a name that is taken.
 	namedAt config.Node
 	bind    func(*run) (wait.Probe, error)
@@ -65,14 +65,14 @@ type run struct {
 func (s *spec) entries() (all []entry) {
 	for _, item := range s.http.Items {
 		check := item.Get()
-		all = append(all, entry{check.name.Or(item.Path().String()), check.name.Node, check.probe})
+		all = append(all, entry{check.name.Or(item.Path().String()), probe.WithoutQuery(check.url.Get()), check.name.Node, check.probe})
 	}
 	for _, item := range s.tcp.Items {
 		check := item.Get()
-		all = append(all, entry{check.name.Or(item.Path().String()), check.name.Node, check.probe})
+		all = append(all, entry{check.name.Or(item.Path().String()), check.address.Get(), check.name.Node, check.probe})
 	}
 	for _, item := range s.dns.Items {
-		all = append(all, entry{item.Path().String(), item.Node, item.Get().probe})
+		all = append(all, entry{item.Path().String(), item.Get().name.Get(), item.Node, item.Get().probe})
 	}
 	return all
 }
@@ -126,7 +126,7 @@ func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 		if err != nil {
 			return job, fmt.Errorf("%s: %w", check.name, err)
 		}
-		job.Checks = append(job.Checks, wait.Check{Name: check.name, Probe: attempt})
+		job.Checks = append(job.Checks, wait.Check{Name: check.name, Target: check.target, Probe: attempt})
 	}
 	job.Warnings = r.warnings
 	return job, nil

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 
+	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
@@ -129,6 +130,8 @@ func (c httpCheck) probe(r *run) (wait.Probe, error) {
 		Request:    probe.Request{Method: c.method.Or(http.MethodGet), URL: c.url.Get(), Header: header},
 		SecretBody: c.secretBody.IsKnown(), FollowRedirects: c.followRedirects.Get(),
 		Statuses: c.statuses.Values(), BodyRegex: c.bodyRegex.Get(), StatePath: c.statePath.Get(), States: c.states.Table(),
+		// Azure's shapes of error are also those of most other APIs.
+		ErrorCodes: func(reply probe.Reply) []string { return azure.ReadError(reply).Codes() },
 	}
 	if body := c.body.Or(c.secretBody.Get()); body != "" {
 		if wanted.Body = []byte(body); json.Valid(wanted.Body) && header.Get("Content-Type") == "" {
@@ -152,7 +155,8 @@ func (c httpCheck) signIn(r *run, wanted *probe.Endpoint) error {
 		if err != nil {
 			return err
 		}
-		wanted.Signer = credential.Signer(c.scope.Get())
+		signer := credential.Signer(c.scope.Get())
+		wanted.Signer, wanted.Service = signer, azureService{signer}
 	case authDatabricks:
 		host, err := databricks.ParseHost(c.url.Get().String())
 		if err != nil {
@@ -162,8 +166,19 @@ func (c httpCheck) signIn(r *run, wanted *probe.Endpoint) error {
 		if err != nil {
 			return err
 		}
-		wanted.Signer, wanted.Explain = session, session.JudgeError
+		wanted.Signer, wanted.Service = session, session
 		r.warnings = append(r.warnings, session.Withheld)
 	}
 	return nil
+}
+
+type azureService struct{ *azure.Signer }
+
+// JudgeError keeps waiting on what an endpoint may answer while it starts, such as a 404. Only a refusal of the caller gets a grace.
+func (s azureService) JudgeError(reply probe.Reply) wait.Observation {
+	seen := s.Signer.JudgeError(reply)
+	if reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden {
+		seen.Verdict, seen.Hint, seen.Permanent = wait.Pending, "", false
+	}
+	return seen
 }

@@ -2,6 +2,7 @@
 package operation
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"strings"
@@ -82,13 +83,14 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	request.Env.Secrets.AddBody(string(s.start.secretBody.Get()))
 	wanted := s.wait()
 	wanted.Sent = s.alreadySent(request.Prior)
+	wanted.Overrule = func(seen wait.Observation) wait.Observation { return request.Rules.Apply(checkName, seen) }
 	operation, err := credential.Follow(wanted)
 	if err != nil {
 		return gate.Job{}, err
 	}
 
 	return gate.Job{
-		Checks: []wait.Check{{Name: checkName, Probe: operation.Advance}}, NoWait: s.nothingToPoll(request.Prior),
+		Checks: []wait.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)), Probe: operation.Advance}}, NoWait: s.nothingToPoll(request.Prior),
 		Finish: func(context.Context, bool) gate.Result {
 			result, progress := gate.Result{Results: config.Results{}}, operation.Progress()
 			stateResult.Set(result.Results, progress.State)

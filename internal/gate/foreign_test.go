@@ -1,0 +1,154 @@
+package gate_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/cluster"
+	"terraform-provider-readiness/internal/gate/drain"
+	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/operation"
+	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/sim"
+)
+
+// foreignReplies is what proxies, gateways and load balancers send, with success and error statuses alike.
+func foreignReplies() (replies []sim.Reply) {
+	for _, status := range []int{200, 201, 202, 204, 302, 401, 403, 404, 410, 502} {
+		for _, body := range []string{
+			"", "OK", "404 page not found", "null", `{"id":"cut`, "<html><title>Sign in</title></html>", "<h1>Not Found</h1>",
+			`<?xml version="1.0"?><Error><Code>Blocked_By_Proxy</Code></Error>`,
+			`{"message":"no Route matched with those values"}`, `{"statusCode":404,"message":"Resource not found"}`,
+			`{"status":"ok"}`, `{"detail":"Not Found"}`, `{"error":"upstream failed"}`, `{"errors":[{"message":"blocked"}]}`,
+			`{"error":{"code":404,"message":"Not found","status":"NOT_FOUND"}}`, `{"Error":{"Code":"BAD_GATEWAY"}}`,
+		} {
+			replies = append(replies, sim.Text(status, body))
+		}
+	}
+	return replies
+}
+
+const (
+	thing  = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Test/things/one"
+	byID   = `resource_id = "` + thing + `"; api_version = "1"; `
+	subnet = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
+)
+
+type routes = map[string][]sim.Reply
+
+// healthyWait is a wait that opens when the real services answer it.
+type healthyWait struct {
+	definition *gate.Definition
+	op         gate.Operation
+	arguments  string
+	arm        routes
+	// afterwards counts the requests that follow the one that decides, such as a canary's removal.
+	afterwards int
+}
+
+func healthyWaits() map[string]healthyWait {
+	async, location, accepted := sim.Text(202, "", "Azure-AsyncOperation", "/poll"), sim.Text(202, "", "Location", "/poll"), sim.Text(202, "")
+	running, succeeded, resource := sim.Status("Running"), sim.Status("Succeeded"), sim.Text(200, `{"id":"one","properties":{"peeringState":"Connected"}}`)
+	lro := func(arguments string, arm routes) healthyWait {
+		return healthyWait{definition: operation.Definition, arguments: byID + arguments, arm: arm}
+	}
+	onWorkspace := func(arguments string, afterwards int) healthyWait {
+		return healthyWait{definition: workspace.Definition, arguments: host + "checks = []; " + arguments, afterwards: afterwards}
+	}
+	drained := func(arguments string, arm routes) healthyWait {
+		return healthyWait{definition: drain.Definition, op: gate.Delete, arguments: arguments, arm: arm}
+	}
+	waits := map[string]healthyWait{
+		"watch":            lro(``, routes{"GET " + thing: {running, succeeded}}),
+		"exists":           lro(`until = "exists"`, routes{"GET " + thing: {sim.NotFound, resource}}),
+		"gone":             lro(`until = "gone"`, routes{"GET " + thing: {resource, sim.NotFound}}),
+		"PUT and a preset": lro(`start = { method = "PUT" }; preset = "vnet_peering"`, routes{"PUT " + thing: {async}, "GET /poll": {running, succeeded}, "GET " + thing: {resource}}),
+		"PUT, no header":   lro(`start = { method = "PUT" }`, routes{"PUT " + thing: {sim.Text(201, "{}")}, "GET " + thing: {resource}}),
+		"POST, a Location": lro(`start = { method = "POST" }`, routes{"POST " + thing: {location}, "GET /poll": {accepted, sim.Blank}}),
+		"POST, at once":    lro(`start = { method = "POST" }`, routes{"POST " + thing: {sim.Blank}}),
+		"DELETE":           lro(`start = { method = "DELETE" }`, routes{"DELETE " + thing: {accepted}, "GET " + thing: {resource, sim.NotFound}}),
+
+		"subnet drain":    drained(`azure = { subnet_ids = ["`+subnet+`"] }`, routes{"GET " + subnet: {sim.Text(200, `{"properties":{"ipConfigurations":[{"id":"nic"}]}}`), sim.NotFound}}),
+		"workspace drain": drained(`databricks = { `+strings.TrimSuffix(host, "; ")+` }`, nil),
+		"EC2 drain":       {definition: drain.Definition, op: gate.Delete, arguments: `aws = { subnet_ids = ["` + sim.Subnet + `"], network_interfaces = true }`, afterwards: 1},
+
+		"system schemas": onWorkspace(`system_schemas = ["billing"]`, 0),
+		"principals":     onWorkspace(`principals = { groups = ["readers"] }`, 0),
+		"storage":        onWorkspace(`storage = [{ credential = "c", url = "s3://lake/" }]`, 0),
+		"federation": onWorkspace(fmt.Sprintf(`identity_federation = { account_host = "accounts.cloud.databricks.com", account_id = %q, workspace_id = %q }`,
+			sim.AccountID, sim.WorkspaceID), 0),
+		"cluster": {definition: cluster.Definition, arguments: host, afterwards: 1},
+		"endpoint": {definition: endpoint.Definition, arm: routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
+			auth = "azure", scope = "` + sim.ARMScope + `", state_path = "status", states = { ready = ["Succeeded"] } }]`},
+	}
+	for _, name := range databricks.CheckNames() {
+		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
+	}
+	for _, name := range databricks.CanaryNames {
+		waits["canary "+name] = onWorkspace(`canaries = ["`+name+`"]`, 1)
+	}
+	return waits
+}
+
+// intercepted runs the wait with the services answering only its first requests. It returns whether it opened, and how many it made.
+func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign sim.Reply) (opened bool, requests int) {
+	var count atomic.Int64
+	intercept := func(rw http.ResponseWriter, r *http.Request, service http.Handler) {
+		if signIn := strings.Contains(r.URL.Path, "/oidc/") || strings.Contains(r.URL.Path, "/.well-known/"); signIn || count.Add(1) <= int64(genuine) {
+			service.ServeHTTP(rw, r)
+		} else {
+			foreign(rw, r, service)
+		}
+	}
+	for _, server := range []*sim.Server{c.ws.Server, c.arm.Server, c.ec2.Server} {
+		server.Script("", sim.Always(intercept))
+	}
+	for route, replies := range w.arm {
+		c.arm.On(route, replies...)
+	}
+	outcome, _ := c.run(t, w.definition, w.op, w.arguments+fmt.Sprintf(`; stable_for = "0s"; polling = { min_interval = "1s", max_interval = "1s" }
+		timeouts = { create = "%ds", delete = "%[1]ds" }`, min(genuine, 30)+2))
+	return outcome.Failure == nil, int(count.Load())
+}
+
+func TestNoGateOpensOnAForeignReplyAtAnyStep(t *testing.T) {
+	replies := foreignReplies()
+	for name, w := range healthyWaits() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCloud(t)
+			c.ws.AddPrincipal("Groups", "displayName", "readers")
+			synctest.Test(t, func(t *testing.T) {
+				opened, needed := w.intercepted(t, c, math.MaxInt, nil)
+				if !opened {
+					t.Fatal("the healthy services did not open it")
+				}
+				needed -= w.afterwards
+				random := rand.New(rand.NewPCG(12, uint64(needed)))
+				for i, reply := range replies {
+					if opened, _ := w.intercepted(t, c, needed-1, reply); opened {
+						t.Errorf("foreign reply %d opened it at the last step", i)
+					}
+				}
+				for round := range max(30, needed) {
+					step, order := round%needed, random.Perm(len(replies))
+					var sent atomic.Int64
+					mixture := func(rw http.ResponseWriter, r *http.Request, service http.Handler) {
+						replies[order[int(sent.Add(1))%len(order)]](rw, r, service)
+					}
+					if opened, _ := w.intercepted(t, c, step, mixture); opened {
+						t.Errorf("foreign replies %v opened it from step %d", order[1:min(sent.Load()+1, 8)], step)
+					}
+				}
+			})
+		})
+	}
+}

@@ -1,0 +1,83 @@
+package gate_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// object reads the arguments of a gate or of the provider, with "; " for a line break.
+func object(t testing.TB, arguments string) cty.Value {
+	t.Helper()
+	expression, problems := hclsyntax.ParseExpression([]byte("{\n"+strings.ReplaceAll(arguments, "; ", "\n")+"\n}"), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		t.Fatal(problems)
+	}
+	value, problems := expression.Value(nil)
+	if problems.HasErrors() {
+		t.Fatal(problems)
+	}
+	return value
+}
+
+// cloud is every simulated service, reached in memory under its public name, for tests in virtual time.
+type cloud struct {
+	ws    *sim.Workspace
+	entra *sim.Entra
+	arm   *sim.ARM
+	ec2   *sim.EC2
+}
+
+func newCloud(t testing.TB) *cloud {
+	c := &cloud{ws: testenv.Workspace(t), entra: testenv.Started(t, sim.NewEntra()), ec2: testenv.Started(t, sim.NewEC2())}
+	c.arm = testenv.Started(t, sim.NewARM(c.entra, sim.ARMScope))
+	return c
+}
+
+func (c *cloud) RoundTrip(r *http.Request) (*http.Response, error) {
+	switch name := r.URL.Hostname(); {
+	case name == "management.azure.com":
+		return c.arm.RoundTrip(r)
+	case strings.HasSuffix(name, ".databricks.com"):
+		return c.ws.RoundTrip(r)
+	}
+	return sim.Hosts{c.entra.Server, c.ec2.Server}.RoundTrip(r)
+}
+
+const host = `host = "one.cloud.databricks.com"; `
+
+func (c *cloud) environment(t testing.TB) *gate.Environment {
+	settings, problems := gate.ReadSettings(object(t, fmt.Sprintf(`
+		databricks = { client_id = %q, client_secret = %q }
+		azure = { tenant_id = %q, client_id = %[1]q, client_secret = %[2]q, active_directory_authority_host = %[4]q, disable_instance_discovery = true }
+		aws = { region = "eu-central-1", endpoint = %q, access_key = %q, secret_key = "aws-secret" }`,
+		sim.ClientID, sim.ClientSecret, sim.TenantID, c.entra.URL, c.ec2.URL, sim.AccessKey)))
+	testenv.NoError(t, problems.Err())
+	return gate.NewEnvironment(settings, probe.Network{Transport: c}, "test")
+}
+
+func read(t testing.TB, definition *gate.Definition, arguments string) *gate.Config {
+	t.Helper()
+	parsed := definition.Read(object(t, arguments), gate.AsResource)
+	testenv.NoError(t, parsed.Problems.Err())
+	return parsed
+}
+
+// run waits with a new provider, and returns the outcome with all that it said.
+func (c *cloud) run(t testing.TB, definition *gate.Definition, op gate.Operation, arguments string) (gate.Outcome, string) {
+	t.Helper()
+	outcome := read(t, definition, arguments).Run(t.Context(), op, gate.Request{Env: c.environment(t)}, nil)
+	return outcome, fmt.Sprint(outcome.Warnings, outcome.Failure)
+}
