@@ -148,11 +148,7 @@ func (ws *Workspace) serveClusters() {
 		ws.advance(c)
 		writeJSON(w, http.StatusOK, c.details())
 	})
-	ws.api("GET /api/2.1/clusters/list", func(w http.ResponseWriter, r *http.Request) {
-		writePage(w, r, "clusters", ws.clusters, func(c *Cluster) (object, bool) {
-			return c.details(), c.gone == nil && (c.Pinned || r.FormValue("filter_by.is_pinned") != "true")
-		})
-	})
+	ws.api("GET /api/2.1/clusters/list", ws.listClusters)
 	for _, action := range []string{"start", "delete", "permanent-delete", "pin", "unpin", "update"} {
 		ws.api("POST /api/2.1/clusters/"+action, func(w http.ResponseWriter, r *http.Request) {
 			body := decode(r)

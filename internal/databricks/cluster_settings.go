@@ -1,0 +1,33 @@
+package databricks
+
+// clusterSettings are the fields that we may write, as the API spells them.
+type clusterSettings struct {
+	Name            string            `json:"cluster_name,omitempty"`
+	SparkVersion    string            `json:"spark_version,omitempty"`
+	NodeType        string            `json:"node_type_id,omitempty"`
+	Pool            string            `json:"instance_pool_id,omitempty"`
+	Policy          string            `json:"policy_id,omitempty"`
+	AccessMode      string            `json:"data_security_mode,omitempty"`
+	SingleUser      string            `json:"single_user_name,omitempty"`
+	SparkConf       map[string]string `json:"spark_conf,omitempty"`
+	Tags            map[string]string `json:"custom_tags,omitempty"`
+	AutoTermination int               `json:"autotermination_minutes"`
+	AWS             struct {
+		InstanceProfile string `json:"instance_profile_arn"`
+	} `json:"aws_attributes,omitzero"`
+	GCP struct {
+		ServiceAccount string `json:"google_service_account"`
+	} `json:"gcp_attributes,omitzero"`
+}
+
+// cluster is what the API says of one.
+type cluster struct {
+	clusterSettings
+	ID           string      `json:"cluster_id"`
+	State        string      `json:"state"`
+	StateMessage string      `json:"state_message"`
+	StartTime    int64       `json:"start_time"`
+	EndTime      int64       `json:"terminated_time"`
+	Termination  termination `json:"termination_reason"`
+}
+
