@@ -54,10 +54,7 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 		return "", heldBack
 	}
 
-	request := struct {
-		clusterSettings
-		Workers int `json:"num_workers"` // 0 must be sent
-	}{clusterSettings: c.settings}
+	request := c.settings.createRequest()
 	var made clusterRef
 	got := c.session.do(ctx, post(clustersAPI+"/create", request).outliving(createOverrun), &made)
 	if got.ok() && made.ID != "" {
@@ -66,6 +63,7 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 	if got.ok() {
 		got.Observation = got.reply.UnexpectedBody()
 	}
+	got = c.settings.learnFrom(got)
 	if got.cause == noWorkers {
 		got.Doubt(workersGrace, "The workspace has no compute plane for clusters. A new workspace usually gets one within minutes, "+
 			"so this one may be serverless-only. Such a workspace cannot run a mount cluster.")

@@ -23,7 +23,7 @@ type ClusterHealth struct {
 func (s *Session) Inspect(ctx context.Context, desired DesiredCluster) (health ClusterHealth) {
 	current, got := s.getCluster(ctx, desired.ID)
 	pinned := true
-	if health.Gone = got.clusterGone(); got.ok() && desired.Pin {
+	if health.Gone = got.clusterGone(); got.ok() && desired.Pin && !desired.PinWasRefused {
 		pinned, got = s.isPinned(ctx, desired.ID)
 	}
 	if !got.ok() {

@@ -18,6 +18,8 @@ type DesiredCluster struct {
 	// Former is the spec that was last applied.
 	Former     ClusterSpec
 	Pin, Unpin bool
+	// PinWasRefused makes a missing pin drift only if another try could work.
+	PinWasRefused bool
 	// PinOnly leaves a stopped cluster stopped.
 	PinOnly bool
 	States  wait.States

@@ -12,12 +12,25 @@ type clusterSettings struct {
 	SparkConf       map[string]string `json:"spark_conf,omitempty"`
 	Tags            map[string]string `json:"custom_tags,omitempty"`
 	AutoTermination int               `json:"autotermination_minutes"`
+	DriverNodeType  string            `json:"driver_node_type_id,omitempty"`
+	DriverPool      string            `json:"driver_instance_pool_id,omitempty"`
 	AWS             struct {
-		InstanceProfile string `json:"instance_profile_arn"`
+		InstanceProfile string `json:"instance_profile_arn,omitempty"`
+		ebsVolumes
 	} `json:"aws_attributes,omitzero"`
 	GCP struct {
 		ServiceAccount string `json:"google_service_account"`
 	} `json:"gcp_attributes,omitzero"`
+
+	demands demands
+	// defaultNode says that we chose the node type, and so may choose another.
+	defaultNode bool
+}
+
+type ebsVolumes struct {
+	Type   string `json:"ebs_volume_type,omitempty"`
+	Count  int    `json:"ebs_volume_count,omitempty"`
+	SizeGB int    `json:"ebs_volume_size,omitempty"`
 }
 
 // cluster is what the API says of one.
@@ -30,4 +43,3 @@ type cluster struct {
 	EndTime      int64       `json:"terminated_time"`
 	Termination  termination `json:"termination_reason"`
 }
-

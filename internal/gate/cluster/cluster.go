@@ -17,8 +17,9 @@ import (
 
 var (
 	clusterID  = config.StringResult("cluster_id", "For the mounts' `cluster_id`.")
-	pinRefused = config.BoolResult("pin_refused", "The workspace refused the pin. It is tried again with the next change.")
-	drift      = config.StringsResult("drift", "What the last refresh found lost, such as `pinned` or `instance_profile_arn`. The next apply fixes it.")
+	pinRefused = config.BoolResult("pin_refused", "The workspace refused the pin. It is tried again with the next change, or when a refresh finds that the caller is an admin and a pin is free.")
+	pinGivenUp = config.BoolResult("pin_given_up", "The pin was refused again after a refresh had found it possible, so only the next change tries it.")
+	drift      = config.StringsResult("drift", "What the last refresh found wrong: the names of arguments that the cluster no longer matches, or `failed_start`. The next apply fixes it.")
 )
 
 // Definition is readiness_mount_cluster.
@@ -27,7 +28,7 @@ var Definition = &gate.Definition{
 	Description: "A small pinned cluster for `databricks_mount` that has really run a command, and that comes back if it is deleted. " +
 		"Changes are made in place and keep `cluster_id`; only another workspace or another cluster replaces it. " +
 		"Refresh only reads. Destroy deletes the cluster, unless `existing_cluster_id` is set.",
-	Outputs: []config.Output{clusterID.Output, pinRefused.Output, drift.Output},
+	Outputs: []config.Output{clusterID.Output, pinRefused.Output, pinGivenUp.Output, drift.Output},
 	New:     func() gate.Spec { return &spec{} },
 }
 
@@ -88,6 +89,11 @@ func (s *spec) onlyPinChanged(prior *gate.Config) bool {
 		(len(lost) > 0 || !reflect.DeepEqual(before.pinned.Pointer(), s.pinned.Pointer()))
 }
 
+// retriesPin says that a refresh asked for another try at a refused pin.
+func retriesPin(prior *gate.Config) bool {
+	return prior != nil && pinRefused.Get(prior.Results) && (pinGivenUp.Get(prior.Results) || slices.Contains(drift.Get(prior.Results), databricks.PinDrift))
+}
+
 func (s *spec) target(id string) string {
 	return cmp.Or(id, "a new cluster") + " in " + s.workspace.Host.Get().String()
 }
@@ -113,6 +119,7 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 			gate.ID.Set(result.Results, id)
 			clusterID.Set(result.Results, id)
 			pinRefused.Set(result.Results, provisioner.PinRefused())
+			pinGivenUp.Set(result.Results, provisioner.PinRefused() && retriesPin(request.Prior))
 			if result.Created = !opened && desired.ID == "" && id != ""; result.Created {
 				gate.ReadyAt.Set(result.Results, "")
 				result.Advice = "The cluster " + id + " is in state as tainted. The next apply replaces it, and a destroy deletes it."

@@ -15,7 +15,8 @@ import (
 func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (outcome gate.Outcome, gone bool) {
 	s := state.Spec.(*spec)
 	desired := s.desired()
-	desired.ID, desired.Pin = clusterID.Get(state.Results), desired.Pin && !pinRefused.Get(state.Results)
+	desired.ID, desired.Pin = clusterID.Get(state.Results), desired.Pin && !pinGivenUp.Get(state.Results)
+	desired.PinWasRefused = pinRefused.Get(state.Results)
 
 	var health databricks.ClusterHealth
 	if err := state.Problems.Err(); err != nil {
