@@ -2,18 +2,23 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"log"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/provider"
+	"terraform-provider-readiness/internal/wait"
 )
 
 // The GNUmakefile sets both. The address matters only to a debugger.
@@ -33,10 +38,27 @@ func main() {
 	if *debugging {
 		options = append(options, tf6server.WithManagedDebug())
 	}
-	serve := func() tfprotov6.ProviderServer { return provider.NewServer(version, probe.SystemNetwork()) }
-	if err := tf6server.Serve(address, serve, options...); err != nil {
+	server := provider.NewServer(version, probe.SystemNetwork())
+	stopOnSIGTERM(server)
+	if err := tf6server.Serve(address, func() tfprotov6.ProviderServer { return server }, options...); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// stopOnSIGTERM treats it as Ctrl-C. CI runners send it to the whole process group, and dying of it would lose the state
+// of a cluster that is being made. Terraform ends the provider when it has that state; if Terraform is gone, the provider ends itself.
+func stopOnSIGTERM(server tfprotov6.ProviderServer) {
+	parent, terminated := os.Getppid(), make(chan os.Signal, 1)
+	signal.Notify(terminated, syscall.SIGTERM)
+	go func() {
+		<-terminated
+		_, _ = server.StopProvider(context.Background(), &tfprotov6.StopProviderRequest{}) // It only cancels contexts.
+		for range time.Tick(wait.CleanupTimeout) {
+			if os.Getppid() != parent {
+				os.Exit(1)
+			}
+		}
+	}()
 }
 
 // quietenFramework stops the trace lines that it writes for every attribute of every call, unless someone asked for logs.

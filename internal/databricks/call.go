@@ -3,6 +3,7 @@ package databricks
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -20,8 +21,8 @@ type call struct {
 	query        url.Values
 	// body is sent as JSON.
 	body any
-	// overrun lets a request that makes something outlive its attempt, so that we learn what it made.
-	overrun time.Duration
+	// outlives lets a request that makes something outlive its attempt, so that we learn what it made.
+	outlives bool
 	// shape is nil only where the caller demands a field of the reply itself.
 	shape *shape
 }
@@ -33,29 +34,9 @@ func (c call) expecting(reply *shape) call {
 
 func post(path string, body any) call { return call{method: http.MethodPost, path: path, body: body} }
 
-// briefOverrun is short enough to keep Ctrl-C prompt.
-const briefOverrun = 500 * time.Millisecond
-
-func (c call) outliving(overrun time.Duration) call {
-	c.overrun = overrun
+func (c call) outliving() call {
+	c.outlives = true
 	return c
-}
-
-// outlive returns a context that ends some time after its parent does.
-func outlive(parent context.Context, extra time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
-	go func() {
-		defer cancel()
-		select {
-		case <-ctx.Done():
-		case <-parent.Done():
-			select {
-			case <-ctx.Done():
-			case <-time.After(extra):
-			}
-		}
-	}()
-	return ctx, cancel
 }
 
 func get(path string, query url.Values) call {
@@ -71,9 +52,24 @@ type response struct {
 
 func (a response) ok() bool { return a.Verdict == wait.Ready }
 
-// mayHaveActed says that a write was not surely refused.
-func (a response) mayHaveActed() bool {
-	return a.reply.Peer != "" && (a.reply.Err != nil || a.reply.Status >= http.StatusInternalServerError || a.reply.Success())
+// Databricks reports its own timeouts as a 400, too.
+var timedOut = anyOf("timed out", "deadline.exceeded")
+
+func (a response) writeOutcome() probe.WriteOutcome {
+	switch {
+	case a.ok():
+		return probe.Made
+	case a.reply.Peer != "" && a.errorMatches(timedOut):
+		return probe.InFlight
+	}
+	return a.reply.WriteOutcome(a.Evidence.Code != "" || fromDatabricks(a.reply))
+}
+
+// notFound needs Databricks' own code, since a bare 404 may be a proxy's.
+func (a response) notFound() bool {
+	code := a.Evidence.Code
+	return (a.reply.Status == http.StatusNotFound || a.reply.Status == http.StatusBadRequest) && !a.reply.IsMarkup() &&
+		(code == "RESOURCE_DOES_NOT_EXIST" || (code == "NOT_FOUND" && fromDatabricks(a.reply)))
 }
 
 // errorMatches looks at the error's code and message.
@@ -124,9 +120,9 @@ func (s *Session) do(ctx context.Context, c call, result any) response {
 		return response{Observation: *failure}
 	}
 
-	if c.overrun > 0 && ctx.Err() == nil {
+	if c.outlives {
 		var cancel context.CancelFunc
-		ctx, cancel = outlive(ctx, c.overrun)
+		ctx, cancel = probe.Outlive(ctx)
 		defer cancel()
 	}
 	reply := s.client.Do(ctx, request)
@@ -151,8 +147,15 @@ type paged struct {
 
 func (p paged) next() string { return p.NextPageToken }
 
+// maxPages bounds the requests and the memory of one list.
+const maxPages = 200
+
 // eachPage reads a list to its end: a page can be empty and still have a token. Unless the response is ok, the list is incomplete.
 func eachPage[P interface{ next() string }](ctx context.Context, s *Session, first call, visit func(P)) response {
+	return firstPages(ctx, s, first, maxPages, visit)
+}
+
+func firstPages[P interface{ next() string }](ctx context.Context, s *Session, first call, limit int, visit func(P)) response {
 	first.query = maps.Clone(first.query)
 	for seen := map[string]bool{}; ; {
 		var page P
@@ -167,7 +170,9 @@ func eachPage[P interface{ next() string }](ctx context.Context, s *Session, fir
 		if seen[page.next()] {
 			return got.doubtful("the list's pages go round in a circle", wait.DefaultGrace, "")
 		}
-		seen[page.next()] = true
+		if seen[page.next()] = true; len(seen) == limit {
+			return got.doubtful(fmt.Sprintf("the list has more than %d pages", limit), wait.DefaultGrace, "")
+		}
 		first.query.Set("page_token", page.next())
 	}
 }

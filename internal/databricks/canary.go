@@ -1,43 +1,34 @@
 package databricks
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
 // CanaryNames lists the canaries.
 var CanaryNames = []string{"global_init_script", "dbfs", "workspace_file"}
 
-// Canary writes something harmless and removes it. Its name is random, so it can touch nothing that it did not make.
-type Canary struct {
-	session    *Session
-	kind, name string
-	attempts   int
-	// present says that something of ours may be in the workspace.
-	present bool
-	// unanswered says that a write got no clear reply, and so may land even after we have looked for it.
-	unanswered bool
-	scriptIDs  []string
-}
-
 // Canary prepares one of CanaryNames.
-func (s *Session) Canary(kind string) *Canary {
-	return &Canary{session: s, kind: kind, name: "readiness-canary-" + strings.ToLower(rand.Text())}
+func (s *Session) Canary(kind string) *probe.Canary {
+	switch kind {
+	case "dbfs":
+		return probe.NewCanary(fileStore{session: s, noun: "the DBFS file", api: "/api/2.0/dbfs", folder: "/", isDBFS: true})
+	case "workspace_file":
+		return probe.NewCanary(fileStore{session: s, noun: "the workspace file", api: "/api/2.0/workspace", folder: "/Shared/"})
+	}
+	return probe.NewCanary(&objectStore{session: s, api: initScriptAPI{}, known: map[string]string{}})
 }
 
 const initScripts = "/api/2.0/global-init-scripts"
 
-var (
-	canaryContent = []byte("#!/bin/sh\n") // sent as base64
-	objectMissing = anyOf("RESOURCE_DOES_NOT_EXIST", "NOT_FOUND")
-)
+var canaryContent = []byte("#!/bin/sh\n") // sent as base64
 
 type fileRequest struct {
 	Path      string `json:"path"`
@@ -47,104 +38,133 @@ type fileRequest struct {
 	Overwrite bool   `json:"overwrite,omitempty"`
 }
 
-var fileStores = map[string]struct{ noun, api, folder string }{
-	"dbfs":           {"the DBFS file", "/api/2.0/dbfs", "/"},
-	"workspace_file": {"the workspace file", "/api/2.0/workspace", "/Shared/"},
+// discard is a delete for which an empty 2xx, and Databricks' own "not there", are success too.
+func (s *Session) discard(ctx context.Context, request call) (existed bool, problem *wait.Observation) {
+	switch got := s.do(ctx, request.expecting(acknowledgment), nil); {
+	case got.ok():
+		return true, nil
+	case got.reply.Success() && got.reply.Empty(), got.notFound():
+		return false, nil
+	default:
+		return false, &got.Observation
+	}
 }
 
-// write gives a script no position, which would renumber the others.
-func (c *Canary) write() call {
-	switch store := fileStores[c.kind]; c.kind {
-	case "dbfs":
-		return post(store.api+"/put", fileRequest{Path: store.folder + c.name, Contents: canaryContent, Overwrite: true}).expecting(acknowledgment)
-	case "workspace_file":
-		return post(store.api+"/import", fileRequest{Path: store.folder + c.name, Content: canaryContent, Format: "AUTO", Overwrite: true}).expecting(acknowledgment)
-	}
-	return post(initScripts, struct {
-		Name    string `json:"name"`
-		Script  []byte `json:"script"`
-		Enabled bool   `json:"enabled"`
-	}{Name: fmt.Sprintf("%s-%d", c.name, c.attempts), Script: canaryContent})
+// fileStore keeps canaries in DBFS or among the workspace's files.
+type fileStore struct {
+	session           *Session
+	noun, api, folder string
+	isDBFS            bool
 }
 
-// WriteAndRemove is the probe, and passes when the write does. What cannot be removed now is tried again later.
-func (c *Canary) WriteAndRemove(ctx context.Context) wait.Observation {
-	c.attempts++
-	write := c.write()
-	var made struct {
-		ScriptID string `json:"script_id"`
+func (f fileStore) Write(ctx context.Context, name string) (wait.Observation, probe.WriteOutcome) {
+	write := post(f.api+"/import", fileRequest{Path: f.folder + name, Content: canaryContent, Format: "AUTO", Overwrite: true})
+	if f.isDBFS {
+		write = post(f.api+"/put", fileRequest{Path: f.folder + name, Contents: canaryContent, Overwrite: true})
 	}
-	got := c.session.do(ctx, write.outliving(briefOverrun), &made)
-	if made.ScriptID != "" {
-		c.scriptIDs = append(c.scriptIDs, made.ScriptID)
-	} else if got.ok() && write.path == initScripts {
-		got = got.pending("HTTP 200 with no script_id", "")
-	}
-	if got.cause == accessDenied && write.path == initScripts {
-		got.Hint = "Only a workspace admin can create global init scripts. " + got.Hint
-	}
-
-	c.unanswered = c.unanswered || (!got.ok() && got.mayHaveActed())
-	if c.present = c.present || got.mayHaveActed(); c.present {
-		c.present = !c.remove(ctx).ok()
-	}
-	return got.Observation
+	got := f.session.do(ctx, write.expecting(acknowledgment).outliving(), nil)
+	return got.Observation, got.writeOutcome()
 }
 
-// Cleanup removes what is left, or else returns a warning that names it.
-func (c *Canary) Cleanup(ctx context.Context) (warning string) {
-	if !c.present && !c.unanswered {
-		return ""
+func (f fileStore) Remove(ctx context.Context, name string) (found bool, problem *wait.Observation) {
+	found, problem = f.session.discard(ctx, post(f.api+"/delete", fileRequest{Path: f.folder + name}))
+	return found && !f.isDBFS, problem // DBFS also confirms the delete of a path that is not there.
+}
+
+func (f fileStore) Describe(name string) string {
+	return fmt.Sprintf("%s %s%s in %s", f.noun, f.folder, name, f.session.Host)
+}
+
+// objectAPI makes things that get their id from the service.
+type objectAPI interface {
+	create(ctx context.Context, s *Session, name string) (id string, got response)
+	list(ctx context.Context, s *Session) (namesByID map[string]string, got response)
+	path(s *Session) string
+	noun() string
+}
+
+// objectStore keeps canaries in an objectAPI. One whose reply was lost is found by its name.
+type objectStore struct {
+	session *Session
+	api     objectAPI
+	writes  int
+	// known holds the names of our objects by id. mustList says that there may be others.
+	known    map[string]string
+	mustList bool
+}
+
+func (o *objectStore) Write(ctx context.Context, name string) (wait.Observation, probe.WriteOutcome) {
+	o.writes++
+	name = fmt.Sprintf("%s-%d", name, o.writes) // Names must be unique.
+	id, got := o.api.create(ctx, o.session, name)
+	if got.ok() && id == "" {
+		got.Observation = got.reply.UnexpectedBody()
 	}
-	const tries = 3 // The workspace may still be flapping.
-	var got response
-	for range tries {
-		if got = c.remove(ctx); got.ok() {
-			return ""
+	if got.ok() {
+		o.known[id] = name
+	}
+	o.mustList = o.mustList || !got.ok() && got.writeOutcome() != probe.Refused
+	return got.Observation, got.writeOutcome()
+}
+
+func (o *objectStore) Remove(ctx context.Context, name string) (found bool, problem *wait.Observation) {
+	if o.mustList || len(o.known) == 0 {
+		listed, got := o.api.list(ctx, o.session)
+		if !got.ok() {
+			problem = &got.Observation
 		}
-	}
-	place := "the disabled global init scripts whose names begin with " + c.name
-	if store, isFile := fileStores[c.kind]; isFile {
-		place = store.noun + " " + store.folder + c.name
-	}
-	return fmt.Sprintf("A canary may have been left behind. In %s, delete %s. Removal got %s: %s", c.session.Host, place, got.State, got.Detail)
-}
-
-func (c *Canary) remove(ctx context.Context) response {
-	if store, isFile := fileStores[c.kind]; isFile {
-		return c.discard(ctx, post(store.api+"/delete", fileRequest{Path: store.folder + c.name}))
-	}
-
-	outcome := response{Observation: wait.Observation{Verdict: wait.Ready}}
-	if c.unanswered {
-		var listed struct {
-			Scripts []struct {
-				ID   string `json:"script_id"`
-				Name string `json:"name"`
-			} `json:"scripts"`
-		}
-		outcome = c.session.do(ctx, listInitScripts, &listed)
-		for _, script := range listed.Scripts {
-			if strings.HasPrefix(script.Name, c.name) && script.ID != "" && !slices.Contains(c.scriptIDs, script.ID) {
-				c.scriptIDs = append(c.scriptIDs, script.ID)
+		for id, listedName := range listed {
+			if id != "" && strings.HasPrefix(listedName, name) {
+				o.known[id] = listedName
 			}
 		}
 	}
-	c.scriptIDs = slices.DeleteFunc(c.scriptIDs, func(id string) bool {
-		got := c.discard(ctx, call{method: http.MethodDelete, path: initScripts + "/" + url.PathEscape(id)})
-		if !got.ok() {
-			outcome = got
+	for id, ownName := range o.known {
+		if !strings.HasPrefix(ownName, name) {
+			continue
 		}
-		return got.ok()
-	})
-	return outcome
+		existed, refusal := o.session.discard(ctx, call{method: http.MethodDelete, path: o.api.path(o.session) + "/" + url.PathEscape(id)})
+		if found, problem = found || existed, cmp.Or(refusal, problem); refusal == nil {
+			delete(o.known, id)
+		}
+	}
+	return found, problem
 }
 
-// discard is a delete for which "not there", and an empty 2xx, are success too.
-func (c *Canary) discard(ctx context.Context, request call) response {
-	got := c.session.do(ctx, request.expecting(acknowledgment), nil)
-	if (got.reply.Success() && got.reply.Empty()) || (got.reply.Status == http.StatusNotFound && got.errorMatches(objectMissing) && !got.errorMatches(apiMissing)) {
-		got.Verdict = wait.Ready
+func (o *objectStore) Describe(name string) string {
+	return fmt.Sprintf("%s whose names begin with %s in %s", o.api.noun(), name, o.session.Host)
+}
+
+type initScriptAPI struct{}
+
+func (initScriptAPI) path(*Session) string { return initScripts }
+
+func (initScriptAPI) noun() string { return "the disabled global init scripts" }
+
+type initScript struct {
+	ID   string `json:"script_id,omitempty"`
+	Name string `json:"name"`
+}
+
+// create gives a script no position, which would renumber the others.
+func (initScriptAPI) create(ctx context.Context, s *Session, name string) (string, response) {
+	var made initScript
+	got := s.do(ctx, post(initScripts, struct {
+		initScript
+		Script  []byte `json:"script"`
+		Enabled bool   `json:"enabled"`
+	}{initScript: initScript{Name: name}, Script: canaryContent}).outliving(), &made)
+	if got.cause == accessDenied {
+		got.Hint = "Only a workspace admin can create global init scripts. " + got.Hint
 	}
-	return got
+	return made.ID, got
+}
+
+func (initScriptAPI) list(ctx context.Context, s *Session) (map[string]string, response) {
+	var listed struct{ Scripts []initScript }
+	got, names := s.do(ctx, listInitScripts, &listed), map[string]string{}
+	for _, script := range listed.Scripts {
+		names[script.ID] = script.Name
+	}
+	return names, got
 }

@@ -2,8 +2,10 @@ package databricks
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 )
 
 const clustersAPI = "/api/2.1/clusters"
@@ -24,17 +26,14 @@ func clusterAction(action, id string) call {
 }
 
 var (
-	clusterMissing  = anyOf("RESOURCE_DOES_NOT_EXIST", `Cluster \S* ?does not exist`, "terminated or unpinned more than")
-	apiMissing      = anyOf("ENDPOINT_NOT_FOUND")
+	clusterMissing  = anyOf(`Cluster \S* ?does not exist`, "terminated or unpinned more than")
 	unexpectedState = anyOf("unexpected state")
 )
 
 // clusterGone is never true of a 403, a 5xx, a failed sign-in or a proxy's page: forgetting a live cluster would leak it.
 func (a response) clusterGone() bool {
-	if a.reply.Status == http.StatusNotFound {
-		return !a.reply.IsMarkup() && !a.errorMatches(apiMissing)
-	}
-	return a.reply.Status == http.StatusBadRequest && a.errorMatches(clusterMissing)
+	refused := a.reply.Status == http.StatusBadRequest || a.reply.Status == http.StatusNotFound
+	return a.notFound() || (refused && !a.reply.IsMarkup() && a.errorMatches(clusterMissing))
 }
 
 func (s *Session) getCluster(ctx context.Context, id string) (cluster, response) {
@@ -46,19 +45,42 @@ func (s *Session) getCluster(ctx context.Context, id string) (cluster, response)
 	return found, got
 }
 
-type clusterPage struct {
-	paged
-	Clusters []cluster `json:"clusters"`
+// listedCluster is the little that is kept of each cluster in a list.
+type listedCluster struct {
+	ID        string `json:"cluster_id"`
+	Name      string `json:"cluster_name"`
+	State     string `json:"state"`
+	StartTime int64  `json:"start_time"`
+	Tags      struct {
+		Marker string `json:"readiness_marker"`
+	} `json:"custom_tags"`
 }
 
-// findClusters filters by hand, since the API has no filter for names or tags.
-func (s *Session) findClusters(ctx context.Context, pinnedOnly bool, wanted func(cluster) bool) ([]cluster, response) {
-	query := url.Values{"page_size": {"100"}}
-	if pinnedOnly {
-		query.Set("filter_by.is_pinned", "true")
-	}
-	var found []cluster
-	got := eachPage(ctx, s, get(clustersAPI+"/list", query).expecting(listOf("clusters")), func(page clusterPage) {
+type clusterPage struct {
+	paged
+	Clusters []listedCluster `json:"clusters"`
+}
+
+// clusterFilter narrows a list on the server. Unfiltered, it holds 30 days of dead clusters.
+type clusterFilter struct {
+	query url.Values
+	pages int
+}
+
+var (
+	liveClusters = clusterFilter{url.Values{
+		"filter_by.cluster_states": {"PENDING", running, "RESTARTING", "RESIZING", terminating, errored, "UNKNOWN"}}, maxPages}
+	pinnedClusters = clusterFilter{url.Values{"filter_by.is_pinned": {"true"}}, maxPages}
+	// stoppedClusters leaves out those of jobs and pipelines. A stopped cluster costs nothing, so a few pages are enough.
+	stoppedClusters = clusterFilter{url.Values{"filter_by.cluster_states": {terminated}, "filter_by.cluster_sources": {"API", "UI"}}, 3}
+)
+
+// findClusters does the rest by hand, since the API has no filter for names or tags.
+func (s *Session) findClusters(ctx context.Context, filter clusterFilter, wanted func(listedCluster) bool) ([]listedCluster, response) {
+	query := maps.Clone(filter.query)
+	query.Set("page_size", "100")
+	var found []listedCluster
+	got := firstPages(ctx, s, get(clustersAPI+"/list", query).expecting(listOf("clusters")), filter.pages, func(page clusterPage) {
 		for _, listed := range page.Clusters {
 			if wanted(listed) {
 				found = append(found, listed)
@@ -68,8 +90,23 @@ func (s *Session) findClusters(ctx context.Context, pinnedOnly bool, wanted func
 	return found, got
 }
 
+// findMarked lists the clusters that this provider made. Only the list of live ones must be complete.
+func (s *Session) findMarked(ctx context.Context, filters ...clusterFilter) (found []listedCluster, got response) {
+	isNew := func(listed listedCluster) bool {
+		return listed.Tags.Marker != "" && listed.ID != "" && !slices.ContainsFunc(found, func(other listedCluster) bool { return other.ID == listed.ID })
+	}
+	found, got = s.findClusters(ctx, liveClusters, isNew)
+	for _, filter := range filters {
+		if got.ok() {
+			more, _ := s.findClusters(ctx, filter, isNew)
+			found = append(found, more...)
+		}
+	}
+	return found, got
+}
+
 // isPinned lists the pinned clusters, which is the only place where a pin shows.
 func (s *Session) isPinned(ctx context.Context, id string) (bool, response) {
-	found, got := s.findClusters(ctx, true, func(c cluster) bool { return c.ID == id })
+	found, got := s.findClusters(ctx, pinnedClusters, func(c listedCluster) bool { return c.ID == id })
 	return len(found) > 0, got
 }

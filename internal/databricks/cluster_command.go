@@ -71,7 +71,7 @@ func (c *command) attempt(ctx context.Context) wait.Observation {
 	}
 
 	if c.contextID == "" {
-		if problem := ask(post("/api/1.2/contexts/create", commandRef{ClusterID: c.clusterID, Language: "python"}).outliving(briefOverrun), true); problem != nil {
+		if problem := ask(post("/api/1.2/contexts/create", commandRef{ClusterID: c.clusterID, Language: "python"}).outliving(), true); problem != nil {
 			return *problem
 		}
 		c.contextID = status.ID

@@ -4,13 +4,17 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
 const (
-	createOverrun = 10 * time.Second
+	// The search for other applies' clusters is a courtesy, and must leave time for the rest of the cleanup.
+	orphanSearchTimeout = 3 * time.Second
 	// A serverless-only workspace gives the error of one that is starting, for ever.
 	workersGrace = 10 * time.Minute
 	// A new cluster can be slow to show in the list.
@@ -22,23 +26,25 @@ type creation struct {
 	session  *Session
 	marker   string
 	settings clusterSettings
-	// unanswered counts creates that may have made a cluster whose id we were not told.
-	unanswered   int
-	searchesLeft int
+	// sent counts the creates, and unanswered those whose outcome Databricks did not tell us.
+	sent, unanswered int
+	searchesLeft     int
 }
 
+// processMark begins each marker, so that the clusters of one apply do not report each other.
+var processMark = rand.Text()[:8]
+
 func newCreation(session *Session, spec ClusterSpec) *creation {
-	marker := rand.Text()
+	marker := processMark + rand.Text()
 	return &creation{session: session, marker: marker, settings: spec.applyTo(freshSettings(marker), ClusterSpec{})}
 }
 
 // attempt returns the cluster's id, or else what happened.
 func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 	if c.searchesLeft > 0 {
-		found, got := c.search(ctx)
-		if len(found) > 0 {
-			c.unanswered--
-			return found[0].ID, nil
+		found, got := c.session.findMarked(ctx, stoppedClusters)
+		if at := slices.IndexFunc(found, c.isOurs); at >= 0 {
+			return found[at].ID, nil
 		}
 		if got.ok() {
 			c.searchesLeft--
@@ -56,7 +62,10 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 
 	request := c.settings.createRequest()
 	var made clusterRef
-	got := c.session.do(ctx, post(clustersAPI+"/create", request).outliving(createOverrun), &made)
+	got := c.session.do(ctx, post(clustersAPI+"/create", request).outliving(), &made)
+	if got.reply.Peer != "" {
+		c.sent++
+	}
 	if got.ok() && made.ID != "" {
 		return made.ID, nil
 	}
@@ -69,35 +78,59 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 			"so this one may be serverless-only. Such a workspace cannot run a mount cluster.")
 		got.Permanent = true
 	}
-	if got.mayHaveActed() {
-		c.unanswered++
+	if outcome := got.writeOutcome(); outcome != probe.Refused {
 		c.searchesLeft = searchesBeforeResending
+		// A workspace that is starting answers 503 again and again. Empty searches are enough to settle that.
+		if outcome == probe.InFlight || !fromDatabricks(got.reply) {
+			c.unanswered++
+		}
 	}
 	return "", got.inStep("create")
 }
 
-func (c *creation) search(ctx context.Context) ([]cluster, response) {
-	return c.session.findClusters(ctx, false, func(listed cluster) bool { return listed.Tags[MarkerTag] == c.marker })
-}
+func (c *creation) isOurs(listed listedCluster) bool { return listed.Tags.Marker == c.marker }
 
-// reconcile accounts for unanswered creates. It returns the id to keep, having deleted any second cluster with our marker.
+// reconcile accounts for every create that was sent. It returns the id to keep, having deleted any twin.
 func (c *creation) reconcile(ctx context.Context, id string) (kept, warning string) {
-	if c.unanswered == 0 {
+	if c.sent == 0 {
 		return id, ""
 	}
-	found, got := c.search(ctx)
-	for _, twin := range found {
-		if id == "" {
-			id = twin.ID
-		} else if twin.ID != id {
-			if deleted := c.session.do(ctx, clusterAction("permanent-delete", twin.ID), nil); !deleted.ok() {
-				got = deleted
-			}
+	toldID := id != "" && c.searchesLeft == 0
+	if toldID && c.sent == 1 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, orphanSearchTimeout)
+		defer cancel()
+	}
+	found, got := c.session.findMarked(ctx, pinnedClusters, stoppedClusters)
+
+	unaccounted, trouble := c.unanswered, !got.ok() && (c.sent > 1 || id == "" && c.searchesLeft > 0)
+	if id != "" && !toldID {
+		unaccounted--
+	}
+	var orphans []string
+	for _, listed := range found {
+		switch {
+		case listed.ID == id:
+		case c.isOurs(listed) && id == "":
+			id = listed.ID
+			unaccounted--
+		case c.isOurs(listed):
+			trouble = !c.session.do(ctx, clusterAction("permanent-delete", listed.ID), nil).ok() || trouble
+			unaccounted--
+		case listed.Name == c.settings.Name && !strings.HasPrefix(listed.Tags.Marker, processMark):
+			orphans = append(orphans, listed.ID)
 		}
 	}
-	if !got.ok() || (id == "" && c.searchesLeft > 0) {
+
+	switch {
+	case trouble || unaccounted > 0 || (id == "" && c.searchesLeft > 0):
 		warning = fmt.Sprintf("A cluster may have been left behind. A create got no clear reply. "+
 			"Look in %s for a cluster with the tag %s=%s that is not in state, and delete it.", c.session.Host, MarkerTag, c.marker)
+	case len(orphans) > 0:
+		// Adopting one is not safe: nothing tells an orphan from the cluster of another state.
+		warning = fmt.Sprintf("The workspace has another mount cluster with this name. %s also has %s, named %q. If no other Terraform state "+
+			"holds it, an apply was killed before it could save it: unpin and delete it. If one does, give each its own cluster_name.",
+			c.session.Host, strings.Join(orphans[:min(len(orphans), 10)], ", "), c.settings.Name)
 	}
 	return id, warning
 }

@@ -28,7 +28,7 @@ func remaining(got response, things string, left []string) wait.Observation {
 }
 
 func (s *Session) liveClusters(ctx context.Context) wait.Observation {
-	live, got := s.findClusters(ctx, false, func(c cluster) bool { return c.State != terminated })
+	live, got := s.findClusters(ctx, liveClusters, func(c listedCluster) bool { return c.State != terminated })
 	var left []string
 	for _, c := range live {
 		line := fmt.Sprintf("%s %q %s", c.ID, c.Name, c.State)

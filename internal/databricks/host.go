@@ -54,6 +54,14 @@ func ParseHost(text string) (Host, error) {
 // String is the scheme, host and port.
 func (h Host) String() string { return h.origin.String() }
 
+// WithWorkspaceID is String, with the id that a host of many workspaces needs if the address had one.
+func (h Host) WithWorkspaceID() string {
+	if h.routingID == "" {
+		return h.String()
+	}
+	return h.String() + "/?o=" + h.routingID
+}
+
 // WorkspaceID is the id that the address gives away, if any.
 func (h Host) WorkspaceID() string {
 	if match := azureWorkspaceName.FindStringSubmatch(h.origin.Host); h.routingID == "" && match != nil {

@@ -85,7 +85,7 @@ func healthyWaits() map[string]healthyWait {
 		"storage":        onWorkspace(`storage = [{ credential = "c", url = "s3://lake/" }]`, 0),
 		"federation": onWorkspace(fmt.Sprintf(`identity_federation = { account_host = "accounts.cloud.databricks.com", account_id = %q, workspace_id = %q }`,
 			sim.AccountID, sim.WorkspaceID), 0),
-		"cluster": {definition: cluster.Definition, arguments: host, afterwards: 1},
+		"cluster": {definition: cluster.Definition, arguments: host, afterwards: 4},
 		"endpoint": {definition: endpoint.Definition, arm: routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
 			auth = "azure", scope = "` + sim.ARMScope + `", state_path = "status", states = { ready = ["Succeeded"] } }]`},
 	}
@@ -93,7 +93,7 @@ func healthyWaits() map[string]healthyWait {
 		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
 	}
 	for _, name := range databricks.CanaryNames {
-		waits["canary "+name] = onWorkspace(`canaries = ["`+name+`"]`, 1)
+		waits["canary "+name] = onWorkspace(`canaries = ["`+name+`"]`, 2)
 	}
 	return waits
 }

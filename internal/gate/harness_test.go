@@ -46,6 +46,13 @@ func newCloud(t testing.TB) *cloud {
 	return c
 }
 
+// close is for a test that makes very many clouds.
+func (c *cloud) close() {
+	for _, server := range []*sim.Server{c.ws.Server, c.entra.Server, c.arm.Server, c.ec2.Server} {
+		server.Close()
+	}
+}
+
 func (c *cloud) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch name := r.URL.Hostname(); {
 	case name == "management.azure.com":

@@ -13,8 +13,6 @@ import (
 	"terraform-provider-readiness/internal/wait"
 )
 
-const cleanupTimeout = 10 * time.Second
-
 // Message is a warning or an error for the user.
 type Message struct{ Summary, Detail string }
 
@@ -39,13 +37,13 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 		return Outcome{Failure: &Message{headline + ": cannot start waiting", config.Sentence(env.Secrets.Clean(err.Error()))}}
 	}
 
-	report := wait.Report{Outcome: wait.Opened}
+	report := wait.Report{Outcome: wait.Opened, Ended: time.Now()}
 	if !job.NoWait {
 		report = wait.Run(ctx, c.Policy(op), request.Rules.Wrap(job.Checks), progress)
 	}
 	var result Result
 	if job.Finish != nil {
-		cleanupCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), report.Ended.Add(wait.CleanupTimeout))
 		defer cancel()
 		result = job.Finish(cleanupCtx, report.Outcome == wait.Opened)
 	}

@@ -23,9 +23,11 @@ const (
 
 // Report is the account of a wait, from which errors and progress are rendered.
 type Report struct {
-	Outcome    Outcome
-	Policy     Policy
-	Elapsed    time.Duration
+	Outcome Outcome
+	Policy  Policy
+	Elapsed time.Duration
+	// Ended is when the outcome was clear. Writes in flight may have gone on after it.
+	Ended      time.Time
 	Attempts   int
 	AllPassing bool
 	PassingFor time.Duration

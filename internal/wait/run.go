@@ -8,6 +8,10 @@ import (
 
 const heartbeatInterval = 10 * time.Second
 
+// CleanupTimeout is how long after a wait's end its writes in flight and its cleanup may take together.
+// It leaves the caller half a second to report within ten.
+const CleanupTimeout = 9500 * time.Millisecond
+
 type attempt struct {
 	check       *tracker
 	observation Observation
@@ -20,13 +24,15 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 		progress = func(string) {}
 	}
 	s := newSchedule(policy, checks, time.Now())
-	outcome := s.loop(ctx, progress)
-	return s.report(outcome, time.Now())
+	var running sync.WaitGroup
+	outcome := s.loop(ctx, &running, progress)
+	report := s.report(outcome, time.Now())
+	report.Ended = earlier(time.Now(), s.deadline.Add(policy.overrun()))
+	running.Wait()
+	return report
 }
 
-func (s *schedule) loop(ctx context.Context, progress func(string)) Outcome {
-	var running sync.WaitGroup
-	defer running.Wait()
+func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress func(string)) Outcome {
 	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.deadline.Add(s.policy.overrun()))
 	defer stop()
 

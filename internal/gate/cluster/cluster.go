@@ -123,19 +123,28 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 			if result.Created = !opened && desired.ID == "" && id != ""; result.Created {
 				gate.ReadyAt.Set(result.Results, "")
 				result.Advice = "The cluster " + id + " is in state as tainted. The next apply replaces it, and a destroy deletes it."
+			} else if request.Prior != nil {
+				result.Advice = forgetAdvice(id)
 			}
 			return result
 		}}, nil
 }
 
 func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
+	id := clusterID.Get(request.Prior.Results)
+	if isForgotten(id) {
+		return gate.Job{NoWait: true, Warnings: []string{forgottenWarning(id)}}, nil
+	}
 	session, err := s.connect(request.Env)
 	if err != nil {
 		return gate.Job{}, err
 	}
-	id := clusterID.Get(request.Prior.Results)
-	return gate.Job{Checks: []wait.Check{{Name: checkName, Target: s.target(id), Probe: session.DeleteCluster(id)}},
-		Finish: func(context.Context, bool) gate.Result {
-			return gate.Result{Advice: "A second destroy resumes. If the whole workspace is gone, remove this resource from state."}
+	deletion := session.DeleteCluster(id, wasCutShort(request.Prior))
+	return gate.Job{Checks: []wait.Check{{Name: checkName, Target: id + " in " + s.workspace.Host.Get().String(), Probe: deletion.Advance}},
+		Finish: func(ctx context.Context, opened bool) gate.Result {
+			if opened {
+				return gate.Result{Warnings: deletion.Cleanup(ctx)}
+			}
+			return gate.Result{Advice: "A second destroy resumes. " + forgetAdvice(id)}
 		}}, nil
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
@@ -16,7 +16,7 @@ import (
 type run struct {
 	// account is nil without identity_federation.
 	workspace, account *databricks.Session
-	canaries           []*databricks.Canary
+	canaries           []*probe.Canary
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
@@ -74,12 +74,7 @@ func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 }
 
 func (r *run) finish(ctx context.Context, _ bool) gate.Result {
-	result := gate.Result{Results: config.Results{}, Warnings: make([]string, len(r.canaries))}
+	result := gate.Result{Results: config.Results{}, Warnings: probe.CleanUpCanaries(ctx, r.canaries)}
 	idResult.Set(result.Results, r.workspace.ReportedID())
-	var cleaning sync.WaitGroup // One that hangs must not use up the others' time.
-	for i, canary := range r.canaries {
-		cleaning.Go(func() { result.Warnings[i] = canary.Cleanup(ctx) })
-	}
-	cleaning.Wait()
 	return result
 }

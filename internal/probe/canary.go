@@ -1,0 +1,122 @@
+package probe
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+// CanaryStore is a place where a canary is written.
+type CanaryStore interface {
+	// Write makes something harmless under the name. Its observation is the check's.
+	Write(ctx context.Context, name string) (wait.Observation, WriteOutcome)
+	// Remove deletes what has the name. It reports found only if the service confirmed that something was there.
+	Remove(ctx context.Context, name string) (found bool, problem *wait.Observation)
+	// Describe tells the user where to look for the name.
+	Describe(name string) string
+}
+
+// Canary writes something harmless and removes it. Its names are random, so it can touch nothing that it did not make.
+type Canary struct {
+	store CanaryStore
+	name  string
+	// used holds the names that may have been written.
+	used []*canaryName
+}
+
+type canaryName struct {
+	name string
+	// present says that no removal has succeeded since the last write.
+	present bool
+	// abandoned is when a write was given up on that has not been seen to land.
+	abandoned time.Time
+}
+
+const (
+	// A write that has not landed this long after it was given up on is taken to be lost.
+	landingTime = 2 * time.Minute
+	// The service may still be flapping during the cleanup.
+	cleanupTries = 4
+)
+
+// NewCanary makes no request.
+func NewCanary(store CanaryStore) *Canary { return &Canary{store: store, name: newCanaryName()} }
+
+func newCanaryName() string { return "readiness-canary-" + strings.ToLower(rand.Text()) }
+
+// WriteAndRemove is the probe, and passes when the write does. What cannot be removed now is tried again later.
+func (c *Canary) WriteAndRemove(ctx context.Context) wait.Observation {
+	seen, outcome := c.store.Write(ctx, c.name)
+	if outcome != Refused {
+		if len(c.used) == 0 || c.used[len(c.used)-1].name != c.name {
+			c.used = append(c.used, &canaryName{name: c.name})
+		}
+		latest := c.used[len(c.used)-1]
+		if latest.present = true; outcome == InFlight {
+			// A later write under this name could be taken for that one.
+			latest.abandoned, c.name = time.Now(), newCanaryName()
+		}
+	}
+	c.used = slices.DeleteFunc(c.used, func(used *canaryName) bool {
+		lost := !used.abandoned.IsZero() && !used.mayStillLand()
+		return (used.present || lost) && c.remove(ctx, used) == nil && lost
+	})
+	return seen
+}
+
+func (n *canaryName) mayStillLand() bool {
+	return !n.abandoned.IsZero() && time.Since(n.abandoned) < landingTime
+}
+
+func (c *Canary) remove(ctx context.Context, used *canaryName) *wait.Observation {
+	found, problem := c.store.Remove(ctx, used.name)
+	if problem == nil {
+		used.present = false
+	}
+	if found {
+		used.abandoned = time.Time{}
+	}
+	return problem
+}
+
+// Cleanup looks once more under each name, since a removal can be answered by something other than the service.
+// It returns a warning that names what may be left.
+func (c *Canary) Cleanup(ctx context.Context) (warning string) {
+	var places []string
+	var reason string
+	for _, used := range c.used {
+		problem := c.remove(ctx, used)
+		for try := 1; problem != nil && try < cleanupTries; try++ {
+			problem = c.remove(ctx, used)
+		}
+		switch {
+		case problem != nil:
+			reason = strings.TrimSuffix("Removal got "+problem.State+": "+problem.Detail, ": ")
+		case used.mayStillLand():
+			reason = "A write got no reply in time, so it may appear later."
+		default:
+			continue
+		}
+		places = append(places, c.store.Describe(used.name))
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return "A canary may have been left behind. Delete " + strings.Join(places, ", and ") + ". " + reason
+}
+
+// CleanUpCanaries runs the cleanups side by side, so that one that hangs does not use up the others' time.
+func CleanUpCanaries(ctx context.Context, canaries []*Canary) (warnings []string) {
+	warnings = make([]string, len(canaries))
+	var cleaning sync.WaitGroup
+	for i, canary := range canaries {
+		cleaning.Go(func() { warnings[i] = canary.Cleanup(ctx) })
+	}
+	cleaning.Wait()
+	return warnings
+}

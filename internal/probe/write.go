@@ -1,0 +1,58 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"terraform-provider-readiness/internal/wait"
+)
+
+// WriteOutcome is what is known of a request that makes something.
+type WriteOutcome int
+
+const (
+	// Refused made nothing.
+	Refused WriteOutcome = iota
+	// Made was confirmed by the service.
+	Made
+	// Unclear is over, and may have made something.
+	Unclear
+	// InFlight was given up on, by us or by a gateway, so it may still make something later.
+	InFlight
+)
+
+// WriteOutcome reads a reply that did not confirm a write. Only the service's own 4xx is a sure refusal.
+func (r Reply) WriteOutcome(fromService bool) WriteOutcome {
+	switch {
+	case r.Peer == "":
+		return Refused
+	case errors.Is(r.Err, context.Canceled), errors.Is(r.Err, context.DeadlineExceeded),
+		r.Status == http.StatusRequestTimeout, r.Status == http.StatusGatewayTimeout:
+		return InFlight
+	case r.Status == http.StatusTooManyRequests, r.Status/100 == 4 && fromService:
+		return Refused
+	}
+	return Unclear
+}
+
+// writeOverrun leaves a part of the time for cleanup to remove what the write made.
+const writeOverrun = wait.CleanupTimeout * 7 / 10
+
+// Outlive returns a context for a write, which ends some seconds after its parent, so that we learn what the write made.
+// If the parent has ended already, so has the result: no write starts then.
+func Outlive(parent context.Context) (context.Context, context.CancelFunc) {
+	if parent.Err() != nil {
+		return context.WithCancel(parent)
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() {
+		select {
+		case <-ctx.Done():
+		case <-time.After(writeOverrun):
+			cancel()
+		}
+	})
+	return ctx, func() { stop(); cancel() }
+}
