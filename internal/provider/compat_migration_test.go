@@ -4,7 +4,10 @@ package provider_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -12,9 +15,60 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
+var timeIsMirrored sync.Once
+
+func mirrorTime(t *testing.T) {
+	t.Helper()
+	binary := testenv.Tool(t, "terraform-provider-time")
+	timeIsMirrored.Do(func() { testenv.NoError(t, testenv.Mirror("hashicorp", "time", binary)) })
+}
+
+func TestCompatMoveRecipesKeepADataSourcesUsers(t *testing.T) {
+	t.Parallel()
+	mirrorTime(t)
+	const (
+		sleep    = "time_sleep.workspace"
+		sleeping = "resource \"time_sleep\" \"workspace\" { create_duration = \"1ms\" }\n"
+		moved    = "moved {\nfrom = " + sleep + "\nto = " + wiredGate + "\n}\n"
+	)
+	gate := gateAt(fmt.Sprintf("%q", testenv.Workspace(t).URL), "")
+	start := func(t *testing.T) *testenv.Project {
+		t.Helper()
+		project := testenv.NewProject(t, sleeping+lookupAfter(t, sleep))
+		project.Run("apply")
+		return project
+	}
+
+	t.Run("the move alone first", func(t *testing.T) {
+		t.Parallel()
+		project := start(t)
+		project.Write("main.tf", gate+moved+lookupAfter(t, wiredGate))
+		testenv.Contains(t, project.Run("plan"), "data.terraform_remote_state.lookup "+deferred, userIsLost, "This move can replace other resources")
+		testenv.Contains(t, project.Run("apply", "-target="+sleep, "-target="+wiredGate), "0 added, 1 changed, 0 destroyed")
+		project.Run("plan", "-detailed-exitcode")
+	})
+	t.Run("through terraform_data", func(t *testing.T) {
+		t.Parallel()
+		project := start(t)
+		project.Write("main.tf", sleeping+bufferAfter(sleep)+lookupAfter(t, sleep))
+		testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
+		project.Write("main.tf", gate+moved+bufferAfter(wiredGate)+lookupAfter(t, wiredBuffer))
+		testenv.Contains(t, project.Run("apply"), "0 added, 1 changed, 0 destroyed")
+	})
+	t.Run("the gate above the sleep", func(t *testing.T) {
+		t.Parallel()
+		project := start(t)
+		config := gate + string(made(os.ReadFile(filepath.Join(testenv.Repository(), "examples", "migration", "keep-sleep.tf")))) + lookupAfter(t, sleep)
+		project.Write("main.tf", config)
+		testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
+		project.Write("main.tf", retimed(config))
+		testenv.Contains(t, project.Run("apply"), "0 added, 1 changed, 0 destroyed")
+	})
+}
+
 func TestCompatMoveFromTheRealTimeSleep(t *testing.T) {
 	t.Parallel()
-	testenv.NoError(t, testenv.Mirror("hashicorp", "time", testenv.Tool(t, "terraform-provider-time")))
+	mirrorTime(t)
 	ws, arm := testenv.Workspace(t), newAzure(t)
 	arm.On("GET "+thing, sim.Provisioning(200, "Succeeded"))
 	gates := map[string][2]string{

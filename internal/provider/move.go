@@ -36,6 +36,11 @@ func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *res
 	}
 	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("id"), sleep.ID)...)
 	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("triggers"), sleep.Triggers)...)
+	// A provider cannot see who depends on the sleep, so every move is warned.
+	resp.Diagnostics.AddWarning("This move can replace other resources",
+		"The move updates the gate in place. Terraform then defers each data source that depends on the gate, or is in a module that does, "+
+			"and can replace the resources that use it. If this plan has no \"will be read during apply\", nothing is affected.\n\n"+
+			"Otherwise, apply the move alone first, with -target on both its old and its new address. The Wiring guide has other ways.")
 	if sleep.DestroyDuration != "" {
 		resp.Diagnostics.AddWarning("destroy_duration is dropped",
 			"The time_sleep waited "+sleep.DestroyDuration+" on destroy, and this gate does not. To wait for compute on destroy, add a readiness_drain_gate.")
