@@ -5,6 +5,9 @@ resource "readiness_mount_cluster" "this" {
 
 resource "databricks_mount" "bucket" {
   name       = "lake"
-  uri        = "s3a://${aws_s3_bucket.lake.bucket}"
   cluster_id = readiness_mount_cluster.this.cluster_id
+
+  s3 {
+    bucket_name = aws_s3_bucket.lake.bucket
+  }
 }

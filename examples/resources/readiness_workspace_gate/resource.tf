@@ -11,8 +11,13 @@ provider "databricks" {
   host = readiness_workspace_gate.this.url
 }
 
-# Data sources do not: they need depends_on.
+# Data sources do not, so they depend on this. If they depended on the gate itself,
+# any edit of the gate would defer them, and could replace what uses them.
+resource "terraform_data" "ready" {
+  input = readiness_workspace_gate.this.id
+}
+
 data "databricks_spark_version" "lts" {
   long_term_support = true
-  depends_on        = [readiness_workspace_gate.this]
+  depends_on        = [terraform_data.ready]
 }
