@@ -2,13 +2,12 @@ package databricks
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"time"
 
 	"terraform-provider-readiness/internal/wait"
 )
@@ -41,77 +40,93 @@ func (p Principal) filter() string {
 	return p.attribute + " eq " + strings.Trim(wait.Text([]string{p.name}), "[]")
 }
 
-// Principals is the probe that passes when each has exactly one match.
-func (s *Session) Principals(all []Principal) wait.Probe {
-	var missing []Principal
-	return func(ctx context.Context) (seen wait.Observation) {
-		// SCIM is tightly throttled, so the whole list is asked again only once the missing ones are there.
-		if len(missing) > 0 && len(missing) < len(all) {
-			if seen, missing = s.findAll(ctx, missing); seen.Verdict != wait.Ready {
-				return seen
-			}
-		}
-		seen, missing = s.findAll(ctx, all)
-		return seen
-	}
+// Principals is the probe that passes when each has exactly one match. The window is the wait's stable_for.
+func (s *Session) Principals(all []Principal, window time.Duration) wait.Probe {
+	watch := &principalWatch{search: newPrincipalSearch(s), all: all, window: window, local: map[Principal]bool{}}
+	return watch.attempt
 }
 
-func (s *Session) findAll(ctx context.Context, wanted []Principal) (wait.Observation, []Principal) {
-	responses, matches := make([]response, len(wanted)), make([][]match, len(wanted))
-	var asking sync.WaitGroup
-	for i, principal := range wanted {
-		asking.Go(func() { matches[i], responses[i] = s.find(ctx, principal) })
-	}
-	asking.Wait()
+// principalWatch asks for as little as it can, since the Databricks provider needs the same SCIM quota.
+type principalWatch struct {
+	search principalSearch
+	all    []Principal
+	window time.Duration
 
-	var missing []Principal
-	var local []string
-	for i, got := range responses {
-		switch {
-		case !got.ok():
-			return got.Observation, wanted[i : i+1]
-		case len(matches[i]) > 1:
-			got = got.doubtful("more than one match for "+wanted[i].String(), wait.DefaultGrace, "The name is not unique. For a service principal, give its application id.")
-			got.Permanent = true
-			return got.Observation, wanted[i : i+1]
-		case len(matches[i]) == 0:
-			missing = append(missing, wanted[i])
-		case matches[i][0].ResourceType == "WorkspaceGroup":
-			local = append(local, strconv.Quote(wanted[i].name))
-		}
+	// missing were not there when last asked for.
+	missing []Principal
+	local   map[Principal]bool
+	// passingSince is zero after a miss. The wait's own window cannot have begun before it.
+	passingSince time.Time
+	samples      int
+}
+
+func (w *principalWatch) attempt(ctx context.Context) wait.Observation {
+	seen := w.ask(ctx)
+	if seen.Verdict != wait.Ready {
+		w.passingSince = time.Time{}
+	} else if w.passingSince.IsZero() {
+		w.passingSince = time.Now()
 	}
-	seen := wait.Remaining("principals", missing, "These are not in the workspace yet. Check their names, and that the gate depends on their assignment.")
-	if len(missing) > 0 {
-		seen.State = "principals missing"
+	var local []string
+	for _, principal := range w.all {
+		if w.local[principal] {
+			local = append(local, strconv.Quote(principal.name))
+		}
 	}
 	if len(local) > 0 {
 		seen.Warning = "A group is local to the workspace. Unity Catalog cannot grant to " + strings.Join(local, ", ") +
 			". If it needs grants, make the group in the account and assign it to the workspace."
 	}
-	return seen, missing
+	return seen
 }
 
-// match is the meta of a principal that was found.
-type match struct{ ResourceType string }
-
-var scimList = &shape{list: "Resources", others: []string{"totalResults", "startIndex", "itemsPerPage", "schemas"}}
-
-func (s *Session) find(ctx context.Context, p Principal) (matches []match, got response) {
-	attributes := "id," + p.attribute
-	if p.collection == "Groups" {
-		attributes += ",meta"
+// ask reads the whole list in each attempt that could begin or end the window. Those between take one batch each, in turn.
+func (w *principalWatch) ask(ctx context.Context) wait.Observation {
+	if batches := inBatches(w.all); len(batches) > 0 && !w.passingSince.IsZero() && time.Since(w.passingSince) < w.window {
+		w.samples++
+		return w.look(ctx, batches[w.samples%len(batches)])
 	}
-	var found struct{ Resources []map[string]json.RawMessage }
-	got = s.do(ctx, get(scim+"/"+p.collection, url.Values{"filter": {p.filter()}, "attributes": {attributes}}).expecting(scimList), &found)
-	for _, resource := range found.Resources {
-		// Those who are not admins are shown fewer attributes, so only another name rules a match out.
-		name := p.name
-		_ = json.Unmarshal(resource[p.attribute], &name)
-		if len(resource) > 0 && strings.EqualFold(name, p.name) {
-			var meta match
-			_ = json.Unmarshal(resource["meta"], &meta) // It may be hidden too.
-			matches = append(matches, meta)
+	late := setOf(w.missing)
+	if seen := w.look(ctx, w.missing); seen.Verdict != wait.Ready {
+		return seen
+	}
+	return w.look(ctx, slices.DeleteFunc(slices.Clone(w.all), func(p Principal) bool { return late[p] }))
+}
+
+func setOf(principals []Principal) map[Principal]bool {
+	set := map[Principal]bool{}
+	for _, principal := range principals {
+		set[principal] = true
+	}
+	return set
+}
+
+// look keeps what it has learned when a call fails, so that the next attempt starts with the rest.
+func (w *principalWatch) look(ctx context.Context, wanted []Principal) wait.Observation {
+	w.missing = nil
+	batches := inBatches(wanted)
+	for at, batch := range batches {
+		matches, got := w.search.find(ctx, batch)
+		twin := slices.IndexFunc(batch, func(p Principal) bool { return len(matches[p]) > 1 })
+		if got.ok() && twin >= 0 {
+			got = got.doubtful("more than one match for "+batch[twin].String(), wait.DefaultGrace, "The name is not unique. For a service principal, give its application id.")
+			got.Permanent = true
+		}
+		if !got.ok() {
+			w.missing = append(w.missing, slices.Concat(batches[at:]...)...)
+			return got.Observation
+		}
+		for _, principal := range batch {
+			if found := matches[principal]; len(found) == 0 {
+				w.missing = append(w.missing, principal)
+			} else {
+				w.local[principal] = found[0].ResourceType == "WorkspaceGroup"
+			}
 		}
 	}
-	return matches, got
+	seen := wait.Remaining("principals", w.missing, "These are not in the workspace yet. Check their names, and that the gate depends on their assignment.")
+	if len(w.missing) > 0 {
+		seen.State = "principals missing"
+	}
+	return seen
 }

@@ -181,7 +181,7 @@ func TestPrincipalsStayTextAndFewAtOnce(t *testing.T) {
 		fmt.Sprintf(`principals = { groups = [%s], users = ["O'Brien+1@example.test"], service_principals = [%q, "ci"] }`, strings.Join(quoted, ", "), sim.ClientID))})
 	// The groups were not asked for again while the user was missing.
 	found := ws.Requests("/Users")[2].At
-	testenv.Equal(t, len(slices.DeleteFunc(ws.Requests("/Groups"), func(r sim.Request) bool { return r.At.After(found) })), len(groups))
+	testenv.Equal(t, len(slices.DeleteFunc(ws.Requests("/Groups"), func(r sim.Request) bool { return r.At.After(found) })), 1)
 }
 
 func TestStorageBeforeAndAfterItsLocation(t *testing.T) {

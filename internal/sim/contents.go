@@ -2,12 +2,10 @@ package sim
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 )
 
 // contents is what has been put into a workspace.
@@ -19,6 +17,7 @@ type contents struct {
 	locations    []string
 	localGroups  []string
 	dbfsDisabled bool
+	scim         scimLimits
 }
 
 // Written lists the names of the init scripts and the paths of the files.
@@ -108,25 +107,7 @@ func (ws *Workspace) serveWrites() {
 
 func (ws *Workspace) serveGovernance() {
 	ws.principals = map[string][]string{}
-	ws.api("GET /api/2.0/preview/scim/v2/{collection}", func(w http.ResponseWriter, r *http.Request) {
-		attribute, quoted, _ := strings.Cut(r.FormValue("filter"), " eq ")
-		var wanted string
-		if json.Unmarshal([]byte(quoted), &wanted) != nil {
-			writeJSON(w, http.StatusBadRequest, object{"detail": "The filter cannot be parsed", "status": "400", "scimType": "invalidFilter"})
-			return
-		}
-		var found []object
-		for i, name := range ws.principals[r.PathValue("collection")+" "+attribute] {
-			if strings.EqualFold(name, wanted) && r.FormValue("startIndex") <= "1" {
-				resource := object{"id": fmt.Sprint(i), attribute: name}
-				if slices.Contains(ws.localGroups, name) && strings.Contains(r.FormValue("attributes"), "meta") {
-					resource["meta"] = object{"resourceType": "WorkspaceGroup"}
-				}
-				found = append(found, resource)
-			}
-		}
-		writeJSON(w, http.StatusOK, object{"totalResults": len(found), "startIndex": 1, "Resources": found})
-	})
+	ws.api("GET /api/2.0/preview/scim/v2/{collection}", ws.listPrincipals)
 
 	// The first page of schemas is empty.
 	schemas := append(make([]object, 20), object{"schema": "access", "state": "AVAILABLE"}, object{"schema": "billing", "state": "MANAGED"},

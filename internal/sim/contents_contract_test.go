@@ -38,6 +38,8 @@ func TestTheSDKWritesAndReadsContents(t *testing.T) {
 
 	ws.AddPrincipal("Groups", "displayName", "data")
 	testenv.Equal(t, must(w.GroupsV2.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "data"`}))(t)[0].DisplayName, "data")
+	ws.LimitSCIM(1)
+	testenv.Equal(t, len(must(w.GroupsV2.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "data" or displayName eq "local"`}))(t)), 2)
 	testenv.Equal(t, must(w.SystemSchemas.ListAll(ctx, catalog.ListSystemSchemasRequest{MetastoreId: sim.MetastoreID}))(t)[0].Schema, "access")
 	validation := must(w.StorageCredentials.Validate(ctx, catalog.ValidateStorageCredential{StorageCredentialName: "c", Url: "s3://b"}))(t)
 	testenv.Equal(t, validation.Results[0].Result, catalog.ValidationResultResultPass)

@@ -41,6 +41,9 @@ type spec struct {
 	principals              principals
 	storage                 config.List[storage]
 	federation              federation
+
+	// window is stable_for, which is the same for every operation that waits.
+	window time.Duration
 }
 
 var _ gate.Spec = (*spec)(nil)
@@ -64,7 +67,8 @@ func (s *spec) Arguments() []config.Argument {
 	)
 }
 
-func (s *spec) Validate(*gate.Config) {
+func (s *spec) Validate(common *gate.Config) {
+	s.window = common.Policy(gate.Create).StableFor
 	if !s.anonymous.Get() && !s.anonymous.IsUnknown() {
 		s.workspace.RequireTLS()
 	}
