@@ -64,6 +64,7 @@ resource "aws_iam_role_policy_attachment" "cross_account" {
 # Above the workspace: holds the network until the last interface is gone.
 resource "readiness_drain_gate" "network" {
   aws        = { region = local.region, subnet_ids = module.vpc.private_subnets, network_interfaces = true }
+  triggers   = { subnets = join(",", module.vpc.private_subnets) }
   depends_on = [module.vpc, aws_iam_role_policy_attachment.cross_account]
 }
 
@@ -103,6 +104,7 @@ resource "readiness_workspace_gate" "this" {
 resource "readiness_drain_gate" "compute" {
   databricks = { host = readiness_workspace_gate.this.url }
   aws        = { region = local.region, subnet_ids = module.vpc.private_subnets }
+  triggers   = { workspace = databricks_mws_workspaces.this.workspace_id }
   depends_on = [aws_iam_role_policy_attachment.cross_account]
 }
 

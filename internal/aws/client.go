@@ -44,6 +44,8 @@ type api struct {
 	subnets    operation[ec2.DescribeSubnetsInput, ec2.DescribeSubnetsOutput]
 	vpcs       operation[ec2.DescribeVpcsInput, ec2.DescribeVpcsOutput]
 	terminate  operation[ec2.TerminateInstancesInput, ec2.TerminateInstancesOutput]
+	// dryRun takes only an id, so that no caller can make it a real termination. It is nil if EC2 reports success.
+	dryRun func(ctx context.Context, id string) *wait.Observation
 }
 
 func connect(client probe.Client, s Settings) (api, error) {
@@ -67,12 +69,17 @@ func connect(client probe.Client, s Settings) (api, error) {
 		client.Secrets.Add(keys.SecretAccessKey, keys.SessionToken)
 		return nil
 	}
+	terminate := judged(signIn, service.TerminateInstances)
 	return api{
 		instances:  judged(signIn, service.DescribeInstances),
 		interfaces: judged(signIn, service.DescribeNetworkInterfaces),
 		subnets:    judged(signIn, service.DescribeSubnets),
 		vpcs:       judged(signIn, service.DescribeVpcs),
-		terminate:  judged(signIn, service.TerminateInstances),
+		terminate:  terminate,
+		dryRun: func(ctx context.Context, id string) *wait.Observation {
+			_, answer := terminate(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{id}, DryRun: aws.Bool(true)})
+			return answer
+		},
 	}, nil
 }
 

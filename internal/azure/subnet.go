@@ -41,6 +41,8 @@ type networkResource struct {
 	Properties *struct {
 		IPConfigurations, PrivateEndpoints, NetworkInterfaces []reference
 		ServiceAssociationLinks, NetworkIntentPolicies        []reference
+		IPConfigurationProfiles, ResourceNavigationLinks      []reference
+		ApplicationGatewayIPConfigurations                    []reference
 	}
 }
 
@@ -87,6 +89,9 @@ func (s *Subnets) Drained(id ResourceID, mustExist bool) wait.Probe {
 			{subnet.Properties.ServiceAssociationLinks, "A service association link goes some time after the last resource of its service, " +
 				"which can take 20 minutes. If it stays, look for a resource of that service that still uses the subnet."},
 			{subnet.Properties.NetworkIntentPolicies, "A network intent policy lasts as long as its workspace, so this gate must stand above the workspace."},
+			{subnet.Properties.IPConfigurationProfiles, "An IP configuration profile belongs to a network profile, which can outlast its container groups. Delete that network profile."},
+			{subnet.Properties.ResourceNavigationLinks, "A resource navigation link goes with the resource that it names, such as a cache or a managed database."},
+			{subnet.Properties.ApplicationGatewayIPConfigurations, "An application gateway holds the subnet until it is deleted. If Terraform manages it, make it depend on this gate."},
 			{addresses, "An interface goes with its machine."},
 		} {
 			for _, user := range kind.users {

@@ -73,6 +73,8 @@ type Change struct {
 	Waits bool
 	// ReplacedBy names the argument that forces a replacement, if one does.
 	ReplacedBy string
+	// Warnings are shown in the plan.
+	Warnings []Message
 }
 
 // Decide is the one place that reads a change, so that plan and apply cannot disagree.

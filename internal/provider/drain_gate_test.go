@@ -155,7 +155,9 @@ func TestTerminate(t *testing.T) {
 			// The rule lets the wait ignore an outage, which must not loosen the guard.
 			config := withAWS(ec2.URL, "") + drainGate(`aws = { `+inSubnet+`, terminate = { after = "0s", tags = { Team = "data" } } }`,
 				`databricks = { host = "`+ws.URL+`" }`, `rules = [{ status = [503], verdict = "ready" }]`, timeouts)
-			terminations := func() int { return ec2.Count("Action=TerminateInstances") }
+			terminations := func() int {
+				return ec2.Count("Action=TerminateInstances") - ec2.Count("Action=TerminateInstances&DryRun=true")
+			}
 			removal := step{PreConfig: func() { testenv.Equal(t, terminations(), 0); c.change(ws) }, Config: withAWS(ec2.URL, "")}
 
 			if c.note == "" {

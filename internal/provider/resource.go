@@ -53,6 +53,9 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 	planned := parsed.Spec.PlanTimeResults(prior)
 	if prior != nil {
 		change := r.decide(parsed, prior, req.Config.Raw, req.State.Raw)
+		for _, warning := range change.Warnings {
+			resp.Diagnostics.AddWarning(warning.Summary, warning.Detail)
+		}
 		if change.ReplacedBy != "" {
 			// Terraform then plans the new resource from a null state.
 			resp.RequiresReplace.Append(path.Root(change.ReplacedBy))

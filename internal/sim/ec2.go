@@ -28,6 +28,9 @@ type Instance struct {
 	State    string    `xml:"instanceState>name"`
 	Launched time.Time `xml:"launchTime"`
 	Tags     []Tag     `xml:"tagSet>item"`
+	Zone     string    `xml:"placement>availabilityZone"`
+	// Protected fails a call to terminate it, and saves the call's other instances in its zone.
+	Protected bool `xml:"-"`
 }
 
 // Tag is an instance's tag.
@@ -129,9 +132,6 @@ func (e *EC2) serve(w http.ResponseWriter, r *http.Request) {
 		EC2Error(http.StatusUnauthorized, "AuthFailure")(w, r, nil)
 		return
 	}
-	if action == "TerminateInstances" {
-		e.SetState("terminated", numbered(r, "InstanceId")...)
-	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 
@@ -141,6 +141,14 @@ func (e *EC2) serve(w http.ResponseWriter, r *http.Request) {
 		content = "<AssumeRoleResult><Credentials><AccessKeyId>" + RoleKey + "</AccessKeyId><SecretAccessKey>role-secret</SecretAccessKey>" +
 			"<SessionToken>role-session-token</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult>"
 	case "TerminateInstances":
+		if r.PostFormValue("DryRun") == "true" {
+			EC2Error(http.StatusPreconditionFailed, "DryRunOperation")(w, r, nil)
+			return
+		}
+		if !e.terminate(numbered(r, "InstanceId")) {
+			EC2Error(http.StatusBadRequest, "OperationNotPermitted")(w, r, nil)
+			return
+		}
 		content = "<instancesSet/>"
 	case "DescribeInstances":
 		content = e.instancePage(r)
@@ -159,6 +167,21 @@ func (e *EC2) serve(w http.ResponseWriter, r *http.Request) {
 		content = fmt.Sprintf("<%sSet>%s</%[1]sSet>", element, content)
 	}
 	Text(http.StatusOK, fmt.Sprintf("<%sResponse>%s</%[1]sResponse>", action, content))(w, r, nil)
+}
+
+func (e *EC2) terminate(ids []string) (all bool) {
+	savedZones := map[string]bool{}
+	for _, i := range e.instances {
+		if i.Protected && slices.Contains(ids, i.ID) {
+			savedZones[i.Zone] = true
+		}
+	}
+	for at, i := range e.instances {
+		if slices.Contains(ids, i.ID) && !savedZones[i.Zone] {
+			e.instances[at].State = "terminated"
+		}
+	}
+	return len(savedZones) == 0
 }
 
 func set[T any](name string, items []T) string {

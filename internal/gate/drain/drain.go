@@ -21,7 +21,7 @@ var Definition = &gate.Definition{
 	Name: "drain_gate", NotReady: "Drain gate cannot read its targets", NotDestroyed: "Compute not drained",
 	Timeout: 30 * time.Minute, StableFor: 10 * time.Second,
 	Description: "Holds a destroy until the compute is really gone. Create and update only check that the targets exist and can be read. " +
-		"No change replaces the gate or runs the drain. Its credentials, and `skip_drain`, are in the provider block.",
+		"A change of `triggers` replaces the gate, and so drains first; no other change does. Its credentials, and `skip_drain`, are in the provider block.",
 	New: func() gate.Spec { return &spec{} },
 }
 
@@ -93,6 +93,9 @@ func (s *spec) CheckNames() []string {
 	if s.aws.IsKnown() {
 		names = append(names, "network", "network_interfaces")
 	}
+	if s.aws.terminate.IsKnown() {
+		names = append(names, "terminate")
+	}
 	return config.Distinct(names)
 }
 
@@ -110,7 +113,8 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 		job.Checks = append(job.Checks, wait.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
 	}
 	if s.aws.terminate.IsKnown() {
-		job.Checks = append(job.Checks, wait.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin})
+		job.Checks = append(job.Checks, wait.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin},
+			wait.Check{Name: "terminate", Target: s.aws.network().String(), Probe: c.ec2.MayTerminate(s.aws.terminateTags.Values())})
 	} else if c.workspace != nil {
 		job.Finish = func(ctx context.Context, opened bool) (result gate.Result) {
 			if opened && c.workspace.IsNonAdmin(ctx) {
@@ -138,6 +142,9 @@ func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Result
 	result := gate.Result{Advice: skipAdvice}
 	if opened && c.ec2 != nil && c.ec2.Missing(ctx) {
 		result.Warnings = []string{"The drained network was not found. If it still exists, these AWS credentials are for another account or region."}
+	}
+	if c.terminator != nil {
+		c.terminator.Settle(ctx)
 	}
 	if c.terminator != nil && len(c.terminator.Terminated) > 0 {
 		var lines []string
