@@ -1,7 +1,5 @@
 package databricks
 
-import "cmp"
-
 // demands are what a workspace asks of a cluster. It tells them only by refusing one.
 type demands struct{ ebsVolume, encryption bool }
 
@@ -31,8 +29,8 @@ func (c clusterSettings) toSend() clusterSettings {
 		c.NodeType = "" // The API reports a pool's node type, but refuses to be given it.
 	}
 	c.DriverNodeType, c.DriverPool = c.NodeType, c.Pool
-	if c.demands.ebsVolume {
-		c.AWS.ebsVolumes = cmp.Or(c.AWS.ebsVolumes, smallVolume)
+	if c.demands.ebsVolume && c.AWS.Count == 0 {
+		c.AWS.ebsVolumes = smallVolume
 	}
 	return c
 }

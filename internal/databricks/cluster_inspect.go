@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -31,20 +32,20 @@ func (s *Session) Inspect(ctx context.Context, desired DesiredCluster) (health C
 		return health
 	}
 
-	if !pinned {
+	var me clusterUser // It stays empty if it cannot be read, which only withholds a warning or another try at the pin.
+	retriesPin, restricted := desired.Pin && desired.PinWasRefused, hasSingleUser(current.AccessMode) && current.SingleUser != ""
+	if retriesPin || restricted {
+		s.do(ctx, currentUser, &me)
+	}
+	if !pinned || (retriesPin && me.isIn("admins") && s.hasRoomToPin(ctx, desired.ID)) {
 		health.Drift = append(health.Drift, PinDrift)
 	}
-	if spec := desired.Spec; spec != nil {
-		if spec.InstanceProfile != "" && spec.InstanceProfile != current.AWS.InstanceProfile {
-			health.Drift = append(health.Drift, "instance_profile_arn")
-		}
-		if spec.ServiceAccount != "" && spec.ServiceAccount != current.GCP.ServiceAccount {
-			health.Drift = append(health.Drift, "google_service_account")
-		}
+	if desired.Spec != nil {
+		health.Drift = append(health.Drift, desired.Spec.drift(current, desired.States)...)
 	}
 
 	const wayOut = "then apply with -target on this resource, which does not refresh the mounts."
-	if _, hint := current.Termination.policy(); current.State == errored || (current.State == terminated && current.Termination.failure()) {
+	if _, hint := current.Termination.policy(); current.failedToStart() {
 		health.Warnings = append(health.Warnings, fmt.Sprintf("The mount cluster's last start failed. %s ended with %s, and each plan of "+
 			"a mount will try to start it. %s Fix the cause, %s", desired.ID, cmp.Or(current.Termination.Code, current.State), hint, wayOut))
 	}
@@ -52,5 +53,39 @@ func (s *Session) Inspect(ctx context.Context, desired DesiredCluster) (health C
 		health.Warnings = append(health.Warnings, fmt.Sprintf("The mount cluster cannot mount. %s has the access mode %s, which refuses "+
 			"mount calls. Set its data_security_mode to SINGLE_USER, %s", desired.ID, current.AccessMode, wayOut))
 	}
+	if restricted && me.UserName != "" && !strings.EqualFold(me.UserName, current.SingleUser) && !me.isIn(current.SingleUser) {
+		fix := fmt.Sprintf("set single_user_name = %q, %s", me.UserName, wayOut)
+		if desired.Spec == nil {
+			fix = "have the cluster's owner change its user."
+		}
+		health.Warnings = append(health.Warnings, fmt.Sprintf("The mount cluster belongs to another user. Only %s can run commands on %s, "+
+			"and the caller is %s, so a plan of its mounts will fail. Run Terraform as the cluster's user, or %s",
+			current.SingleUser, desired.ID, me.UserName, fix))
+	}
 	return health
+}
+
+// clusterUser is the caller, as a cluster's access mode sees it.
+type clusterUser struct {
+	UserName string `json:"userName"`
+	Groups   []struct {
+		Name string `json:"display"`
+	} `json:"groups"`
+}
+
+func (u clusterUser) isIn(name string) bool {
+	for _, membership := range u.Groups {
+		if strings.EqualFold(membership.Name, name) {
+			return true
+		}
+	}
+	return false
+}
+
+const maxPinned = 100
+
+// hasRoomToPin says that the cluster is not pinned, and that the workspace's limit would let it be.
+func (s *Session) hasRoomToPin(ctx context.Context, id string) bool {
+	pinned, got := s.findClusters(ctx, true, func(cluster) bool { return true })
+	return got.ok() && len(pinned) < maxPinned && !slices.ContainsFunc(pinned, func(c cluster) bool { return c.ID == id })
 }

@@ -22,6 +22,9 @@ const (
 // The API can repeat the previous termination for a few reads after a start.
 const maxStaleReads = 5
 
+// It can also go on saying RUNNING after an update. The limit is for an update that needs no restart.
+const maxReadsBeforeRestart = 12
+
 // clusterLife is how far a cluster has come in one wait. Its methods are pure.
 type clusterLife struct {
 	needsUnpin, needsPin, needsUpdate bool
@@ -33,6 +36,9 @@ type clusterLife struct {
 	// beforeStart is the cluster as it was when it was started, which staleReads more reads may repeat.
 	beforeStart cluster
 	staleReads  int
+	// updatedRun is the run that an update ends, which oldRunReads more reads may still show.
+	updatedRun  clusterRun
+	oldRunReads int
 }
 
 func newClusterLife(desired DesiredCluster) clusterLife {
@@ -58,7 +64,13 @@ func (l clusterLife) next(current cluster, overrides wait.States) (clusterLife, 
 		return l, updateCluster, wait.Observation{}
 	case l.pinOnly:
 		return l, reportState, wait.Observation{Verdict: wait.Ready}
-	case current.State == terminated:
+	case l.oldRunReads > 0 && current.State == running && current.clusterRun == l.updatedRun:
+		l.oldRunReads--
+		return l, reportState, wait.Observation{State: "waiting for the restart", Evidence: wait.Evidence{Preliminary: true}}
+	}
+
+	l.oldRunReads = 0
+	if current.State == terminated {
 		return l.nextWhenTerminated(current, overrides)
 	}
 
@@ -87,6 +99,14 @@ func (l clusterLife) nextWhenTerminated(current cluster, overrides wait.States) 
 		return l, reportState, judgeStop(current, 0, overrides)
 	}
 	return l, startCluster, wait.Observation{}
+}
+
+// restarting records an update that may have reached the cluster, which restarts it if it is running.
+func (l clusterLife) restarting(current cluster) clusterLife {
+	if current.State == running {
+		l.starting, l.updatedRun, l.oldRunReads = true, current.clusterRun, maxReadsBeforeRestart
+	}
+	return l
 }
 
 // done records a step that the workspace accepted.

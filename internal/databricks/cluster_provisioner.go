@@ -36,6 +36,9 @@ type Provisioner struct {
 	found bool
 	// pinRefusal is the workspace's reason, if it refused the pin.
 	pinRefusal string
+	pinTries   int
+	// demands are what refused updates have taught.
+	demands demands
 	// last is the previous attempt's observation, and moved says that the workspace accepted a step in this one.
 	last  *wait.Observation
 	moved bool
@@ -158,11 +161,18 @@ func (p *Provisioner) pin(ctx context.Context) (settled bool, problem *wait.Obse
 	if !got.pinRefused() {
 		return false, got.inStep("pin")
 	}
+	// A new admin's rights, like a new workspace, can be refused for a moment. The limit on pins does not clear so.
+	if p.pinTries++; p.pinTries < maxPinTries && !got.errorMatches(pinLimit) && !wait.AtDeadline(ctx) {
+		return false, &wait.Observation{State: "pin: " + got.State, Detail: got.Detail, Evidence: wait.Evidence{Preliminary: true}}
+	}
 	if already, _ := p.session.isPinned(ctx, p.desired.ID); !already {
 		p.pinRefusal = got.State + ": " + got.Detail
 	}
 	return true, nil
 }
+
+// maxPinTries is small, since a caller who is no admin waits through them all.
+const maxPinTries = 4
 
 var pinLimit = anyOf("pinned")
 
@@ -173,8 +183,11 @@ func (a response) pinRefused() bool {
 
 // update changes only our fields: clusters/edit would drop all the others.
 func (p *Provisioner) update(ctx context.Context, current cluster) (accepted bool, problem *wait.Observation) {
-	want := p.desired.Spec.applyTo(current.clusterSettings, p.desired.Former)
-	if want.AccessMode != current.AccessMode || want.SingleUser != current.SingleUser || want.Pool != current.Pool {
+	want := p.desired.Spec.wantedOf(current, p.desired.Former)
+	if want.demands = p.demands; want.demands.encryption && want.defaultNode {
+		want.NodeType = ""
+	}
+	if !sameMode(want.AccessMode, current.AccessMode) || want.SingleUser != current.SingleUser || want.Pool != current.Pool || want.NodeType != current.NodeType {
 		if problem := p.session.fillDefaults(ctx, &want); problem != nil {
 			return false, problem
 		}
@@ -195,6 +208,11 @@ func (p *Provisioner) update(ctx context.Context, current cluster) (accepted boo
 		Mask     string          `json:"update_mask"`
 		Settings clusterSettings `json:"cluster"`
 	}{clusterRef{p.desired.ID}, strings.Join(mask, ","), changes}).expecting(acknowledgment), nil)
+	if got.ok() || got.mayHaveActed() {
+		p.life = p.life.restarting(current)
+	}
+	got = want.learnFrom(got)
+	p.demands = want.demands
 	if accepted = got.ok(); accepted {
 		got = got.pending("changed "+strings.Join(mask, ", "), "")
 	}

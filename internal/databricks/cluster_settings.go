@@ -42,4 +42,14 @@ type cluster struct {
 	StartTime    int64       `json:"start_time"`
 	EndTime      int64       `json:"terminated_time"`
 	Termination  termination `json:"termination_reason"`
+	clusterRun
 }
+
+// clusterRun tells one run of a cluster from the next.
+type clusterRun struct {
+	RestartTime  int64 `json:"last_restarted_time"`
+	SparkContext int64 `json:"spark_context_id"`
+}
+
+// madeHere is false for an imported cluster, whose unset arguments never had our defaults.
+func (c clusterSettings) madeHere() bool { return c.Tags[MarkerTag] != "" }

@@ -30,10 +30,11 @@ var terminationTable = []struct {
 	hint   string
 }{
 	{anyOf("_DUE_TO_MISCONFIG$"), 1, "The workspace's cloud setup is wrong. Check its role, network and storage against the parameters above."},
-	{anyOf("STOCKOUT", "INSUFFICIENT_.*CAPACITY", "THROTTL", "REQUEST_LIMIT_EXCEEDED", "SPOT_", "PREEMPT"), anyStarts,
+	{anyOf("THROTTL", "REQUEST_LIMIT_EXCEEDED", "RATE_QUOTA", "RATE_LIMITED"), anyStarts, "Requests for machines are being throttled just now."},
+	{anyOf("QUOTA", "LIMIT_EXCEEDED", "COUNT_EXCEEDED"), 1, "A cloud quota is used up. Raise it, or try another node_type_id."},
+	{anyOf("STOCKOUT", "INSUFFICIENT_.*CAPACITY", "SPOT_", "PREEMPT"), anyStarts,
 		"The cloud has no capacity to give just now. Try another node_type_id."},
 	{anyOf("INIT_SCRIPT"), 1, "An init script failed. Check the workspace's global init scripts and the cluster policy."},
-	{anyOf("QUOTA", "LIMIT_EXCEEDED"), 1, "A cloud quota is used up. Raise it, or try another node_type_id."},
 	{anyOf("INVALID_"), 1, "A setting was refused. Check node_type_id, spark_version and the instance profile or service account."},
 	{anyOf("AUTHORIZATION", "PERMISSION", "INSTANCE_PROFILE"), aFewStarts,
 		"The cloud refused to launch the machine. Check that the workspace's role may pass the instance profile."},
@@ -58,6 +59,17 @@ func (t termination) policy() (starts int, hint string) {
 // failure says that the cluster did not stop in the ordinary way.
 func (t termination) failure() bool {
 	return t.Code != "" && t.Type != "SUCCESS" && !slices.Contains([]string{"INACTIVITY", "USER_REQUEST", "JOB_FINISHED"}, t.Code)
+}
+
+var (
+	// endedARun matches failures of a cluster that had started.
+	endedARun = anyOf("SPOT_INSTANCE_TERMINATION", "PREEMPT", "^DRIVER_(UNREACHABLE|UNRESPONSIVE|EVICTION|OUT_OF_)", "CLOUD_PROVIDER_SHUTDOWN")
+	// nodeAtFault matches failures that another node type or pool could avoid.
+	nodeAtFault = anyOf("(AZURE|GCP|RESOURCE)_QUOTA", "COUNT_EXCEEDED", "STOCKOUT", "INSUFFICIENT_.*CAPACITY", "INSTANCE_POOL", "UNSUPPORTED", "INVALID_ARGUMENT")
+)
+
+func (c cluster) failedToStart() bool {
+	return c.State == errored || (c.State == terminated && c.Termination.failure() && !endedARun.MatchString(c.Termination.Code))
 }
 
 func (t termination) parameterLines() (lines []string) {

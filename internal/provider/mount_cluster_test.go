@@ -143,12 +143,19 @@ func TestRefreshWarnsAndKeepsItsState(t *testing.T) {
 	} {
 		warns("could not be read", func() { ws.Script("/clusters/", sim.Always(reply)) })
 	}
+	warns(`set single_user_name = "`+sim.UserName+`", then apply with -target`, func() {
+		ws.Change(firstCluster, func(c *sim.Cluster) { c.Spec["single_user_name"] = "other@example.test" })
+	})
+	unharmed := len(steps)
 	warns("ended with INIT_SCRIPT_FAILURE", func() {
 		ws.Change(firstCluster, func(c *sim.Cluster) { c.State, c.StopCode = "TERMINATED", "INIT_SCRIPT_FAILURE" })
 	})
 	warns("SINGLE_USER, then apply with -target", func() {
-		ws.Change(firstCluster, func(c *sim.Cluster) { c.Spec["data_security_mode"] = "USER_ISOLATION" })
+		ws.Change(firstCluster, func(c *sim.Cluster) { c.Spec["data_security_mode"], c.Spec["single_user_name"] = "USER_ISOLATION", nil })
 	})
+	for i := unharmed; i < len(steps); i++ {
+		steps[i].ConfigPlanChecks = inPlace()
+	}
 	a.run(steps...)
 }
 
@@ -250,7 +257,7 @@ func TestARefusedPinWarnsOnce(t *testing.T) {
 			prepare(ws)
 			a.run(step{Config: mountCluster(ws.URL)}) // The harness requires an empty plan afterwards.
 			testenv.Contains(t, a.said(), "The cluster is not pinned", "30 days")
-			testenv.Equal(t, ws.Count("/clusters/pin"), 1)
+			testenv.Equal(t, ws.Count("/clusters/pin"), map[string]int{"not an admin": 4, "the limit": 1}[name])
 		})
 	}
 }

@@ -104,7 +104,12 @@ func TestReleasedStateLoadsWithAnEmptyPlanAndIsDestroyed(t *testing.T) {
 				return
 			}
 			testenv.NoError(t, err)
-			ws.AddCluster(sim.Cluster{State: "TERMINATED", Pinned: true})
+			ws.AddCluster(sim.Cluster{State: "TERMINATED", Pinned: true, Spec: map[string]any{ // as mount_cluster-v0 made it
+				"cluster_name": "mounts", "autotermination_minutes": 20, "spark_version": "17.3.x-scala2.13", "node_type_id": "small-disk",
+				"data_security_mode": "SINGLE_USER", "single_user_name": sim.UserName,
+				"spark_conf":  map[string]any{"spark.sql.shuffle.partitions": "1", "spark.master": "local[*]", "spark.databricks.cluster.profile": "singleNode"},
+				"custom_tags": map[string]any{"Team": "data", "ResourceClass": "SingleNode", "readiness_marker": "m"},
+			}})
 			project.Write("terraform.tfstate", state)
 			project.Run("init")
 			testenv.Lacks(t, project.Run("plan", "-detailed-exitcode"), "Warning")

@@ -21,15 +21,19 @@ type Cluster struct {
 	// Contexts counts the open command contexts.
 	Contexts int
 
-	reads, stops int
+	// StaleReads is how many reads after an update still show the run that it ends.
+	StaleReads int
+
+	reads, stops, runs, lag int
 	// gone is the reply to a read once the cluster is deleted or purged.
 	gone Reply
 }
 
 type compute struct {
-	clusters     []*Cluster
-	failedStarts []string
-	commandError string
+	clusters      []*Cluster
+	failedStarts  []string
+	commandError  string
+	encryptedOnly bool
 }
 
 const pinLimit = 100
@@ -79,6 +83,9 @@ func (ws *Workspace) Lose(id string, reply Reply) { ws.Change(id, func(c *Cluste
 // FailStarts ends the next starts with these reasons, each written as "CODE" or "CODE TYPE".
 func (ws *Workspace) FailStarts(reasons ...string) { ws.locked(func() { ws.failedStarts = reasons }) }
 
+// DemandEncryption refuses node types that do not encrypt in transit, as a compliance profile does.
+func (ws *Workspace) DemandEncryption() { ws.locked(func() { ws.encryptedOnly = true }) }
+
 func (ws *Workspace) cluster(id string) *Cluster {
 	if at := slices.IndexFunc(ws.clusters, func(c *Cluster) bool { return c.ID == id }); at >= 0 {
 		return ws.clusters[at]
@@ -95,6 +102,12 @@ func (c *Cluster) stop(reason string) {
 }
 
 func (ws *Workspace) advance(c *Cluster) {
+	if c.lag > 0 {
+		if c.lag--; c.lag == 0 && c.State == "RUNNING" {
+			c.enter("RESTARTING")
+		}
+		return
+	}
 	if c.reads++; c.reads <= 2 {
 		return
 	}
@@ -106,12 +119,14 @@ func (ws *Workspace) advance(c *Cluster) {
 		ws.failedStarts = ws.failedStarts[1:]
 	case starting:
 		c.enter("RUNNING")
+		c.runs++
 	}
 }
 
 func (c *Cluster) details() object {
 	details := maps.Clone(c.Spec)
 	details["cluster_id"], details["state"] = c.ID, c.State
+	details["last_restarted_time"] = 1700000000000 + c.runs
 	if details["instance_pool_id"] != nil {
 		details["node_type_id"] = "the-pool's"
 	}
@@ -131,10 +146,28 @@ func badSpec(spec object) bool {
 	return spec["spark_version"] == nil || spec["num_workers"] == nil || (spec["node_type_id"] == nil) == (spec["instance_pool_id"] == nil)
 }
 
+// refuseSpec returns the refusal of settings that the workspace does not allow, if there is one.
+func (ws *Workspace) refuseSpec(spec object) Reply {
+	node, _ := spec["node_type_id"].(string)
+	mode, _ := spec["data_security_mode"].(string)
+	aws, _ := spec["aws_attributes"].(object)
+	switch {
+	case ws.encryptedOnly && node != "" && node != "large-disk":
+		return APIError(400, "INVALID_PARAMETER_VALUE", "Workspace restricted to instance types that encrypt in transit. Please specify one such driver node type")
+	case node == "small-no-disk" && aws["ebs_volume_count"] == nil:
+		return APIError(400, "INVALID_PARAMETER_VALUE", "At least one EBS volume must be attached for clusters created with node type "+node+".")
+	case strings.HasPrefix(mode, "DATA_SECURITY_MODE_") && spec["kind"] == nil:
+		return APIError(400, "INVALID_PARAMETER_VALUE", "This access mode needs a kind.")
+	}
+	return nil
+}
+
 func (ws *Workspace) serveClusters() {
 	ws.api("POST /api/2.1/clusters/create", func(w http.ResponseWriter, r *http.Request) {
 		if spec := decode(r); badSpec(spec) {
 			apiError(w, http.StatusBadRequest, "INVALID_PARAMETER_VALUE", "A runtime, a size, and a node type or a pool are needed.")
+		} else if refusal := ws.refuseSpec(spec); refusal != nil {
+			refusal(w, r, nil)
 		} else {
 			writeJSON(w, http.StatusOK, object{"cluster_id": ws.add(Cluster{State: "PENDING", Spec: spec}).ID})
 		}
@@ -201,14 +234,14 @@ func (ws *Workspace) act(c *Cluster, action string, body object) Reply {
 	case action == "permanent-delete":
 		c.gone = Deleted
 	case action == "update":
-		return c.update(body)
+		return ws.update(c, body)
 	case strings.HasSuffix(action, "pin"):
 		c.Pinned = action == "pin"
 	}
 	return nil
 }
 
-func (c *Cluster) update(body object) Reply {
+func (ws *Workspace) update(c *Cluster, body object) Reply {
 	spec := maps.Clone(c.Spec)
 	for path := range strings.SplitSeq(fmt.Sprint(body["update_mask"]), ",") {
 		to := spec
@@ -227,7 +260,12 @@ func (c *Cluster) update(body object) Reply {
 	if spec["node_type_id"] != nil && spec["instance_pool_id"] != nil {
 		return APIError(400, "INVALID_PARAMETER_VALUE", "A node type cannot be given beside a pool.")
 	}
-	if c.Spec = spec; c.State == "RUNNING" {
+	if refusal := ws.refuseSpec(spec); refusal != nil {
+		return refusal
+	}
+	if c.Spec = spec; c.State == "RUNNING" && c.StaleReads > 0 {
+		c.lag = c.StaleReads + 1
+	} else if c.State == "RUNNING" {
 		c.enter("RESTARTING")
 	}
 	return nil

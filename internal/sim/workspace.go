@@ -109,7 +109,7 @@ func (ws *Workspace) serveReads() {
 			{"key": "18.0.x-scala2.13", "name": "18.0 (includes Apache Spark 4.1.0, Scala 2.13)"},
 		}},
 		"/api/2.1/clusters/list-node-types": {"node_types": []object{
-			{"node_type_id": "large-disk", "memory_mb": 32768, "num_cores": 8, "node_instance_type": object{"local_disks": 1}},
+			{"node_type_id": "large-disk", "memory_mb": 32768, "num_cores": 8, "is_encrypted_in_transit": true, "node_instance_type": object{"local_disks": 1}},
 			{"node_type_id": "small-no-disk", "memory_mb": 8192, "num_cores": 2, "node_instance_type": object{}},
 			{"node_type_id": "small-retired", "memory_mb": 8192, "num_cores": 2, "is_deprecated": true, "node_instance_type": object{"local_disks": 1}},
 			{"node_type_id": "small-disk", "memory_mb": 16384, "num_cores": 4, "node_instance_type": object{"local_nvme_disks": 1}},

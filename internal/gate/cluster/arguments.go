@@ -45,12 +45,14 @@ func (o *ownedSettings) arguments() []config.Argument {
 	return []config.Argument{
 		config.String(&o.name, "cluster_name", config.NonBlank, "Defaults to `terraform-readiness-mount`."),
 		config.String(&o.sparkVersion, "spark_version", config.NonBlank, "Defaults to the newest LTS runtime at create."),
-		config.String(&o.nodeType, "node_type_id", config.NonBlank, "Defaults to the smallest node with a local disk."),
+		config.String(&o.nodeType, "node_type_id", config.NonBlank, "Defaults to the smallest node with a local disk, and to one that encrypts in transit "+
+			"if the workspace demands that. On AWS, a type with no local disk gets a 100 GB EBS volume."),
 		config.String(&o.pool, "instance_pool_id", config.NonBlank, "A pool to take the node from."),
-		config.String(&o.policy, "policy_id", config.NonBlank, "A cluster policy. It must allow the tag `"+databricks.MarkerTag+"`."),
+		config.String(&o.policy, "policy_id", config.NonBlank, "A cluster policy, whose defaults are applied at create. It must allow the tag `"+databricks.MarkerTag+"`."),
 		config.String(&o.instanceProfile, "instance_profile_arn", instanceProfile, "On AWS, the instance profile that reaches the buckets."),
 		config.String(&o.serviceAccount, "google_service_account", config.NonBlank, "On GCP, the service account that reaches the buckets."),
-		config.String(&o.accessMode, "data_security_mode", config.OneOf(databricks.AccessModes()...), "Defaults to `SINGLE_USER`. The shared modes refuse mount calls."),
+		config.String(&o.accessMode, "data_security_mode", config.OneOf(databricks.AccessModes()...), "Defaults to `SINGLE_USER`. The shared modes refuse mount calls. "+
+			"`DATA_SECURITY_MODE_DEDICATED` and `DATA_SECURITY_MODE_AUTO` are sent as `SINGLE_USER`."),
 		config.String(&o.singleUser, "single_user_name", config.NonBlank, "Defaults to the caller. It must be whoever manages the mounts."),
 		config.StringMap(&o.tags, "custom_tags", config.Verbatim, "Tags, beside those that others add."),
 		config.StringMap(&o.sparkConf, "spark_conf", config.Verbatim,
