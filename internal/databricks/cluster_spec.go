@@ -134,8 +134,8 @@ func mergeKeys(actual, now, before, standard map[string]string) map[string]strin
 }
 
 // changesFrom returns the fields that differ, and their update mask.
-func (want clusterSettings) changesFrom(actual clusterSettings) (changes clusterSettings, mask []string) {
-	want = want.toSend()
+func (c clusterSettings) changesFrom(actual clusterSettings) (changes clusterSettings, mask []string) {
+	want := c.toSend()
 	for field, differs := range map[string]bool{
 		"cluster_name":                             want.Name != actual.Name,
 		"spark_version":                            want.SparkVersion != actual.SparkVersion,
