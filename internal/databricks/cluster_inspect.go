@@ -86,6 +86,6 @@ const maxPinned = 100
 
 // hasRoomToPin says that the cluster is not pinned, and that the workspace's limit would let it be.
 func (s *Session) hasRoomToPin(ctx context.Context, id string) bool {
-	pinned, got := s.findClusters(ctx, true, func(cluster) bool { return true })
-	return got.ok() && len(pinned) < maxPinned && !slices.ContainsFunc(pinned, func(c cluster) bool { return c.ID == id })
+	pinned, got := s.findClusters(ctx, pinnedClusters, func(listedCluster) bool { return true })
+	return got.ok() && len(pinned) < maxPinned && !slices.ContainsFunc(pinned, func(c listedCluster) bool { return c.ID == id })
 }
