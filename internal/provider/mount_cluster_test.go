@@ -118,7 +118,7 @@ func TestMountClusterLife(t *testing.T) {
 func TestOneApplyRecoversFromALostCluster(t *testing.T) {
 	t.Parallel()
 	for name, gone := range map[string]sim.Reply{
-		"deleted": sim.Deleted, "purged": sim.Purged, "404": sim.Text(404, ""), "by code": sim.APIError(400, "RESOURCE_DOES_NOT_EXIST", "No."),
+		"deleted": sim.Deleted, "purged": sim.Purged, "404": sim.APIError(404, "NOT_FOUND", "No such cluster."), "by code": sim.APIError(400, "RESOURCE_DOES_NOT_EXIST", "No."),
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, ws := accept(t), testenv.Workspace(t)
