@@ -51,7 +51,12 @@ type Access struct {
 	Settings Settings
 	// Azure is called only for an Azure workspace with no Databricks credentials.
 	Azure func() (*azure.Credential, error)
+	// Shared, if set, is what this session has in common with the provider's others.
+	Shared *Shared
 }
+
+// Shared holds the sign-ins and the SCIM pacing of one provider. The zero value is ready for use.
+type Shared struct{}
 
 // Session talks to one target for the length of one wait.
 type Session struct {

@@ -239,7 +239,7 @@ func (c signInChoice) usable() error {
 	const advice = "Set token_wo, the provider's databricks block, or DATABRICKS_CLIENT_ID and DATABRICKS_CLIENT_SECRET."
 	switch {
 	case c.kind == "", c.kind == "pat" && c.settings["token"] == "", c.kind == "basic" && c.settings["password"] == "":
-		return fmt.Errorf("%s %s", cmp.Or(c.withheld, "No Databricks credentials were found."), advice)
+		return fmt.Errorf("%w %s", errNoCredentials, strings.TrimSpace(c.withheld+" "+advice))
 	case c.kind != byEntra && !slices.Contains(AuthTypes, c.kind):
 		return fmt.Errorf("%q is not an auth_type. Use one of: %s", c.kind, strings.Join(AuthTypes, ", "))
 	case c.kind == "oauth-m2m" && (c.settings["client_id"] == "" || c.settings["client_secret"] == ""):

@@ -23,7 +23,8 @@ type Environment struct {
 	Client func() (probe.Client, error)
 	Azure  func() (*azure.Credential, error)
 
-	settings *Settings
+	settings   *Settings
+	workspaces databricks.Shared
 }
 
 // ErrUnknownSettings refuses to treat an unknown setting as an empty one: the variables could lead to the wrong account.
@@ -68,7 +69,7 @@ func (e *Environment) Databricks(target databricks.Target) (*databricks.Session,
 	if err != nil {
 		return nil, err
 	}
-	return databricks.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure}.Open(target)
+	return databricks.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure, Shared: &e.workspaces}.Open(target)
 }
 
 // EC2 prepares to watch a network. An empty region means the provider's.
