@@ -35,8 +35,9 @@ type Credential struct {
 	// reads keeps all waits together under ARM's limit for one principal: 25 a second, with a burst of 250.
 	reads *rate.Limiter
 
-	mu     sync.Mutex
-	tokens map[string]tokenResult // by scope
+	mu       sync.Mutex
+	tokens   map[string]tokenResult // by scope
+	variants map[string]*Credential
 }
 
 // tokenResult is the outcome of a sign-in, and when it expires.
@@ -52,6 +53,10 @@ func NewCredential(client probe.Client, configured Settings) (*Credential, error
 	if err != nil {
 		return nil, err
 	}
+	return newCredential(client, settings)
+}
+
+func newCredential(client probe.Client, settings Settings) (*Credential, error) {
 	for _, setting := range KnownSettings {
 		if setting.Secret {
 			client.Secrets.Add(settings[setting.Name])
@@ -64,6 +69,7 @@ func NewCredential(client probe.Client, configured Settings) (*Credential, error
 	return &Credential{
 		Cloud: cloud, settings: settings, client: client,
 		fetching: semaphore.NewWeighted(1), reads: rate.NewLimiter(20, 200), tokens: map[string]tokenResult{},
+		variants: map[string]*Credential{},
 	}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -63,6 +64,11 @@ type Settings map[string]string
 
 func (s Settings) on(flag string) bool { return s[flag] == "true" }
 
+// any says that at least one of the settings has a value.
+func (s Settings) any(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return s[name] != "" })
+}
+
 // withEnvironment fills the gaps from the variables.
 func (s Settings) withEnvironment() (Settings, error) {
 	merged := Settings{}
@@ -113,6 +119,8 @@ func (s Settings) valueOrFile(name string) (string, error) {
 
 // Cloud is one of Azure's separate installations.
 type Cloud struct {
+	// Name is "public", "usgovernment" or "china".
+	Name                       string
 	Authority, ResourceManager *url.URL
 	// Audience is what ARM tokens are issued for.
 	Audience string
@@ -153,6 +161,7 @@ func (s Settings) cloud() (cloud Cloud, err error) {
 		}
 		return parsed, nil
 	}
+	cloud.Name = name
 	cloud.Audience = cmp.Or(s["resource_manager_audience"], clouds[name].audience)
 	if cloud.Authority, err = endpoint("active_directory_authority_host", clouds[name].authority); err != nil {
 		return cloud, err
