@@ -22,7 +22,7 @@ provider "databricks" {
   account_id = var.account_id
 }
 
-provider "databricks" { host = readiness_workspace_gate.this.url }
+provider "databricks" { host = readiness_workspace_gate.this.provider_host }
 
 module "vpc" {
   source = "terraform-aws-modules/vpc/aws"
@@ -102,7 +102,7 @@ resource "readiness_workspace_gate" "this" {
 
 # Below the workspace: holds it, and its permissions, until the instances are gone.
 resource "readiness_drain_gate" "compute" {
-  databricks = { host = readiness_workspace_gate.this.url }
+  databricks = { host = readiness_workspace_gate.this.provider_host }
   aws        = { region = local.region, subnet_ids = module.vpc.private_subnets }
   triggers   = { workspace = databricks_mws_workspaces.this.workspace_id }
   depends_on = [aws_iam_role_policy_attachment.cross_account]

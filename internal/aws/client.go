@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -32,6 +34,7 @@ type Settings struct {
 	Region, Profile, RoleARN, ExternalID string
 	AccessKey, SecretKey, Token          string
 	Endpoint                             string
+	ConfigFiles, CredentialsFiles        []string
 }
 
 // operation is one EC2 call. It returns the output, or else the reading of what went wrong.
@@ -112,6 +115,12 @@ func loadConfig(client probe.Client, s Settings) (aws.Config, error) {
 		config.WithHTTPClient(forSignIn), config.WithLogger(logging.Nop{}),
 		config.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }),
 	}
+	if len(s.ConfigFiles) > 0 {
+		options = append(options, config.WithSharedConfigFiles(expandPaths(s.ConfigFiles)))
+	}
+	if len(s.CredentialsFiles) > 0 {
+		options = append(options, config.WithSharedCredentialsFiles(expandPaths(s.CredentialsFiles)))
+	}
 	if s.AccessKey+s.SecretKey != "" {
 		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)))
 	}
@@ -126,6 +135,18 @@ func loadConfig(client probe.Client, s Settings) (aws.Config, error) {
 		cfg.Credentials = aws.NewCredentialsCache(role, func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute })
 	}
 	return cfg, err
+}
+
+// expandPaths reads ~ and variables in each path, as the AWS provider does.
+func expandPaths(paths []string) (expanded []string) {
+	for _, path := range paths {
+		path = os.ExpandEnv(path)
+		if home, err := os.UserHomeDir(); err == nil && (strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`)) {
+			path = filepath.Join(home, path[2:])
+		}
+		expanded = append(expanded, path)
+	}
+	return expanded
 }
 
 // strictClient refuses a reply that is not a whole EC2 answer. The SDK reads an empty or foreign 200 as an empty list.

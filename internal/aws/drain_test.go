@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -199,4 +200,15 @@ func TestManyInstancesCostLinearly(t *testing.T) {
 	if large > 12*small || len(report.Detail()) > 2000 {
 		t.Errorf("%d bytes for 500 and %d for 5000, with an error of %d characters", small, large, len(report.Detail()))
 	}
+}
+
+func TestSharedFilesFromTheBlock(t *testing.T) {
+	ec2 := testenv.Started(t, sim.NewEC2())
+	configFile := testenv.File(t, "config", "[profile ci]\nregion = eu-north-1\n")
+	t.Setenv("HOME", filepath.Dir(configFile))
+	drain, err := aws.Watch(testenv.Client(), aws.Settings{Profile: "ci", Endpoint: ec2.URL, ConfigFiles: []string{"~/config"},
+		CredentialsFiles: []string{testenv.File(t, "keys", "[ci]\naws_access_key_id = "+sim.AccessKey+"\naws_secret_access_key = s\n")}}, subnet)
+	testenv.NoError(t, err)
+	testenv.Equal(t, drain.Exists(t.Context()).Verdict, wait.Ready)
+	testenv.Contains(t, ec2.Requests("")[0].Header.Get("Authorization"), sim.AccessKey, "eu-north-1")
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/agext/levenshtein"
 )
@@ -16,12 +17,19 @@ import (
 // Verbatim accepts any string as it is.
 func Verbatim(text string) (string, error) { return text, nil }
 
-// Trimmed accepts any string, and drops the space around it.
-func Trimmed(text string) (string, error) { return strings.TrimSpace(text), nil }
+// WithoutBOM accepts any string, and drops the byte-order mark that file() keeps.
+func WithoutBOM(text string) (string, error) { return strings.TrimPrefix(text, "\ufeff"), nil }
+
+// Trimmed accepts any string, and drops a byte-order mark and the space around it.
+func Trimmed(text string) (string, error) { return trim(text), nil }
+
+func trim(text string) string {
+	return strings.TrimFunc(text, func(c rune) bool { return c == '\ufeff' || unicode.IsSpace(c) })
+}
 
 // NonBlank is for values that mean nothing when blank, which is usually an unset variable.
 func NonBlank(text string) (string, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	if text = trim(text); text == "" {
 		return "", errors.New("it is empty. Give a value, or leave it out")
 	}
 	return text, nil
@@ -77,7 +85,7 @@ func Regexp(text string) (*regexp.Regexp, error) {
 // OneOf accepts the choices in any letter case, and suggests the nearest to anything else.
 func OneOf[T ~string](choices ...T) Parser[T] {
 	return func(text string) (T, error) {
-		typed := strings.ToLower(strings.TrimSpace(text))
+		typed := strings.ToLower(trim(text))
 		names := make([]string, len(choices))
 		for i, choice := range choices {
 			if names[i] = string(choice); strings.ToLower(names[i]) == typed {
@@ -102,7 +110,7 @@ func KeyOf[T any](table map[string]T) Parser[T] {
 func Matching(pattern, example string) Parser[string] {
 	shape := regexp.MustCompile("^(?:" + pattern + ")$")
 	return func(text string) (string, error) {
-		if text = strings.ToLower(strings.TrimSpace(text)); !shape.MatchString(text) {
+		if text = strings.ToLower(trim(text)); !shape.MatchString(text) {
 			return "", fmt.Errorf("%q does not look like %s", text, example)
 		}
 		return text, nil

@@ -30,6 +30,8 @@ type Spec interface {
 	Validate(*Config)
 	// CheckNames lists what the user's rules may name.
 	CheckNames() []string
+	// Needs says which credentials the wait signs in with. Values may be unknown.
+	Needs() Needs
 	// Apply prepares the wait of a create or an update. It makes no request.
 	Apply(Request) (Job, error)
 

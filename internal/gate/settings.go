@@ -3,7 +3,6 @@ package gate
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -18,15 +17,16 @@ type text = config.Value[string]
 
 // Settings is the provider block.
 type Settings struct {
-	root                        config.Node
-	databricks, azure, aws      config.Node
-	databricksTexts, azureTexts map[string]*text
-	azureFlags                  map[string]*config.Value[bool]
-	region, profile, roleARN    text
-	externalID, endpoint        text
-	accessKey, secretKey, token text
-	skipDrain                   config.Value[bool]
-	caFile                      text
+	root                          config.Node
+	databricks, azure, aws        config.Node
+	databricksTexts, azureTexts   map[string]*text
+	azureFlags                    map[string]*config.Value[bool]
+	region, profile, roleARN      text
+	externalID, endpoint          text
+	accessKey, secretKey, token   text
+	configFiles, credentialsFiles config.List[string]
+	skipDrain                     config.Value[bool]
+	caFile                        text
 }
 
 // ReadSettings parses the provider block, which may be unknown or hold unknown values.
@@ -48,6 +48,9 @@ func (s *Settings) Arguments() []config.Argument {
 		config.Object(&s.aws, "aws", "AWS sign-in, for the drain gate. What is not set comes from the usual variables and profiles.",
 			config.String(&s.region, "region", blankOr(AWSRegion), readFrom("The region of gates that name none.", "AWS_REGION")),
 			config.String(&s.profile, "profile", config.Trimmed, readFrom("A profile in the shared files.", "AWS_PROFILE")),
+			config.Strings(&s.configFiles, "shared_config_files", config.NonBlank, readFrom("Files in place of `~/.aws/config`.", "AWS_CONFIG_FILE")),
+			config.Strings(&s.credentialsFiles, "shared_credentials_files", config.NonBlank,
+				readFrom("Files in place of `~/.aws/credentials`.", "AWS_SHARED_CREDENTIALS_FILE")),
 			config.String(&s.roleARN, "role_arn", config.Trimmed, "A role to assume."),
 			config.String(&s.externalID, "external_id", config.Trimmed, "The external id for that role."),
 			config.String(&s.accessKey, "access_key", config.Trimmed, readFrom("A static key's id.", "AWS_ACCESS_KEY_ID")),
@@ -113,7 +116,7 @@ func readFrom(description string, variables ...string) string {
 // blankOr lets a blank setting fall back to its variable, as in the other providers.
 func blankOr(parse config.Parser[string]) config.Parser[string] {
 	return func(given string) (string, error) {
-		if given = strings.TrimSpace(given); given == "" {
+		if given = probe.TrimText(given); given == "" {
 			return "", nil
 		}
 		return parse(given)
@@ -145,5 +148,6 @@ func (s *Settings) forAzure() azure.Settings {
 
 func (s *Settings) forAWS() aws.Settings {
 	return aws.Settings{Region: s.region.Get(), Profile: s.profile.Get(), RoleARN: s.roleARN.Get(), ExternalID: s.externalID.Get(),
-		AccessKey: s.accessKey.Get(), SecretKey: s.secretKey.Get(), Token: s.token.Get(), Endpoint: s.endpoint.Get()}
+		AccessKey: s.accessKey.Get(), SecretKey: s.secretKey.Get(), Token: s.token.Get(), Endpoint: s.endpoint.Get(),
+		ConfigFiles: s.configFiles.Values(), CredentialsFiles: s.credentialsFiles.Values()}
 }

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
@@ -104,7 +105,7 @@ type Headers struct{ config.Map[string] }
 // Argument declares it.
 func (h *Headers) Argument(name, description string) config.Argument {
 	return config.StringMap(&h.Map, name, func(value string) (string, error) {
-		if value = strings.TrimSpace(value); !httpguts.ValidHeaderFieldValue(value) {
+		if value = probe.TrimText(value); !httpguts.ValidHeaderFieldValue(value) {
 			return "", errors.New("its value holds a line break or another control character") // It may be a secret, so it is not quoted.
 		}
 		return value, nil

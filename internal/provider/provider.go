@@ -19,6 +19,10 @@ import (
 	"terraform-provider-readiness/internal/probe"
 )
 
+const providerName = "readiness"
+
+var definitions = []*gate.Definition{workspace.Definition, operation.Definition, endpoint.Definition, cluster.Definition, drain.Definition}
+
 type readiness struct {
 	version string
 	network probe.Network
@@ -30,7 +34,7 @@ var (
 )
 
 func (p readiness) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
-	resp.TypeName, resp.Version = "readiness", p.version
+	resp.TypeName, resp.Version = providerName, p.version
 }
 
 func (readiness) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -53,14 +57,19 @@ func (p readiness) Configure(_ context.Context, req provider.ConfigureRequest, r
 	resp.ResourceData, resp.ActionData = env, env
 }
 
-func (readiness) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{
-		func() resource.Resource { return &movableResource{newResource(workspace.Definition)} },
-		func() resource.Resource { return &movableResource{newResource(operation.Definition)} },
-		func() resource.Resource { return &movableResource{newResource(endpoint.Definition)} },
-		func() resource.Resource { return &clusterResource{newResource(cluster.Definition)} },
-		func() resource.Resource { return new(newResource(drain.Definition)) },
+func (readiness) Resources(context.Context) (resources []func() resource.Resource) {
+	for _, definition := range definitions {
+		resources = append(resources, func() resource.Resource {
+			switch definition {
+			case cluster.Definition:
+				return &clusterResource{newResource(definition)}
+			case drain.Definition:
+				return new(newResource(definition))
+			}
+			return &movableResource{newResource(definition)}
+		})
 	}
+	return resources
 }
 
 func (readiness) Actions(context.Context) []func() action.Action {

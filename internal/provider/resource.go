@@ -51,8 +51,9 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 	}
 	parsed, prior := r.read(req.Config.Raw), r.read(req.State.Raw)
 	planned := parsed.Spec.PlanTimeResults(prior)
+	change := gate.Change{Waits: true}
 	if prior != nil {
-		change := r.decide(parsed, prior, req.Config.Raw, req.State.Raw)
+		change = r.decide(parsed, prior, req.Config.Raw, req.State.Raw)
 		for _, warning := range change.Warnings {
 			resp.Diagnostics.AddWarning(warning.Summary, warning.Detail)
 		}
@@ -70,6 +71,9 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 		}
 	}
 	resp.Plan.Raw = withResults(req.Plan.Raw, planned)
+	if change.Waits {
+		reportOutcome(&resp.Diagnostics, gate.Outcome{Warnings: r.env.MissingCredentials(parsed.Spec.Needs())})
+	}
 }
 
 func (r *gateResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

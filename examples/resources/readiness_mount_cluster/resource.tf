@@ -1,5 +1,5 @@
 resource "readiness_mount_cluster" "this" {
-  host                 = readiness_workspace_gate.this.url
+  host                 = readiness_workspace_gate.this.provider_host
   instance_profile_arn = databricks_instance_profile.mounts.id
 }
 

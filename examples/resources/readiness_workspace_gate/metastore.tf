@@ -1,5 +1,5 @@
 resource "readiness_workspace_gate" "catalog" {
-  host           = readiness_workspace_gate.this.url
+  host           = readiness_workspace_gate.this.provider_host
   metastore_id   = databricks_metastore_assignment.this.metastore_id
   system_schemas = ["access"]
 
@@ -26,7 +26,7 @@ resource "databricks_mws_permission_assignment" "engineers" {
 
 # Grants in the workspace depend on this one.
 resource "readiness_workspace_gate" "engineers" {
-  host       = readiness_workspace_gate.this.url
+  host       = readiness_workspace_gate.this.provider_host
   checks     = []
   principals = { groups = [databricks_group.engineers.display_name] }
   triggers   = { assignment = databricks_mws_permission_assignment.engineers.id }

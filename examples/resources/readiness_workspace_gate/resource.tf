@@ -8,7 +8,7 @@ resource "readiness_workspace_gate" "this" {
 
 # Every resource of this provider now waits for the gate.
 provider "databricks" {
-  host = readiness_workspace_gate.this.url
+  host = readiness_workspace_gate.this.provider_host
 }
 
 # Data sources do not, so they depend on this. If they depended on the gate itself,

@@ -1,5 +1,5 @@
 resource "readiness_workspace_gate" "lake" {
-  host   = readiness_workspace_gate.this.url
+  host   = readiness_workspace_gate.this.provider_host
   checks = []
 
   # The location's name is plain text: a reference to it would be a cycle.

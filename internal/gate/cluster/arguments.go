@@ -107,3 +107,7 @@ func (s *spec) desired() databricks.DesiredCluster {
 	}
 	return desired
 }
+
+func (s *spec) Needs() gate.Needs {
+	return gate.Needs{Databricks: []databricks.Target{s.workspace.Target()}}
+}

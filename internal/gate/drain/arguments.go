@@ -111,3 +111,11 @@ func (s *spec) validateTerminate(common *gate.Config) {
 func (a *awsTarget) network() aws.Network {
 	return aws.Network{VPC: a.vpc.Get(), Subnets: config.Distinct(a.subnets.Values()), Tags: a.tags.Values()}
 }
+
+func (s *spec) Needs() gate.Needs {
+	needs := gate.Needs{Azure: s.azure.IsKnown()}
+	if s.databricks.IsKnown() {
+		needs.Databricks = append(needs.Databricks, s.workspace.Target())
+	}
+	return needs
+}

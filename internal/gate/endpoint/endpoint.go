@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
@@ -114,6 +115,17 @@ func (s *spec) Validate(*gate.Config) {
 	case len(s.secretHeaders.Entries) > 0 && len(origins) > 1:
 		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for", strings.Join(origins[:2], " and "))
 	}
+}
+
+func (s *spec) Needs() (needs gate.Needs) {
+	for _, check := range s.http.Values() {
+		needs.Azure = needs.Azure || check.auth.Get() == authAzure
+		if check.auth.Get() == authDatabricks {
+			host, _ := databricks.ParseHost(probe.WithoutQuery(check.url.Get())) // An unknown URL gives the zero Host.
+			needs.Databricks = append(needs.Databricks, databricks.Target{Host: host})
+		}
+	}
+	return needs
 }
 
 func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {

@@ -54,8 +54,8 @@ func (c *httpCheck) arguments() []config.Argument {
 		config.String(&c.statePath, "state_path", probe.ParsePath, "Where the JSON body keeps its state, in JMESPath. It needs `states`."),
 		c.states.Argument("In a list, every element must be ready."),
 		config.Bool(&c.followRedirects, "follow_redirects", "Follow up to 10. No header, credential, client certificate or secret body goes to another origin."),
-		config.String(&c.clientCert, "client_cert_pem", config.Verbatim, "A client certificate, as PEM."),
-		config.String(&c.clientKey, "client_key_pem_wo", config.Verbatim, "Its private key, as PEM.").WriteOnly(),
+		config.String(&c.clientCert, "client_cert_pem", config.WithoutBOM, "A client certificate, as PEM."),
+		config.String(&c.clientKey, "client_key_pem_wo", config.WithoutBOM, "Its private key, as PEM.").WriteOnly(),
 		config.String(&c.auth, "auth", config.OneOf(authAzure, authDatabricks), "Sign in with the provider's `azure` or `databricks` credentials."),
 		config.String(&c.scope, "scope", gate.TokenScope, "The token's scope, for `auth = \"azure\"`."),
 	}

@@ -81,7 +81,7 @@ func apiVersion(text string) (string, error) {
 }
 
 func jsonBody(text string) ([]byte, error) {
-	if !json.Valid([]byte(text)) {
+	if text, _ = config.WithoutBOM(text); !json.Valid([]byte(text)) {
 		return nil, errors.New("it is not JSON. Write it with jsonencode()")
 	}
 	return []byte(text), nil
@@ -139,4 +139,8 @@ func (s *spec) validateUntil() {
 			s.until.Errorf("a %s does not lead to %q. Leave until out", start.Method, until)
 		}
 	}
+}
+
+func (s *spec) Needs() gate.Needs {
+	return gate.Needs{Azure: !s.anonymous.Get() && !s.anonymous.IsUnknown()}
 }

@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	urlResult = config.StringResult("url", "The scheme, host and port. It is known at plan whenever `host` is; "+
-		"give it to the Databricks provider to order all of that provider's resources.")
+	urlResult    = config.StringResult("url", "The scheme, host and port, for building URLs. It is known at plan whenever `host` is.")
+	providerHost = config.StringResult("provider_host", "`url`, plus `/?o=ID` if `host` had a workspace id. It is known at plan whenever `host` is. "+
+		"Give it to the Databricks provider as `host`, to order all of that provider's resources, and to further gates.")
 	idResult = config.StringResult("workspace_id", "The workspace's id, if the host or a reply gives it.")
 )
 
@@ -23,7 +24,7 @@ var Definition = &gate.Definition{
 	Name: "workspace_gate", NotReady: "Workspace not ready", Timeout: 20 * time.Minute, StableFor: 10 * time.Second,
 	Description: "Blocks until a Databricks workspace has really been answering for a while. A change of target or checks waits again " +
 		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
-	Outputs: []config.Output{urlResult.Output, idResult.Output},
+	Outputs: []config.Output{urlResult.Output, providerHost.Output, idResult.Output},
 	New:     func() gate.Spec { return &spec{} },
 }
 
@@ -97,12 +98,23 @@ func (s *spec) target() databricks.Target {
 	return target
 }
 
+func (s *spec) Needs() (needs gate.Needs) {
+	if !s.anonymous.Get() && !s.anonymous.IsUnknown() && s.token.IsNull() {
+		needs.Databricks = append(needs.Databricks, s.target())
+	}
+	if s.federation.IsKnown() {
+		needs.Databricks = append(needs.Databricks, s.target().Account(s.federation.host.Get(), s.federation.accountID.Get()))
+	}
+	return needs
+}
+
 func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
 	results, host := config.Results{}, s.workspace.Host
 	if host.IsUnknown() {
 		return results
 	}
 	urlResult.Set(results, host.Get().String())
+	providerHost.Set(results, host.Get().WithWorkspaceID())
 	if id := cmp.Or(host.Get().WorkspaceID(), s.federation.workspaceID.Get()); id != "" {
 		idResult.Set(results, id)
 	} else if prior != nil && prior.Spec.(*spec).workspace.Host.Get() == host.Get() && !s.federation.workspaceID.IsUnknown() {

@@ -1,0 +1,37 @@
+package gate
+
+import (
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/databricks"
+)
+
+// Needs is the credentials that a gate takes from the provider. AWS is not among them: its last source is the machine's own role,
+// which only a request can find.
+type Needs struct {
+	Azure bool
+	// Databricks holds a zero Host for one that is not known yet.
+	Databricks []databricks.Target
+}
+
+// MissingCredentials warns, with no request, if a gate has no credentials of any kind. Its wait would show that only
+// after the workspace has been built.
+func (e *Environment) MissingCredentials(needs Needs) []Message {
+	if e == nil || e.settings.root.HasUnknown() || (!needs.Azure && len(needs.Databricks) == 0) {
+		return nil
+	}
+	const azureAdvice = "set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, a certificate or ARM_USE_OIDC, or install the Azure CLI and run az login"
+	hasAzure := azure.HasCredentials(e.settings.forAzure())
+	var warnings []string
+	if needs.Azure && !hasAzure {
+		warnings = append(warnings, "No Azure credentials are configured. This gate will fail when it runs. To sign in, "+azureAdvice+".")
+	}
+	for _, target := range needs.Databricks {
+		found, usesAzure := databricks.HasCredentials(values(e.settings.databricksTexts), target)
+		if mayBeOnAzure := usesAzure || target.Host == (databricks.Host{}); (found && !usesAzure) || (mayBeOnAzure && hasAzure) {
+			continue
+		}
+		warnings = append(warnings, "No Databricks credentials are configured. This gate will fail when it runs. Set DATABRICKS_CLIENT_ID and "+
+			"DATABRICKS_CLIENT_SECRET, a profile, or the provider's databricks block. On Azure you can also "+azureAdvice+".")
+	}
+	return e.Warnings(warnings...)
+}
