@@ -53,9 +53,9 @@ func (s *Settings) configure(client probe.Client) (probe.Client, error) {
 	if s.caFile.Get() == "" {
 		return client, nil
 	}
-	roots, err := os.ReadFile(s.caFile.Get())
+	roots, err := probe.ReadText(s.caFile.Get())
 	if err == nil {
-		client, err = client.WithRoots(string(roots))
+		client, err = client.WithRoots(roots)
 	}
 	if err != nil {
 		return client, fmt.Errorf("the provider's ca_file cannot be used: %w", err)
