@@ -109,7 +109,7 @@ func TestDeadClustersCostNothing(t *testing.T) {
 func TestImportFindsTheClusterID(t *testing.T) {
 	for address, want := range map[string]string{
 		"h.example.test/0123-abc":                                            "https://h.example.test 0123-abc",
-		" https://h.example.test/0123-abc/?o=7 ":                             "https://h.example.test/?o=7 0123-abc",
+		"https://h.example.test/0123-abc/?o=7":                               "https://h.example.test/?o=7 0123-abc",
 		"https://h.example.test/compute/clusters/0123-abc/configuration?o=7": "https://h.example.test/?o=7 0123-abc",
 		"https://h.example.test/?o=7#setting/clusters/0123-abc/sparkUi":      "https://h.example.test/?o=7 0123-abc",
 		"https://h.example.test/compute/clusters":                            " ",

@@ -39,6 +39,7 @@ func TestTheWayOutOfADeletedWorkspace(t *testing.T) {
 	project.Env = []string{"READINESS_FORGET_CLUSTERS=another"}
 	testenv.Contains(t, project.Fail("destroy"), "Mount cluster not deleted", wayOut)
 	project.Env = []string{wayOut}
-	testenv.Contains(t, project.Run("destroy"), "The mount cluster was forgotten")
+	testenv.Contains(t, project.Run("plan"), "The mount cluster was forgotten", "will be created")
+	testenv.Contains(t, project.Run("destroy", "-refresh=false"), "The mount cluster was forgotten")
 	testenv.Lacks(t, project.Read("terraform.tfstate"), firstCluster)
 }

@@ -208,7 +208,7 @@ func TestALostCreateLeaksNothing(t *testing.T) {
 		"a 500 that worked":   {sim.After(sim.Text(500, "")), sim.Times(9, sim.Unavailable), 1},
 		"a reply with no id":  {sim.After(emptyList), sim.Times(1, nil), 1},
 		"a 500 that did not":  {sim.Text(500, ""), sim.Times(1, nil), 2},
-		"a list that lags on": {sim.After(sim.Reset), sim.Times(5, emptyList), 2},
+		"a list that lags on": {sim.After(sim.Reset), sim.Times(10, emptyList), 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, ws := accept(t), testenv.Workspace(t)
