@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"errors"
 	"io"
 	"net"
@@ -115,10 +116,8 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 	if host := request.Header.Get("Host"); host != "" {
 		outgoing.Host = host
 	}
-	// An AWS signature is good for one request only, and keeping each would grow without end.
-	if credential := request.Header.Get("Authorization"); !strings.HasPrefix(credential, "AWS4-") {
-		c.Secrets.AddCredential(credential)
-	}
+	c.registerSecrets(outgoing)
+	defer c.registerSecrets(outgoing) // However long the reply took, its echo must still be masked.
 
 	transport := c.Transport
 	if transport == nil {
@@ -148,6 +147,21 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 		reply.Status, reply.Header, reply.Body = response.StatusCode, response.Header, body
 	}
 	return err
+}
+
+// registerSecrets tells the redactor what the server or the proxy could echo.
+func (c Client) registerSecrets(request *http.Request) {
+	// An AWS signature is good for one request only, and the rest of that header is no secret.
+	if credential := request.Header.Get("Authorization"); !strings.HasPrefix(credential, "AWS4-") {
+		c.Secrets.keepWhileUsed(credentialSecrets(credential))
+	}
+	if c.Proxy == nil {
+		return
+	}
+	if proxy, err := c.Proxy(request); err == nil && proxy != nil && proxy.User != nil {
+		password, _ := proxy.User.Password()
+		c.Secrets.AddCredential("Basic " + base64.StdEncoding.EncodeToString([]byte(proxy.User.Username()+":"+password)))
+	}
 }
 
 func (c Client) tlsConfig() *tls.Config {

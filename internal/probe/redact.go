@@ -1,11 +1,8 @@
 package probe
 
 import (
-	"encoding/json"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -17,6 +14,8 @@ const (
 	shortestSecret = 4
 	maxScanBytes   = 16 << 10
 	maxLineRunes   = 1000
+	// Room for 1,000 gates that each use two tokens of their own.
+	generationBytes = 4 << 20
 )
 
 // Shapes that are secret whether or not we have seen the value.
@@ -32,92 +31,93 @@ var secretShapes = []struct {
 
 // Redactor makes text safe to show. It learns each credential as it is read or obtained. The zero value is ready.
 type Redactor struct {
-	mu      sync.RWMutex
-	secrets map[string]struct{}
+	mu         sync.RWMutex
+	configured secretIndex
+	// Issued secrets live in two generations. Registering one again moves it to the recent one.
+	recent, older secretIndex
 }
 
-// Add registers secrets, also in the escaped forms in which a server might echo them.
-func (r *Redactor) Add(secrets ...string) {
+// Add registers secrets for good. See AddIssued for those that are replaced during a run.
+func (r *Redactor) Add(secrets ...string) { r.keep(plainSecrets(secrets)) }
+
+// AddIssued registers tokens or signatures that come and go. One is forgotten only after
+// generationBytes of others have been registered since it was last given.
+func (r *Redactor) AddIssued(secrets ...string) { r.keepWhileUsed(plainSecrets(secrets)) }
+
+// AddCredential registers a header value such as "Bearer x" for good, and its parts, such as a Basic password or a cookie.
+func (r *Redactor) AddCredential(value string) { r.keep(credentialSecrets(value)) }
+
+// AddBody registers a secret request body for good and, if it is JSON, XML or a form, the values in it.
+func (r *Redactor) AddBody(body string) { r.keep(bodySecrets(body)) }
+
+func (r *Redactor) keep(secrets []secret) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.secrets == nil {
-		r.secrets = map[string]struct{}{}
+	for _, s := range secrets {
+		r.configured.add(s)
 	}
-	for _, secret := range secrets {
-		secret = strings.TrimSpace(secret)
-		if _, known := r.secrets[secret]; known || len(secret) < shortestSecret {
+}
+
+func (r *Redactor) keepWhileUsed(secrets []secret) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, s := range secrets {
+		if r.configured.known[s] {
 			continue
 		}
-		inJSON, _ := json.Marshal(secret) // A string always encodes.
-		quoted := strconv.Quote(secret)
-		for _, form := range []string{
-			secret, url.QueryEscape(secret), url.PathEscape(secret), strings.ReplaceAll(secret, "/", `\/`),
-			string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1],
-		} {
-			r.secrets[form] = struct{}{}
+		if r.recent.bytes > generationBytes {
+			r.older, r.recent = r.recent, secretIndex{}
 		}
-	}
-}
-
-// AddCredential registers a header value such as "Bearer x", and what follows its scheme.
-func (r *Redactor) AddCredential(value string) {
-	_, credential, _ := strings.Cut(strings.TrimSpace(value), " ")
-	r.Add(value, credential)
-}
-
-// AddBody registers a secret request body and, if it is JSON or a form, each text in it.
-func (r *Redactor) AddBody(body string) {
-	r.Add(body)
-	if document, err := DecodeJSON([]byte(body)); err == nil {
-		r.addTexts(document)
-	} else if form, err := url.ParseQuery(body); err == nil {
-		for _, values := range form {
-			r.Add(values...)
-		}
-	}
-}
-
-func (r *Redactor) addTexts(value any) {
-	switch value := value.(type) {
-	case string:
-		r.Add(value)
-	case []any:
-		for _, element := range value {
-			r.addTexts(element)
-		}
-	case map[string]any:
-		for _, member := range value {
-			r.addTexts(member)
-		}
+		r.recent.add(s)
 	}
 }
 
 // Mask hides the registered secrets and changes nothing else.
-func (r *Redactor) Mask(text string) string {
-	var found []string
+func (r *Redactor) Mask(text string) string { return r.maskUpTo(text, len(text)) }
+
+// maskUpTo returns the text's first bytes, masked. It reads past the limit, since the cut could split a secret.
+func (r *Redactor) maskUpTo(text string, limit int) string {
+	text = text[:min(len(text), 2*limit)]
+	limit = min(limit, len(text))
+	found := r.find(text)
+	if len(found) == 0 {
+		return text[:limit]
+	}
+	slices.SortFunc(found, func(a, b span) int { return a.start - b.start })
+	var out strings.Builder
+	done := 0
+	for _, s := range found {
+		if s.start >= limit {
+			break
+		}
+		if s.start >= done {
+			out.WriteString(text[done:s.start])
+			out.WriteString(mask)
+		}
+		done = max(done, s.end)
+	}
+	out.WriteString(text[min(done, limit):limit])
+	return out.String()
+}
+
+func (r *Redactor) find(text string) (found []span) {
 	r.mu.RLock()
-	for secret := range r.secrets {
-		if strings.Contains(text, secret) {
-			found = append(found, secret)
+	defer r.mu.RUnlock()
+	if len(text) < shortestSecret || r.configured.bytes+r.recent.bytes+r.older.bytes == 0 {
+		return nil
+	}
+	for reading := range readings(text) {
+		folded := fold(reading.text)
+		for _, index := range []*secretIndex{&r.configured, &r.recent, &r.older} {
+			found = append(found, index.find(reading, folded)...)
 		}
 	}
-	r.mu.RUnlock()
-	if len(found) == 0 {
-		return text
-	}
-	// Longest first, or a secret that begins another would leave the other's tail.
-	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, secret := range found {
-		pairs = append(pairs, secret, mask)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return found
 }
 
 // Clean turns foreign text into one bounded line, with no secret, query value or control character.
 func (r *Redactor) Clean(text string) string {
-	text = r.Mask(text) // before any cut, which could split a secret
-	text = strings.ToValidUTF8(text[:min(len(text), maxScanBytes)], "?")
+	text = strings.ToValidUTF8(r.maskUpTo(text, maxScanBytes), "?")
 	text = strings.Join(strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || !unicode.IsGraphic(c) }), " ")
 	for _, shape := range secretShapes {
 		text = shape.pattern.ReplaceAllString(text, shape.replacement)

@@ -1,0 +1,134 @@
+package probe_test
+
+import (
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func inBase64(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+func issuedToken(n int) string {
+	sum := sha512.Sum512(fmt.Append(nil, n))
+	return base64.RawURLEncoding.EncodeToString(sum[:])
+}
+
+func TestEveryEchoOfASecretIsMasked(t *testing.T) {
+	each := func(format string) func(string) string {
+		return func(text string) (out string) {
+			for _, c := range text {
+				out += fmt.Sprintf(format, c)
+			}
+			return out
+		}
+	}
+	encodings := []func(string) string{
+		strings.Clone, strings.ToUpper, url.QueryEscape, url.PathEscape, html.EscapeString, inBase64,
+		each(`\u%04X`), each("&#%d;"), each("&#x%x;"),
+		func(s string) string { return url.QueryEscape(url.QueryEscape(s)) },
+		func(s string) string { return url.QueryEscape(inBase64(s)) },
+		func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) },
+		func(s string) string {
+			quoted, _ := json.Marshal(s)
+			return strings.ReplaceAll(string(quoted[1:len(quoted)-1]), "/", `\/`)
+		},
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		secret := rapid.StringMatching(`Q[a-zA-Z0-9+/=~<>&"%\\é]{14,60}Z`).Draw(t, "secret")
+		var secrets probe.Redactor
+		secrets.Add(secret)
+		runes := []rune(secret)
+		start := rapid.IntRange(0, len(runes)-12).Draw(t, "start")
+		piece := string(runes[start:rapid.IntRange(start+12, len(runes)).Draw(t, "end")])
+		echo := []rune(rapid.SampledFrom(encodings).Draw(t, "encoding")(piece))
+		wrap := rapid.IntRange(1, len(echo)-1).Draw(t, "wrap")
+		got := secrets.Mask("got (" + string(echo[:wrap]) + "\r\n " + string(echo[wrap:]) + ") here")
+		if left := strings.NewReplacer("[redacted]", "", "%3D", "", "=", "").Replace(strings.ReplaceAll(got, "\r\n ", "")); left != "got () here" {
+			t.Fatalf("%q became %q", string(echo), got)
+		}
+	})
+}
+
+func TestASecretInsideLongerBase64(t *testing.T) {
+	var secrets probe.Redactor
+	secrets.Add("hunter2")
+	for before, want := range map[string]string{"pw=": "cHc9[redacted]BlbmQ=", "pwd=": "cHdkP[redacted]gZW5k", "pass=": "cGFzcz[redacted]IGVuZA=="} {
+		testenv.Equal(t, secrets.Mask(inBase64(before+"hunter2 end")), want)
+	}
+}
+
+func TestPartsOfASecretAreMasked(t *testing.T) {
+	var secrets probe.Redactor
+	secrets.AddCredential("Basic " + inBase64("me:basic-pw"))
+	secrets.AddCredential("theme=dark; sid=cookie-1; other=cookie-2")
+	secrets.AddBody(`<?xml version="1.0" encoding="utf-16"?><a token="in-attribute"><Password>x&amp;ml-pw</Password></a>`)
+	secrets.AddBody(`user=me&password=form+p%40ss`)
+	secrets.AddBody(`{"db":"Server=h;Pwd=inner-pw","pin":123456,"blob":"` + issuedToken(0) + `"}`)
+	for _, part := range []string{"basic-pw", "cookie-1", "cookie-2", "in-attribute", "X&ML-PW", "form p@ss", "inner-pw", "123456", issuedToken(0)[9:30]} {
+		testenv.Equal(t, secrets.Clean("the dark ("+part+")"), "the dark ([redacted])")
+	}
+}
+
+func TestABodyDoesNotHideTheCause(t *testing.T) {
+	var secrets probe.Redactor
+	secrets.Add("test", "https://login.microsoftonline.com/tenant/oauth2/token")
+	secrets.AddBody(`{"sku":"Available","state":"available","size":"Standard_D2","password":"quota"}`)
+	for text, want := range map[string]string{
+		"SkuNotAvailable: The size Standard_D2 is not available": "SkuNotAvailable: The size [redacted] is not available",
+		"QuotaExceeded: Standard_D2s_v3, password QUOTA":         "QuotaExceeded: Standard_D2s_v3, password [redacted]",
+		"“quota”":               "“[redacted]”",
+		`bad "sku":"Available"`: `bad "sku":"[redacted]"`,
+		"create state at https://login.microsoftonline.com/other": "create state at https://login.microsoftonline.com/other",
+	} {
+		testenv.Equal(t, secrets.Clean(text), want)
+	}
+}
+
+func TestTheProxysPasswordIsMasked(t *testing.T) {
+	proxy, client := testenv.Started(t, sim.NewServer(nil)), testenv.Client()
+	proxy.Script("", sim.Always(sim.Echo(http.StatusProxyAuthRequired)))
+	client.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy.Address(), User: url.UserPassword("me", "p@ss-word")})
+	reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, proxy.URL)})
+	testenv.Contains(t, string(reply.Body), inBase64("me:p@ss-word"))
+	testenv.Contains(t, client.Secrets.Clean(string(reply.Body)), "Proxy-Authorization:[[redacted]]")
+	testenv.Equal(t, client.Secrets.Clean("p%40ss-word"), "[redacted]")
+}
+
+func TestOnlyUnusedIssuedSecretsAreForgotten(t *testing.T) {
+	var secrets probe.Redactor
+	secrets.Add("configured")
+	for n := range 60_000 {
+		secrets.AddIssued(issuedToken(n))
+		if n%20_000 == 0 {
+			secrets.AddIssued("still-in-use")
+		}
+	}
+	testenv.Equal(t, secrets.Mask("configured, still-in-use, "+issuedToken(59_999)), "[redacted], [redacted], [redacted]")
+	testenv.Equal(t, secrets.Mask(issuedToken(0)), issuedToken(0))
+}
+
+func BenchmarkClean(b *testing.B) {
+	for _, count := range []int{1, 5000} {
+		b.Run(fmt.Sprint(count, " secrets"), func(b *testing.B) {
+			var secrets probe.Redactor
+			for n := range count {
+				secrets.Add(issuedToken(n))
+			}
+			for b.Loop() {
+				secrets.Clean("HTTP 403 PERMISSION_DENIED: the principal is not yet a member of workspace 1234567890, try again later")
+			}
+		})
+	}
+}
