@@ -75,8 +75,8 @@ func (x *secretIndex) addPattern(p pattern) {
 	x.patterns = append(x.patterns, p)
 	link := func(offset, size int) {
 		key := p.folded[offset : offset+size]
-		x.anchors = append(x.anchors, anchor{int32(len(x.patterns) - 1), int32(offset), x.first[key]})
-		x.first[key] = int32(len(x.anchors) - 1)
+		x.anchors = append(x.anchors, anchor{int32(len(x.patterns) - 1), int32(offset), x.first[key]}) //nolint:gosec // Secrets are far below 2 GiB.
+		x.first[key] = int32(len(x.anchors) - 1)                                                       //nolint:gosec // As above.
 	}
 	if len(p.folded) < anchorBytes {
 		link(0, shortestSecret)

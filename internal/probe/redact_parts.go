@@ -75,7 +75,7 @@ func credentialSecrets(value string) []secret {
 	if credential == "" && len(parts) == 0 {
 		return plainSecrets([]string{value})
 	}
-	secrets := append(parts, secret{value, whenWhole})
+	secrets := append([]secret{{value, whenWhole}}, parts...)
 	if len(parts) == 0 {
 		secrets = append(secrets, passwordSecret(credential))
 	}
@@ -123,7 +123,7 @@ func documentSecrets(name, text string) []secret {
 	if strings.HasPrefix(text, "<") {
 		return xmlSecrets(text)
 	}
-	if text == "" || !strings.Contains(`{["`, text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], `{["`) {
 		return nil
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))

@@ -142,11 +142,11 @@ func decodeEscape(text []byte) (decoded string, size int) {
 		}
 	case lead == '%':
 		if c, ok := hexAt(text, 1, 2); ok {
-			return string([]byte{byte(c)}), 3
+			return string([]byte{byte(c & 0xff)}), 3
 		}
 	case next == 'x':
 		if c, ok := hexAt(text, 2, 2); ok {
-			return string([]byte{byte(c)}), 4
+			return string([]byte{byte(c & 0xff)}), 4
 		}
 	case next == 'u':
 		c, ok := hexAt(text, 2, 4)
