@@ -3,11 +3,13 @@ package azure
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -20,9 +22,9 @@ import (
 )
 
 const (
-	// Many waits that meet one failure share it, and do not each ask Entra again.
-	failureSharedFor = 400 * time.Millisecond
+	signInStep       = "Azure sign-in"
 	propagationGrace = 5 * time.Minute
+	expiredAssertion = "AADSTS700024"
 )
 
 // Credential gets Entra tokens, and shares them among all waits of a provider.
@@ -33,18 +35,15 @@ type Credential struct {
 	client   probe.Client
 	fetching *semaphore.Weighted
 	// reads keeps all waits together under ARM's limit for one principal: 25 a second, with a burst of 250.
-	reads *rate.Limiter
+	reads     *rate.Limiter
+	abandoned atomic.Int32
 
 	mu       sync.Mutex
-	tokens   map[string]tokenResult // by scope
+	tokens   map[string]*tokenState // by scope
 	variants map[string]*Credential
-}
-
-// tokenResult is the outcome of a sign-in, and when it expires.
-type tokenResult struct {
-	token   string
-	failure *wait.Observation
-	until   time.Time
+	// throttled is the last failure, and throttledUntil the end of its Retry-After.
+	throttled      *wait.Observation
+	throttledUntil time.Time
 }
 
 // NewCredential resolves the settings against the environment. It makes no request.
@@ -59,7 +58,7 @@ func NewCredential(client probe.Client, configured Settings) (*Credential, error
 func newCredential(client probe.Client, settings Settings) (*Credential, error) {
 	for _, setting := range KnownSettings {
 		if setting.Secret {
-			client.Secrets.Add(settings[setting.Name])
+			client.Secrets.Add(settings[setting.Name], strings.Trim(settings[setting.Name], `"'`))
 		}
 	}
 	cloud, err := settings.cloud()
@@ -68,59 +67,63 @@ func newCredential(client probe.Client, settings Settings) (*Credential, error) 
 	}
 	return &Credential{
 		Cloud: cloud, settings: settings, client: client,
-		fetching: semaphore.NewWeighted(1), reads: rate.NewLimiter(20, 200), tokens: map[string]tokenResult{},
+		fetching: semaphore.NewWeighted(1), reads: rate.NewLimiter(20, 200), tokens: map[string]*tokenState{},
 		variants: map[string]*Credential{},
 	}, nil
 }
 
-// Token returns a token for the scope, or what stood in the way.
-func (c *Credential) Token(ctx context.Context, scope string) (string, *wait.Observation) {
-	if cached, fresh := c.cachedToken(scope); fresh {
-		return cached.token, cached.failure
+// fetch signs in by the chosen method, and by its stand-in where it has one.
+func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToken, *wait.Observation) {
+	s := c.settings
+	kind, err := s.authMethod()
+	if err != nil {
+		return azcore.AccessToken{}, new(badSettings(err).Preliminary(signInStep))
 	}
-	if err := c.fetching.Acquire(ctx, 1); err != nil {
-		return "", new(probe.Unreachable(err).Preliminary("Azure sign-in"))
-	}
-	defer c.fetching.Release(1)
-
-	cached, fresh := c.cachedToken(scope)
-	if !fresh {
-		cached = c.fetch(ctx, scope)
-		c.mu.Lock()
-		c.tokens[scope] = cached
-		c.mu.Unlock()
-	}
-	return cached.token, cached.failure
-}
-
-// Forget drops a token that was refused, unless it has been replaced already.
-func (c *Credential) Forget(token string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for scope, cached := range c.tokens {
-		if cached.token == token {
-			delete(c.tokens, scope)
+	token, failure := c.signIn(ctx, kind, scope)
+	switch {
+	case failure == nil || ctx.Err() != nil:
+	case kind == byOIDCToken && failure.Evidence.Code == expiredAssertion:
+		token, failure = c.replaceExpiredAssertion(ctx, scope, failure)
+	case s.on(thenCLI) && s["use_cli"] != "false" && cliInstalled():
+		if fromCLI, failed := c.signIn(ctx, byCLI, scope); failed == nil {
+			return fromCLI, nil
 		}
 	}
+	if failure == nil {
+		return token, nil
+	}
+	s.blameQuotes(kind, failure)
+	return token, new(failure.Preliminary(signInStep))
 }
 
-func (c *Credential) cachedToken(scope string) (tokenResult, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	cached := c.tokens[scope]
-	return cached, time.Now().Before(cached.until)
+func (c *Credential) replaceExpiredAssertion(ctx context.Context, scope string, refusal *wait.Observation) (azcore.AccessToken, *wait.Observation) {
+	switch s := c.settings; {
+	case s.canRequestAssertion():
+		token, failure := c.signIn(ctx, byOIDCRequest, scope)
+		if failure != nil {
+			failure.Hint = strings.TrimSpace("The given OIDC token has expired, so a new one was requested. " + failure.Hint)
+		}
+		return token, failure
+	case s["oidc_token"] == "":
+		refusal.Hint = "The token in oidc_token_file_path has expired. Whatever writes that file must renew it."
+	default:
+		refusal.Verdict = wait.Failed
+		refusal.Hint = "The token in oidc_token or ARM_OIDC_TOKEN has expired; such a token lasts only minutes. To let the provider request " +
+			"its own, set oidc_request_url and oidc_request_token. In Azure DevOps, map SYSTEM_ACCESSTOKEN into the step " +
+			"and set ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID."
+	}
+	return azcore.AccessToken{}, refusal
 }
 
-// fetch uses a new SDK credential each time, so that no cache below ours can hand back a refused token.
-func (c *Credential) fetch(ctx context.Context, scope string) tokenResult {
-	kind, _ := c.settings.authMethod() // identity reports the error.
-	transport := &probe.SignInTransport{Client: c.client}
+// signIn uses a new SDK credential each time, so that no cache below ours can hand back a refused token.
+func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) (azcore.AccessToken, *wait.Observation) {
+	transport := &probe.SignInTransport{Client: c.client, Abandoned: &c.abandoned}
 	if kind != byManagedIdentity { // Its endpoint is plain HTTP on a link-local address.
 		transport.Allow = probe.RequireConfidential
 	}
-	identity, err := c.identity(transport)
+	identity, err := c.identity(kind, transport)
 	if err != nil {
-		return failedSignIn(wait.Observation{Verdict: wait.Failed, State: "bad settings", Detail: err.Error()})
+		return azcore.AccessToken{}, new(badSettings(err))
 	}
 
 	var token azcore.AccessToken
@@ -128,19 +131,21 @@ func (c *Credential) fetch(ctx context.Context, scope string) tokenResult {
 		token, err = identity.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{scope}})
 		return err
 	})
+	if err == nil && token.Token == "" {
+		err = errors.New("the reply holds no token")
+	}
 	if err != nil {
-		refused := failedSignIn(judgeSignIn(kind, last, err))
-		if ctx.Err() != nil {
-			refused.until = time.Time{} // One wait's timeout says nothing about another's.
+		if managed, is := identity.(*managedIdentity); is && last == nil {
+			last = managed.last
 		}
-		return refused
+		return azcore.AccessToken{}, new(judgeSignIn(kind, last, err))
 	}
 	c.client.Secrets.Add(token.Token)
-	return tokenResult{token: token.Token, until: probe.RenewalTime(token.ExpiresOn)}
+	return token, nil
 }
 
-func failedSignIn(seen wait.Observation) tokenResult {
-	return tokenResult{failure: new(seen.Preliminary("Azure sign-in")), until: time.Now().Add(max(failureSharedFor, seen.RetryAfter))}
+func badSettings(err error) wait.Observation {
+	return wait.Observation{Verdict: wait.Failed, State: "bad settings", Detail: err.Error()}
 }
 
 var entraCode = regexp.MustCompile(`AADSTS\d+`)
@@ -168,6 +173,10 @@ func judgeSignIn(kind authMethod, last *probe.Reply, err error) wait.Observation
 		return seen
 	case last.Err != nil:
 		return probe.Unreachable(last.Err)
+	case kind == byManagedIdentity && last.IsChallenge():
+		return wait.Observation{Verdict: wait.Doubtful, Grace: wait.DefaultGrace, State: "managed identity failed", Detail: err.Error(),
+			Hint: "Azure Arc's agent asks for a key file. To read it, run as a member of himds on Linux, " +
+				"or of Hybrid Agent Extension Applications on Windows."}
 	case last.Success():
 		return last.UnexpectedBody()
 	}

@@ -46,7 +46,8 @@ func TestSignInKinds(t *testing.T) {
 	bundle := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})) +
 		string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))
 	file := func(content string) string { return testenv.File(t, "credential", content) }
-	utf16 := "\xff\xfe" + strings.Join(strings.Split(sim.ClientSecret+"\r\n", ""), "\x00") + "\x00"
+	wide := func(content string) string { return strings.Join(strings.Split(content+"\r\n", ""), "\x00") + "\x00" }
+	utf16 := "\xff\xfe" + wide(sim.ClientSecret)
 
 	for name, variables := range map[string]map[string]string{
 		"secret":              {"ARM_CLIENT_SECRET": sim.ClientSecret},
@@ -54,6 +55,11 @@ func TestSignInKinds(t *testing.T) {
 		"secret in UTF-16":    {"ARM_CLIENT_SECRET_FILE_PATH": file(utf16)},
 		"PFX":                 {"ARM_CLIENT_CERTIFICATE": base64.StdEncoding.EncodeToString(pfx), "ARM_CLIENT_CERTIFICATE_PASSWORD": "pfx-password"},
 		"PEM file":            {"ARM_CLIENT_CERTIFICATE_PATH": file(bundle)},
+		"PEM in UTF-16":       {"ARM_CLIENT_CERTIFICATE_PATH": file("\xff\xfe" + wide(bundle))},
+		"PEM with a BOM":      {"ARM_CLIENT_CERTIFICATE": "\ufeff" + bundle},
+		"UTF-16 with no BOM":  {"ARM_USE_OIDC": "1", "ARM_OIDC_TOKEN_FILE_PATH": file(wide(sim.Assertion)), "ARM_CLIENT_ID": "", "ARM_CLIENT_ID_FILE_PATH": file(wide(sim.ClientID))},
+		"AZURE_CLIENT_ID":     {"ARM_CLIENT_SECRET": sim.ClientSecret, "ARM_CLIENT_ID": "", "AZURE_CLIENT_ID": sim.ClientID},
+		"unused quotes":       {"ARM_CLIENT_SECRET": sim.ClientSecret, "ARM_OIDC_TOKEN": `"stale"`},
 		"OIDC before secret":  {"ARM_USE_OIDC": "1", "ARM_OIDC_TOKEN": sim.Assertion, "ARM_CLIENT_SECRET": "stale"},
 		"OIDC only when used": {"ARM_OIDC_TOKEN": "stale", "ARM_CLIENT_SECRET": sim.ClientSecret},
 		"AKS": {"ARM_USE_AKS_WORKLOAD_IDENTITY": "true", "ARM_CLIENT_ID": "", "AZURE_CLIENT_ID": sim.ClientID,

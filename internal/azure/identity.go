@@ -55,13 +55,15 @@ func (s Settings) authMethod() (authMethod, error) {
 		"a certificate or ARM_USE_OIDC, or allow use_msi or use_cli")
 }
 
+// canRequestAssertion is false in Azure DevOps without a service connection, as its address is set in every job.
+func (s Settings) canRequestAssertion() bool {
+	return s["oidc_request_url"] != "" && s["oidc_request_token"] != "" &&
+		(s["ado_pipeline_service_connection_id"] != "" || s["oidc_request_url"] != os.Getenv("SYSTEM_OIDCREQUESTURI"))
+}
+
 // identity builds a new SDK credential. Files are read each time, as they may have been rotated.
-func (c *Credential) identity(transport *probe.SignInTransport) (azcore.TokenCredential, error) {
+func (c *Credential) identity(kind authMethod, transport *probe.SignInTransport) (azcore.TokenCredential, error) {
 	s := c.settings
-	kind, err := s.authMethod()
-	if err != nil {
-		return nil, err
-	}
 	tenant := s["tenant_id"]
 	client, err := s.valueOrFile("client_id")
 	if err != nil {
@@ -76,13 +78,9 @@ func (c *Credential) identity(transport *probe.SignInTransport) (azcore.TokenCre
 
 	switch {
 	case kind == byCLI:
-		return azidentity.NewAzureCLICredential(&azidentity.AzureCLICredentialOptions{TenantID: tenant})
+		return newCLIIdentity(tenant, s["subscription_id"])
 	case kind == byManagedIdentity:
-		managed := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}
-		if client != "" {
-			managed.ID = azidentity.ClientID(client)
-		}
-		return azidentity.NewManagedIdentityCredential(managed)
+		return c.managedIdentity(client, options, transport)
 	case tenant == "" || client == "":
 		return nil, fmt.Errorf("sign-in by %s needs tenant_id and client_id, or ARM_TENANT_ID and ARM_CLIENT_ID", kind)
 	case kind == bySecret:
@@ -125,7 +123,7 @@ func (s Settings) certificate() ([]*x509.Certificate, crypto.PrivateKey, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if text := decodeText(content); strings.Contains(text, pemMark) {
+	if text := probe.DecodeText(content); strings.Contains(text, pemMark) {
 		return azidentity.ParseCertificates([]byte(text), nil)
 	}
 	// azidentity's own PFX reader does not know the ciphers that OpenSSL 3 uses.
@@ -134,6 +132,7 @@ func (s Settings) certificate() ([]*x509.Certificate, crypto.PrivateKey, error) 
 }
 
 // requestAssertion asks GitHub Actions, or Azure DevOps if there is a service connection, for a federated token.
+// azidentity's Pipelines credential would not do: it takes its address only from SYSTEM_OIDCREQUESTURI.
 func (s Settings) requestAssertion(ctx context.Context, transport *probe.SignInTransport) (string, error) {
 	target, err := probe.ParseURL(s["oidc_request_url"])
 	if err != nil {

@@ -4,16 +4,13 @@ package azure
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
 )
 
 // Setting describes one argument of the provider's azure block. Its variable is ARM_ and its name in capitals.
@@ -32,6 +29,7 @@ func (s Setting) Variables() []string {
 // KnownSettings are those of the azurerm and azapi providers, so that a pipeline needs no new secret.
 var KnownSettings = []Setting{
 	{Name: "tenant_id", About: "The Entra tenant."},
+	{Name: "subscription_id", About: "Picks the Azure CLI's account. No other method uses it."},
 	{Name: "client_id", About: "The application, or the user-assigned managed identity."},
 	{Name: "client_id_file_path", About: "A file that holds the client id."},
 	{Name: "client_secret", About: "The application's secret.", Secret: true},
@@ -47,12 +45,12 @@ var KnownSettings = []Setting{
 	{Name: "oidc_request_token", About: "The bearer token for that request.", Secret: true,
 		Fallbacks: []string{"ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"}},
 	{Name: "ado_pipeline_service_connection_id", About: "The Azure DevOps service connection.",
-		Fallbacks: []string{"ARM_OIDC_AZURE_SERVICE_CONNECTION_ID"}},
+		Fallbacks: []string{"ARM_OIDC_AZURE_SERVICE_CONNECTION_ID", "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID"}},
 	{Name: "use_aks_workload_identity", Flag: true,
 		About: "Sign in with `AZURE_CLIENT_ID`, `AZURE_TENANT_ID` and `AZURE_FEDERATED_TOKEN_FILE`."},
 	{Name: "use_msi", About: "Allow managed identity. Off by default.", Flag: true},
 	{Name: "use_cli", About: "Allow the Azure CLI. On by default.", Flag: true},
-	{Name: "environment", About: "`public` (the default), `usgovernment` or `china`."},
+	{Name: "environment", About: "`public` (the default), `usgovernment`, `china`, or `custom` with the three settings that name its endpoints and audience."},
 	{Name: "active_directory_authority_host", About: "Another Entra endpoint."},
 	{Name: "resource_manager_endpoint", About: "Another ARM endpoint."},
 	{Name: "resource_manager_audience", About: "Another audience for ARM tokens."},
@@ -61,6 +59,15 @@ var KnownSettings = []Setting{
 
 // Settings holds values by the names in KnownSettings. Flags are "true" or "false".
 type Settings map[string]string
+
+// These keys of Settings are not arguments.
+const (
+	// thenCLI is a flag: try the Azure CLI when the chosen method fails.
+	thenCLI      = "then_cli"
+	metadataHost = "metadata_host"
+	// quotedIn, before a setting's name, holds the variable that gave it a value in quotes.
+	quotedIn = "quoted_in:"
+)
 
 func (s Settings) on(flag string) bool { return s[flag] == "true" }
 
@@ -72,32 +79,72 @@ func (s Settings) any(names ...string) bool {
 // withEnvironment fills the gaps from the variables.
 func (s Settings) withEnvironment() (Settings, error) {
 	merged := Settings{}
+	merged.fill(metadataHost, "ARM_METADATA_HOSTNAME")
 	for _, setting := range KnownSettings {
-		value := strings.TrimSpace(s[setting.Name])
-		for _, variable := range setting.Variables() {
-			if value == "" {
-				value = strings.TrimSpace(os.Getenv(variable))
-			}
-		}
-		if setting.Flag && value != "" {
+		merged[setting.Name] = probe.TrimText(s[setting.Name])
+		merged.fill(setting.Name, setting.Variables()...)
+		if value := merged[setting.Name]; setting.Flag && value != "" {
 			on, err := strconv.ParseBool(value)
 			if err != nil {
-				return nil, fmt.Errorf("%s must be true or false", setting.Variables()[0])
+				return nil, cmp.Or(merged.quotesError(setting.Name), fmt.Errorf("%s must be true or false", setting.Variables()[0]))
 			}
-			value = strconv.FormatBool(on)
+			merged[setting.Name] = strconv.FormatBool(on)
 		}
-		merged[setting.Name] = value
 	}
 	if merged.on("use_aks_workload_identity") {
-		for name, variable := range map[string]string{
-			"client_id": "AZURE_CLIENT_ID", "tenant_id": "AZURE_TENANT_ID", "oidc_token_file_path": "AZURE_FEDERATED_TOKEN_FILE",
-		} {
-			if merged[name] == "" {
-				merged[name] = os.Getenv(variable)
-			}
+		merged.fill("client_id", "AZURE_CLIENT_ID")
+		merged.fill("tenant_id", "AZURE_TENANT_ID")
+		merged.fill("oidc_token_file_path", "AZURE_FEDERATED_TOKEN_FILE")
+	}
+	// The CLI and managed identity work without these ids, and would become another principal with them.
+	if kind, err := merged.authMethod(); err == nil && kind != byCLI && kind != byManagedIdentity {
+		merged.fill("tenant_id", "AZURE_TENANT_ID")
+		if merged["client_id_file_path"] == "" {
+			merged.fill("client_id", "AZURE_CLIENT_ID")
 		}
 	}
 	return merged, nil
+}
+
+// fill gives an empty setting the value of the first variable that has one.
+func (s Settings) fill(name string, variables ...string) {
+	for _, variable := range variables {
+		if s[name] != "" {
+			return
+		}
+		if s[name] = probe.TrimText(os.Getenv(variable)); probe.IsQuoted(s[name]) {
+			s[quotedIn+name] = variable
+		}
+	}
+}
+
+// quotesError names the first of the settings whose variable still has its quotes.
+func (s Settings) quotesError(names ...string) error {
+	for _, name := range names {
+		if variable := s[quotedIn+name]; variable != "" {
+			return fmt.Errorf("the value of %s begins and ends with a quote; set it without the quotes", variable)
+		}
+	}
+	return nil
+}
+
+// blameQuotes explains a failure by a quoted variable that the method reads. One that it does not read does no harm.
+func (s Settings) blameQuotes(kind authMethod, failure *wait.Observation) {
+	read := append([]string{"tenant_id"}, map[authMethod][]string{
+		byOIDCToken:   {"oidc_token", "oidc_token_file_path"},
+		byOIDCRequest: {"oidc_request_url", "oidc_request_token", "ado_pipeline_service_connection_id"},
+		bySecret:      {"client_secret", "client_secret_file_path"},
+		byCertificate: {"client_certificate", "client_certificate_path"},
+	}[kind]...)
+	if kind != byCLI {
+		read = append(read, "client_id", "client_id_file_path")
+	}
+	if kind == byCertificate && failure.Verdict == wait.Failed { // A password can really have quotes.
+		read = append(read, "client_certificate_password")
+	}
+	if err := s.quotesError(read...); err != nil && failure.Verdict != wait.Pending {
+		failure.Verdict, failure.Hint = wait.Failed, fmt.Sprintf("The likely cause: %s.", err)
+	}
 }
 
 // valueOrFile reads a setting that can also be given as name_file_path.
@@ -106,76 +153,13 @@ func (s Settings) valueOrFile(name string) (string, error) {
 	if s[name] != "" || path == "" {
 		return s[name], nil
 	}
-	content, err := os.ReadFile(path)
+	content, err := probe.ReadText(path)
 	if err != nil {
 		return "", fmt.Errorf("%s_file_path: %w", name, err)
 	}
-	value := strings.TrimSpace(decodeText(content))
+	value := probe.TrimText(content)
 	if value == "" {
 		return "", fmt.Errorf("%s_file_path: %s is empty", name, path)
 	}
 	return value, nil
-}
-
-// Cloud is one of Azure's separate installations.
-type Cloud struct {
-	// Name is "public", "usgovernment" or "china".
-	Name                       string
-	Authority, ResourceManager *url.URL
-	// Audience is what ARM tokens are issued for.
-	Audience string
-	// isMicrosofts is false if the user named another ARM endpoint.
-	isMicrosofts bool
-}
-
-// Scope is the OAuth scope of ARM.
-func (c Cloud) Scope() string { return c.Audience + "/.default" }
-
-var clouds = map[string]struct{ authority, resourceManager, audience string }{
-	"public":       {"https://login.microsoftonline.com", "https://management.azure.com", "https://management.core.windows.net/"},
-	"usgovernment": {"https://login.microsoftonline.us", "https://management.usgovcloudapi.net", "https://management.core.usgovcloudapi.net/"},
-	"china":        {"https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn", "https://management.core.chinacloudapi.cn/"},
-}
-
-// ParseEnvironment returns the name of a cloud in its plain form.
-func ParseEnvironment(text string) (string, error) {
-	name := strings.ToLower(strings.TrimSpace(text))
-	if name == "" || name == "global" {
-		name = "public"
-	}
-	if _, known := clouds[name]; !known {
-		return "", fmt.Errorf("%q is not an Azure environment; use public, usgovernment or china", text)
-	}
-	return name, nil
-}
-
-func (s Settings) cloud() (cloud Cloud, err error) {
-	name, err := ParseEnvironment(s["environment"])
-	if err != nil {
-		return cloud, err
-	}
-	endpoint := func(setting, standard string) (*url.URL, error) {
-		parsed, err := probe.ParseURL(cmp.Or(s[setting], standard))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", setting, err)
-		}
-		return parsed, nil
-	}
-	cloud.Name = name
-	cloud.Audience = cmp.Or(s["resource_manager_audience"], clouds[name].audience)
-	if cloud.Authority, err = endpoint("active_directory_authority_host", clouds[name].authority); err != nil {
-		return cloud, err
-	}
-	cloud.ResourceManager, err = endpoint("resource_manager_endpoint", clouds[name].resourceManager)
-	cloud.isMicrosofts = err == nil && probe.Origin(cloud.ResourceManager) == clouds[name].resourceManager
-	return cloud, err
-}
-
-// decodeText drops the byte-order mark, and reads the UTF-16, that PowerShell writes.
-func decodeText(content []byte) string {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil {
-		return string(content)
-	}
-	return string(decoded)
 }

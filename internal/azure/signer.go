@@ -27,11 +27,16 @@ func (s *Signer) Sign(ctx context.Context, header http.Header) *wait.Observation
 	return failure
 }
 
-// Answered drops the token on the first 401 of a run. If a new one is refused too, a third would not help.
+// Answered asks for a new token after a 401 or 403. The credential limits how often one is fetched.
 func (s *Signer) Answered(header http.Header, reply probe.Reply) {
-	if reply.Status != http.StatusUnauthorized {
-		s.refusals = 0
-	} else if s.refusals++; s.refusals == 1 {
-		s.credential.Forget(strings.TrimPrefix(header.Get("Authorization"), "Bearer "))
+	token := strings.TrimPrefix(header.Get("Authorization"), "Bearer ")
+	if reply.Status == http.StatusUnauthorized {
+		s.refusals++
+		s.credential.Forget(token)
+		return
+	}
+	s.refusals = 0
+	if reply.Status == http.StatusForbidden {
+		s.credential.refresh(token)
 	}
 }

@@ -12,7 +12,7 @@ func (c *Credential) InCloud(environment string) (*Credential, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name == c.Cloud.Name || c.settings.any("environment", "active_directory_authority_host", "resource_manager_endpoint", "resource_manager_audience") {
+	if name == c.Cloud.Name || c.settings.any("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint", "resource_manager_audience") {
 		return c, nil
 	}
 	return c.variant(name, Settings{"environment": name})
@@ -32,9 +32,6 @@ func (c *Credential) WithGitHubOIDC() (*Credential, error) {
 		"oidc_token": "", "oidc_token_file_path": "", "ado_pipeline_service_connection_id": "", thenCLI: "true",
 	})
 }
-
-// thenCLI is a flag of our own in Settings: try the Azure CLI when the chosen method fails.
-const thenCLI = "then_cli"
 
 // variant returns the one credential with these changes, so that its callers share tokens.
 func (c *Credential) variant(key string, changes Settings) (*Credential, error) {

@@ -2,13 +2,16 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,21 +21,44 @@ type SignInTransport struct {
 	Client Client
 	// Allow, if set, can refuse a destination.
 	Allow func(*url.URL) error
+	// PassChallenge lets the SDK see a 401 with its WWW-Authenticate header, which is a step of Azure Arc's sign-in.
+	PassChallenge bool
+	// Abandoned counts the calls that outlived their attempt. Transports that leave it nil share one count.
+	Abandoned *atomic.Int32
 
 	mu      sync.Mutex
 	attempt context.Context
 	last    *Reply
 }
 
+// maxAbandoned bounds the goroutines and programs that a hung sign-in leaves behind.
+const maxAbandoned = 4
+
+var (
+	abandonedSignIns atomic.Int32
+	errStillRunning  = errors.New("earlier sign-ins have not ended; a program that they started, such as az, may be waiting for input")
+)
+
 // Run calls signIn, and returns its error with the last reply that it got, if any. When ctx ends first, signIn is
 // abandoned, since SDKs and the programs they start ignore contexts; the transport must not be used again then.
+// While too many abandoned calls are still running, no new one starts.
 func (t *SignInTransport) Run(ctx context.Context, signIn func() error) (*Reply, error) {
+	abandoned := cmp.Or(t.Abandoned, &abandonedSignIns)
+	if abandoned.Load() >= maxAbandoned {
+		return &Reply{Err: errStillRunning}, errStillRunning
+	}
 	t.mu.Lock()
 	t.attempt, t.last = ctx, nil
 	t.mu.Unlock()
 
 	done := make(chan error, 1)
+	var over atomic.Bool // set by the first to leave, Run or signIn
 	go func() {
+		defer func() {
+			if over.Swap(true) {
+				abandoned.Add(-1)
+			}
+		}()
 		defer func() {
 			if cause := recover(); cause != nil {
 				done <- fmt.Errorf("the SDK could not read a reply: %v", cause)
@@ -42,6 +68,9 @@ func (t *SignInTransport) Run(ctx context.Context, signIn func() error) (*Reply,
 	}()
 	select {
 	case <-ctx.Done():
+		if !over.Swap(true) {
+			abandoned.Add(1)
+		}
 		return &Reply{Err: ctx.Err()}, ctx.Err()
 	case err := <-done:
 		t.mu.Lock()
@@ -61,13 +90,18 @@ func (t *SignInTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	t.last = new(reply)
 	t.mu.Unlock()
 
-	if !reply.Success() {
+	if !reply.Success() && (!t.PassChallenge || !reply.IsChallenge()) {
 		reply = Reply{Status: http.StatusBadRequest, Header: http.Header{}, Body: []byte("{}")}
 	}
 	return &http.Response{
 		Request: request, StatusCode: reply.Status, Status: http.StatusText(reply.Status), Header: reply.Header,
 		Body: io.NopCloser(bytes.NewReader(reply.Body)), ContentLength: int64(len(reply.Body)),
 	}, nil
+}
+
+// IsChallenge says that the reply is a 401 which tells how to sign in.
+func (r Reply) IsChallenge() bool {
+	return r.Status == http.StatusUnauthorized && r.Header.Get("WWW-Authenticate") != ""
 }
 
 // Do is RoundTrip under the name that the Azure SDK wants.
