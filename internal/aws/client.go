@@ -69,7 +69,7 @@ func connect(client probe.Client, s Settings) (api, error) {
 		if err != nil {
 			return new(judge(err).Preliminary("AWS sign-in"))
 		}
-		client.Secrets.Add(keys.SecretAccessKey, keys.SessionToken)
+		client.Secrets.AddIssued(keys.SecretAccessKey, keys.SessionToken)
 		return nil
 	}
 	terminate := judged(signIn, service.TerminateInstances)

@@ -140,7 +140,7 @@ func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) 
 		}
 		return azcore.AccessToken{}, new(judgeSignIn(kind, last, err))
 	}
-	c.client.Secrets.Add(token.Token)
+	c.client.Secrets.AddIssued(token.Token)
 	return token, nil
 }
 

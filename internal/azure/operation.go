@@ -140,7 +140,7 @@ func (o *Operation) hideSignatures(target *url.URL) {
 	for parameter := range strings.SplitSeq(target.RawQuery, "&") {
 		if _, value, _ := strings.Cut(parameter, "="); len(value) >= shortestSignature {
 			unescaped, _ := url.PathUnescape(value)
-			o.caller.credential.client.Secrets.Add(value, unescaped)
+			o.caller.credential.client.Secrets.AddIssued(value, unescaped)
 		}
 	}
 }

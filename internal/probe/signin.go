@@ -125,7 +125,7 @@ func (t *SignInTransport) send(ctx context.Context, request *http.Request) Reply
 
 	form, _ := url.ParseQuery(string(body)) // Not every body is a form.
 	for _, field := range []string{"client_secret", "client_assertion", "assertion", "subject_token", "refresh_token"} {
-		t.Client.Secrets.Add(form.Get(field))
+		t.Client.Secrets.AddIssued(form.Get(field))
 	}
 	reply := t.Client.Do(ctx, Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body})
 	var issued struct {
@@ -134,7 +134,7 @@ func (t *SignInTransport) send(ctx context.Context, request *http.Request) Reply
 		ID      string `json:"id_token"`
 	}
 	if json.Unmarshal(reply.Body, &issued) == nil {
-		t.Client.Secrets.Add(issued.Access, issued.Refresh, issued.ID)
+		t.Client.Secrets.AddIssued(issued.Access, issued.Refresh, issued.ID)
 	}
 	return reply
 }
