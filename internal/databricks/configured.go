@@ -11,7 +11,7 @@ func HasCredentials(block Settings, target Target) (found, usesAzure bool) {
 		return true, false
 	}
 	choice, err := chooseSignIn(block, target)
-	if err == nil && choice.kind == byEntra {
+	if err == nil && choice.kind == byEntra && choice.standby == "" {
 		return false, true
 	}
 	// A host that is not known yet may turn out to be the one that a withheld token belongs to.

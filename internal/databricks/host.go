@@ -80,10 +80,19 @@ func (h Host) IsAccount() bool {
 	return strings.HasPrefix(h.origin.Host, "accounts.") || strings.HasPrefix(h.origin.Host, "accounts-dod.")
 }
 
-func (h Host) isAzure() bool {
-	name := strings.TrimSuffix(h.origin.Hostname(), ".")
-	return strings.HasSuffix(name, ".azuredatabricks.net") || strings.HasSuffix(name, ".databricks.azure.us") ||
-		strings.HasSuffix(name, ".databricks.azure.cn")
+func (h Host) isAzure() bool { return h.azureCloud() != "" }
+
+// azureCloud is the Azure environment that the name shows, if any.
+func (h Host) azureCloud() string {
+	switch name := strings.TrimSuffix(h.origin.Hostname(), "."); {
+	case strings.HasSuffix(name, ".azuredatabricks.net"):
+		return "public"
+	case strings.HasSuffix(name, ".databricks.azure.us"):
+		return "usgovernment"
+	case strings.HasSuffix(name, ".databricks.azure.cn"):
+		return "china"
+	}
+	return ""
 }
 
 // RequireConfidential refuses a host to which credentials would travel in clear.

@@ -44,7 +44,7 @@ type principalSearch struct {
 }
 
 func newPrincipalSearch(session *Session) principalSearch {
-	return principalSearch{session, rate.NewLimiter(rate.Every(scimPace), scimBurst)}
+	return principalSearch{session, session.scimPace}
 }
 
 // match is the meta of a principal that was found.

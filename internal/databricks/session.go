@@ -1,6 +1,7 @@
 package databricks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"unicode"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/probe"
@@ -41,6 +43,8 @@ func (t Target) Account(host Host, id string) Target {
 	return account
 }
 
+func (t Target) isAccount() bool { return t.workspace != nil || t.Host.IsAccount() }
+
 func (t Target) onAzure() bool {
 	return t.Host.isAzure() || t.AzureResourceID != "" || (t.workspace != nil && t.workspace.onAzure())
 }
@@ -55,17 +59,17 @@ type Access struct {
 	Shared *Shared
 }
 
-// Shared holds the sign-ins and the SCIM pacing of one provider. The zero value is ready for use.
-type Shared struct{}
-
 // Session talks to one target for the length of one wait.
 type Session struct {
 	Target
-	// Withheld says which credential was passed over because it belongs to another host, if any was.
+	// Withheld is a warning that says which credential was passed over and why, if any was.
 	Withheld string
 
 	client probe.Client
 	signer signer
+	// routingID is the workspace id that goes with each request, if any does.
+	routingID string
+	scimPace  *rate.Limiter
 	// scimCalls stays under the number at which SCIM starts to throttle.
 	scimCalls *semaphore.Weighted
 	// reportedID is the workspace id that a reply named.
@@ -83,7 +87,11 @@ func (s *Session) ReportedID() string {
 // Open chooses the credentials for a target. It makes no request.
 func (a Access) Open(target Target) (*Session, error) {
 	a.Client.AddressGuard = probe.AddressGuard{Host: target.Host.origin.Hostname(), Ranges: target.PrivateRanges}
-	session := &Session{Target: target, client: a.Client, scimCalls: semaphore.NewWeighted(3)}
+	if a.Shared == nil {
+		a.Shared = &Shared{}
+	}
+	session := &Session{Target: target, client: a.Client, routingID: target.Host.routingID, scimCalls: semaphore.NewWeighted(3),
+		scimPace: a.Shared.scimPace(target.Host, target.Host.routingID)}
 	if target.Anonymous {
 		return session, nil
 	}
@@ -100,8 +108,9 @@ func (a Access) Open(target Target) (*Session, error) {
 		}
 	}
 	a.Client.Secrets.Add(choice.settings["azure_client_secret"]) // A profile can hold it; the block cannot.
-	if choice.withheld != "" {
-		session.Withheld = "A Databricks credential was passed over. " + choice.withheld + " Sign-in uses " + choice.kind + "."
+	session.Withheld, session.routingID = choice.warning(), choice.workspaceID
+	if !target.isAccount() {
+		session.AzureResourceID = cmp.Or(target.AzureResourceID, choice.settings["azure_workspace_resource_id"])
 	}
 
 	switch choice.kind {
@@ -111,15 +120,32 @@ func (a Access) Open(target Target) (*Session, error) {
 		}
 		session.signer = fixedToken(choice.settings["token"])
 	case byEntra:
-		credential, err := a.Azure()
+		credential, err := a.azureCredential(target.Host)
 		if err != nil {
 			return nil, err
 		}
-		session.signer = entraSigner{credential, target.AzureResourceID}
+		entra := &entraSigner{credential: credential, resourceID: session.AzureResourceID}
+		if choice.standby != "" {
+			choice.kind = choice.standby
+			entra.standby = a.Shared.signer(a.Client, session.Target, choice)
+		}
+		session.signer = entra
 	default:
-		session.signer = &sdkSigner{client: a.Client, target: target, choice: choice, busy: semaphore.NewWeighted(1)}
+		session.signer = a.Shared.signer(a.Client, session.Target, choice)
 	}
 	return session, nil
+}
+
+// azureCredential follows the Databricks provider, which takes the cloud from the host and needs no ARM_USE_OIDC.
+func (a Access) azureCredential(host Host) (*azure.Credential, error) {
+	credential, err := a.Azure()
+	if err == nil && host.isAzure() {
+		credential, err = credential.InCloud(host.azureCloud())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return credential.WithGitHubOIDC()
 }
 
 // Sign adds the session's credentials to the headers of a request for its host, or says what stood in the way.
@@ -129,8 +155,8 @@ func (s *Session) Sign(ctx context.Context, header http.Header) *wait.Observatio
 			return new(seen.Preliminary("not sent"))
 		}
 	}
-	if s.Host.routingID != "" {
-		header.Set("X-Databricks-Workspace-Id", s.Host.routingID)
+	if s.routingID != "" {
+		header.Set("X-Databricks-Workspace-Id", s.routingID)
 	}
 	if s.signer == nil {
 		return nil
@@ -140,7 +166,7 @@ func (s *Session) Sign(ctx context.Context, header http.Header) *wait.Observatio
 
 // Answered lets the session drop a token that the reply casts doubt on.
 func (s *Session) Answered(header http.Header, reply probe.Reply) {
-	_, sharedToken := s.signer.(entraSigner)
+	_, sharedToken := s.signer.(*entraSigner)
 	// A redirect or a web page suggests that the SDK's discovery was answered by the same wrong server.
 	wrongServer := !sharedToken && (reply.Redirect() || reply.IsMarkup())
 	refused := reply.Status == http.StatusUnauthorized || (reply.Status == http.StatusForbidden && invalidToken.Match(reply.Body))

@@ -1,15 +1,18 @@
 package databricks
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/databricks/databricks-sdk-go/config"
@@ -49,10 +52,19 @@ const (
 type entraSigner struct {
 	credential *azure.Credential
 	resourceID string
+	// standby, if set, signs when the credential cannot work at all.
+	standby *sdkSigner
 }
 
-func (s entraSigner) sign(ctx context.Context, header http.Header) *wait.Observation {
+func (s *entraSigner) sign(ctx context.Context, header http.Header) *wait.Observation {
 	token, failure := s.credential.Token(ctx, databricksOnAzureScope)
+	if failure != nil && failure.Verdict == wait.Failed && s.standby != nil {
+		second := s.standby.sign(ctx, header)
+		if second != nil {
+			second.Items = append(slices.Clone(second.Items), "Tried first: "+sentences(failure.State+".", failure.Detail, failure.Hint))
+		}
+		return second
+	}
 	if failure != nil {
 		return failure
 	}
@@ -67,18 +79,37 @@ func (s entraSigner) sign(ctx context.Context, header http.Header) *wait.Observa
 	return failure
 }
 
-func (s entraSigner) forget(header http.Header) {
+// forget keeps the management token: Azure gates share it, and a workspace's refusal says nothing about it.
+func (s *entraSigner) forget(header http.Header) {
 	s.credential.Forget(strings.TrimPrefix(header.Get("Authorization"), "Bearer "))
-	s.credential.Forget(header.Get(managementTokenHeader))
+	if s.standby != nil {
+		s.standby.forget(header)
+	}
 }
 
-// sdkSigner keeps one SDK configuration for as long as it works, since that holds the token cache.
+const (
+	// A new token seldom cures a second refusal, and token endpoints throttle.
+	renewRefusedEvery = 30 * time.Second
+	// A program that hangs cannot be stopped, so another starts only after this long.
+	hungAfter = 5 * time.Minute
+)
+
+// sdkSigner keeps one SDK configuration for as long as it works, since that holds the token cache. Gates share it.
 type sdkSigner struct {
-	client  probe.Client
-	target  Target
-	choice  signInChoice
-	busy    *semaphore.Weighted
-	current atomic.Pointer[sdkSignIn]
+	client probe.Client
+	target Target
+	choice signInChoice
+
+	// busy admits one sign-in at a time, and guards current and failures.
+	busy     *semaphore.Weighted
+	current  *sdkSignIn
+	failures failureStreak
+
+	mu sync.Mutex
+	// issued is the Authorization header last handed out, and refused says that it must be replaced.
+	issued    string
+	refused   bool
+	refusedAt time.Time
 }
 
 type sdkSignIn struct {
@@ -86,39 +117,52 @@ type sdkSignIn struct {
 	transport *probe.SignInTransport
 	// renewAt is zero until a token is issued. The SDK alone would use one to its last instant, and get a 401.
 	renewAt time.Time
+	// abandoned is the call that outlived its attempt, if one did.
+	abandoned *sdkCall
 }
 
-func (s *sdkSigner) forget(http.Header) { s.current.Store(nil) }
+// sdkCall is one call to the SDK. Its results may be read once done is closed.
+type sdkCall struct {
+	started time.Time
+	done    chan struct{}
+	header  http.Header
+	worked  bool
+}
+
+func (s *sdkSigner) forget(header http.Header) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if header.Get("Authorization") == s.issued && time.Since(s.refusedAt) >= renewRefusedEvery {
+		s.refused, s.refusedAt = true, time.Now()
+	}
+}
 
 func (s *sdkSigner) sign(ctx context.Context, header http.Header) *wait.Observation {
 	if err := s.busy.Acquire(ctx, 1); err != nil {
 		return new(probe.Unreachable(err).Preliminary("sign-in"))
 	}
 	defer s.busy.Release(1)
+	if failure := s.failures.standing(); failure != nil {
+		return failure
+	}
+	if err := s.prepare(ctx); err != nil {
+		return new(probe.Unreachable(err).Preliminary("sign-in"))
+	}
 
-	signIn := s.current.Load()
-	if signIn == nil || (!signIn.renewAt.IsZero() && time.Now().After(signIn.renewAt)) {
-		signIn = s.configure()
-		s.current.Store(signIn)
-	}
-	request := (&http.Request{URL: s.target.Host.at("/", nil), Header: http.Header{}}).WithContext(ctx)
-	last, err := signIn.transport.Run(ctx, func() error { return signIn.config.Authenticate(request) })
-	if err == nil && strings.TrimSpace(strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer")) == "" {
-		err = errors.New("the reply holds no token")
-	}
+	signed, last, err := s.current.authenticate(ctx, s.target.Host.at("/", nil))
 	if err != nil {
-		s.forget(nil) // The SDK caches bad discovery results.
-		return new(s.judge(last, err).Preliminary("sign-in"))
-	}
-	var issued struct {
-		Seconds json.Number `json:"expires_in"`
-	}
-	if last != nil && json.Unmarshal(last.Body, &issued) == nil {
-		if lifetime, err := time.ParseDuration(issued.Seconds.String() + "s"); err == nil {
-			signIn.renewAt = probe.RenewalTime(time.Now().Add(lifetime))
+		seen := s.judge(last, err).Preliminary("sign-in")
+		if s.current.abandoned != nil {
+			return &seen // One gate's timeout says nothing about another's.
 		}
+		s.current = nil // The SDK caches bad discovery results.
+		return s.failures.add(seen, last != nil && last.Status == http.StatusTooManyRequests)
 	}
-	for name, values := range request.Header {
+	s.failures = failureStreak{}
+	s.mu.Lock()
+	s.issued = signed.Get("Authorization")
+	s.mu.Unlock()
+	for name, values := range signed {
 		header[name] = values
 		if strings.HasSuffix(name, "-Token") {
 			s.client.Secrets.Add(values...)
@@ -127,25 +171,99 @@ func (s *sdkSigner) sign(ctx context.Context, header http.Header) *wait.Observat
 	return nil
 }
 
+// prepare leaves a configuration in current that is idle, and holds no token that is old or was refused.
+func (s *sdkSigner) prepare(ctx context.Context) error {
+	if s.current != nil && s.current.abandoned != nil {
+		call := s.current.abandoned
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Until(call.started.Add(hungAfter))):
+			s.current = nil
+		case <-call.done:
+			// A slow program's token is now in the SDK's cache.
+			if s.current.abandoned = nil; !call.worked {
+				s.current = nil
+			}
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == nil || s.refused || (!s.current.renewAt.IsZero() && time.Now().After(s.current.renewAt)) {
+		s.current, s.refused = s.configure(), false
+	}
+	return ctx.Err()
+}
+
+func (s *sdkSignIn) authenticate(ctx context.Context, address *url.URL) (http.Header, *probe.Reply, error) {
+	call := &sdkCall{started: time.Now(), done: make(chan struct{}), header: http.Header{}}
+	last, err := s.transport.Run(ctx, func() error {
+		defer close(call.done)
+		err := s.config.Authenticate((&http.Request{URL: address, Header: call.header}).WithContext(ctx))
+		if err == nil && strings.TrimSpace(strings.TrimPrefix(call.header.Get("Authorization"), "Bearer")) == "" {
+			err = errors.New("the reply holds no token")
+		}
+		call.worked = err == nil
+		return err
+	})
+	if err != nil {
+		if ctx.Err() != nil {
+			s.abandoned = call
+		}
+		return nil, last, err
+	}
+	var issued struct {
+		Seconds json.Number `json:"expires_in"`
+	}
+	if last != nil && json.Unmarshal(last.Body, &issued) == nil {
+		if lifetime, err := time.ParseDuration(issued.Seconds.String() + "s"); err == nil {
+			s.renewAt = probe.RenewalTime(time.Now().Add(lifetime))
+		}
+	}
+	return call.header, last, nil
+}
+
 // settingsLoader hands the SDK our resolved settings in place of its own search, which would find another host.
 type settingsLoader Settings
 
 func (settingsLoader) Name() string { return "readiness" }
 
+// Configure labels them as a file's: only a profile can hold scopes, and databricks-cli refuses scopes from anywhere else.
 func (l settingsLoader) Configure(cfg *config.Config) error {
-	return config.ConfigAttributes.ResolveFromStringMap(cfg, l)
+	return config.ConfigAttributes.ResolveFromStringMapWithSource(cfg, l, config.Source{Type: config.SourceFile})
+}
+
+// cleanAssertions mends the OIDC token on its way out, since the SDK sends the bytes of its file or variable as they are.
+type cleanAssertions struct{ next http.RoundTripper }
+
+func (c cleanAssertions) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Body == nil {
+		return c.next.RoundTrip(request)
+	}
+	defer request.Body.Close()
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
+		return nil, err
+	}
+	if form, err := url.ParseQuery(string(body)); err == nil && form.Has("subject_token") {
+		form.Set("subject_token", cleaned(form.Get("subject_token")))
+		body = []byte(form.Encode())
+	}
+	mended := request.Clone(request.Context())
+	mended.Body, mended.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return c.next.RoundTrip(mended)
 }
 
 func (s *sdkSigner) configure() *sdkSignIn {
 	transport := &probe.SignInTransport{Client: s.client, Allow: s.allow}
 	return &sdkSignIn{transport: transport, config: &config.Config{
 		Host:                     s.target.Host.String(),
-		WorkspaceID:              s.target.Host.routingID,
+		WorkspaceID:              s.choice.workspaceID,
 		AccountID:                s.target.AccountID,
 		AzureResourceID:          s.target.AzureResourceID,
 		AuthType:                 s.choice.kind,
 		Loaders:                  []config.Loader{settingsLoader(s.choice.settings)},
-		HTTPTransport:            transport,
+		HTTPTransport:            cleanAssertions{transport},
 		DisableAsyncTokenRefresh: true,
 	}}
 }
@@ -194,6 +312,10 @@ func (s *sdkSigner) judge(last *probe.Reply, err error) wait.Observation {
 	message, _, _ = strings.Cut(message, ". Env: ")
 	seen := wait.Observation{Verdict: wait.Doubtful, Grace: shortGrace, State: s.choice.kind + " failed", Detail: message,
 		Evidence: wait.Evidence{Text: message}, Hint: fmt.Sprintf("Check the settings that %s needs.", s.choice.kind)}
+	if s.choice.kind == byCLI && s.choice.searched != "" {
+		seen.Hint = sentences(errNoCredentials.Error(), s.choice.searched+", and then asked the Databricks CLI.", s.choice.halfOfAPair(),
+			credentialsAdvice, "Or run databricks auth login.")
+	}
 	if invalidGrant.MatchString(message) {
 		seen.Hint, seen.Permanent = invalidGrantHint, true
 	}

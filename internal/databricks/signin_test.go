@@ -51,7 +51,7 @@ func TestSignInKinds(t *testing.T) {
 		"OAuth split in two":        {settings{"client_id": sim.ClientID}, variables{"DATABRICKS_CLIENT_SECRET": sim.ClientSecret}},
 		"basic":                     {settings{"username": sim.UserName, "password": sim.ClientSecret}, nil},
 		"default profile":           {settings{"config_file": profiles}, nil},
-		"named profile":             {settings{"config_file": profiles, "profile": "ci"}, variables{"DATABRICKS_TOKEN": "stale"}},
+		"named profile":             {settings{"config_file": profiles, "profile": "ci"}, nil},
 		"OIDC variable":             {settings{"client_id": sim.ClientID}, variables{"DATABRICKS_OIDC_TOKEN": sim.Assertion}},
 		"OIDC file":                 {settings{"databricks_id_token_filepath": testenv.File(t, "token", sim.Assertion)}, nil},
 		"GitHub": {settings{"client_id": sim.ClientID},
