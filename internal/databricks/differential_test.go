@@ -1,7 +1,6 @@
 package databricks_test
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -93,8 +92,10 @@ func TestSameAsTheSDK(t *testing.T) {
 					fromFile, inBlock := strings.HasPrefix(ours.credential, "file-"), b != "empty" && b != "profile"
 					inVariables, named := e == "token" || e == "oauth" || e == "oidc", b == "profile" || e == "profile"
 					switch {
+					case ours == theirs && ours == arrival{}:
+						met["neither signs in"]++
 					case ours == theirs:
-						met["same"+cmp.Or(map[bool]string{true: ", nothing"}[ours == arrival{}], ", signed in")]++
+						met["both send the same"]++
 					case b == "profile" && inVariables && fromFile:
 						testenv.Contains(t, warning, "prefers variables")
 						met["a profile in the block wins over variables"]++
@@ -103,8 +104,6 @@ func TestSameAsTheSDK(t *testing.T) {
 						met["the SDK refuses two methods, and we take the first"]++
 					case theirs == arrival{} && e == "arm" && fromFile:
 						met["ARM variables do not hide the default profile"]++
-					case ours == arrival{} && named && f == "empty":
-						t.Errorf("a missing profile stopped only us: %s", warning)
 					default:
 						t.Errorf("we sent %v and the SDK sent %v. %s", ours, theirs, warning)
 					}

@@ -72,6 +72,7 @@ func TestSignInKinds(t *testing.T) {
 func TestRefusedBeforeAnyRequest(t *testing.T) {
 	profiles := testenv.File(t, "cfg", "[DEFAULT]\nhost = other.example.test\ntoken = abcd\n[prod]\nhost = other.example.test\ntoken = abcd\n")
 	const elsewhere = "belongs to other.example.test"
+	t.Setenv("PATH", t.TempDir()) // An installed Databricks CLI would count as a credential.
 	for name, c := range map[string]struct {
 		host        string
 		block       settings
