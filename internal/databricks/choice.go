@@ -148,14 +148,14 @@ func (c *signInChoice) fallBack(target Target) {
 	}
 }
 
-const credentialsAdvice = "Set token_wo, the provider's databricks block, or DATABRICKS_CLIENT_ID and DATABRICKS_CLIENT_SECRET."
+const signInAdvice = "Set token_wo, the provider's databricks block, or DATABRICKS_CLIENT_ID and DATABRICKS_CLIENT_SECRET."
 
 func (c *signInChoice) usable() error {
 	switch {
 	case c.kind == "":
-		return fmt.Errorf("%w %s", errNoCredentials, sentences(c.withheld, c.searched+", and for the Databricks CLI.", c.halfOfAPair(), credentialsAdvice))
+		return fmt.Errorf("%w %s", errNoCredentials, sentences(c.withheld, c.searched+", and for the Databricks CLI.", c.halfOfAPair(), signInAdvice))
 	case c.kind == "pat" && c.settings["token"] == "", c.kind == "basic" && c.settings["password"] == "":
-		return fmt.Errorf("%w %s", errNoCredentials, sentences(cmp.Or(c.withheld, "The auth_type is "+c.kind+", and no token or password goes with it."), credentialsAdvice))
+		return fmt.Errorf("%w %s", errNoCredentials, sentences(cmp.Or(c.withheld, "The auth_type is "+c.kind+", and no token or password goes with it."), signInAdvice))
 	case c.kind != byEntra && !slices.Contains(AuthTypes, c.kind):
 		return fmt.Errorf("%q is not an auth_type. Use one of: %s", c.kind, strings.Join(AuthTypes, ", "))
 	case c.kind == "oauth-m2m" && (c.settings["client_id"] == "" || c.settings["client_secret"] == ""):

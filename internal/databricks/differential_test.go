@@ -25,7 +25,7 @@ func telltale(t *testing.T) *sim.Workspace {
 	ws.Script("/token", sim.Always(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		id, _, _ := r.BasicAuth()
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"access_token":%q,"token_type":"Bearer","expires_in":3600}`, id+r.PostFormValue("subject_token"))
+		_, _ = fmt.Fprintf(w, `{"access_token":%q,"token_type":"Bearer","expires_in":3600}`, id+r.PostFormValue("subject_token"))
 	}))
 	return ws
 }
@@ -92,7 +92,7 @@ func TestSameAsTheSDK(t *testing.T) {
 					fromFile, inBlock := strings.HasPrefix(ours.credential, "file-"), b != "empty" && b != "profile"
 					inVariables, named := e == "token" || e == "oauth" || e == "oidc", b == "profile" || e == "profile"
 					switch {
-					case ours == theirs && ours == arrival{}:
+					case ours == arrival{} && theirs == arrival{}:
 						met["neither signs in"]++
 					case ours == theirs:
 						met["both send the same"]++

@@ -314,7 +314,7 @@ func (s *sdkSigner) judge(last *probe.Reply, err error) wait.Observation {
 		Evidence: wait.Evidence{Text: message}, Hint: fmt.Sprintf("Check the settings that %s needs.", s.choice.kind)}
 	if s.choice.kind == byCLI && s.choice.searched != "" {
 		seen.Hint = sentences(errNoCredentials.Error(), s.choice.searched+", and then asked the Databricks CLI.", s.choice.halfOfAPair(),
-			credentialsAdvice, "Or run databricks auth login.")
+			signInAdvice, "Or run databricks auth login.")
 	}
 	if invalidGrant.MatchString(message) {
 		seen.Hint, seen.Permanent = invalidGrantHint, true
