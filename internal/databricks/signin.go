@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/databricks/databricks-sdk-go/config"
@@ -104,6 +105,8 @@ type sdkSigner struct {
 	busy     *semaphore.Weighted
 	current  *sdkSignIn
 	failures failureStreak
+	// abandoned is this signer's own count, so that its hung program does not stop other sign-ins.
+	abandoned atomic.Int32
 
 	mu sync.Mutex
 	// issued is the Authorization header last handed out, and refused says that it must be replaced.
@@ -255,7 +258,7 @@ func (c cleanAssertions) RoundTrip(request *http.Request) (*http.Response, error
 }
 
 func (s *sdkSigner) configure() *sdkSignIn {
-	transport := &probe.SignInTransport{Client: s.client, Allow: s.allow}
+	transport := &probe.SignInTransport{Client: s.client, Allow: s.allow, Abandoned: &s.abandoned}
 	return &sdkSignIn{transport: transport, config: &config.Config{
 		Host:                     s.target.Host.String(),
 		WorkspaceID:              s.choice.workspaceID,
