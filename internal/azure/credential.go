@@ -79,15 +79,16 @@ func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToke
 	if err != nil {
 		return azcore.AccessToken{}, new(badSettings(err).Preliminary(signInStep))
 	}
+	if s.on(cliFirst) && s["use_cli"] != "false" && cliInstalled() {
+		if fromCLI, failure := c.signIn(ctx, byCLI, scope); failure == nil {
+			return fromCLI, nil
+		}
+	}
 	token, failure := c.signIn(ctx, kind, scope)
 	switch {
 	case failure == nil || ctx.Err() != nil:
 	case kind == byOIDCToken && failure.Evidence.Code == expiredAssertion:
 		token, failure = c.replaceExpiredAssertion(ctx, scope, failure)
-	case s.on(thenCLI) && s["use_cli"] != "false" && cliInstalled():
-		if fromCLI, failed := c.signIn(ctx, byCLI, scope); failed == nil {
-			return fromCLI, nil
-		}
 	}
 	if failure == nil {
 		return token, nil

@@ -62,8 +62,8 @@ type Settings map[string]string
 
 // These keys of Settings are not arguments.
 const (
-	// thenCLI is a flag: try the Azure CLI when the chosen method fails.
-	thenCLI      = "then_cli"
+	// cliFirst is a flag: use the chosen method only if the Azure CLI has no login.
+	cliFirst     = "cli_first"
 	metadataHost = "metadata_host"
 	// quotedIn, before a setting's name, holds the variable that gave it a value in quotes.
 	quotedIn = "quoted_in:"

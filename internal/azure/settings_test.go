@@ -103,8 +103,8 @@ func TestGitHubOIDCThenTheCLI(t *testing.T) {
 	fakeCLI(t, "")
 	t.Setenv("ACTIONS_ID_TOKEN_REQUEST_URL", pipeline.URL)
 	t.Setenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN", sim.RequestToken)
-	for client, want := range map[string]string{sim.ClientID: "sim-issued-", "not-federated": "az --tenant"} {
-		github, err := credential(t, testenv.Client(), entra, settings{"client_id": client, "use_cli": "true"}).WithGitHubOIDC()
+	for useCLI, want := range map[string]string{"false": "sim-issued-", "true": "az --tenant"} {
+		github, err := credential(t, testenv.Client(), entra, settings{"use_cli": useCLI}).WithGitHubOIDC()
 		testenv.NoError(t, err)
 		token, _ := github.Token(t.Context(), sim.ARMScope)
 		testenv.Contains(t, token, want)

@@ -18,8 +18,8 @@ func (c *Credential) InCloud(environment string) (*Credential, error) {
 	return c.variant(name, Settings{"environment": name})
 }
 
-// WithGitHubOIDC returns a credential that uses GitHub Actions' token without use_oidc, as the Databricks provider does, and then
-// the Azure CLI. It returns c if another method is configured, or outside GitHub Actions.
+// WithGitHubOIDC returns a credential that uses GitHub Actions' token without use_oidc, as the Databricks provider does, unless
+// the Azure CLI is logged in. It returns c if another method is configured, or outside GitHub Actions.
 func (c *Credential) WithGitHubOIDC() (*Credential, error) {
 	s := c.settings
 	address, token := os.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL"), os.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
@@ -29,7 +29,7 @@ func (c *Credential) WithGitHubOIDC() (*Credential, error) {
 	}
 	return c.variant("github", Settings{
 		"use_oidc": "true", "oidc_request_url": address, "oidc_request_token": token,
-		"oidc_token": "", "oidc_token_file_path": "", "ado_pipeline_service_connection_id": "", thenCLI: "true",
+		"oidc_token": "", "oidc_token_file_path": "", "ado_pipeline_service_connection_id": "", cliFirst: "true",
 	})
 }
 

@@ -168,7 +168,7 @@ func (s *sdkSigner) sign(ctx context.Context, header http.Header) *wait.Observat
 	for name, values := range signed {
 		header[name] = values
 		if strings.HasSuffix(name, "-Token") {
-			s.client.Secrets.Add(values...)
+			s.client.Secrets.AddIssued(values...)
 		}
 	}
 	return nil

@@ -57,7 +57,7 @@ func TestThePlanWarnsOfMissingCredentials(t *testing.T) {
 		{later + `provider "readiness" { azure = { client_secret = terraform_data.later.id } }` + "\n" + lroWait(byID), nil, ""},
 	} {
 		project.Write("main.tf", c.config)
-		project.Env = c.variables
+		project.Env = append([]string{"PATH="}, c.variables...) // An installed CLI may hold a login.
 		if plan := project.Run("plan"); c.warning == "" {
 			testenv.Lacks(t, plan, "Warning")
 		} else {
