@@ -2,8 +2,10 @@ package gate
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -150,3 +152,23 @@ func TokenScope(given string) (string, error) {
 	}
 	return scope, err
 }
+
+var roleARNShape = regexp.MustCompile(`^arn:aws[a-z-]*:iam::\d+:([a-z-]+)/[!-~]+$`)
+
+// RoleARN parses the ARN of an IAM role.
+func RoleARN(given string) (string, error) {
+	arn := probe.TrimText(given)
+	switch match := roleARNShape.FindStringSubmatch(arn); {
+	case match == nil:
+		return "", errors.New("it must be a role's ARN, such as arn:aws:iam::123456789012:role/name. Use aws_iam_role.NAME.arn")
+	case match[1] != "role":
+		return "", fmt.Errorf("it is the ARN of an IAM %s. Give the role's own, from aws_iam_role.NAME.arn", match[1])
+	}
+	return arn, nil
+}
+
+// The ids of a Databricks account and of a workspace in it.
+var (
+	AccountID   = config.Matching(`[\w-]+`, "an account id")
+	WorkspaceID = config.Matching(`\d+`, "1234567890123456")
+)
