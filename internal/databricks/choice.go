@@ -36,6 +36,7 @@ func chooseSignIn(block Settings, target Target) (signInChoice, error) {
 	if target.Token != "" {
 		own := Settings{"token": cleaned(target.Token), "profile": block["profile"], "config_file": block["config_file"]}
 		all, _ := readSources(own, target.Host) // The gate's own token works whatever state the rest is in.
+		own["account_id"] = cmp.Or(block["account_id"], all.environment.settings["account_id"], all.profile.settings["account_id"])
 		return signInChoice{kind: "pat", settings: own, workspaceID: all.workspaceID(target)}, nil
 	}
 	all, err := readSources(block, target.Host)

@@ -78,7 +78,7 @@ func listOf(name string) *shape {
 	return &shape{list: name, others: []string{"next_page_token", "prev_page_token", "has_more"}}
 }
 
-var acknowledgment = &shape{others: []string{"cluster_id", "object_id"}, mayBeFieldless: true}
+var acknowledgment = &shape{others: []string{"cluster_id", "object_id", "credentials_id"}, mayBeFieldless: true}
 
 func (s *shape) fits(reply probe.Reply) bool {
 	fields := envelopeOf(reply)

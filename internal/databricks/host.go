@@ -80,6 +80,18 @@ func (h Host) IsAccount() bool {
 	return strings.HasPrefix(h.origin.Host, "accounts.") || strings.HasPrefix(h.origin.Host, "accounts-dod.")
 }
 
+// IsWorkspace says that the address is surely a workspace's. A custom or unified host may be either kind.
+func (h Host) IsWorkspace() bool {
+	return !h.IsAccount() && (h.routingID != "" || h.isAzure() || workspaceDomain.MatchString(h.origin.Hostname()))
+}
+
+var workspaceDomain = regexp.MustCompile(`\.(cloud|gcp)\.databricks\.(com|us|mil)\.?$`)
+
+// MayBeOnAWS is false for Azure's and GCP's hosts.
+func (h Host) MayBeOnAWS() bool {
+	return !h.isAzure() && !strings.Contains(h.origin.Hostname(), ".gcp.databricks.")
+}
+
 func (h Host) isAzure() bool { return h.azureCloud() != "" }
 
 // azureCloud is the Azure environment that the name shows, if any.

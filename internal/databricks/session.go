@@ -30,20 +30,22 @@ type Target struct {
 	// PrivateRanges, if set, must hold every address of the host before it is sent anything.
 	PrivateRanges probe.Ranges
 
-	// workspace is set on an account's target.
+	// IsAccount says that the account API is meant, which a host of both kinds does not show.
+	IsAccount bool
+	// workspace is set on the target for the account behind a workspace.
 	workspace *Target
 }
 
 // Account is the target for the account API behind this workspace.
 func (t Target) Account(host Host, id string) Target {
-	account := Target{Host: host, AccountID: id, workspace: &t}
+	account := Target{Host: host, AccountID: id, IsAccount: true, workspace: &t}
 	if host.origin == t.Host.origin {
 		account.PrivateRanges = t.PrivateRanges
 	}
 	return account
 }
 
-func (t Target) isAccount() bool { return t.workspace != nil || t.Host.IsAccount() }
+func (t Target) isAccount() bool { return t.IsAccount || t.Host.IsAccount() }
 
 func (t Target) onAzure() bool {
 	return t.Host.isAzure() || t.AzureResourceID != "" || (t.workspace != nil && t.workspace.onAzure())
@@ -109,6 +111,11 @@ func (a Access) Open(target Target) (*Session, error) {
 	}
 	a.Client.Secrets.Add(choice.settings["azure_client_secret"]) // A profile can hold it; the block cannot.
 	session.Withheld, session.routingID = choice.warning(), choice.workspaceID
+	if target.IsAccount {
+		if session.AccountID = cmp.Or(target.AccountID, choice.settings["account_id"]); session.AccountID == "" {
+			return nil, errors.New("there is no account id. Set account_id on the gate or in the provider's databricks block, or DATABRICKS_ACCOUNT_ID")
+		}
+	}
 	if !target.isAccount() {
 		session.AzureResourceID = cmp.Or(target.AzureResourceID, choice.settings["azure_workspace_resource_id"])
 	}

@@ -252,9 +252,9 @@ func (c cleanAssertions) RoundTrip(request *http.Request) (*http.Response, error
 		form.Set("subject_token", cleaned(form.Get("subject_token")))
 		body = []byte(form.Encode())
 	}
-	mended := request.Clone(request.Context())
-	mended.Body, mended.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	return c.next.RoundTrip(mended)
+	fixed := request.Clone(request.Context())
+	fixed.Body, fixed.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return c.next.RoundTrip(fixed)
 }
 
 func (s *sdkSigner) configure() *sdkSignIn {

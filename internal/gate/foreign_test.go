@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
@@ -85,7 +86,10 @@ func healthyWaits() map[string]healthyWait {
 		"storage":        onWorkspace(`storage = [{ credential = "c", url = "s3://lake/" }]`, 0),
 		"federation": onWorkspace(fmt.Sprintf(`identity_federation = { account_host = "accounts.cloud.databricks.com", account_id = %q, workspace_id = %q }`,
 			sim.AccountID, sim.WorkspaceID), 0),
-		"cluster": {definition: cluster.Definition, arguments: host, afterwards: 4},
+		"role":          {definition: account.Definition, arguments: console + role, afterwards: 2},
+		"assignment":    {definition: account.Definition, arguments: console + fmt.Sprintf("workspace_id = %q; metastore_id = %q", sim.WorkspaceID, sim.MetastoreID)},
+		"endpoint rule": {definition: account.Definition, arguments: console + fmt.Sprintf("private_endpoint_rule = [{ network_connectivity_config_id = %q, rule_id = %q }]", sim.NetworkID, sim.EndpointRule)},
+		"cluster":       {definition: cluster.Definition, arguments: host, afterwards: 4},
 		"endpoint": {definition: endpoint.Definition, arm: routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
 			auth = "azure", scope = "` + sim.ARMScope + `", state_path = "status", states = { ready = ["Succeeded"] } }]`},
 	}

@@ -34,14 +34,16 @@ func object(t testing.TB, arguments string) cty.Value {
 
 // cloud is every simulated service, reached in memory under its public name, for tests in virtual time.
 type cloud struct {
-	ws    *sim.Workspace
-	entra *sim.Entra
-	arm   *sim.ARM
-	ec2   *sim.EC2
+	ws      *sim.Workspace
+	account *sim.Account
+	entra   *sim.Entra
+	arm     *sim.ARM
+	ec2     *sim.EC2
 }
 
 func newCloud(t testing.TB) *cloud {
 	c := &cloud{ws: testenv.Workspace(t), entra: testenv.Started(t, sim.NewEntra()), ec2: testenv.Started(t, sim.NewEC2())}
+	c.account = sim.ServeAccount(c.ws)
 	c.arm = testenv.Started(t, sim.NewARM(c.entra, sim.ARMScope))
 	return c
 }
@@ -57,7 +59,7 @@ func (c *cloud) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch name := r.URL.Hostname(); {
 	case name == "management.azure.com":
 		return c.arm.RoundTrip(r)
-	case strings.HasSuffix(name, ".databricks.com"):
+	case strings.HasSuffix(name, ".databricks.com"), strings.HasSuffix(name, ".azuredatabricks.net"):
 		return c.ws.RoundTrip(r)
 	}
 	return sim.Hosts{c.entra.Server, c.ec2.Server}.RoundTrip(r)

@@ -71,7 +71,9 @@ func TestCompatMoveFromTheRealTimeSleep(t *testing.T) {
 	mirrorTime(t)
 	ws, arm := testenv.Workspace(t), newAzure(t)
 	arm.On("GET "+thing, sim.Provisioning(200, "Succeeded"))
+	sim.ServeAccount(ws)
 	gates := map[string][2]string{
+		"account":   {"readiness_account_gate", fmt.Sprintf("host = %q\naccount_id = %q\ncross_account_role_arn = %q\ntoken_wo = %q", ws.URL, sim.AccountID, sim.RoleARN, sim.Token)},
 		"workspace": {"readiness_workspace_gate", fmt.Sprintf("host = %q\nchecks = [\"identity\"]\ntoken_wo = %q", ws.URL, sim.Token)},
 		"endpoint":  {"readiness_endpoint_gate", fmt.Sprintf("tcp = [{ address = %q }]", ws.Address())},
 		"put":       {"readiness_lro_wait", byID + `start = { method = "PUT" }`},

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
@@ -21,7 +22,7 @@ import (
 
 const providerName = "readiness"
 
-var definitions = []*gate.Definition{workspace.Definition, operation.Definition, endpoint.Definition, cluster.Definition, drain.Definition}
+var definitions = []*gate.Definition{workspace.Definition, account.Definition, operation.Definition, endpoint.Definition, cluster.Definition, drain.Definition}
 
 type readiness struct {
 	version string
