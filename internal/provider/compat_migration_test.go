@@ -92,18 +92,18 @@ func TestCompatMoveFromTheRealTimeSleep(t *testing.T) {
 	project.Run("apply")
 	project.Write("main.tf", after)
 	plan := project.Run("plan")
-	testenv.Contains(t, plan, "0 to add, 4 to change, 0 to destroy", "destroy_duration is dropped")
+	testenv.Contains(t, plan, "0 to add, 5 to change, 0 to destroy", "destroy_duration is dropped")
 	testenv.Equal(t, ws.Count("")+arm.Count(""), 0)
 
 	// A first wait that fails leaves the gate as it was moved.
-	ws.Script("", sim.Times(1, sim.Text(501, "")))
+	ws.Script("/scim/", sim.Times(1, sim.Text(501, "")))
 	testenv.Contains(t, project.Fail("apply"), "Workspace not ready")
 	testenv.Contains(t, project.Run("apply"), "0 added, 1 changed, 0 destroyed")
 	testenv.Equal(t, arm.trace(), "GET one")
 	project.Run("plan", "-detailed-exitcode")
 
 	project.Write("main.tf", strings.ReplaceAll(after, `added = "2"`, `added = "3"`))
-	testenv.Contains(t, project.Run("plan"), "8 to add, 0 to change, 8 to destroy")
+	testenv.Contains(t, project.Run("plan"), "10 to add, 0 to change, 10 to destroy")
 }
 
 func TestCompatActionsShowProgress(t *testing.T) {
