@@ -58,7 +58,7 @@ var DefaultChecks = []string{"identity", "spark_versions", "node_types"}
 
 // CheckNames lists the reading checks.
 func CheckNames() []string {
-	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(readChecks)), "dbfs", "metastore")))
+	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(readChecks)), "dbfs", "metastore", "settings")))
 }
 
 // Read is the probe for one of CheckNames.
@@ -68,6 +68,8 @@ func (s *Session) Read(name string) wait.Probe {
 		return s.Metastore
 	case "dbfs":
 		return s.dbfsRoot
+	case "settings":
+		return s.settingsService
 	}
 	return func(ctx context.Context) wait.Observation {
 		seen, _ := s.read(ctx, readChecks[name])
@@ -100,6 +102,19 @@ func (s *Session) dbfsRoot(ctx context.Context) wait.Observation {
 		return got.reply.UnexpectedBody()
 	case got.cause == notFound && got.Evidence.Code == "RESOURCE_DOES_NOT_EXIST" && fromDatabricks(got.reply):
 		return wait.Observation{Verdict: wait.Ready} // with no evidence, or a rule for 404 would take the pass for an error
+	}
+	return got.Observation
+}
+
+// settingsService reads one setting, whose value does not matter: the service learns of a new workspace late.
+func (s *Session) settingsService(ctx context.Context) wait.Observation {
+	var setting struct {
+		Etag string `json:"etag"`
+		Name string `json:"setting_name"`
+	}
+	got := s.doRead(ctx, get("/api/2.0/settings/types/disable_legacy_dbfs/names/default", nil), &setting)
+	if got.ok() && got.reply.Success() && setting.Etag == "" && setting.Name == "" {
+		return got.pending("HTTP 200 with no setting", "The settings service answers, but has no setting for this workspace yet.").Observation
 	}
 	return got.Observation
 }

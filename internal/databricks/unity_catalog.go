@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -70,60 +69,3 @@ func (s *Session) SystemSchemas(names []string) wait.Probe {
 		return got.Observation
 	}
 }
-
-// Storage is a URL that a storage credential must reach, as the API spells the question.
-type Storage struct {
-	Credential string `json:"storage_credential_name"`
-	URL        string `json:"url,omitempty"`
-	Location   string `json:"external_location_name,omitempty"`
-	ReadOnly   bool   `json:"read_only"`
-}
-
-var (
-	locationMissing = anyOf("external.?location.*(does.not.exist|not.found)")
-	emptyBucket     = anyOf("No file available")
-)
-
-// ValidateStorage is the probe that has Databricks try the credential. It writes to the bucket, unless ReadOnly.
-func (s *Session) ValidateStorage(storage Storage) wait.Probe {
-	return func(ctx context.Context) wait.Observation {
-		var validation struct {
-			Results []struct{ Operation, Result, Message string } `json:"results"`
-		}
-		const path = unityCatalog + "/validate-storage-credentials"
-		got := s.do(ctx, post(path, storage), &validation)
-		if storage.Location != "" && storage.URL != "" && got.errorMatches(locationMissing) {
-			// On the first run, the location stands behind this gate.
-			got = s.do(ctx, post(path, Storage{Credential: storage.Credential, URL: storage.URL, ReadOnly: storage.ReadOnly}), &validation)
-		}
-		if !got.ok() {
-			if got.reply.Status == http.StatusNotFound && got.Verdict == wait.Doubtful {
-				got.Hint = "The storage credential or location was not found. Check its name, and that the gate depends on it."
-			}
-			return got.Observation
-		}
-
-		// A failure arrives inside a 200.
-		var passed bool
-		var failed, lines []string
-		for _, r := range validation.Results[:min(len(validation.Results), maxOperations)] {
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s %s", r.Operation, r.Result, r.Message)))
-		}
-		for _, r := range validation.Results {
-			if r.Result == "PASS" || emptyBucket.MatchString(r.Message) {
-				passed = true
-			} else if r.Result != "SKIP" {
-				failed = append(failed, r.Operation)
-			}
-		}
-		if len(failed) > 0 || !passed {
-			got = got.pending("access failed for "+cmp.Or(strings.Join(failed, ", "), "lack of any passing operation"),
-				"The credential cannot reach the URL yet. A new cloud role takes minutes to work; if this lasts, "+
-					"check its trust policy or role assignment, and the storage's firewall.")
-			got.Items = lines
-		}
-		return got.Observation
-	}
-}
-
-const maxOperations = 20

@@ -105,6 +105,22 @@ func (ws *Workspace) serveWrites() {
 	}
 }
 
+func namesOneCredential(body map[string]any) bool {
+	role, hasRole := body["aws_iam_role"].(map[string]any)
+	identity, hasIdentity := body["azure_managed_identity"].(map[string]any)
+	var given []any
+	if name, has := body["storage_credential_name"]; has {
+		given = append(given, name)
+	}
+	if hasRole {
+		given = append(given, role["role_arn"])
+	}
+	if hasIdentity {
+		given = append(given, identity["access_connector_id"])
+	}
+	return len(given) == 1 && given[0] != nil && given[0] != ""
+}
+
 func (ws *Workspace) serveGovernance() {
 	ws.principals = map[string][]string{}
 	ws.api("GET /api/2.0/preview/scim/v2/{collection}", ws.listPrincipals)
@@ -118,7 +134,10 @@ func (ws *Workspace) serveGovernance() {
 	})
 
 	ws.api("POST /api/2.1/unity-catalog/validate-storage-credentials", func(w http.ResponseWriter, r *http.Request) {
-		switch location, named := decode(r)["external_location_name"].(string); {
+		body := decode(r)
+		switch location, named := body["external_location_name"].(string); {
+		case !namesOneCredential(body):
+			apiError(w, http.StatusBadRequest, "INVALID_PARAMETER_VALUE", "Exactly one credential must be given.")
 		case named && !slices.Contains(ws.locations, location):
 			apiError(w, http.StatusNotFound, "EXTERNAL_LOCATION_DOES_NOT_EXIST", "External Location '"+location+"' does not exist.")
 		case !named && len(ws.locations) > 0:

@@ -10,11 +10,29 @@ import (
 	"github.com/databricks/databricks-sdk-go/service/compute"
 	"github.com/databricks/databricks-sdk-go/service/files"
 	"github.com/databricks/databricks-sdk-go/service/iam"
+	"github.com/databricks/databricks-sdk-go/service/settings"
 	"github.com/databricks/databricks-sdk-go/service/workspace"
 
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
+
+func TestTheSDKReadsASettingAndValidatesInlineCredentials(t *testing.T) {
+	w, ctx := typedClient(t, testenv.Workspace(t), sim.ClientSecret), t.Context()
+	testenv.Equal(t, must(w.Settings.DisableLegacyDbfs().Get(ctx, settings.GetDisableLegacyDbfsRequest{}))(t).SettingName, "default")
+
+	role := &catalog.AwsIamRoleRequest{RoleArn: "arn:aws:iam::1:role/lake"}
+	for _, request := range []catalog.ValidateStorageCredential{
+		{AwsIamRole: role, Url: "s3://b"},
+		{AzureManagedIdentity: &catalog.AzureManagedIdentityRequest{AccessConnectorId: "/subscriptions/s"}, Url: "abfss://b"},
+	} {
+		testenv.Equal(t, must(w.StorageCredentials.Validate(ctx, request))(t).Results[0].Result, catalog.ValidationResultResultPass)
+	}
+	for _, request := range []catalog.ValidateStorageCredential{{Url: "s3://b"}, {AwsIamRole: role, StorageCredentialName: "c", Url: "s3://b"}} {
+		_, err := w.StorageCredentials.Validate(ctx, request)
+		testenv.Equal(t, errors.Is(err, sdk.ErrInvalidParameterValue), true)
+	}
+}
 
 func TestTheSDKWritesAndReadsContents(t *testing.T) {
 	ws := testenv.Workspace(t)

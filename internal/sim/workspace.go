@@ -125,6 +125,8 @@ func (ws *Workspace) serveReads() {
 		"/api/2.1/unity-catalog/storage-credentials":          {},
 		"/api/2.1/unity-catalog/external-locations":           {},
 		"/api/2.1/unity-catalog/catalogs":                     {"catalogs": []object{{"name": "main"}}},
+
+		"/api/2.0/settings/types/disable_legacy_dbfs/names/default": {"etag": "MQ==", "setting_name": "default", "disable_legacy_dbfs": object{"value": false}},
 	} {
 		ws.api("GET "+path, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, reply) })
 	}

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/gate"
 )
 
 type principals struct {
@@ -33,13 +35,17 @@ func (p *principals) all() []databricks.Principal {
 }
 
 type storage struct {
-	credential, url, location config.Value[string]
-	readOnly                  config.Value[bool]
+	credential, roleARN, connectorID config.Value[string]
+	url, location                    config.Value[string]
+	readOnly                         config.Value[bool]
 }
 
 func (s *storage) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&s.credential, "credential", config.NonBlank, "The storage credential's name.").Required(),
+		config.String(&s.credential, "credential", config.NonBlank, "The storage credential's name. Give exactly one of this, `role_arn` and `access_connector_id`."),
+		config.String(&s.roleARN, "role_arn", gate.RoleARN, "An AWS role, for the wait before its storage credential exists."),
+		config.String(&s.connectorID, "access_connector_id", accessConnectorID,
+			"An Azure access connector's ARM id, for the wait before its storage credential exists. Its system-assigned identity is tried."),
 		config.String(&s.url, "url", storageURL, "Such as `s3://lake/`. Required unless `external_location` is given."),
 		config.String(&s.location, "external_location", config.NonBlank,
 			"The name of the location at that URL, which need not exist yet. Without it, the check is refused once it does."),
@@ -54,7 +60,28 @@ func storageURL(text string) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
+func accessConnectorID(text string) (string, error) {
+	id, err := azure.ParseResourceID(text)
+	if err == nil && (len(id) != 8 || !strings.EqualFold(id[5]+"/"+id[6], "Microsoft.Databricks/accessConnectors")) {
+		err = errors.New("it must end in /providers/Microsoft.Databricks/accessConnectors/NAME. Use azurerm_databricks_access_connector.NAME.id")
+	}
+	return id.String(), err
+}
+
 func (s storage) validate(entry config.Node) {
+	var given []string
+	var mayBeGiven bool
+	for _, identity := range []config.Node{s.credential.Node, s.roleARN.Node, s.connectorID.Node} {
+		mayBeGiven = mayBeGiven || !identity.IsNull()
+		if identity.IsKnown() {
+			given = append(given, identity.Path().Name())
+		}
+	}
+	if len(given) > 1 {
+		entry.Errorf("it has %s. Keep only one of them", strings.Join(given, " and "))
+	} else if entry.IsKnown() && !mayBeGiven {
+		entry.Errorf("it needs credential, or role_arn or access_connector_id if the storage credential does not exist yet")
+	}
 	if s.location.IsNull() {
 		entry.Requires(s.url.Node)
 	}
@@ -65,11 +92,20 @@ func (s storage) target() string {
 	if place == "" {
 		place = "the external location " + s.location.Get()
 	}
+	switch {
+	case s.roleARN.IsKnown():
+		return "role " + s.roleARN.Get() + " on " + place
+	case s.connectorID.IsKnown():
+		return "access connector " + s.connectorID.Get() + " on " + place
+	}
 	return "credential " + s.credential.Get() + " on " + place
 }
 
 func (s storage) request() databricks.Storage {
-	return databricks.Storage{Credential: s.credential.Get(), URL: s.url.Get(), Location: s.location.Get(), ReadOnly: s.readOnly.Get()}
+	return databricks.Storage{
+		Credential: s.credential.Get(), Role: databricks.IAMRole{ARN: s.roleARN.Get()}, Connector: databricks.AccessConnector{ID: s.connectorID.Get()},
+		URL: s.url.Get(), Location: s.location.Get(), ReadOnly: s.readOnly.Get(),
+	}
 }
 
 type federation struct {
