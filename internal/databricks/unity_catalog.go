@@ -3,9 +3,7 @@ package databricks
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
-	"strings"
 
 	"terraform-provider-readiness/internal/wait"
 )
@@ -26,11 +24,7 @@ var (
 
 func (s *Session) metastoreAt(ctx context.Context, r read, expected string) (wait.Observation, string) {
 	seen, id := s.read(ctx, r)
-	if seen.Verdict == wait.Ready && expected != "" && !strings.EqualFold(id, expected) {
-		seen.State, seen.Detail = "another metastore", fmt.Sprintf("expected %s, saw %s", expected, id)
-		seen.Doubt(wait.DefaultGrace, "The workspace is assigned to another metastore. New workspaces can get the region's default one by themselves.")
-	}
-	return seen, id
+	return expectMetastore(seen, id, expected), id
 }
 
 // SystemSchemas is the probe that passes when each of the schemas can be enabled, or is.

@@ -114,17 +114,12 @@ type federation struct {
 	accountID, workspaceID config.Value[string]
 }
 
-var (
-	accountID   = config.Matching(`[\w-]+`, "an account id")
-	workspaceID = config.Matching(`\d+`, "1234567890123456")
-)
-
 func (f *federation) argument() config.Argument {
 	return config.Object(&f.Node, "identity_federation", "Wait until principals can be assigned to the workspace. "+
 		"It signs in for the account host with the provider's credentials, never with a workspace's token.",
 		config.String(&f.host, "account_host", accountHost, "Such as `accounts.cloud.databricks.com`.").Required(),
-		config.String(&f.accountID, "account_id", accountID, "The Databricks account.").Required(),
-		config.String(&f.workspaceID, "workspace_id", workspaceID, "The workspace's numeric id.").Required(),
+		config.String(&f.accountID, "account_id", gate.AccountID, "The Databricks account.").Required(),
+		config.String(&f.workspaceID, "workspace_id", gate.WorkspaceID, "The workspace's numeric id.").Required(),
 	)
 }
 
