@@ -42,7 +42,9 @@ type Argument struct {
 	Fields  func() []Argument
 
 	IsRequired, IsSensitive, IsWriteOnly bool
-	OnChange                             Effect
+	// IsResourceOnly marks an argument that means nothing without state.
+	IsResourceOnly bool
+	OnChange       Effect
 
 	nonEmpty, allowsNullElements bool
 	// node is the target's, and fill parses the rest of the target from a value.
@@ -81,6 +83,12 @@ func (a Argument) Sensitive() Argument {
 func (a Argument) WriteOnly() Argument {
 	a.IsSensitive, a.IsWriteOnly = true, true
 	a.Description += " It is never saved, and changing it gives no diff."
+	return a
+}
+
+// ResourceOnly leaves the argument out of the forms of a gate that have no state.
+func (a Argument) ResourceOnly() Argument {
+	a.IsResourceOnly = true
 	return a
 }
 

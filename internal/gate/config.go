@@ -37,7 +37,7 @@ func (d *Definition) Arguments(form Form) []config.Argument {
 
 func (c *Config) arguments(form Form) []config.Argument {
 	all := slices.Concat(c.Spec.Arguments(), c.timing.arguments(c.Definition, form), c.rules.arguments())
-	return slices.DeleteFunc(all, func(a config.Argument) bool { return form != AsResource && a.OnChange == config.Replace })
+	return slices.DeleteFunc(all, func(a config.Argument) bool { return form != AsResource && a.IsResourceOnly })
 }
 
 // Read parses and validates an object, which may hold unknown values and results. It makes no request.

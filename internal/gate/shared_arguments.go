@@ -24,7 +24,7 @@ type Triggers struct{ values config.Map[string] }
 // Argument declares it.
 func (t *Triggers) Argument() config.Argument {
 	return config.StringMap(&t.values, "triggers", config.Verbatim,
-		"A change replaces the gate, and so runs it again. Give it the id of what it guards.").Changing(config.Replace).AllowNullElements()
+		"A change replaces the gate, and so runs it again. Give it the id of what it guards.").Changing(config.Replace).AllowNullElements().ResourceOnly()
 }
 
 // Workspace is the arguments that name a Databricks workspace.

@@ -61,11 +61,8 @@ func (p readiness) Configure(_ context.Context, req provider.ConfigureRequest, r
 func (readiness) Resources(context.Context) (resources []func() resource.Resource) {
 	for _, definition := range definitions {
 		resources = append(resources, func() resource.Resource {
-			switch definition {
-			case cluster.Definition:
+			if definition == cluster.Definition {
 				return &clusterResource{newResource(definition)}
-			case drain.Definition:
-				return new(newResource(definition))
 			}
 			return &movableResource{newResource(definition)}
 		})
