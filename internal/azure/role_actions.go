@@ -109,7 +109,7 @@ func instances(pattern string, excluded []string, data bool) []string {
 	}
 	switch parent, _, _ := strings.Cut(pattern, "/*"); {
 	case strings.Contains(parent, "/"):
-		return granted(parent+"/write", parent+"/read", strings.Replace(pattern, "/*/", "/", 1))
+		return granted(parent+"/write", parent+"/read")
 	case data:
 		return nil
 	default:
