@@ -1,7 +1,10 @@
 package azure
 
 import (
+	"fmt"
 	"net/http"
+	"net/netip"
+	"regexp"
 	"time"
 
 	"terraform-provider-readiness/internal/probe"
@@ -15,8 +18,31 @@ const (
 	roleGrace = 15 * time.Minute
 )
 
-const networkHint = "The service's firewall refuses this network, so a role would not help. Allow this machine's address, " +
-	"or reach the service through its private endpoint, and check that the name resolves to that endpoint from here."
+// networkHint tells a firewall from a private endpoint by the address that answered.
+func networkHint(reply probe.Reply, failure Error) string {
+	const refusal = "The service refuses this network, so a role would not help. "
+	peer, err := netip.ParseAddrPort(reply.Peer)
+	switch {
+	case reply.Proxied:
+		return refusal + "Requests go through a proxy: allow its address in the firewall, or add the host to NO_PROXY to use a private endpoint."
+	case err == nil && peer.Addr().IsPrivate():
+		return refusal + fmt.Sprintf("Its name resolves to the private address %s. Check that this private endpoint is approved, "+
+			"and is this resource's.", peer.Addr())
+	case failure.has("ForbiddenByConnection", "PublicNetworkAccessDisabled"):
+		return refusal + fmt.Sprintf("Its public access is off, and its name resolves to %s from here, which is not a private endpoint. "+
+			"Run from a network that has the endpoint, and check the private DNS zone's link.", peer.Addr())
+	}
+	return refusal + fmt.Sprintf("Its name resolves to %s from here. Allow this machine in its firewall; "+
+		"or, to use a private endpoint, check the private DNS zone's link.", peer.Addr())
+}
+
+// App Configuration has no code for it.
+var firewallMessage = regexp.MustCompile(`(?i)network access policy|network security perimeter|client address is not authorized|public network access is disabled`)
+
+func isMissingRole(reply probe.Reply) bool {
+	failure := ReadError(reply)
+	return reply.Status == http.StatusForbidden && !failure.isFirewall() && !reply.IsWebPage() && !failure.has("RequestDisallowedByPolicy")
+}
 
 // A 404 with one of these codes is about the id's spelling, and says nothing of the resource.
 func (e Error) isMistypedID() bool {
@@ -24,7 +50,8 @@ func (e Error) isMistypedID() bool {
 }
 
 func (e Error) isFirewall() bool {
-	return e.has("ForbiddenByFirewall", "ForbiddenByConnection", "AuthorizationFailure", "PublicNetworkAccessDisabled")
+	return e.has("ForbiddenByFirewall", "ForbiddenByConnection", "AuthorizationFailure", "PublicNetworkAccessDisabled") ||
+		firewallMessage.MatchString(e.Message)
 }
 
 // isGone says that the service itself reports the resource missing. ARM always gives its code or its header. Other hosts may not.
@@ -56,14 +83,14 @@ func (c Cloud) judgeError(reply probe.Reply, signer *Signer) wait.Observation {
 		seen.Doubt(wait.DefaultGrace, "The token was refused. Check that the tenant, and scope if it is set, are right for this target.")
 	case status == http.StatusUnauthorized:
 		permanent(wait.DefaultGrace, "A new token was refused too. Check that the tenant, and scope if it is set, are right for this target.")
+	case isMissingRole(reply):
+		seen.Doubt(roleGrace, "The principal lacks a role for this. A new role assignment can take 15 minutes to work.")
 	case status == http.StatusForbidden && failure.isFirewall():
-		seen.Doubt(replicationGrace, networkHint)
+		seen.Doubt(replicationGrace, networkHint(reply, failure))
 	case status == http.StatusForbidden && reply.IsWebPage():
 		permanent(wait.DefaultGrace, "A web page refused the request, so this is probably a proxy or a firewall, and not a missing role.")
-	case status == http.StatusForbidden && failure.has("RequestDisallowedByPolicy"):
-		permanent(shortGrace, "An Azure policy forbids this request. The message names it.")
 	case status == http.StatusForbidden:
-		seen.Doubt(roleGrace, "The principal lacks a role for this. A new role assignment can take 15 minutes to work.")
+		permanent(shortGrace, "An Azure policy forbids this request. The message names it.")
 	case failure.isMistypedID():
 		permanent(shortGrace, "ARM does not know this subscription or type of resource. Check the spelling of the id.")
 	case c.isGone(reply):

@@ -16,6 +16,8 @@ const (
 	AsResource Form = iota
 	// AsAction runs one wait, with no state.
 	AsAction
+	// AsEphemeral waits on every plan and apply, so it may change nothing.
+	AsEphemeral
 )
 
 // Config is a gate's configuration or state, parsed.
@@ -52,6 +54,11 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 	}
 	root := config.Read(cty.ObjectVal(values), c.arguments(form), &c.Problems)
 	c.Spec.Validate(c)
+	if form == AsEphemeral {
+		for _, argument := range c.Spec.Writes() {
+			argument.Errorf("it writes, and an ephemeral gate also runs during every plan. Remove it, or use the readiness_%s resource", d.Name)
+		}
+	}
 
 	var checkNames []string
 	if !root.HasUnknown() && c.Problems.Err() == nil {

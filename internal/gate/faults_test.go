@@ -87,7 +87,7 @@ func (o owner) live(t *testing.T, c *cloud, at int, inject fault) (said string, 
 		}
 	})
 	c.ws.Script("/api/", intercept)
-	c.arm.Script("", intercept)
+	c.data.Script("", intercept)
 	step := func(run func(context.Context, *gate.Environment) gate.Outcome) gate.Outcome {
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/access"
 	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/drain"
@@ -92,6 +93,11 @@ func healthyWaits() map[string]healthyWait {
 		"role":          {definition: account.Definition, arguments: console + role, afterwards: 2},
 		"assignment":    {definition: account.Definition, arguments: console + fmt.Sprintf("workspace_id = %q; metastore_id = %q", sim.WorkspaceID, sim.MetastoreID)},
 		"endpoint rule": {definition: account.Definition, arguments: console + fmt.Sprintf("private_endpoint_rule = [{ network_connectivity_config_id = %q, rule_id = %q }]", sim.NetworkID, sim.EndpointRule)},
+		"vault":         {definition: access.Definition, arguments: `key_vault = [{ url = "mine.vault.azure.net", objects = ["secrets", "keys"] }]`},
+		"store":         {definition: access.Definition, arguments: `app_configuration = [{ url = "mine.azconfig.io" }]`},
+		"blob list":     {definition: access.Definition, arguments: `storage_container = [{ url = "mine.blob.core.windows.net/data" }]`},
+		"lake list":     {definition: access.Definition, arguments: `storage_container = [{ url = "abfss://data@mine.dfs.core.windows.net" }]`},
+		"blob write":    {definition: access.Definition, arguments: blobWrite, afterwards: 2},
 		"cluster":       {definition: cluster.Definition, arguments: host, afterwards: 4},
 		"endpoint": {definition: endpoint.Definition, arm: routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
 			auth = "azure", scope = "` + sim.ARMScope + `", state_path = "status", states = { ready = ["Succeeded"] } }]`},
@@ -115,7 +121,7 @@ func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign si
 			foreign(rw, r, service)
 		}
 	}
-	for _, server := range []*sim.Server{c.ws.Server, c.arm.Server, c.ec2.Server} {
+	for _, server := range []*sim.Server{c.ws.Server, c.arm.Server, c.data.Server, c.ec2.Server} {
 		server.Script("", sim.Always(intercept))
 	}
 	for route, replies := range w.arm {

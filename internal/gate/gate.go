@@ -17,6 +17,8 @@ type Definition struct {
 	// NotReady heads the error of a failed wait, as in "Workspace not ready". NotDestroyed does so on destroy.
 	NotReady, NotDestroyed string
 	Timeout, StableFor     time.Duration
+	// StableForNote continues the sentence on the default, for a gate whose DefaultStableFor depends on its arguments.
+	StableForNote string
 	// Outputs are the gate's own results, beside those that every gate has.
 	Outputs []config.Output
 	New     func() Spec
@@ -35,6 +37,10 @@ type Spec interface {
 	// Apply prepares the wait of a create or an update. It makes no request.
 	Apply(Request) (Job, error)
 
+	// DefaultStableFor can replace the definition's window.
+	DefaultStableFor(usual time.Duration) time.Duration
+	// Writes lists the arguments that make the wait change something, which an ephemeral gate refuses.
+	Writes() []config.Node
 	// Lifecycle says when the gate waits.
 	Lifecycle() Lifecycle
 	// Destroy prepares the wait of a destroy. It is not called for WaitsOnCreate.
@@ -60,6 +66,12 @@ const (
 
 // Defaults is the part of Spec for a gate that only waits on create and update.
 type Defaults struct{}
+
+// DefaultStableFor implements Spec.
+func (Defaults) DefaultStableFor(usual time.Duration) time.Duration { return usual }
+
+// Writes implements Spec.
+func (Defaults) Writes() []config.Node { return nil }
 
 // Lifecycle implements Spec.
 func (Defaults) Lifecycle() Lifecycle { return WaitsOnCreate }

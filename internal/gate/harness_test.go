@@ -38,25 +38,28 @@ type cloud struct {
 	account *sim.Account
 	entra   *sim.Entra
 	arm     *sim.ARM
+	data    *sim.DataPlane
 	ec2     *sim.EC2
 }
 
 func newCloud(t testing.TB) *cloud {
 	c := &cloud{ws: testenv.Workspace(t), entra: testenv.Started(t, sim.NewEntra()), ec2: testenv.Started(t, sim.NewEC2())}
-	c.account = sim.ServeAccount(c.ws)
+	c.account, c.data = sim.ServeAccount(c.ws), testenv.Started(t, sim.NewDataPlane(c.entra))
 	c.arm = testenv.Started(t, sim.NewARM(c.entra, sim.ARMScope))
 	return c
 }
 
 // close is for a test that makes very many clouds.
 func (c *cloud) close() {
-	for _, server := range []*sim.Server{c.ws.Server, c.entra.Server, c.arm.Server, c.ec2.Server} {
+	for _, server := range []*sim.Server{c.ws.Server, c.entra.Server, c.arm.Server, c.data.Server, c.ec2.Server} {
 		server.Close()
 	}
 }
 
 func (c *cloud) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch name := r.URL.Hostname(); {
+	case strings.HasPrefix(name, "mine."):
+		return c.data.RoundTrip(r)
 	case name == "management.azure.com":
 		return c.arm.RoundTrip(r)
 	case strings.HasSuffix(name, ".databricks.com"), strings.HasSuffix(name, ".azuredatabricks.net"):

@@ -15,6 +15,7 @@ const (
 	Create Operation = iota
 	Update
 	Delete
+	// Invoke is the one wait of a form that has no state.
 	Invoke
 )
 
@@ -35,15 +36,15 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 		config.String(&t.update, "update", config.PositiveDuration, "Defaults to `create`."),
 		config.String(&t.destroy, "delete", config.PositiveDuration, "For resources that wait on destroy. Defaults to `"+timeout+"`."),
 	}
-	if form == AsAction {
+	if form != AsResource {
 		timeouts = []config.Argument{
-			config.String(&t.invoke, "invoke", config.PositiveDuration, "Defaults to `create`, or else `"+timeout+"`."),
+			config.String(&t.invoke, map[Form]string{AsAction: "invoke", AsEphemeral: "open"}[form], config.PositiveDuration, "Defaults to `create`, or else `"+timeout+"`."),
 			config.String(&t.create, "create", config.PositiveDuration, "The same, so that a resource's block can be copied."),
 		}
 	}
 	return []config.Argument{
 		config.String(&t.stableFor, "stable_for", config.Duration,
-			"How long every check must keep passing. Defaults to `"+config.FormatDuration(d.StableFor)+"`.").Changing(config.UpdateOnly),
+			"How long every check must keep passing. Defaults to `"+config.FormatDuration(d.StableFor)+"`"+d.StableForNote+".").Changing(config.UpdateOnly),
 		config.Object(&t.polling, "polling", "How often to ask.",
 			config.String(&t.minInterval, "min_interval", config.PositiveDuration, "The first pause. Defaults to `500ms`."),
 			config.String(&t.maxInterval, "max_interval", config.PositiveDuration, "The longest pause. Defaults to `5s`."),
@@ -69,7 +70,7 @@ func (t *timing) timeout(op Operation) duration {
 // Policy is the timing of an operation's wait.
 func (c *Config) Policy(op Operation) wait.Policy {
 	t := &c.timing
-	policy := wait.DefaultPolicy(t.timeout(op).Or(c.Definition.Timeout), t.stableFor.Or(c.Definition.StableFor))
+	policy := wait.DefaultPolicy(t.timeout(op).Or(c.Definition.Timeout), t.stableFor.Or(c.Spec.DefaultStableFor(c.Definition.StableFor)))
 	if (op == Delete) != (c.Spec.Lifecycle() == WaitsOnDestroy) {
 		policy.StableFor = 0
 	}

@@ -58,6 +58,9 @@ func TestNoArgumentIsRemovedOrRetyped(t *testing.T) {
 	for name, action := range schemas.ActionSchemas {
 		current = append(current, describe("action."+name, action.Schema.Block)...)
 	}
+	for name, schema := range schemas.EphemeralResourceSchemas {
+		current = append(current, describe("ephemeral."+name, schema.Block)...)
+	}
 	slices.Sort(current)
 
 	const snapshot = "testdata/schema.txt"

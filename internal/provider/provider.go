@@ -6,11 +6,13 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/access"
 	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/drain"
@@ -22,7 +24,9 @@ import (
 
 const providerName = "readiness"
 
-var definitions = []*gate.Definition{workspace.Definition, account.Definition, operation.Definition, endpoint.Definition, cluster.Definition, drain.Definition}
+var definitions = []*gate.Definition{
+	workspace.Definition, account.Definition, access.Definition, operation.Definition, endpoint.Definition, cluster.Definition, drain.Definition,
+}
 
 type readiness struct {
 	version string
@@ -30,8 +34,9 @@ type readiness struct {
 }
 
 var (
-	_ provider.ProviderWithValidateConfig = readiness{}
-	_ provider.ProviderWithActions        = readiness{}
+	_ provider.ProviderWithValidateConfig     = readiness{}
+	_ provider.ProviderWithActions            = readiness{}
+	_ provider.ProviderWithEphemeralResources = readiness{}
 )
 
 func (p readiness) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
@@ -55,7 +60,7 @@ func (p readiness) Configure(_ context.Context, req provider.ConfigureRequest, r
 	settings, problems := gate.ReadSettings(toCty(req.Config.Raw))
 	reportProblems(&resp.Diagnostics, problems)
 	env := gate.NewEnvironment(settings, p.network, "terraform-provider-readiness/"+p.version)
-	resp.ResourceData, resp.ActionData = env, env
+	resp.ResourceData, resp.ActionData, resp.EphemeralResourceData = env, env, env
 }
 
 func (readiness) Resources(context.Context) (resources []func() resource.Resource) {
@@ -72,6 +77,10 @@ func (readiness) Resources(context.Context) (resources []func() resource.Resourc
 
 func (readiness) Actions(context.Context) []func() action.Action {
 	return []func() action.Action{newAction(workspace.Definition), newAction(operation.Definition)}
+}
+
+func (readiness) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{newEphemeral(workspace.Definition), newEphemeral(endpoint.Definition)}
 }
 
 func (readiness) DataSources(context.Context) []func() datasource.DataSource { return nil }

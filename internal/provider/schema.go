@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -89,4 +91,16 @@ func retyped[To, From any](fields map[string]From) map[string]To {
 		converted[name] = any(field).(To)
 	}
 	return converted
+}
+
+// editAll changes every argument, nested ones too.
+func editAll(arguments []config.Argument, edit func(*config.Argument)) []config.Argument {
+	arguments = slices.Clone(arguments)
+	for i, argument := range arguments {
+		edit(&arguments[i])
+		if argument.Fields != nil {
+			arguments[i].Fields = func() []config.Argument { return editAll(argument.Fields(), edit) }
+		}
+	}
+	return arguments
 }

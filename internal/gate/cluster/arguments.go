@@ -14,6 +14,7 @@ import (
 type text = config.Value[string]
 
 type spec struct {
+	gate.Defaults
 	workspace gate.Workspace
 	existing  text
 	pinned    config.Value[bool]

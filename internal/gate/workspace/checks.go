@@ -78,3 +78,15 @@ func (r *run) finish(ctx context.Context, _ bool) gate.Result {
 	idResult.Set(result.Results, r.workspace.ReportedID())
 	return result
 }
+
+func (s *spec) Writes() (arguments []config.Node) {
+	if len(s.canaries.Items) > 0 {
+		arguments = append(arguments, s.canaries.Node)
+	}
+	for _, entry := range s.storage.Items {
+		if readOnly := entry.Get().readOnly; !readOnly.Get() && !readOnly.IsUnknown() {
+			arguments = append(arguments, entry.Node)
+		}
+	}
+	return arguments
+}

@@ -1,0 +1,90 @@
+// Package access is the gate that waits until an Azure role works.
+package access
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+// Definition is readiness_access_gate.
+var Definition = &gate.Definition{
+	Name: "access_gate", NotReady: "Azure access not ready", Timeout: 30 * time.Minute,
+	StableFor: 10 * time.Second, StableForNote: ", or to `30s` with a `role_assignment`",
+	Description: "Blocks until a new Azure role works. For the runner's own role, it asks the vault, container or store itself. For another " +
+		"principal's it asks ARM, which is indirect and rests on an API with no public reference. A change of checks waits again in place, " +
+		"and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
+	New: func() gate.Spec { return &spec{} },
+}
+
+// DefaultStableFor is longer for a role assignment, since each service caches roles and ARM can say yes before it does.
+func (s *spec) DefaultStableFor(usual time.Duration) time.Duration {
+	if len(s.assignments.Items) > 0 {
+		return 30 * time.Second
+	}
+	return usual
+}
+
+func (*spec) Needs() gate.Needs { return gate.Needs{Azure: true} }
+
+// run is what the checks of one wait share.
+type run struct {
+	credential *azure.Credential
+	canaries   []*probe.Canary
+	err        error
+}
+
+func (s *spec) checks() (checks gate.Checks[*run]) {
+	for _, block := range s.vaults.Items {
+		address, kinds := block.Get().url.Get(), block.Get().kinds()
+		for _, kind := range kinds {
+			name := block.Path().String()
+			if len(kinds) > 1 {
+				name += "[" + kind + "]"
+			}
+			checks.Read(name, kind+" in "+address.String(), func(r *run) wait.Probe { return r.credential.KeyVault(address, kind) })
+		}
+	}
+	for _, block := range s.containers.Items {
+		target := block.Get().url.Get()
+		checks.Read(block.Path().String(), target.URL.String(), func(r *run) wait.Probe { return r.credential.ListContainer(target) })
+		if block.Get().write.Get() {
+			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) wait.Probe {
+				canary := r.credential.BlobCanary(target)
+				r.canaries = append(r.canaries, canary)
+				return canary.WriteAndRemove
+			})
+		}
+	}
+	for _, block := range s.stores.Items {
+		address := block.Get().url.Get()
+		checks.Read(block.Path().String(), address.String(), func(r *run) wait.Probe { return r.credential.AppConfiguration(address) })
+	}
+	for _, block := range s.assignments.Items {
+		a := block.Get()
+		checks.Read(block.Path().String(), a.id.Get().String(), func(r *run) wait.Probe {
+			attempt, err := r.credential.RoleAssignment(a.id.Get(), a.actions.Values(), a.dataActions.Values())
+			r.err = cmp.Or(r.err, err)
+			return attempt
+		})
+	}
+	return checks
+}
+
+func (s *spec) CheckNames() []string { return s.checks().Names() }
+
+func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
+	r := &run{}
+	if r.credential, err = request.Env.Azure(); err != nil {
+		return job, err
+	}
+	job = gate.Job{Checks: s.checks().Bind(r), Finish: func(ctx context.Context, _ bool) gate.Result {
+		return gate.Result{Warnings: probe.CleanUpCanaries(ctx, r.canaries)}
+	}}
+	return job, r.err
+}

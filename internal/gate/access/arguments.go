@@ -1,0 +1,110 @@
+package access
+
+import (
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/gate"
+)
+
+type spec struct {
+	gate.Defaults
+	triggers    gate.Triggers
+	vaults      config.List[vault]
+	containers  config.List[container]
+	stores      config.List[store]
+	assignments config.List[assignment]
+}
+
+var _ gate.Spec = (*spec)(nil)
+
+func (s *spec) Arguments() []config.Argument {
+	return []config.Argument{
+		s.triggers.Argument(),
+		config.Blocks(&s.vaults, "key_vault", (*vault).arguments, "A vault or Managed HSM that must let the runner get its objects. No secret is read."),
+		config.Blocks(&s.containers, "storage_container", (*container).arguments, "A container that must let the runner list its blobs, or also write one."),
+		config.Blocks(&s.stores, "app_configuration", (*store).arguments, "A store that must let the runner read. No value is read."),
+		config.Blocks(&s.assignments, "role_assignment", (*assignment).arguments, "Another principal's role, which ARM must report as in effect. "+
+			"This check is indirect, since the service that will decide may learn of the role later. It rests on `checkAccess`, an API with no public reference."),
+	}
+}
+
+func (s *spec) Validate(*gate.Config) {
+	if s.vaults.IsEmpty() && s.containers.IsEmpty() && s.stores.IsEmpty() && s.assignments.IsEmpty() {
+		s.vaults.Errorf("with no check, the gate would open at once. Add a key_vault, storage_container, app_configuration or role_assignment block")
+	}
+	for _, v := range s.vaults.Values() {
+		for _, kind := range v.objects.Items {
+			if v.url.Get() != nil && azure.IsManagedHSM(v.url.Get()) && kind.Or("keys") != "keys" {
+				kind.Errorf(`a Managed HSM holds only keys. Use objects = ["keys"]`)
+			}
+		}
+	}
+}
+
+type vault struct {
+	url     config.Value[*url.URL]
+	objects config.List[string]
+}
+
+func (v *vault) arguments() []config.Argument {
+	return []config.Argument{
+		config.String(&v.url, "url", azure.ParseServiceURL, "The vault's `vault_uri`.").Required(),
+		config.Strings(&v.objects, "objects", config.OneOf(slices.Sorted(maps.Keys(azure.VaultObjects))...),
+			"Any of `secrets`, `keys` and `certificates`. Defaults to `secrets`, or to `keys` for a Managed HSM.").NonEmpty(),
+	}
+}
+
+func (v vault) kinds() []string {
+	switch {
+	case len(v.objects.Items) > 0:
+		return config.Distinct(v.objects.Values())
+	case azure.IsManagedHSM(v.url.Get()):
+		return []string{"keys"}
+	}
+	return []string{"secrets"}
+}
+
+type container struct {
+	url   config.Value[azure.Container]
+	write config.Value[bool]
+}
+
+func (c *container) arguments() []config.Argument {
+	return []config.Argument{
+		config.String(&c.url, "url", azure.ParseContainer, "The container's blob or dfs URL, or `abfss://`. A path inside it is ignored.").Required(),
+		config.Bool(&c.write, "write", "Also put an empty blob under a random name, and delete it."),
+	}
+}
+
+type store struct{ url config.Value[*url.URL] }
+
+func (s *store) arguments() []config.Argument {
+	return []config.Argument{config.String(&s.url, "url", azure.ParseServiceURL, "The store's `endpoint`.").Required()}
+}
+
+type assignment struct {
+	id                   config.Value[azure.ResourceID]
+	actions, dataActions config.List[string]
+}
+
+func (a *assignment) arguments() []config.Argument {
+	return []config.Argument{
+		config.String(&a.id, "id", azure.ParseRoleAssignmentID, "The role assignment's id.").Required(),
+		config.Strings(&a.actions, "actions", action, "Actions to ask about. Without this or `data_actions`, a few are taken from the role.").NonEmpty(),
+		config.Strings(&a.dataActions, "data_actions", action, "Data actions to ask about.").NonEmpty(),
+	}
+}
+
+func action(given string) (string, error) {
+	name, err := config.NonBlank(given)
+	if err == nil && (strings.Contains(name, "*") || !strings.Contains(name, "/")) {
+		err = errors.New("it must be one action with no wildcard, such as Microsoft.KeyVault/vaults/keys/wrap/action")
+	}
+	return name, err
+}
