@@ -71,8 +71,6 @@ func (b blobStore) Write(ctx context.Context, name string) (wait.Observation, pr
 	defer cancel()
 
 	switch got := b.writer.askStorage(ctx, http.MethodPut, target); {
-	case got.problem != nil && ReadError(got.Reply).has("OperationTimedOut"):
-		return *got.problem, probe.InFlight
 	case got.problem != nil:
 		return *got.problem, got.WriteOutcome(got.Header.Get("x-ms-error-code") != "")
 	case got.Status != http.StatusCreated || !got.Empty() || (!hasRequestID(got.Reply) && got.Header.Get("ETag") == ""):

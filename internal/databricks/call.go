@@ -52,15 +52,9 @@ type response struct {
 
 func (a response) ok() bool { return a.Verdict == wait.Ready }
 
-// Databricks reports its own timeouts as a 400, too.
-var timedOut = anyOf("timed out", "deadline.exceeded")
-
 func (a response) writeOutcome() probe.WriteOutcome {
-	switch {
-	case a.ok():
+	if a.ok() {
 		return probe.Made
-	case a.reply.Peer != "" && a.errorMatches(timedOut):
-		return probe.InFlight
 	}
 	return a.reply.WriteOutcome(a.Evidence.Code != "" || fromDatabricks(a.reply))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"time"
 
 	"terraform-provider-readiness/internal/wait"
@@ -23,13 +24,16 @@ const (
 	InFlight
 )
 
+// Services also report their own timeouts as a 400 or a 500.
+var timedOut = regexp.MustCompile(`(?i)timed ?out|deadline.exceeded`)
+
 // WriteOutcome reads a reply that did not confirm a write. Only the service's own 4xx is a sure refusal.
 func (r Reply) WriteOutcome(fromService bool) WriteOutcome {
 	switch {
 	case r.Peer == "":
 		return Refused
 	case errors.Is(r.Err, context.Canceled), errors.Is(r.Err, context.DeadlineExceeded),
-		r.Status == http.StatusRequestTimeout, r.Status == http.StatusGatewayTimeout:
+		r.Status == http.StatusRequestTimeout, r.Status == http.StatusGatewayTimeout, timedOut.Match(r.Body):
 		return InFlight
 	case r.Status == http.StatusTooManyRequests, r.Status/100 == 4 && fromService:
 		return Refused
