@@ -102,6 +102,12 @@ func healthyWaits() map[string]healthyWait {
 		"endpoint": {definition: endpoint.Definition, arm: routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
 			auth = "azure", scope = "` + sim.ARMScope + `", state_path = "status", states = { ready = ["Succeeded"] } }]`},
 	}
+	const authorization = thing + "/providers/Microsoft.Authorization/"
+	waits["Azure role"] = healthyWait{definition: access.Definition, arguments: `role_assignment = [{ id = "` + authorization + `roleAssignments/a" }]`, arm: routes{
+		"GET " + authorization + "roleAssignments/a": {sim.Text(200, `{"properties":{"principalId":"`+sim.Assignee+`","roleDefinitionId":"/d"}}`)},
+		"GET " + authorization + "roleDefinitions/d": {sim.Text(200, `{"properties":{"permissions":[{"actions":["*"]}]}}`)},
+		"POST " + authorization + "checkAccess":      {sim.NotAllowed, sim.Allowed},
+	}}
 	for _, name := range databricks.CheckNames() {
 		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
 	}

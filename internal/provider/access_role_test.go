@@ -1,0 +1,59 @@
+package provider_test
+
+import (
+	"fmt"
+	"testing"
+
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+const roleScope = "/subscriptions/s/resourceGroups/g"
+
+func (c azureCloud) roleGate(id, more, stableFor, timeout string) string {
+	return c.signingIn(bySecret) + fmt.Sprintf(`resource "readiness_access_gate" "this" {
+		role_assignment {
+			id = %q
+			%s
+		}
+		stable_for = %q
+		timeouts { create = %q }
+		%s
+	}`, id, more, stableFor, timeout, quick)
+}
+
+func TestRoleGateWaitsOutALateAndFlappingRole(t *testing.T) {
+	a, arm := accept(t), newAzure(t)
+	id := arm.Assign(roleScope, sim.BlobReader, sim.Times(3, sim.NotAllowed), sim.Times(1, sim.Allowed), sim.Times(2, sim.NotAllowed))
+	arm.Script("/roleAssignments/", sim.Times(2, sim.ARMError(404, "RoleAssignmentNotFound", "It was not found.")))
+	a.run(step{Config: arm.roleGate(id+"|"+sim.TenantID, "", "300ms", "30s")})
+	testenv.Equal(t, arm.Count("/checkAccess") >= 8, true)
+	testenv.Equal(t, arm.Count("/roleAssignments/"), 3)
+	testenv.Equal(t, arm.Count("/roleDefinitions/"), 1)
+}
+
+func TestRoleGateNamesWhatKeepsItShut(t *testing.T) {
+	a, arm := accept(t), newAzure(t)
+	config := arm.roleGate(arm.Assign(roleScope, sim.BlobReader), "", "0s", "1s")
+	failing := func(reply sim.Reply, words ...string) step {
+		return step{PreConfig: func() { arm.Assign(roleScope, sim.BlobReader, sim.Always(reply)) }, Config: config, ExpectError: says(words...)}
+	}
+	a.run(
+		failing(sim.NotAllowed, "not allowed yet", sim.BlobReader.DataActions[0]),
+		failing(sim.DenyAssigned, "denied by managed group"),
+		failing(sim.Text(200, `{"status":"ok"}`), "keep the sleep"),
+		failing(sim.Text(404, "404 page not found"), "keep the sleep"),
+		failing(sim.Text(403, "<html><title>Blocked</title></html>"), "a proxy or a firewall"),
+	)
+}
+
+func TestRoleGateAsksAboutTheUsersActions(t *testing.T) {
+	a, arm := accept(t), newAzure(t)
+	id := arm.Assign(roleScope, sim.Role{DataActions: []string{"A.B/*"}}, sim.Always(sim.AllowedByAnother))
+	a.run(
+		step{Config: arm.roleGate(id, "", "0s", "30s"), ExpectError: says("Set `actions` or `data_actions`")},
+		step{Config: arm.roleGate(id, `data_actions = ["A.B/c/write"]`, "0s", "30s")},
+	)
+	testenv.Contains(t, arm.Requests("/checkAccess")[0].Body, `[{"Id":"A.B/c/write","IsDataAction":true}]`)
+	testenv.Contains(t, a.said(), "Another role assignment already allows")
+}
