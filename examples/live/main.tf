@@ -8,6 +8,10 @@ terraform {
 
 variable "host" { type = string }
 variable "subscription_id" { type = string }
+variable "key_vault" { type = string }
+variable "storage_container" { type = string }
+variable "app_configuration" { type = string }
+variable "role_assignment" { type = string }
 
 resource "readiness_workspace_gate" "live" {
   count = var.host == "" ? 0 : 1
@@ -39,5 +43,41 @@ resource "readiness_lro_wait" "live" {
   api_version = "2021-04-01"
   preset      = "provider_registration"
   grace       = "10s"
+  timeouts { create = "1m" }
+}
+
+resource "readiness_access_gate" "key_vault" {
+  count = var.key_vault == "" ? 0 : 1
+
+  key_vault { url = var.key_vault }
+  stable_for = "2s"
+  grace      = "10s"
+  timeouts { create = "1m" }
+}
+
+resource "readiness_access_gate" "storage_container" {
+  count = var.storage_container == "" ? 0 : 1
+
+  storage_container { url = var.storage_container }
+  stable_for = "2s"
+  grace      = "10s"
+  timeouts { create = "1m" }
+}
+
+resource "readiness_access_gate" "app_configuration" {
+  count = var.app_configuration == "" ? 0 : 1
+
+  app_configuration { url = var.app_configuration }
+  stable_for = "2s"
+  grace      = "10s"
+  timeouts { create = "1m" }
+}
+
+resource "readiness_access_gate" "role_assignment" {
+  count = var.role_assignment == "" ? 0 : 1
+
+  role_assignment { id = var.role_assignment }
+  stable_for = "2s"
+  grace      = "10s"
   timeouts { create = "1m" }
 }
