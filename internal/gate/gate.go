@@ -19,6 +19,8 @@ type Definition struct {
 	Timeout, StableFor     time.Duration
 	// StableForNote continues the sentence on the default, for a gate whose DefaultStableFor depends on its arguments.
 	StableForNote string
+	// Skipped is the warning of a gate whose wait on destroy the user skips.
+	Skipped string
 	// Outputs are the gate's own results, beside those that every gate has.
 	Outputs []config.Output
 	New     func() Spec
@@ -62,6 +64,8 @@ const (
 	WaitsOnDestroy
 	// OwnsTarget waits on create and update, and deletes what it made on destroy.
 	OwnsTarget
+	// Undecided is that of a gate whose when is unknown or invalid.
+	Undecided
 )
 
 // Defaults is the part of Spec for a gate that only waits on create and update.

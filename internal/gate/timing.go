@@ -92,7 +92,7 @@ func (c *Config) validateTiming(form Form) {
 	if longest := t.maxInterval.Get(); longest > 0 && t.minInterval.Get() > longest {
 		t.minInterval.Errorf("it is longer than max_interval. Lower it, or raise max_interval")
 	}
-	if t.stableFor.IsUnknown() || t.stableFor.IsInvalid() {
+	if t.stableFor.IsUnknown() || t.stableFor.IsInvalid() || c.Spec.Lifecycle() == Undecided {
 		return
 	}
 	operations := []Operation{Create, Update, Delete}
