@@ -47,6 +47,8 @@ type Wait struct {
 	Start *Start
 	// Sent says that Start is not to be sent, since an earlier apply did.
 	Sent bool
+	// TearsDown says that the wait holds a destroy, so its target may be gone already.
+	TearsDown bool
 
 	Until                Until
 	Preset               Preset

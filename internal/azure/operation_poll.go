@@ -155,7 +155,11 @@ func (p plan) onResource(s Progress, got response) transition {
 	case p.Start == nil:
 		judged.Hint = `It was not found. If something else creates it later, wait with until = "exists" first.`
 	}
+	return p.afterResource(s, got, judged)
+}
 
+// afterResource applies the user's rules, and awaits each export.
+func (p plan) afterResource(s Progress, got response, judged judgment) transition {
 	var missing string
 	judged = p.overruled(judged)
 	if judged.output, missing = p.export(got.Reply); missing != "" && judged.Verdict == wait.Ready {

@@ -45,6 +45,8 @@ type Progress struct {
 	// missingSince is when the polling URL began to answer 404, and statusLost says that it did so for its whole grace.
 	missingSince time.Time
 	statusLost   bool
+	// emptyPages counts those of a list that this attempt has read past.
+	emptyPages int
 	// final is what an ended operation keeps reporting.
 	final wait.Observation
 }
@@ -88,10 +90,16 @@ type plan struct {
 
 func newPlan(w Wait, cloud Cloud) plan {
 	p := plan{Wait: w, cloud: cloud, statusStates: standardStates.With(w.States)}
+	if w.Preset.ListsLocks {
+		w.APIVersion = cmp.Or(w.APIVersion, locksAPIVersion)
+	}
 	if w.URL == nil {
 		p.target = cloud.URL(w.ID, w.APIVersion)
 	} else {
 		p.target = withParameter(w.URL, "api-version", w.APIVersion)
+	}
+	if w.Preset.ListsLocks {
+		p.target = locksOf(p.target)
 	}
 	p.resourceStates = p.statusStates
 	if w.Overrule == nil {
@@ -142,6 +150,9 @@ func (p plan) next(s Progress, got response) transition {
 	case pollingLocation:
 		return p.onLocation(s, got)
 	case readingResource:
+		if p.Preset.ListsLocks {
+			return p.onLocks(s, got)
+		}
 		return p.onResource(s, got)
 	case awaitingDeletion:
 		return s.report(judgeDeletion(got))

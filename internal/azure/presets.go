@@ -17,6 +17,8 @@ type Preset struct {
 	Requires, Unmet string
 	// Hints explain pending words.
 	Hints map[string]string
+	// ListsLocks takes the target for a scope, and waits until it has no lock. Such a preset has no path or words.
+	ListsLocks bool
 }
 
 // Presets holds them by name.
@@ -42,8 +44,12 @@ var Presets = map[string]Preset{
 	"domain_services": {StatePath: "map(&serviceStatus, properties.replicaSets)", Ready: "Running", Failed: "Failed TearingDown",
 		Requires: "length(properties.replicaSets[?length(domainControllerIpAddress || `[]`) < `2`]) == `0`",
 		Unmet:    "a replica set has fewer than two domain controllers"},
-	"kusto_cluster":     {StatePath: "properties.state", Ready: "Running", Failed: "Deleted"},
-	"postgresql_server": {StatePath: "properties.state", Ready: "Ready", Failed: "Disabled Inaccessible"},
+	"backup_instance": {StatePath: "properties.currentProtectionState", Ready: "ProtectionConfigured", Failed: "ConfiguringProtectionFailed ProtectionError",
+		ErrorPath: "properties.protectionErrorDetails.message || properties.protectionStatus.errorDetails.message"},
+	"virtual_hub_routing": {StatePath: "properties.routingState", Ready: "Provisioned", Failed: "Failed"},
+	"no_locks":            {ListsLocks: true},
+	"kusto_cluster":       {StatePath: "properties.state", Ready: "Running", Failed: "Deleted"},
+	"postgresql_server":   {StatePath: "properties.state", Ready: "Ready", Failed: "Disabled Inaccessible"},
 }
 
 // Other words stay out: Running, Created, Stopped and Active mean opposite things in different services.

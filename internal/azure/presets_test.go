@@ -21,7 +21,8 @@ func TestPresets(t *testing.T) {
 	testenv.Equal(t, len(files), len(azure.Presets))
 
 	// Parts of the failed replies that the error must quote.
-	reasons := map[string]string{"automation_job": "The runbook threw an error", "automation_sync_job": "The branch was not found"}
+	reasons := map[string]string{"automation_job": "The runbook threw an error", "automation_sync_job": "The branch was not found",
+		"backup_instance": "Appropriate permissions"}
 
 	for name, preset := range azure.Presets {
 		t.Run(name, func(t *testing.T) {
@@ -40,7 +41,11 @@ func TestPresets(t *testing.T) {
 						t.Fatalf("%s.json has no %s reply", name, stage)
 					}
 					arm := newCloud(t)
-					arm.On("GET "+thing, sim.Text(200, string(bodies["pending"])), sim.Text(200, string(bodies[stage])))
+					route := "GET " + thing
+					if name == "no_locks" {
+						route += "/providers/Microsoft.Authorization/locks"
+					}
+					arm.On(route, sim.Text(200, string(bodies["pending"])), sim.Text(200, string(bodies[stage])))
 					synctest.Test(t, func(t *testing.T) {
 						// Longer than the default grace, so that a doubtful reply does not pass for a pending one.
 						report := follow(t, arm.signIn(t), azure.Wait{Preset: preset}, wait.DefaultGrace+time.Minute)

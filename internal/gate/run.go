@@ -57,6 +57,9 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	}
 	if report.Outcome != wait.Opened {
 		outcome.Failure = &Message{report.Headline(headline), report.Detail()}
+		if op == Delete && c.Spec.Lifecycle() == WaitsOnDestroy {
+			result.Advice = strings.TrimSpace(result.Advice + " " + skipAdvice)
+		}
 		if result.Advice != "" {
 			outcome.Failure.Detail += "\n\n" + env.Secrets.Clean(result.Advice)
 		}
@@ -81,10 +84,9 @@ func (c *Config) prepare(op Operation, request Request) (Job, error) {
 		return Job{NoWait: true}, nil
 	case WaitsOnDestroy:
 		if skip, err := request.Env.skipsDrain(); skip || err != nil {
-			return Job{NoWait: true, Warnings: []string{
-				"The drain was skipped. skip_drain or READINESS_SKIP_DRAIN is set, so machines may still be running."}}, err
+			return Job{NoWait: true, Warnings: []string{c.Definition.Skipped}}, err
 		}
-	case OwnsTarget:
+	case OwnsTarget, Undecided:
 	}
 	// A value that does not parse reads as empty, and an empty target would look drained.
 	if err := c.Problems.Err(); err != nil {

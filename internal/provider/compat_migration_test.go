@@ -164,3 +164,49 @@ resource "terraform_data" "guarded" {
 	testenv.Lacks(t, output, sim.Token)
 	testenv.Contains(t, project.Fail("apply", "-invoke=action.readiness_lro_wait.this"), "Azure operation not done", `is "Failed"`)
 }
+
+func TestCompatMoveToAWaitOnDestroy(t *testing.T) {
+	t.Parallel()
+	mirrorTime(t)
+	const onlyDestroy, both = `destroy_duration = "1ms"`, "create_duration = \"1ms\"\ndestroy_duration = \"1ms\""
+	const subnet = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
+	const watch, drain = "resource_id = \"" + subnet + "\"\napi_version = \"1\"\n", `azure = { subnet_ids = ["` + subnet + `"] }`
+	start := func(t *testing.T, sleep, gateType, arguments, state string) (*testenv.Project, azureCloud) {
+		t.Helper()
+		t.Parallel()
+		arm := newAzure(t)
+		arm.On("GET "+subnet, sim.Provisioning(200, state))
+		project := testenv.NewProject(t, "resource \"time_sleep\" \"this\" {\n"+sleep+"\n}\n")
+		project.Run("apply")
+		project.Write("main.tf", arm.signingIn(bySecret)+fmt.Sprintf(
+			"resource %q \"this\" {\n%s\nstable_for = \"0s\"\ntriggers = { id = 1 }\n}\nmoved {\nfrom = time_sleep.this\nto = %[1]s.this\n}\n", gateType, arguments))
+		return project, arm
+	}
+
+	for gateType, arguments := range map[string]string{"readiness_lro_wait": watch + `when = "destroy"`, "readiness_drain_gate": drain} {
+		t.Run(gateType, func(t *testing.T) {
+			project, arm := start(t, onlyDestroy+"\ncreate_duration = \"0s\"", gateType, arguments, "Succeeded")
+			testenv.Contains(t, project.Fail("destroy"), "The moved gate has not been applied", "Apply first")
+			applied := project.Run("apply")
+			testenv.Contains(t, applied, "0 added, 1 changed, 0 destroyed")
+			testenv.Lacks(t, applied, "is dropped")
+			before := arm.Count("")
+			testenv.Equal(t, before > 0, arguments == drain)
+			project.Run("destroy")
+			testenv.Equal(t, arm.Count(""), before+1)
+		})
+	}
+	t.Run("create_duration", func(t *testing.T) {
+		project, _ := start(t, both, "readiness_lro_wait", watch+`when = "destroy"`, "Succeeded")
+		plan := project.Run("plan")
+		testenv.Contains(t, plan, "create_duration is dropped")
+		testenv.Lacks(t, plan, "destroy_duration is dropped")
+		project.Env = []string{"READINESS_SKIP_DRAIN=true"}
+		testenv.Contains(t, project.Run("destroy"), "The wait on destroy was skipped")
+	})
+	t.Run("a failed wait on create holds no destroy", func(t *testing.T) {
+		project, _ := start(t, both, "readiness_lro_wait", watch, "Failed")
+		testenv.Contains(t, project.Fail("apply"), "destroy_duration is dropped", "Azure operation not done")
+		testenv.Contains(t, project.Run("destroy"), "1 destroyed")
+	})
+}

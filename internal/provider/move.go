@@ -4,15 +4,55 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-readiness/internal/gate"
 )
 
 // movableResource is a gate that a time_sleep can be moved to.
 type movableResource struct{ gateResource }
 
 var _ resource.ResourceWithMoveState = (*movableResource)(nil)
+
+// sleepKey holds a gate.Sleep in private state. The move does not see the configuration, so the plan says what is dropped.
+const sleepKey = "time_sleep"
+
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+}
+
+func movedSleep(ctx context.Context, private privateState) (sleep gate.Sleep) {
+	saved, _ := private.GetKey(ctx, sleepKey) // It fails only for a reserved key.
+	_ = json.Unmarshal(saved, &sleep)         // A gate that was not moved has none.
+	return sleep
+}
+
+func (r *movableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.gateResource.ModifyPlan(ctx, req, resp)
+	if sleep := movedSleep(ctx, req.Private); sleep != (gate.Sleep{}) && !req.Plan.Raw.IsNull() && r.read(req.State.Raw).JustMoved() {
+		reportOutcome(&resp.Diagnostics, gate.Outcome{Warnings: r.read(req.Config.Raw).Dropped(sleep)})
+	}
+}
+
+// Update forgets the sleep even if a wait on create fails: the plan has warned, and nothing is meant to hold a destroy.
+func (r *movableResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.gateResource.Update(ctx, req, resp)
+	if !resp.Diagnostics.HasError() || r.read(req.Config.Raw).Spec.Lifecycle() == gate.WaitsOnCreate {
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, sleepKey, nil)...)
+	}
+}
+
+func (r *movableResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	if state := r.read(req.State.Raw); state.JustMoved() {
+		reportOutcome(&resp.Diagnostics, state.DestroyJustMoved(r.env, movedSleep(ctx, req.Private)))
+		return
+	}
+	r.gateResource.Delete(ctx, req, resp)
+}
 
 func (r *movableResource) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{StateMover: moveFromSleep}}
@@ -26,9 +66,9 @@ func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *res
 		return
 	}
 	var sleep struct {
-		ID              string             `json:"id"`
-		Triggers        map[string]*string `json:"triggers"`
-		DestroyDuration string             `json:"destroy_duration"`
+		ID       string             `json:"id"`
+		Triggers map[string]*string `json:"triggers"`
+		gate.Sleep
 	}
 	if req.SourceRawState == nil || json.Unmarshal(req.SourceRawState.JSON, &sleep) != nil || sleep.ID == "" {
 		resp.Diagnostics.AddError("The time_sleep cannot be moved", "Its state has no id. Remove the moved block, and let the gate be created.")
@@ -41,8 +81,13 @@ func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *res
 		"The move updates the gate in place. Terraform then defers each data source that depends on the gate, or is in a module that does, "+
 			"and can replace the resources that use it. If this plan has no \"will be read during apply\", nothing is affected.\n\n"+
 			"Otherwise, apply the move alone first, with -target on both its old and its new address. The Wiring guide has other ways.")
-	if sleep.DestroyDuration != "" {
-		resp.Diagnostics.AddWarning("destroy_duration is dropped",
-			"The time_sleep waited "+sleep.DestroyDuration+" on destroy, and this gate does not. To wait for compute on destroy, add a readiness_drain_gate.")
+	durations, _ := json.Marshal(gate.Sleep{Create: unlessZero(sleep.Create), Destroy: unlessZero(sleep.Destroy)}) // Strings always encode.
+	resp.Diagnostics.Append(resp.TargetPrivate.SetKey(ctx, sleepKey, durations)...)
+}
+
+func unlessZero(duration string) string {
+	if parsed, err := time.ParseDuration(duration); err == nil && parsed == 0 {
+		return ""
 	}
+	return duration
 }

@@ -13,7 +13,7 @@ import (
 
 type spec struct {
 	gate.Defaults
-	triggers     config.Map[string]
+	triggers     gate.Triggers
 	databricks   config.Node
 	workspace    gate.Workspace
 	aws          awsTarget
@@ -44,10 +44,11 @@ var (
 
 func (s *spec) Arguments() []config.Argument {
 	a := &s.aws
+	triggers := s.triggers.Argument()
+	triggers.Description = "A change replaces the gate, and so drains its old targets first. " +
+		"Give it the ids of the workspace or network that it guards. Adding triggers to a gate that has none, or removing them all, does not drain."
 	return []config.Argument{
-		config.StringMap(&s.triggers, "triggers", config.Verbatim, "A change replaces the gate, and so drains its old targets first. "+
-			"Give it the ids of the workspace or network that it guards. Adding triggers to a gate that has none, or removing them all, does not drain.").
-			Changing(config.Replace).AllowNullElements(),
+		triggers,
 		config.Object(&s.databricks, "databricks", "Wait until the workspace has no live cluster, pool instance or SQL warehouse.", s.workspace.Arguments()...),
 		config.Object(&a.Node, "aws", "Wait until no EC2 instance with the tag `Vendor=Databricks` is left.",
 			config.String(&a.region, "region", gate.AWSRegion, "Defaults to the provider's."),

@@ -9,13 +9,10 @@ import (
 	"terraform-provider-readiness/internal/gate"
 )
 
-// PlanChange replaces the gate only from some triggers to others. Adding the first, or removing the last, says
-// nothing about the workspace, which may well be in use.
+// PlanChange warns of a target that is left behind with no drain.
 func (s *spec) PlanChange(change gate.Change, prior *gate.Config) gate.Change {
 	before := prior.Spec.(*spec)
-	if !before.hasTriggers() || !s.hasTriggers() {
-		change.ReplacedBy = ""
-	}
+	change = s.triggers.Adopt(change, &before.triggers)
 	if left := s.targetsLeft(before); len(left) > 0 && change.ReplacedBy == "" {
 		change.Warnings = append(change.Warnings, gate.Message{
 			Summary: "The drain gate changes its target without draining",
@@ -26,8 +23,6 @@ func (s *spec) PlanChange(change gate.Change, prior *gate.Config) gate.Change {
 	}
 	return change
 }
-
-func (s *spec) hasTriggers() bool { return s.triggers.IsUnknown() || !s.triggers.IsEmpty() }
 
 // targetsLeft names the arguments that may no longer point where they did. A kind of target that is new leaves nothing behind.
 func (s *spec) targetsLeft(before *spec) (names []string) {

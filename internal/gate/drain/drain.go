@@ -20,12 +20,11 @@ import (
 var Definition = &gate.Definition{
 	Name: "drain_gate", NotReady: "Drain gate cannot read its targets", NotDestroyed: "Compute not drained",
 	Timeout: 30 * time.Minute, StableFor: 10 * time.Second,
+	Skipped: "The drain was skipped. skip_drain or READINESS_SKIP_DRAIN is set, so machines may still be running.",
 	Description: "Holds a destroy until the compute is really gone. Create and update only check that the targets exist and can be read. " +
 		"A change of `triggers` replaces the gate, and so drains first; no other change does. Its credentials, and `skip_drain`, are in the provider block.",
 	New: func() gate.Spec { return &spec{} },
 }
-
-const skipAdvice = "Nothing above the gate was destroyed, and a second destroy resumes. To go on without waiting, set READINESS_SKIP_DRAIN=true."
 
 func (*spec) Lifecycle() gate.Lifecycle { return gate.WaitsOnDestroy }
 
@@ -139,7 +138,7 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 }
 
 func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Result {
-	result := gate.Result{Advice: skipAdvice}
+	var result gate.Result
 	if opened && c.ec2 != nil && c.ec2.Missing(ctx) {
 		result.Warnings = []string{"The drained network was not found. If it still exists, these AWS credentials are for another account or region."}
 	}

@@ -17,14 +17,16 @@ import (
 // Definition is readiness_endpoint_gate.
 var Definition = &gate.Definition{
 	Name: "endpoint_gate", NotReady: "Endpoint not ready", Timeout: 20 * time.Minute, StableFor: 3 * time.Second,
+	NotDestroyed: "Endpoint not ready for the destroy", Skipped: gate.WaitSkipped,
 	Description: "Blocks until HTTP, TCP and DNS checks all pass together. A change of checks waits again in place, and a change of " +
-		"`triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
+		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy unless `when` says so.",
 	New: func() gate.Spec { return &spec{} },
 }
 
 type spec struct {
 	gate.Defaults
 	triggers      gate.Triggers
+	when          gate.When
 	secretHeaders gate.Headers
 	http          config.List[httpCheck]
 	tcp           config.List[tcpCheck]
@@ -35,7 +37,7 @@ var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.triggers.Argument(),
+		s.triggers.Argument(), s.when.Argument(),
 		s.secretHeaders.Argument("headers_wo", "Secret headers for every `http` entry, which must then share one origin.").WriteOnly(),
 		config.Objects(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
 		config.Objects(&s.tcp, "tcp", (*tcpCheck).arguments, "Ports that must accept a connection. No proxy is used."),
@@ -86,10 +88,13 @@ func (s *spec) CheckNames() (names []string) {
 }
 
 func (s *spec) Validate(*gate.Config) {
+	const advice = "Remove it, and sign in with auth or check something that needs no secret"
+	s.when.RefuseWriteOnly(s.Arguments(), advice)
 	s.secretHeaders.Validate()
 	var origins []string
 	for _, item := range s.http.Items {
 		check := item.Get()
+		s.when.RefuseWriteOnly(check.arguments(), advice)
 		check.validate(item.Node, s.secretHeaders.Header())
 		if check.url.Get() != nil {
 			origins = append(origins, probe.Origin(check.url.Get()))
@@ -128,7 +133,23 @@ func (s *spec) Needs() (needs gate.Needs) {
 	return needs
 }
 
-func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
+func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
+
+func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
+	before := prior.Spec.(*spec)
+	return s.when.PlanChange(usual, &before.when, &s.triggers, &before.triggers)
+}
+
+// Apply prepares even a wait that is left for the destroy, so that a setting that cannot work shows today.
+func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+	job, err := s.job(request)
+	job.NoWait = s.when.OnDestroy()
+	return job, err
+}
+
+func (s *spec) Destroy(request gate.Request) (gate.Job, error) { return s.job(request) }
+
+func (s *spec) job(request gate.Request) (job gate.Job, err error) {
 	r := &run{env: request.Env, secretHeaders: s.secretHeaders.Header()}
 	if r.client, err = request.Env.Client(); err != nil {
 		return job, err

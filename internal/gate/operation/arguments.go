@@ -19,6 +19,7 @@ import (
 type spec struct {
 	gate.Defaults
 	triggers             gate.Triggers
+	when                 gate.When
 	id                   config.Value[azure.ResourceID]
 	url                  config.Value[*url.URL]
 	apiVersion, scope    config.Value[string]
@@ -43,9 +44,9 @@ type start struct {
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.triggers.Argument(),
+		s.triggers.Argument(), s.when.Argument(),
 		config.String(&s.id, "resource_id", azure.ParseResourceID, "An ARM id. Give this with `api_version`, or give `url`."),
-		config.String(&s.apiVersion, "api_version", apiVersion, "The API version. A `url` that has its own keeps it."),
+		config.String(&s.apiVersion, "api_version", apiVersion, "The API version. A `url` that has its own keeps it. The preset `no_locks` needs none."),
 		config.String(&s.url, "url", probe.ParseURL, "A resource or an operation, on ARM or, with `scope`, on another Azure host."),
 		config.String(&s.scope, "scope", gate.TokenScope, "The token's scope for a `url` that is not ARM, such as `https://vault.azure.net/.default`."),
 		config.Bool(&s.anonymous, "anonymous", "Send no credential."),
@@ -100,6 +101,26 @@ func (s *spec) Validate(*gate.Config) {
 	s.start.secretBody.ConflictsWith(s.start.body.Node)
 	s.validateTarget()
 	s.validateUntil()
+	s.when.Refuse(s.start.Node, "A wait on destroy only watches. Remove it, and let the resource that owns the target send the request")
+	s.when.Refuse(s.export.Node, "Nothing can read output once the gate is destroyed. Remove it")
+	if s.preset.Get().ListsLocks {
+		s.validateLocks()
+	}
+}
+
+func (s *spec) validateLocks() {
+	for _, argument := range []config.Node{s.start.Node, s.statePath.Node, s.states.Node} {
+		if argument.IsKnown() && !argument.IsEmpty() {
+			argument.Errorf(`preset = "no_locks" only lists a scope's locks, and cannot use it. Remove one of the two`)
+		}
+	}
+	const oneLock = `it names one lock, and no_locks takes the scope that is locked. Give the lock's scope, or replace the preset with until = "gone"`
+	if azure.NamesOneLock(s.id.Get().String()) {
+		s.id.Errorf(oneLock)
+	}
+	if target := s.url.Get(); target != nil && azure.NamesOneLock(target.Path) {
+		s.url.Errorf(oneLock)
+	}
 }
 
 func (s *spec) validateTarget() {
@@ -108,7 +129,7 @@ func (s *spec) validateTarget() {
 	switch {
 	case s.id.IsNull() && s.url.IsNull():
 		s.id.Errorf("there is nothing to wait for. Set resource_id with api_version, or url")
-	case s.id.IsKnown() && !s.url.IsKnown() && s.apiVersion.IsNull():
+	case s.id.IsKnown() && !s.url.IsKnown() && s.apiVersion.IsNull() && !s.preset.IsUnknown() && !s.preset.IsInvalid() && !s.preset.Get().ListsLocks:
 		s.apiVersion.Errorf("resource_id needs it. Use one that the resource type supports, such as 2023-11-01")
 	case s.anonymous.Get() && s.scope.IsKnown():
 		s.scope.Errorf("anonymous sends no credential. Remove one of the two")

@@ -23,9 +23,10 @@ var (
 // Definition is readiness_lro_wait.
 var Definition = &gate.Definition{
 	Name: "lro_wait", NotReady: "Azure operation not done", Timeout: time.Hour,
+	NotDestroyed: "Azure resource not ready for the destroy", Skipped: gate.WaitSkipped,
 	Description: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own terminal states. With `start`, " +
 		"it sends the request itself: on create, and again only when `start`, the id or URL, or `triggers` changes. " +
-		"Plan, refresh, destroy and a change of timing send no request.",
+		"Plan, refresh and a change of timing send no request, and nor does destroy unless `when` says so.",
 	Outputs: []config.Output{stateResult.Output, outputResult.Output},
 	New:     func() gate.Spec { return &spec{} },
 }
@@ -39,6 +40,7 @@ func (s *spec) wait() azure.Wait {
 		ID: s.id.Get(), URL: s.url.Get(), APIVersion: s.apiVersion.Get(), Scope: s.scope.Get(), Anonymous: s.anonymous.Get(),
 		Header: s.headers.Header(), Start: s.start.request(), Until: s.until.Or(azure.UntilReady), Preset: s.preset.Get(),
 		StatePath: s.statePath.Get(), ErrorPath: s.errorPath.Get(), States: s.states.Table(), Export: s.export.Values(),
+		TearsDown: s.when.OnDestroy(),
 	}
 }
 
@@ -70,12 +72,25 @@ func (s *spec) nothingToPoll(prior *gate.Config) bool {
 	return s.alreadySent(prior) && !s.start.request().LeavesResource()
 }
 
+func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
+
 func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
+	before := prior.Spec.(*spec)
+	usual = s.when.PlanChange(usual, &before.when, &s.triggers, &before.triggers)
 	usual.Waits = usual.Waits && !s.nothingToPoll(prior)
 	return usual
 }
 
+// Apply prepares even a wait that is left for the destroy, so that a setting that cannot work shows today.
 func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+	job, err := s.job(request)
+	job.NoWait = s.when.OnDestroy() || s.nothingToPoll(request.Prior)
+	return job, err
+}
+
+func (s *spec) Destroy(request gate.Request) (gate.Job, error) { return s.job(request) }
+
+func (s *spec) job(request gate.Request) (gate.Job, error) {
 	credential, err := request.Env.Azure()
 	if err != nil {
 		return gate.Job{}, err
@@ -90,7 +105,7 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	}
 
 	return gate.Job{
-		Checks: []wait.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)), Probe: operation.Advance}}, NoWait: s.nothingToPoll(request.Prior),
+		Checks: []wait.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)), Probe: operation.Advance}},
 		Finish: func(context.Context, bool) gate.Result {
 			result, progress := gate.Result{Results: config.Results{}}, operation.Progress()
 			stateResult.Set(result.Results, progress.State)

@@ -1,0 +1,66 @@
+package gate
+
+import "terraform-provider-readiness/internal/config"
+
+const skipAdvice = "Nothing above the gate was destroyed, and a second destroy resumes. To go on without waiting, set READINESS_SKIP_DRAIN=true."
+
+// WaitSkipped is Definition.Skipped for a gate that has When.
+const WaitSkipped = "The wait on destroy was skipped. skip_drain or READINESS_SKIP_DRAIN is set, so what this gate waits for may not have happened yet."
+
+const whenName = "when"
+
+// When is the argument that moves a gate's wait from create to destroy.
+type When struct{ value config.Value[Lifecycle] }
+
+// Argument declares it.
+func (w *When) Argument() config.Argument {
+	return config.String(&w.value, whenName, config.KeyOf(map[string]Lifecycle{"create": WaitsOnCreate, "destroy": WaitsOnDestroy}),
+		"`create` (the default) or `destroy`. With `destroy`, create and update make no request, and destroy waits for up to `timeouts.delete`.").
+		Changing(config.UpdateOnly).ResourceOnly()
+}
+
+// Lifecycle is the gate's.
+func (w *When) Lifecycle() Lifecycle {
+	if w.value.IsUnknown() || w.value.IsInvalid() {
+		return Undecided
+	}
+	return w.value.Or(WaitsOnCreate)
+}
+
+// OnDestroy says that the gate is known to wait on destroy.
+func (w *When) OnDestroy() bool { return w.Lifecycle() == WaitsOnDestroy }
+
+// Refuse reports an argument that a wait on destroy cannot use. An unknown one may yet be null, and is checked again once it is known.
+func (w *When) Refuse(argument config.Node, advice string) {
+	if w.OnDestroy() && argument.IsKnown() && !argument.IsEmpty() {
+		argument.Errorf(`it cannot be used with when = "destroy". %s`, advice)
+	}
+}
+
+// RefuseWriteOnly is Refuse for each of the arguments that is write-only.
+func (w *When) RefuseWriteOnly(arguments []config.Argument, advice string) {
+	for _, argument := range arguments {
+		if argument.IsWriteOnly {
+			w.Refuse(argument.Node(), "A destroy sees only state, where a write-only value is never saved. "+advice)
+		}
+	}
+}
+
+// PlanChange waits in place when the gate starts to wait on create, and never while it waits on destroy.
+// Whether it is replaced does not depend on the new when, which may be unknown until the apply.
+func (w *When) PlanChange(change Change, before *When, triggers, triggersBefore *Triggers) Change {
+	change.Waits = !w.OnDestroy() && (change.Waits || w.Lifecycle() != before.Lifecycle())
+	if before.OnDestroy() {
+		return triggers.Adopt(change, triggersBefore)
+	}
+	return change
+}
+
+// Adopt lets a gate that waits on destroy be replaced only from some triggers to others. Adding the first, or removing
+// the last, says nothing about what it guards, which may well be in use.
+func (t *Triggers) Adopt(change Change, before *Triggers) Change {
+	if before.values.IsEmpty() || t.values.IsEmpty() {
+		change.ReplacedBy = ""
+	}
+	return change
+}
