@@ -53,6 +53,8 @@ type Client struct {
 	Limiter   *semaphore.Weighted
 	UserAgent string
 	Secrets   *Redactor
+
+	handshake handshake
 }
 
 // NewLimiter bounds the memory of thousands of TLS handshakes that are all due at once.
@@ -80,14 +82,12 @@ func (c Client) Do(ctx context.Context, request Request) Reply {
 		defer time.AfterFunc(slowRequestAfter, leave).Stop()
 	}
 
-	var peer atomic.Pointer[string]
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) {
-		peer.Store(new(info.Conn.RemoteAddr().String()))
-	}})
+	var connection atomic.Pointer[net.Conn]
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { connection.Store(&info.Conn) }})
 	reply := Reply{URL: request.URL, Proxied: c.Proxied(request.URL)}
 	reply.Err = c.exchange(ctx, request, &reply)
-	if address := peer.Load(); address != nil {
-		reply.Peer = *address
+	if used := connection.Load(); used != nil {
+		reply.Peer, reply.Err = (*used).RemoteAddr().String(), withAlert(reply.Err, *used)
 	}
 	if reply.Err != nil && ctx.Err() != nil {
 		reply.Err = ctx.Err()
@@ -105,6 +105,8 @@ func (n Network) Proxied(target *url.URL) bool {
 }
 
 func (c Client) exchange(ctx context.Context, request Request, reply *Reply) error {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
 	outgoing, err := http.NewRequestWithContext(ctx, request.Method, request.URL.String(), bytes.NewReader(request.Body))
 	if err != nil {
 		return err
@@ -121,15 +123,7 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 
 	transport := c.Transport
 	if transport == nil {
-		// A kept connection would sample one backend for ever, and miss a change in DNS.
-		sockets := &http.Transport{
-			Proxy:                  c.Proxy,
-			OnProxyConnectResponse: checkTunnel,
-			DialContext:            c.AddressGuard.around(c.Dialer, request.URL.Hostname()).DialContext,
-			TLSClientConfig:        c.tlsConfig(),
-			DisableKeepAlives:      true,
-			MaxResponseHeaderBytes: maxHeaderBytes,
-		}
+		sockets := c.sockets(ctx, outgoing)
 		defer sockets.CloseIdleConnections() // This also ends a dial or handshake that outlives ctx.
 		transport = sockets
 	}
@@ -141,6 +135,9 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 	if response.StatusCode == http.StatusSwitchingProtocols {
 		// Its body is the bare connection, which ctx would not interrupt.
 		response.Body = http.NoBody
+	}
+	if response.Uncompressed { // net/http removes the header, which a user may expect.
+		response.Header.Set("Content-Encoding", "gzip")
 	}
 	body, err := readBody(response.Body)
 	if err == nil {

@@ -2,10 +2,13 @@ package probe
 
 import (
 	"context"
+	"crypto/x509"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"terraform-provider-readiness/internal/wait"
@@ -35,17 +38,21 @@ type Endpoint struct {
 	// SecretBody keeps the body from following a redirect to another origin.
 	SecretBody      bool
 	FollowRedirects bool
-	Signer          Signer
+	// ServerName is the TLS name to send and expect, and Insecure checks no certificate. Neither reaches another origin.
+	ServerName string
+	Insecure   bool
+	Signer     Signer
 	// Service, if set, reads errors in place of the general table.
 	Service Service
 	// ErrorCodes, if set, finds the codes of an error for which there is no Service, most general first.
 	ErrorCodes func(Reply) []string
 
 	// Statuses is empty for any 2xx.
-	Statuses  []int
-	BodyRegex *regexp.Regexp
-	StatePath *Path
-	States    wait.States
+	Statuses      []int
+	ExpectHeaders http.Header
+	BodyRegex     *regexp.Regexp
+	StatePath     *Path
+	States        wait.States
 }
 
 // HTTP is the probe for an endpoint.
@@ -60,6 +67,7 @@ func (c Client) HTTP(e Endpoint) wait.Probe {
 }
 
 func (e Endpoint) fetch(ctx context.Context, client Client) (Reply, *wait.Observation) {
+	client.handshake = handshake{serverName: e.ServerName, insecure: e.Insecure, offerHTTP2: true}
 	request := e.Request
 	request.Header = e.Header.Clone()
 	if e.Signer != nil {
@@ -68,7 +76,7 @@ func (e Endpoint) fetch(ctx context.Context, client Client) (Reply, *wait.Observ
 		}
 	}
 	for hops := 0; ; hops++ {
-		reply := client.Do(ctx, request)
+		reply := client.doNamed(ctx, request)
 		if e.Signer != nil && request.Header != nil {
 			e.Signer.Answered(request.Header, reply)
 		}
@@ -92,7 +100,7 @@ func (e Endpoint) fetch(ctx context.Context, client Client) (Reply, *wait.Observ
 				return reply, new(redirectProblem(reply, "to another origin", "The secret body was not sent there. Point url at the final address."))
 			}
 			// Any header may be a secret, so none goes on, even if a later redirect leads back.
-			request.Header, client.Certificates = nil, nil
+			request.Header, client.Certificates, client.handshake = nil, nil, handshake{offerHTTP2: true}
 		}
 		request.URL = next
 	}
@@ -111,8 +119,13 @@ func (e Endpoint) accepts(reply Reply) bool {
 
 func (e Endpoint) judge(reply Reply) wait.Observation {
 	if reply.Err != nil {
-		return Unreachable(reply.Err)
+		seen := Unreachable(reply.Err)
+		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed && Origin(reply.URL) == Origin(e.URL) {
+			seen.Hint = "The certificate is for another name. If this is the right server, set server_name to a name in its certificate."
+		}
+		return seen
 	}
+	unmet := unmetHeaders(e.ExpectHeaders, reply.Header)
 	state := reply.WithVerdict(wait.Observation{Verdict: wait.Ready})
 	if e.StatePath != nil {
 		if document, err := DecodeJSON(reply.Body); err != nil {
@@ -126,6 +139,8 @@ func (e Endpoint) judge(reply Reply) wait.Observation {
 	case state.Verdict == wait.Failed: // Health endpoints give their failed word with a 503.
 	case !e.accepts(reply):
 		return e.unwantedStatus(reply)
+	case len(unmet) > 0:
+		return reply.WithVerdict(wait.Observation{State: "a header does not match", Detail: strings.Join(unmet, "; ")})
 	case e.BodyRegex != nil && !e.BodyRegex.Match(reply.Body):
 		// A successful body is not quoted: it may hold anything.
 		return reply.WithVerdict(wait.Observation{State: "the body does not match", Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})

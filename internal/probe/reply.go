@@ -164,7 +164,7 @@ func Unreachable(err error) wait.Observation {
 	case isCert:
 		seen.State, seen.Detail = "TLS certificate not accepted", certErr.Err.Error()
 		seen.Doubt(wait.DefaultGrace, "If a private CA or an inspecting proxy signs the certificate, set ca_file in the provider block.")
-	case notTLS, isOp && opErr.Op == "remote error":
+	case notTLS, isAlert(err):
 		seen.State = "TLS handshake failed"
 		seen.Doubt(wait.DefaultGrace, "Check that the port speaks TLS, and whether it wants a client certificate.")
 	case errors.Is(err, errTooLarge):

@@ -22,14 +22,3 @@ resource "readiness_endpoint_gate" "model" {
 
   triggers = { endpoint = databricks_model_serving.this.serving_endpoint_id }
 }
-
-# A role assignment has propagated when a call that needs it works.
-resource "readiness_endpoint_gate" "vault" {
-  http = [{
-    url   = "${azurerm_key_vault.this.vault_uri}secrets?api-version=7.4"
-    auth  = "azure"
-    scope = "https://vault.azure.net/.default"
-  }]
-
-  triggers = { role = azurerm_role_assignment.secrets.id }
-}

@@ -28,15 +28,16 @@ type httpCheck struct {
 	name, method, body, secretBody config.Value[string]
 	url                            config.Value[*url.URL]
 	headers, secretHeaders         gate.Headers
-	followRedirects                config.Value[bool]
+	followRedirects, insecure      config.Value[bool]
 
-	statuses  config.List[int]
-	bodyRegex config.Value[*regexp.Regexp]
-	statePath config.Value[*probe.Path]
-	states    gate.States
+	expectHeaders gate.Headers
+	statuses      config.List[int]
+	bodyRegex     config.Value[*regexp.Regexp]
+	statePath     config.Value[*probe.Path]
+	states        gate.States
 
-	roots, clientCert, clientKey, scope config.Value[string]
-	auth                                config.Value[authMethod]
+	roots, clientCert, clientKey, scope, serverName config.Value[string]
+	auth                                            config.Value[authMethod]
 }
 
 func (c *httpCheck) arguments() []config.Argument {
@@ -50,6 +51,10 @@ func (c *httpCheck) arguments() []config.Argument {
 		config.String(&c.body, "body", config.Verbatim, "The body. If it is JSON, the content type says so by default."),
 		config.String(&c.secretBody, "body_wo", config.Verbatim, "The body, if it holds a secret.").WriteOnly(),
 		config.Ints(&c.statuses, "status", config.HTTPStatus, "The statuses that pass. Defaults to any 2xx.").NonEmpty(),
+		c.expectHeaders.Argument("expect_headers", "Headers that the reply must have, each with its exact value. Names match in any letter case."),
+		config.String(&c.serverName, "server_name", hostName,
+			"The TLS name to send, and to expect in the certificate. Defaults to the URL's host, or for an IP address to the name in a `Host` header."),
+		config.Bool(&c.insecure, "insecure", "Do not check the server's certificate. It is refused beside any credential, and beside `ca_pem`."),
 		config.String(&c.bodyRegex, "body_regex", config.Regexp, "A pattern that the body must match, in RE2 syntax."),
 		config.String(&c.statePath, "state_path", probe.ParsePath, "Where the JSON body keeps its state, in JMESPath. It needs `states`."),
 		c.states.Argument("In a list, every element must be ready."),
@@ -88,7 +93,48 @@ func (c httpCheck) validate(entry config.Node, shared http.Header) {
 		entry.Errorf("client_cert_pem and client_key_pem_wo go together")
 	}
 	c.validateExpectation()
+	c.expectHeaders.Validate()
 	c.validateCredentials(shared)
+	c.validateTLS(shared)
+}
+
+func (c httpCheck) validateTLS(shared http.Header) {
+	const noTLS = "the URL is plain HTTP, which has no certificate. Use https://, or remove this"
+	plain := c.url.Get() != nil && c.url.Get().Scheme != "https"
+	if plain && c.serverName.IsKnown() {
+		c.serverName.Errorf(noTLS)
+	}
+	switch credential := c.credential(shared); {
+	case !c.insecure.Get():
+	case plain:
+		c.insecure.Errorf(noTLS)
+	case credential != "":
+		c.insecure.Errorf("the credential in %s would go to a server that nothing has verified. Remove insecure, and trust the server with ca_pem and server_name", credential)
+	case c.roots.IsKnown():
+		c.insecure.Errorf("ca_pem would be ignored. Remove one of the two")
+	}
+}
+
+// credential names an argument that is known to hold one, if any does.
+func (c httpCheck) credential(shared http.Header) string {
+	switch {
+	case c.auth.IsKnown():
+		return "auth"
+	case len(c.secretHeaders.Entries) > 0:
+		return "headers_wo"
+	case len(shared) > 0:
+		return "the gate's headers_wo"
+	case c.secretBody.IsKnown():
+		return "body_wo"
+	case c.clientCert.IsKnown():
+		return "client_cert_pem"
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.headers.Entries)) {
+		if probe.IsCredentialHeader(name) {
+			return "the header " + name
+		}
+	}
+	return ""
 }
 
 func (c httpCheck) validateExpectation() {
@@ -129,6 +175,7 @@ func (c httpCheck) probe(r *run) (wait.Probe, error) {
 	wanted := probe.Endpoint{
 		Request:    probe.Request{Method: c.method.Or(http.MethodGet), URL: c.url.Get(), Header: header},
 		SecretBody: c.secretBody.IsKnown(), FollowRedirects: c.followRedirects.Get(),
+		ServerName: c.serverName.Get(), Insecure: c.insecure.Get(), ExpectHeaders: c.expectHeaders.Header(),
 		Statuses: c.statuses.Values(), BodyRegex: c.bodyRegex.Get(), StatePath: c.statePath.Get(), States: c.states.Table(),
 		// Azure's shapes of error are also those of most other APIs.
 		ErrorCodes: func(reply probe.Reply) []string { return azure.ReadError(reply).Codes() },

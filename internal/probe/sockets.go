@@ -1,0 +1,89 @@
+package probe
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync/atomic"
+)
+
+// handshake is how an endpoint's TLS differs from that of the clouds' own APIs.
+type handshake struct {
+	serverName           string
+	insecure, offerHTTP2 bool
+}
+
+var errNotTaken = fmt.Errorf("the HTTP/2 server did not take the request: %w", io.ErrUnexpectedEOF)
+
+// sockets is a transport for one request on one connection, which closes when ctx ends.
+// A kept connection would sample one backend for ever, and miss a change in DNS.
+func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transport {
+	dialer := c.AddressGuard.around(c.Dialer, request.URL.Hostname())
+	var dialed atomic.Bool
+	dial := func(_ context.Context, network, address string) (net.Conn, error) {
+		if dialed.Swap(true) { // net/http would send again whatever an HTTP/2 server turns away.
+			return nil, errNotTaken
+		}
+		connection, err := dialer.DialContext(ctx, network, address)
+		if err == nil {
+			context.AfterFunc(ctx, func() { _ = connection.Close() })
+		}
+		return connection, err
+	}
+
+	config := c.tlsConfig()
+	config.ServerName, config.InsecureSkipVerify = c.handshake.serverName, c.handshake.insecure
+	transport := &http.Transport{
+		Proxy:                  c.Proxy,
+		OnProxyConnectResponse: checkTunnel,
+		DialContext:            dial,
+		TLSClientConfig:        config,
+		ForceAttemptHTTP2:      c.handshake.offerHTTP2 && !needsHTTP1(request.Header),
+		DisableKeepAlives:      true,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+	}
+	if c.Proxy == nil {
+		return transport
+	}
+	if proxy, err := c.Proxy(request); err == nil && proxy != nil && proxy.Scheme == "https" {
+		// net/http would use the endpoint's settings for the proxy too, and so could hand its password to anyone.
+		transport.DialTLSContext = func(_ context.Context, network, address string) (net.Conn, error) {
+			connection, err := dial(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			forProxy := c.tlsConfig()
+			forProxy.ServerName = proxy.Hostname()
+			secured := tls.Client(connection, forProxy)
+			return secured, secured.HandshakeContext(ctx)
+		}
+	}
+	return transport
+}
+
+// needsHTTP1 says that the request has a header that HTTP/2 forbids.
+func needsHTTP1(header http.Header) bool {
+	return header["Connection"] != nil || header["Upgrade"] != nil || header["Transfer-Encoding"] != nil || header["Te"] != nil
+}
+
+// withAlert recovers the server's TLS alert, such as for a missing client certificate, which the HTTP/2 client can drop.
+func withAlert(err error, connection net.Conn) error {
+	secured, isTLS := connection.(*tls.Conn)
+	if err == nil || !isTLS || secured.ConnectionState().NegotiatedProtocol != "h2" {
+		return err
+	}
+	_ = secured.NetConn().Close() // The read must not block. It returns the error that ended the connection.
+	if _, last := secured.Read(make([]byte, 1)); isAlert(last) {
+		return last
+	}
+	return err
+}
+
+func isAlert(err error) bool {
+	failure, isOp := errors.AsType[*net.OpError](err)
+	return isOp && failure.Op == "remote error"
+}
