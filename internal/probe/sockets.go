@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"sync/atomic"
+	"syscall"
 )
 
 // handshake is how an endpoint's TLS differs from that of the clouds' own APIs.
@@ -29,10 +30,14 @@ func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transp
 			return nil, errNotTaken
 		}
 		connection, err := dialer.DialContext(ctx, network, address)
-		if err == nil {
-			context.AfterFunc(ctx, func() { _ = connection.Close() })
+		if err != nil {
+			return nil, err
 		}
-		return connection, err
+		context.AfterFunc(ctx, func() { _ = connection.Close() })
+		if c.handshake.offerHTTP2 {
+			return readToEnd{connection}, nil
+		}
+		return connection, nil
 	}
 
 	config := c.tlsConfig()
@@ -63,6 +68,18 @@ func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transp
 		}
 	}
 	return transport
+}
+
+// readToEnd leaves a server's hang-up for the next read to report, after any TLS alert that says why.
+// The HTTP/2 client would give up at the failed write.
+type readToEnd struct{ net.Conn }
+
+func (c readToEnd) Write(data []byte) (int, error) {
+	written, err := c.Conn.Write(data)
+	if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) {
+		return len(data), nil
+	}
+	return written, err
 }
 
 // needsHTTP1 says that the request has a header that HTTP/2 forbids.
