@@ -59,7 +59,7 @@ func (s *Settings) Arguments() []config.Argument {
 			config.String(&s.endpoint, "endpoint", blankOr(urlText), readFrom("Another endpoint for EC2 and STS.", "AWS_ENDPOINT_URL")),
 		),
 		config.Bool(&s.skipDrain, "skip_drain",
-			"Let drain gates be destroyed without waiting, with a warning. `READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
+			"Let drain gates, and gates with `when = \"destroy\"`, be destroyed without waiting, with a warning. `READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
 		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's."),
 	}
 }
