@@ -12,10 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/gate/access"
-	"terraform-provider-readiness/internal/gate/account"
+	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/gate/cluster"
-	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
@@ -23,10 +21,6 @@ import (
 )
 
 const providerName = "readiness"
-
-var definitions = []*gate.Definition{
-	workspace.Definition, account.Definition, access.Definition, operation.Definition, endpoint.Definition, cluster.Definition, drain.Definition,
-}
 
 type readiness struct {
 	version string
@@ -64,7 +58,7 @@ func (p readiness) Configure(_ context.Context, req provider.ConfigureRequest, r
 }
 
 func (readiness) Resources(context.Context) (resources []func() resource.Resource) {
-	for _, definition := range definitions {
+	for _, definition := range all.Definitions {
 		resources = append(resources, func() resource.Resource {
 			if definition == cluster.Definition {
 				return &clusterResource{newResource(definition)}

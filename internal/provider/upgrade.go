@@ -10,12 +10,13 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/all"
 )
 
 // UpgradeResourceState fills in the results that a newer release has added, where they follow from the arguments.
 // Terraform calls it on every state that it loads, even with -refresh=false, and shows no diff for it.
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	for _, definition := range definitions {
+	for _, definition := range all.Definitions {
 		if req.TypeName == providerName+"_"+definition.Name && req.RawState != nil {
 			req.RawState.JSON = withNewResults(definition, req.RawState.JSON)
 		}
