@@ -65,6 +65,14 @@ linters:
           deny:
             - { pkg: terraform-provider-readiness/internal/sim, desc: it is for tests }
             - { pkg: terraform-provider-readiness/internal/testenv, desc: it is for tests }
+        command:
+          list-mode: lax
+          files: ["**/cmd/readiness/**", "**/internal/scan/**", "!$test"]
+          deny:
+            - { pkg: github.com/hashicorp/terraform-plugin-, desc: only internal/provider knows Terraform }
+            - { pkg: terraform-provider-readiness/internal/provider, desc: only internal/provider knows Terraform }
+            - { pkg: terraform-provider-readiness/internal/sim, desc: it is for tests }
+            - { pkg: terraform-provider-readiness/internal/testenv, desc: it is for tests }
         simulator:
           list-mode: lax
           files: ["**/internal/sim/**", "!$test"]

@@ -62,7 +62,7 @@ fuzz:
 	done
 
 lint:
-	@unformatted=$$(gofmt -l main.go internal) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l main.go cmd internal) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet -tags compat,bench ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
 	linter=$$(scripts/tool actionlint) && "$$linter"

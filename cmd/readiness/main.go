@@ -1,0 +1,54 @@
+// Command readiness finds the sleeps in Terraform code, and runs the provider's gates without Terraform.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"terraform-provider-readiness/internal/probe"
+)
+
+// The GNUmakefile sets it.
+var version = "dev"
+
+// exitCode is an error that only sets the exit status. The command has said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) }
+
+const exitBadInput exitCode = 2
+
+func main() {
+	os.Exit(execute(context.Background(), newRoot(probe.SystemNetwork())))
+}
+
+// newRoot builds the commands. They reach other machines only through the network.
+func newRoot(network probe.Network) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "readiness",
+		Short:         "Find the sleeps in Terraform code, and wait until a cloud endpoint really answers",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newWait(network))
+	return root
+}
+
+// execute runs the command line, and returns the exit status.
+func execute(ctx context.Context, root *cobra.Command) int {
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	code := exitBadInput
+	if !errors.As(err, &code) {
+		root.PrintErrln(fmt.Sprint("Error: ", err))
+	}
+	return int(code)
+}
