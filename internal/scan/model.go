@@ -33,6 +33,8 @@ type File struct {
 	IsJSON bool
 	// IsOverride marks override.tf and *_override.tf, whose blocks are merged into others.
 	IsOverride bool
+	// Scanned is false for a file that is read only for what it says about others, such as the neighbor of a file given by name.
+	Scanned bool
 }
 
 // Block is a top-level block.
