@@ -40,7 +40,7 @@ test:
 	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) ./...
 
 test-compat:
-	for tool in terraform tofu terraform-oldest terragrunt terraform-provider-time moto azurite goreleaser; do scripts/tool $$tool || exit; done
+	for tool in terraform tofu terraform-oldest terragrunt terraform-provider-time terraform-provider-azurerm terraform-provider-aws moto azurite goreleaser; do scripts/tool $$tool || exit; done
 	for name in terraform tofu; do \
 	  TF_ACC_TERRAFORM_PATH="$$(scripts/tool $$name)" $(GOTEST) -tags compat ./internal/provider || exit; \
 	done

@@ -1,0 +1,167 @@
+// Package rewrite puts gates in the place of sleeps, and leaves every other byte of the files as it is.
+package rewrite
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform-provider-readiness/internal/scan"
+)
+
+var durations = []string{"create_duration", "destroy_duration"}
+
+// change is how one sleep is rewritten.
+type change struct {
+	*scan.Wait
+	// name is the gate's.
+	name string
+	// keepsSleep adds the gate above the sleep. Otherwise the sleep is moved to the gate.
+	keepsSleep bool
+	// fixedTriggers says that others read the whole of triggers, so it can gain no key.
+	fixedTriggers bool
+}
+
+func (c change) address() string { return c.Gate + "." + c.name }
+
+// Assess sets Rewritable and Obstacle.
+func Assess(waits []*scan.Wait) {
+	all := indexes{}
+	for _, w := range waits {
+		w.Rewritable, w.Obstacle = false, ""
+		if w.Advice == scan.Replace {
+			_, w.Obstacle = all.decide(w)
+			w.Rewritable = w.Obstacle == ""
+		}
+	}
+}
+
+// decide returns the change, or the obstacle to one.
+func (all indexes) decide(w *scan.Wait) (change, string) {
+	if obstacle := ownObstacle(w); obstacle != "" {
+		return change{}, obstacle
+	}
+	m := all.of(w.Block.File.Module)
+	if obstacle := m.obstacle(); obstacle != "" {
+		return change{}, obstacle
+	}
+	if m.declared[w.Block.Address()] > 1 {
+		return change{}, "An override file or another block declares it too."
+	}
+	if reader := all.deferredByCaller(m.Module, map[*scan.Module]bool{}); reader != nil {
+		return change{}, reader.Address() + " in " + reader.File.Path + " depends on this whole module, so a new gate would defer data sources and could replace their users."
+	}
+
+	c := change{Wait: w, name: freeName(w, m.taken), keepsSleep: m.cannotMove(w)}
+	if obstacle := c.weighUses(m); obstacle != "" {
+		return change{}, obstacle
+	}
+	if w.Proposal.OnDestroy && c.keepsSleep {
+		return change{}, "The sleep has to stay, so add the gate above it and then remove destroy_duration yourself."
+	}
+	c.fixedTriggers = c.fixedTriggers && !c.keepsSleep
+
+	gate, err := parse(c.gate(), "the gate")
+	if err != nil {
+		return change{}, "The proposed gate does not parse."
+	}
+	downstream := m.downstream(w.Block.Address())
+	for _, found := range references(gate) {
+		if downstream[found.address] {
+			return change{}, "The gate would read " + found.address + ", which would have to wait for the gate."
+		}
+	}
+	return c, ""
+}
+
+// ownObstacle is one that shows in the wait itself.
+func ownObstacle(w *scan.Wait) string {
+	block := w.Block
+	switch {
+	case w.Proposal == nil || block == nil:
+		return "No gate is proposed for it."
+	case w.Proposal.Missing != "":
+		return w.Proposal.Missing
+	case len(block.Labels) != 2 || block.Labels[0] != "time_sleep":
+		return "A local-exec may do more than wait, so it must be removed by hand."
+	case block.File.IsJSON:
+		return "It is in a JSON file."
+	case block.File.IsOverride:
+		return "It is in an override file."
+	case !hclsyntax.ValidIdentifier(block.Labels[1]):
+		return "Its name is not valid."
+	}
+	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
+		if !slices.Contains(durations, name) && !slices.Contains([]string{"count", "for_each", "triggers", "depends_on"}, name) {
+			return "It sets " + name + ", which a gate cannot take over."
+		}
+	}
+	for i, inner := range block.Body.Blocks {
+		if inner.Type != "lifecycle" || i > 0 {
+			return "It has a " + inner.Type + " block, which a gate cannot take over."
+		}
+	}
+	if dependsOn := block.Attribute("depends_on"); dependsOn != nil {
+		if _, ok := dependsOn.(*hclsyntax.TupleConsExpr); !ok {
+			return "Its depends_on is not a list."
+		}
+	}
+	return ""
+}
+
+// cannotMove says that the sleep must stay, whoever refers to it.
+func (m *index) cannotMove(w *scan.Wait) bool {
+	losesWait := w.WaitsOnDestroy
+	if w.Proposal.OnDestroy {
+		losesWait = w.Block.Attribute("create_duration") != nil && (w.CreateSeconds == nil || *w.CreateSeconds > 0)
+	}
+	// A moved gate has to take its arguments from its first update, and it has no durations to ignore.
+	ignores := slices.ContainsFunc(ignoredBy(w.Block.Block), func(name string) bool { return name != "triggers" })
+	isOtherProvider := m.sources["time"] != "" && !isSource(m.sources["time"], "hashicorp/time")
+	return w.Defers || losesWait || ignores || isOtherProvider || strings.Contains(m.tests, w.Block.Address())
+}
+
+// weighUses chooses the form in which all that refers to the sleep keeps its value, or returns an obstacle.
+func (c *change) weighUses(m *index) string {
+	uses := slices.Clone(m.uses[c.Block.Address()])
+	for _, found := range references(c.Block.Block) {
+		if found.address == "self" {
+			uses = append(uses, use{reference: found, block: c.Block})
+		}
+	}
+	for _, u := range uses {
+		file, steps, isInstance := u.block.File, u.steps, true
+		if c.instanceSteps() > 0 && u.address != "self" {
+			steps, isInstance = steps[min(1, len(steps)):], len(steps) > 0
+		}
+		switch {
+		case file.IsJSON || file.IsOverride:
+			return filepath.Base(file.Path) + " refers to it, and JSON and override files are not rewritten."
+		case len(steps) > 0 && slices.Contains(durations, steps[0]):
+			return "The code at " + position(file, u.name) + " reads its " + steps[0] + ", which a gate does not have."
+		case u.odd || u.block.Type == "import" || u.block.Type == "removed":
+			c.keepsSleep = true
+		case u.block.Type == "moved":
+			// A move to the sleep chains with ours. One between its instances would start where ours does.
+			c.keepsSleep = c.keepsSleep || u.argument == "from"
+		case u.argument == "depends_on":
+		case len(steps) == 0 && u.argument == "replace_triggered_by" && isInstance:
+			// It is pointed at the gate's id.
+		case len(steps) == 0 || steps[0] != "id" && steps[0] != "triggers":
+			// A gate as a whole is a different value.
+			c.keepsSleep = true
+		case steps[0] == "triggers" && len(steps) == 1:
+			c.fixedTriggers = true
+		}
+	}
+	return ""
+}
+
+func position(file *scan.File, at hcl.Range) string {
+	return fmt.Sprintf("%s:%d", filepath.Base(file.Path), at.Start.Line)
+}

@@ -1,0 +1,183 @@
+package rewrite
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/scan"
+)
+
+// Draft is the gate that would take a wait's place, formatted, for a person to finish. It is empty if none is proposed.
+func Draft(w *scan.Wait) string {
+	if w.Proposal == nil || w.Block == nil || len(w.Block.Labels) != 2 {
+		return ""
+	}
+	return change{Wait: w, name: freeName(w, takenIn(w.Block.File.Module)), keepsSleep: true}.gate()
+}
+
+// part is an argument or a nested block, with the comments above it, in it and after it.
+type part struct {
+	at                   hcl.Range
+	text                 string
+	above, inside, after string
+}
+
+func (p *part) String() string {
+	if p == nil {
+		return ""
+	}
+	return p.above + p.text + p.after + "\n"
+}
+
+// partsOf takes a block apart. The last result is the comments that follow all the parts.
+func partsOf(block *scan.Block, withComments bool) (map[string]*part, string) {
+	parts := map[string]*part{}
+	for name, attribute := range block.Body.Attributes {
+		parts[name] = &part{at: attribute.Range()}
+	}
+	for _, inner := range block.Body.Blocks {
+		parts[inner.Type] = &part{at: inner.Range()}
+	}
+	ordered := slices.SortedFunc(maps.Values(parts), func(a, b *part) int { return a.at.Start.Byte - b.at.Start.Byte })
+	for _, p := range ordered {
+		p.text = string(p.at.SliceBytes(block.File.Source))
+	}
+	if !withComments {
+		return parts, ""
+	}
+
+	last := &part{at: block.CloseBraceRange}
+	ordered = append(ordered, last)
+	tokens, _ := hclsyntax.LexConfig(block.Range().SliceBytes(block.File.Source), "", block.Range().Start) // It has been parsed.
+	for _, token := range tokens {
+		if token.Type != hclsyntax.TokenComment {
+			continue
+		}
+		comment, at := strings.TrimRight(string(token.Bytes), "\r\n"), token.Range.Start
+		next := slices.IndexFunc(ordered, func(p *part) bool { return p.at.End.Byte > at.Byte })
+		switch {
+		case ordered[next].at.ContainsOffset(at.Byte):
+			ordered[next].inside += comment + "\n"
+		case next > 0 && ordered[next-1].at.End.Line == at.Line:
+			ordered[next-1].after += " " + comment
+		default:
+			ordered[next].above += comment + "\n"
+		}
+	}
+	return parts, last.above
+}
+
+// gate is the new block, with LF line ends. It takes the sleep's comments only if it takes the sleep's place.
+func (c change) gate() string {
+	parts, closing := partsOf(c.Block, !c.keepsSleep)
+	body := ""
+	for _, name := range durations {
+		if p := parts[name]; p != nil {
+			body += p.above + p.inside
+			if p.after != "" {
+				body += p.after + "\n"
+			}
+		}
+	}
+	body += strings.TrimSpace(c.Proposal.Body)
+
+	dependsOn, lifecycle := parts["depends_on"].String(), parts["lifecycle"].String()
+	if !slices.Contains([]string{"time_sleep", "null_resource", "terraform_data"}, c.Block.Labels[0]) {
+		// The provisioner ran after its own resource was made.
+		dependsOn = "depends_on = [" + c.Block.Address() + "]"
+		delete(parts, "triggers")
+	}
+	if c.keepsSleep {
+		lifecycle = ""
+		if replacedBy := lifecycleArgument(c.Block.Block, "replace_triggered_by"); replacedBy != nil {
+			lifecycle = "lifecycle {\nreplace_triggered_by = " + c.Block.Text(replacedBy.Expr) + "\n}"
+		}
+	}
+
+	var sections []string
+	for _, section := range []string{parts["count"].String() + parts["for_each"].String(), body, c.triggers(parts["triggers"]), dependsOn, lifecycle, closing} {
+		if section = strings.TrimSpace(section); section != "" {
+			sections = append(sections, section+"\n")
+		}
+	}
+	return format(withLineEnd(fmt.Sprintf("resource \"%s\" \"%s\" {\n%s}\n", c.Gate, c.name, strings.Join(sections, "\n")), "\n"))
+}
+
+// triggers is the sleep's own, whose keys keep their values, with the proposal's.
+func (c change) triggers(own *part) string {
+	expression := c.Block.Attribute("triggers")
+	object, _ := expression.(*hclsyntax.ObjectConsExpr)
+	keys, values := map[string]bool{}, map[string]bool{}
+	if object != nil {
+		for _, item := range object.Items {
+			keys[literal(item.KeyExpr)], values[c.Block.Text(item.ValueExpr)] = true, true
+		}
+	}
+	added := ""
+	for _, key := range slices.Sorted(maps.Keys(c.Proposal.Triggers)) {
+		if value := c.Proposal.Triggers[key]; !values[value] && !c.fixedTriggers {
+			key = firstFree(key, func(key string) bool { return keys[key] })
+			keys[key] = true
+			added += objectKey(key) + " = " + value + "\n"
+		}
+	}
+	if added == "" {
+		return own.String()
+	}
+	if own == nil {
+		return "triggers = {\n" + added + "}"
+	}
+	merged := "merge({\n" + added + "}, " + c.Block.Text(expression) + ")"
+	if object != nil {
+		text := c.Block.Text(object)
+		merged = spliced(text, appending(text, 1, len(text)-1, "", added, "\n"))
+	}
+	return own.above + own.text[:expression.Range().Start.Byte-own.at.Start.Byte] + merged + own.after
+}
+
+func objectKey(key string) string {
+	if hclsyntax.ValidIdentifier(key) && key != "for" {
+		return key
+	}
+	return string(hclwrite.TokensForValue(cty.StringVal(key)).Bytes())
+}
+
+func firstFree(name string, isTaken func(string) bool) string {
+	free := name
+	for n := 2; isTaken(free); n++ {
+		free = fmt.Sprintf("%s_%d", name, n)
+	}
+	return free
+}
+
+// takenIn has the module's addresses, and the ones that it has moved away from or removed.
+func takenIn(module *scan.Module) map[string]bool {
+	taken := map[string]bool{}
+	for _, block := range module.Blocks {
+		taken[block.Address()] = true
+		if block.Type == "moved" || block.Type == "removed" {
+			for _, found := range references(block.Block) {
+				taken[found.address] = true
+			}
+		}
+	}
+	return taken
+}
+
+// freeName leaves the name of another sleep to that sleep's gate.
+func freeName(w *scan.Wait, taken map[string]bool) string {
+	own := w.Block.Labels[1]
+	if !hclsyntax.ValidIdentifier(own) {
+		own = "this"
+	}
+	return firstFree(own, func(name string) bool {
+		return taken[w.Gate+"."+name] || name != own && taken["time_sleep."+name]
+	})
+}
