@@ -24,13 +24,37 @@ builds:
     id: others
     targets: [darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
     skip: '{{ ne .Env.DIST_ONLY "" }}'
+  - &command
+    <<: *build
+    id: command_linux_amd64
+    main: ./cmd/readiness
+    binary: readiness
+    ldflags: ["-s -w -X main.version={{ .Version }}"]
+  - <<: *command
+    id: command_linux_arm64
+    targets: [linux_arm64]
+    skip: '{{ not (contains "linux_arm64" .Env.DIST_ONLY) }}'
+  - <<: *command
+    id: command_others
+    targets: [darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
+    skip: '{{ ne .Env.DIST_ONLY "" }}'
 
 archives:
-  - formats: [zip]
+  - id: provider
+    ids: [linux_amd64, linux_arm64, others]
+    formats: [zip]
     name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     files: [LICENSE]
+  - id: command
+    ids: [command_linux_amd64, command_linux_arm64, command_others]
+    formats: [tar.gz]
+    format_overrides: [{ goos: windows, formats: [zip] }]
+    name_template: "readiness_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE]
 
+# A registry takes what the sums list for the provider, so the command stays out of them.
 checksum:
+  ids: [provider]
   name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
   extra_files: &manifest
     - glob: terraform-registry-manifest.json

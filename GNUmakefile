@@ -7,6 +7,10 @@ PLATFORM := $(shell go env GOOS)_$(shell go env GOARCH)
 MIRROR   := $(CURDIR)/bin/mirror
 MAX_SIZE := 40000000
 
+# The command, and where make install puts it.
+COMMAND := readiness$(shell go env GOEXE)
+BINDIR  ?= $(HOME)/.local/bin
+
 # More flags for go test, such as -race or -run.
 TESTFLAGS ?=
 GOTEST     = go test -count=1 -parallel=4 -timeout=60m $(TESTFLAGS)
@@ -25,12 +29,16 @@ endef
 
 build:
 	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=$(ADDRESS)' -o bin/$(BINARY) .
+	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(COMMAND) ./cmd/readiness
 	@rm -rf "$(MIRROR)"
 	@$(call place,$(MIRROR))
 
 install: build
 	@$(call place,$(HOME)/.terraform.d/plugins)
 	@echo 'Installed $(VERSION). Use it with: source = "$(SOURCE)"'
+	@mkdir -p "$(BINDIR)" && rm -f "$(BINDIR)/$(COMMAND)" && cp bin/$(COMMAND) "$(BINDIR)/$(COMMAND)"
+	@echo "Installed the command as $(BINDIR)/$(COMMAND)."
+	@case ":$$PATH:" in *":$(BINDIR):"*) ;; *) echo "That folder is not on your PATH. Add it, or choose another with BINDIR=." ;; esac
 
 demo: build
 	go build -o bin/simulator ./internal/cmd/simulator
@@ -75,7 +83,9 @@ check-docs: docs
 	@test -z "$$(git status --porcelain docs)" || { git status --short docs; echo "docs/ is stale: commit what make docs wrote"; exit 1; }
 
 check-size: build
-	@size=$$(wc -c <bin/$(BINARY)) && echo "The binary has $$size bytes, of at most $(MAX_SIZE)." && test $$size -lt $(MAX_SIZE)
+	@for binary in bin/$(BINARY) bin/$(COMMAND); do \
+	  size=$$(wc -c <$$binary) && echo "$$binary has $$size bytes, of at most $(MAX_SIZE)." && test $$size -lt $(MAX_SIZE) || exit; \
+	done
 
 dist:
 	$(GORELEASER) --snapshot $(if $(GPG_FINGERPRINT),,--skip=sign)

@@ -18,6 +18,8 @@ const (
 	AsAction
 	// AsEphemeral waits on every plan and apply, so it may change nothing.
 	AsEphemeral
+	// AsCommand runs the wait that the gate is for, with no state, and has one timeout in place of the block.
+	AsCommand
 )
 
 // Config is a gate's configuration or state, parsed.
@@ -28,6 +30,7 @@ type Config struct {
 	Results  config.Results
 	Problems config.Problems
 
+	form   Form
 	timing timing
 	rules  rules
 }
@@ -44,7 +47,7 @@ func (c *Config) arguments(form Form) []config.Argument {
 
 // Read parses and validates an object, which may hold unknown values and results. It makes no request.
 func (d *Definition) Read(object cty.Value, form Form) *Config {
-	c := &Config{Definition: d, Spec: d.New(), Results: config.Results{}}
+	c := &Config{Definition: d, Spec: d.New(), Results: config.Results{}, form: form}
 	values := object.AsValueMap()
 	for _, output := range d.AllOutputs() {
 		if value, found := values[output.Name]; found {
@@ -59,6 +62,9 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 			argument.Errorf("it writes, and an ephemeral gate also runs during every plan. Remove it, or use the readiness_%s resource", d.Name)
 		}
 	}
+	if form == AsCommand {
+		c.Problems = slices.DeleteFunc(c.Problems, func(p config.Problem) bool { return p.Summary == savedCredential })
+	}
 
 	var checkNames []string
 	if !root.HasUnknown() && c.Problems.Err() == nil {
@@ -67,6 +73,14 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 	c.validateTiming(form)
 	c.rules.validate(checkNames)
 	return c
+}
+
+// MainOperation is the wait that the gate is for, where there is no state.
+func (c *Config) MainOperation() Operation {
+	if c.Spec.Lifecycle() == WaitsOnDestroy {
+		return Delete
+	}
+	return Invoke
 }
 
 // JustMoved is true of a gate's state from its move from a time_sleep until its first wait has passed.

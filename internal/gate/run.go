@@ -23,6 +23,8 @@ type Outcome struct {
 	Warnings []Message
 	// Failure is nil if the gate opened.
 	Failure *Message
+	// NotStarted says that the failure lies in the arguments or settings, and that nothing was asked.
+	NotStarted bool
 }
 
 // Run blocks until the operation's wait ends. progress may be nil.
@@ -34,7 +36,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	request.Rules = c.ruleSet(env.Secrets)
 	job, err := c.prepare(op, request)
 	if err != nil {
-		return Outcome{Failure: &Message{headline + ": cannot start waiting", config.Sentence(env.Secrets.Clean(err.Error()))}}
+		return Outcome{NotStarted: true, Failure: &Message{headline + ": cannot start waiting", config.Sentence(env.Secrets.Clean(err.Error()))}}
 	}
 
 	report := wait.Report{Outcome: wait.Opened, Ended: time.Now()}
@@ -58,7 +60,11 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	if report.Outcome != wait.Opened {
 		outcome.Failure = &Message{report.Headline(headline), report.Detail()}
 		if op == Delete && c.Spec.Lifecycle() == WaitsOnDestroy {
-			result.Advice = strings.TrimSpace(result.Advice + " " + skipAdvice)
+			advice := skipAdvice
+			if c.form == AsCommand {
+				advice = howToSkip
+			}
+			result.Advice = strings.TrimSpace(result.Advice + " " + advice)
 		}
 		if result.Advice != "" {
 			outcome.Failure.Detail += "\n\n" + env.Secrets.Clean(result.Advice)

@@ -127,11 +127,13 @@ func (h *Headers) Validate() {
 	}
 }
 
+const savedCredential = "A credential will be saved in state" //nolint:gosec // It is a headline.
+
 // ValidateSaved is Validate for headers that are saved in state.
 func (h *Headers) ValidateSaved(advice string) {
 	h.Validate()
 	if h.Header()["Authorization"] != nil {
-		h.Warn("A credential will be saved in state", h.Path().String()+" holds an Authorization header. "+advice)
+		h.Warn(savedCredential, h.Path().String()+" holds an Authorization header. "+advice)
 	}
 }
 

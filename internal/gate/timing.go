@@ -27,6 +27,8 @@ type timing struct {
 	polling, timeouts                        config.Node
 	minInterval, maxInterval, attemptTimeout duration
 	create, update, destroy, invoke          duration
+	// only is the command's timeout, whatever the operation.
+	only duration
 }
 
 func (t *timing) arguments(d *Definition, form Form) []config.Argument {
@@ -42,6 +44,10 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 			config.String(&t.create, "create", config.PositiveDuration, "The same, so that a resource's block can be copied."),
 		}
 	}
+	limit := config.Block(&t.timeouts, "timeouts", "How long to wait.", timeouts...)
+	if form == AsCommand {
+		limit = config.String(&t.only, "timeout", config.PositiveDuration, "How long to wait. Defaults to `"+timeout+"`.")
+	}
 	return []config.Argument{
 		config.String(&t.stableFor, "stable_for", config.Duration,
 			"How long every check must keep passing. Defaults to `"+config.FormatDuration(d.StableFor)+"`"+d.StableForNote+".").Changing(config.UpdateOnly),
@@ -50,13 +56,15 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 			config.String(&t.maxInterval, "max_interval", config.PositiveDuration, "The longest pause. Defaults to `5s`."),
 			config.String(&t.attemptTimeout, "attempt_timeout", config.PositiveDuration, "The time limit of one attempt. Defaults to `30s`."),
 		).Changing(config.UpdateOnly),
-		config.Block(&t.timeouts, "timeouts", "How long to wait.", timeouts...).Changing(config.UpdateOnly),
+		limit.Changing(config.UpdateOnly),
 	}
 }
 
 // timeout is the argument that limits an operation.
 func (t *timing) timeout(op Operation) duration {
 	switch {
+	case t.only.Path() != nil:
+		return t.only
 	case op == Delete:
 		return t.destroy
 	case op == Update && !t.update.IsNull():
@@ -97,7 +105,7 @@ func (c *Config) validateTiming(form Form) {
 	}
 	operations := []Operation{Create, Update, Delete}
 	if form != AsResource {
-		operations = []Operation{Invoke}
+		operations = []Operation{c.MainOperation()}
 	}
 	for _, op := range operations {
 		limit, known := c.Timeout(op)

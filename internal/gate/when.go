@@ -2,7 +2,10 @@ package gate
 
 import "terraform-provider-readiness/internal/config"
 
-const skipAdvice = "Nothing above the gate was destroyed, and a second destroy resumes. To go on without waiting, set READINESS_SKIP_DRAIN=true."
+const (
+	howToSkip  = "To go on without waiting, set READINESS_SKIP_DRAIN=true."
+	skipAdvice = "Nothing above the gate was destroyed, and a second destroy resumes. " + howToSkip
+)
 
 // WaitSkipped is Definition.Skipped for a gate that has When.
 const WaitSkipped = "The wait on destroy was skipped. skip_drain or READINESS_SKIP_DRAIN is set, so what this gate waits for may not have happened yet."

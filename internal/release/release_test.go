@@ -73,6 +73,8 @@ func deadEnd(t *testing.T) (*sim.Server, string) {
 func TestInstallServesEachCLIWithAPlainInit(t *testing.T) {
 	home := "HOME=" + t.TempDir()
 	run(t, testenv.Repository(), []string{home}, "make", "install")
+	installed := filepath.Join(strings.TrimPrefix(home, "HOME="), ".local", "bin", "readiness")
+	testenv.Contains(t, run(t, "", nil, installed, "--version"), "readiness version 0.")
 	for _, cli := range []string{"terraform", "tofu", "terraform-oldest"} {
 		t.Run(cli, func(t *testing.T) {
 			config, variables := smoke(t)
@@ -111,6 +113,11 @@ func TestDistIsSignedAndInstalls(t *testing.T) {
 		testenv.Contains(t, string(read("SHA256SUMS")), fmt.Sprintf("%x %s", sha256.Sum256(read(name)), prefix+name))
 	}
 	testenv.Contains(t, string(read("manifest.json")), `"protocol_versions": ["6.0"]`)
+	testenv.Equal(t, strings.Count(string(read("SHA256SUMS")), "\n"), 2)
+
+	unpacked := t.TempDir()
+	run(t, unpacked, nil, "tar", "-xzf", filepath.Join(dist, "readiness_0.9.9_"+platform+".tar.gz"))
+	testenv.Contains(t, run(t, "", nil, filepath.Join(unpacked, "readiness"), "--version"), "readiness version 0.9.9")
 
 	mirror := t.TempDir()
 	packed := filepath.Join(mirror, "registry.terraform.io", "readiness", "readiness")

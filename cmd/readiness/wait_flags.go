@@ -1,0 +1,242 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/gate"
+)
+
+// texts is a flag that keeps all it is given. Set never fails, since pflag would quote the value in its error.
+type texts struct {
+	kind  string
+	given []string
+}
+
+func (t *texts) String() string { return "" }
+func (t *texts) Type() string   { return t.kind }
+func (t *texts) Set(text string) error {
+	t.given = append(t.given, text)
+	return nil
+}
+
+// input is an argument with its flags. Only a secret has files and variables.
+type input struct {
+	config.Argument
+	flag                     string
+	direct, files, variables texts
+}
+
+type inputs []*input
+
+func flagName(argument string) string { return strings.ReplaceAll(argument, "_", "-") }
+
+// stem is a secret's flag without the mark of a write-only argument.
+func (in *input) stem() string { return strings.TrimSuffix(in.flag, "-wo") }
+
+func (in *input) isStructured() bool { return in.Nesting != config.NotNested || in.Type.IsMapType() }
+
+func (in *input) isList() bool {
+	return in.Nesting == config.NestedObjects || in.Nesting == config.NestedBlocks || in.Type.IsListType()
+}
+
+func addFlags(cmd *cobra.Command, arguments []config.Argument) (all inputs) {
+	for _, argument := range arguments {
+		all = append(all, addFlag(cmd, flagName(argument.Name), argument))
+	}
+	return all
+}
+
+// addSettingFlags adds the provider block. Each setting answers to --provider-NAME, and to --NAME unless the gate has taken that.
+func addSettingFlags(cmd *cobra.Command) (all inputs) {
+	for _, argument := range new(gate.Settings).Arguments() {
+		name := flagName(argument.Name)
+		switch {
+		case argument.Name == "skip_drain": // Not running the command does the same.
+		case cmd.Flags().Lookup(name) != nil:
+			all = append(all, addFlag(cmd, "provider-"+name, argument))
+		default:
+			in := addFlag(cmd, name, argument)
+			cmd.Flags().VarPF(&in.direct, "provider-"+name, "", "").Hidden = true
+			all = append(all, in)
+		}
+	}
+	return all
+}
+
+func addFlag(cmd *cobra.Command, name string, argument config.Argument) *input {
+	in := &input{Argument: argument, flag: name}
+	add := func(target *texts, name, kind, usage string) *pflag.Flag {
+		target.kind = kind
+		flag := cmd.Flags().VarPF(target, name, "", usage)
+		if !strings.HasSuffix(name, "-file") {
+			_ = cmd.RegisterFlagCompletionFunc(name, cobra.NoFileCompletions) // It fails only for a flag that is not there.
+		}
+		return flag
+	}
+	kind, usage := in.help()
+	direct := add(&in.direct, name, kind, usage)
+	if in.Type == cty.Bool {
+		direct.NoOptDefVal, direct.DefValue = "true", "false"
+	}
+	if in.IsSensitive {
+		// The flags that a user would try for the secret itself exist, so that they are refused with advice.
+		direct.Hidden = !in.isStructured()
+		if in.stem() != name {
+			add(&in.direct, in.stem(), kind, "").Hidden = true
+		}
+		add(&in.files, in.stem()+"-file", "path", usage+" Read from this file.")
+		add(&in.variables, in.stem()+"-env", "name", "The same, read from the variable of this name.")
+	}
+	return in
+}
+
+func (in *input) help() (kind, usage string) {
+	// pflag takes a word in backquotes for the name of the value.
+	usage = strings.ReplaceAll(forCommand.Replace(in.Description), "`", "")
+	if in.IsRequired {
+		usage += " Required."
+	}
+	if in.Nesting != config.NotNested {
+		usage += " Keys: " + keysOf(in.Fields()) + "."
+	}
+	switch {
+	case in.isStructured() && in.isList():
+		return "hcl", usage + " May be repeated."
+	case in.isStructured():
+		return "hcl", usage
+	case in.isList():
+		return "list", usage
+	}
+	return in.Type.FriendlyName(), usage
+}
+
+func keysOf(fields []config.Argument) string {
+	names := config.Names(fields)
+	for i, field := range fields {
+		switch {
+		case field.Nesting != config.NotNested:
+			names[i] += " { " + keysOf(field.Fields()) + " }"
+		case field.IsSensitive:
+			names[i] += " (secret)"
+		case field.IsRequired:
+			names[i] += " (required)"
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// wrappedUsage is no template, which would keep the linker from dropping the unused methods of the cloud SDKs.
+func wrappedUsage(cmd *cobra.Command) error {
+	_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExample:\n%s\n\nFlags:\n%s", cmd.UseLine(), cmd.Example, cmd.Flags().FlagUsagesWrapped(120))
+	return err
+}
+
+// withoutValue replaces the errors in which pflag quotes a whole word, such as -token=SECRET.
+func withoutValue(cmd *cobra.Command, err error) error {
+	var unknown *pflag.NotExistError
+	var syntax *pflag.InvalidSyntaxError
+	if errors.As(err, &syntax) || (errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "") {
+		err = errors.New("a flag starts with two hyphens, as in --timeout")
+	}
+	return fmt.Errorf("%w. See %s --help", err, cmd.CommandPath())
+}
+
+// values gives the arguments that have a flag on the command line, and notes their secrets.
+func (all inputs) values(found *secrets) (map[string]cty.Value, error) {
+	values := map[string]cty.Value{}
+	var failures []error
+	for _, in := range all {
+		if len(slices.Concat(in.direct.given, in.files.given, in.variables.given)) == 0 {
+			continue
+		}
+		value, err := in.value()
+		if err == nil {
+			err = found.collect(in.Argument, value, "--"+in.flag)
+		}
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		values[in.Name], _ = value.UnmarkDeep()
+	}
+	return values, errors.Join(failures...)
+}
+
+func (in *input) value() (value cty.Value, err error) {
+	name, count := in.flag, len(in.direct.given)+len(in.files.given)+len(in.variables.given)
+	switch {
+	case in.IsSensitive && count > 1:
+		err = fmt.Errorf("give the secret once, with --%[1]s-file or --%[1]s-env", in.stem())
+	case len(in.files.given) > 0:
+		name = in.stem() + "-file"
+		value, err = in.secret(readFile(in.files.given[0]))
+	case len(in.variables.given) > 0:
+		name = in.stem() + "-env"
+		value, err = in.secret(readVariable(in.variables.given[0]))
+	case in.IsSensitive && !in.isStructured():
+		err = fmt.Errorf("a secret on the command line is visible to other processes. Use --%[1]s-file or --%[1]s-env", in.stem())
+	case in.isList():
+		value, err = in.list()
+	case count > 1:
+		err = errors.New("it is given more than once. Keep one")
+	case in.isStructured():
+		value, err = parseNested(in.direct.given[0])
+	default:
+		value = cty.StringVal(in.direct.given[0])
+	}
+	if err != nil {
+		return value, fmt.Errorf("--%s: %w", name, err)
+	}
+	return value, nil
+}
+
+func (in *input) secret(text string, err error) (cty.Value, error) {
+	value := cty.StringVal(text)
+	if err == nil && in.isStructured() {
+		value, err = parseNested(text)
+	}
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return value.Mark(fromOutside{}), nil
+}
+
+// list joins what each use of the flag gives.
+func (in *input) list() (cty.Value, error) {
+	var items []cty.Value
+	for _, text := range in.direct.given {
+		if !in.isStructured() {
+			items = append(items, splitList(text)...)
+			continue
+		}
+		value, err := parseNested(text)
+		if err != nil {
+			return cty.NilVal, err
+		}
+		if value.Type().IsTupleType() && !value.IsNull() && !value.IsMarked() {
+			items = append(items, value.AsValueSlice()...)
+		} else {
+			items = append(items, value)
+		}
+	}
+	return cty.TupleVal(items), nil
+}
+
+// splitList keeps an empty element, which is usually an unset variable, for the gate to refuse.
+func splitList(text string) (items []cty.Value) {
+	if text == "" {
+		return nil
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		items = append(items, cty.StringVal(strings.TrimSpace(item)))
+	}
+	return items
+}
