@@ -1,0 +1,75 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+	"terraform-provider-readiness/internal/wait"
+)
+
+func TestTheBuiltCommand(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "readiness")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, ".")
+	build.Env = append(os.Environ(), testenv.GoEnv()...)
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	start := func(t *testing.T, ws *sim.Workspace, more ...string) (*exec.Cmd, *bytes.Buffer) {
+		var said bytes.Buffer
+		cmd := exec.CommandContext(t.Context(), binary,
+			append([]string{"wait", "workspace", "--host", ws.URL, "--ca-file", testenv.RootFile, "--stable-for=0s"}, more...)...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "DATABRICKS_TOKEN="+sim.Token), &said
+		testenv.NoError(t, cmd.Start())
+		return cmd, &said
+	}
+	status := func(cmd *exec.Cmd) int {
+		_ = cmd.Wait() // The status says it all.
+		return cmd.ProcessState.ExitCode()
+	}
+	// withCanary leaves the command waiting for the reply to a write that has happened.
+	withCanary := func(t *testing.T, ws *sim.Workspace) (*exec.Cmd, *bytes.Buffer) {
+		ws.Script("POST /api/2.0/global-init-scripts", sim.Always(sim.After(sim.Hang)))
+		cmd, said := start(t, ws, "--canaries=global_init_script")
+		testenv.Eventually(t, "the canary", func() bool { return len(ws.Written()) > 0 })
+		return cmd, said
+	}
+
+	t.Run("exit status", func(t *testing.T) {
+		for flag, want := range map[string]int{"--json": 0, "--checks=jbos": 2} {
+			cmd, _ := start(t, testenv.Workspace(t), flag)
+			testenv.Equal(t, status(cmd), want)
+		}
+	})
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		t.Run(signal.String()+" removes the canary", func(t *testing.T) {
+			t.Parallel()
+			ws := testenv.Workspace(t)
+			cmd, said := withCanary(t, ws)
+			testenv.NoError(t, cmd.Process.Signal(signal))
+			testenv.Equal(t, status(cmd), 1)
+			testenv.Contains(t, said.String(), "Workspace not ready: cancelled after")
+			testenv.Equal(t, len(ws.Written()), 0)
+		})
+	}
+	t.Run("a second signal does not wait for the cleanup", func(t *testing.T) {
+		t.Parallel()
+		ws := testenv.Workspace(t)
+		cmd, said := withCanary(t, ws)
+		ws.Script("DELETE /", sim.Always(sim.Hang))
+		testenv.NoError(t, cmd.Process.Signal(os.Interrupt))
+		time.Sleep(min(time.Second, wait.CleanupTimeout/2))
+		testenv.NoError(t, cmd.Process.Signal(os.Interrupt))
+		testenv.Equal(t, status(cmd), 1)
+		testenv.Lacks(t, said.String(), "cancelled after")
+		testenv.Equal(t, len(ws.Written()), 1)
+	})
+}
