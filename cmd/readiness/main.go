@@ -36,7 +36,7 @@ func newRoot(network probe.Network) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newWait(network))
+	root.AddCommand(newScan(), newWait(network))
 	return root
 }
 

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/report"
+	"terraform-provider-readiness/internal/scan/rewrite"
+)
+
+const exitFindings exitCode = 1
+
+var scanFormats = []string{"text", "json", "sarif"}
+
+type scanOptions struct {
+	format             string
+	check, diff, write bool
+}
+
+func newScan() *cobra.Command {
+	var options scanOptions
+	command := &cobra.Command{
+		Use:   "scan [DIR...]",
+		Short: "Find the sleeps in Terraform code, and say which a gate can replace",
+		Long: fmt.Sprintf(`Finds every time_sleep, and every local-exec that sleeps or polls, and advises
+whether to replace, delete or keep it. It also finds mistakes in the use of gates.
+
+It reads the .tf, .tofu, .tf.json and .tofu.json files under the folders, or under
+the current one, and needs no credentials, init or network. It skips caches such
+as .terraform, and follows a link to a folder only if you name it or a module
+calls it. A file over %d MiB, or nested over %d levels deep, is a problem.
+
+The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, scan.MaxFileBytes>>20, scan.MaxNesting),
+		Example: "  readiness scan\n  readiness scan --diff modules > gates.patch\n  readiness scan --check --format sarif > readiness.sarif",
+		RunE: func(command *cobra.Command, dirs []string) error {
+			err := options.run(command.OutOrStdout(), command.ErrOrStderr(), dirs)
+			if err == nil || errors.Is(err, exitFindings) {
+				return err
+			}
+			return errors.New(report.Printable(err.Error())) // It can hold a file's name.
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.format, "format", "text", "text, json or sarif")
+	flags.BoolVar(&options.check, "check", false, "exit 1 if there is a problem, or any advice but keep")
+	flags.BoolVar(&options.diff, "diff", false, "print a patch, with the text report on standard error")
+	flags.BoolVar(&options.write, "write", false, "rewrite the files")
+	// This fails only if the flag is missing.
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(scanFormats, cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
+
+func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
+	if !slices.Contains(scanFormats, o.format) {
+		return fmt.Errorf("--format %q is not known. The choices are text, json and sarif", o.format)
+	}
+	result, err := scanFolders(dirs)
+	if err != nil {
+		return err
+	}
+	// Standard output holds one thing: the JSON or SARIF, or else the patch, or else the text.
+	patch, text := stdout, stdout
+	if o.diff {
+		text = stderr
+	}
+	switch o.format {
+	case "json":
+		patch, text, err = stderr, stderr, report.JSON(stdout, result)
+	case "sarif":
+		patch, text, err = stderr, stderr, report.SARIF(stdout, result, version)
+	default:
+		err = report.Text(text, result, rewrite.Draft)
+	}
+	if err == nil && (o.diff || o.write) {
+		err = o.change(patch, text, result.Waits)
+	}
+	canGo := slices.ContainsFunc(result.Waits, func(wait *scan.Wait) bool { return wait.Advice != scan.Keep })
+	if err == nil && o.check && (canGo || len(result.Problems) > 0) {
+		return exitFindings
+	}
+	return err
+}
+
+func scanFolders(dirs []string) (scan.Result, error) {
+	if len(dirs) == 0 {
+		dirs = []string{"."}
+	}
+	modules, problems, err := scan.Load(dirs)
+	if err != nil {
+		return scan.Result{}, err
+	}
+	waits := slices.DeleteFunc(scan.FindWaits(modules), func(wait *scan.Wait) bool { return !wait.Block.File.Scanned })
+	rewrite.Assess(waits)
+	return scan.Result{Waits: waits, Problems: scan.SortProblems(append(problems, scan.Lint(modules)...))}, nil
+}
+
+// change prints the patch or applies it, or both.
+func (o scanOptions) change(patch, text io.Writer, waits []*scan.Wait) error {
+	edits, warnings, err := rewrite.Plan(waits)
+	if err != nil {
+		return err
+	}
+	if o.diff {
+		if err := printPatch(patch, edits); err != nil {
+			return err
+		}
+	}
+	notes := []string{"\n"}
+	if len(edits) == 0 {
+		notes = append(notes, "There is nothing to rewrite.\n")
+	}
+	if o.write {
+		if err := rewrite.Apply(edits); err != nil {
+			return err
+		}
+		for _, edit := range edits {
+			notes = append(notes, "Wrote "+report.Printable(edit.Path)+"\n")
+		}
+	}
+	for _, warning := range warnings {
+		notes = append(notes, report.Wrap("Warning: ", warning))
+	}
+	_, err = io.WriteString(text, strings.Join(notes, ""))
+	return err
+}
+
+// printPatch keeps every byte for git apply, unless a terminal would act on them.
+func printPatch(out io.Writer, edits []rewrite.Edit) error {
+	var onTerminal bool
+	if file, isFile := out.(*os.File); isFile {
+		info, err := file.Stat()
+		onTerminal = err == nil && info.Mode()&fs.ModeCharDevice != 0
+	}
+	for _, edit := range edits {
+		diff := edit.Diff()
+		if onTerminal {
+			diff = report.PrintableLines(diff)
+		}
+		if _, err := io.WriteString(out, diff); err != nil {
+			return err
+		}
+	}
+	return nil
+}

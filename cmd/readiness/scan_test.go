@@ -1,0 +1,99 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+const vaultWithSleep = `data "azurerm_client_config" "current" {}
+
+resource "azurerm_key_vault" "this" {}
+
+resource "azurerm_role_assignment" "this" {
+  scope                = azurerm_key_vault.this.id
+  role_definition_name = "Key Vault Secrets Officer"
+  principal_id         = data.azurerm_client_config.current.object_id
+}
+
+resource "time_sleep" "role" {
+  create_duration = "90s"
+  depends_on      = [azurerm_role_assignment.this]
+}
+
+resource "azurerm_key_vault_secret" "this" {
+  key_vault_id = azurerm_key_vault.this.id
+  depends_on   = [time_sleep.role]
+}
+`
+
+func scanWith(t *testing.T, wantStatus int, arguments ...string) (stdout, stderr string) {
+	t.Helper()
+	var out, errOut strings.Builder
+	root := newRoot(testenv.Network())
+	root.SetArgs(append([]string{"scan"}, arguments...))
+	root.SetOut(&out)
+	root.SetErr(&errOut)
+	if status := execute(t.Context(), root); status != wantStatus {
+		t.Fatalf("exit status %d, want %d\n%s%s", status, wantStatus, &out, &errOut)
+	}
+	return out.String(), errOut.String()
+}
+
+func enterModule(t *testing.T, source string) {
+	t.Chdir(t.TempDir())
+	testenv.NoError(t, os.WriteFile("main.tf", []byte(source), 0o600))
+}
+
+func TestScanReportsAndChecks(t *testing.T) {
+	enterModule(t, vaultWithSleep)
+	text, _ := scanWith(t, 0)
+	testenv.Contains(t, text, "main.tf:11", "replace with readiness_access_gate", "1.5 minutes of sleep would go.")
+	sarif, _ := scanWith(t, 1, "--check", "--diff", "--format", "sarif")
+	testenv.Equal(t, json.Valid([]byte(sarif)), true)
+
+	testenv.NoError(t, os.WriteFile("other.tf", nil, 0o600))
+	scanWith(t, 0, "--check", "other.tf")
+	testenv.NoError(t, os.WriteFile("other.tf", []byte("{"), 0o600))
+	scanWith(t, 0, "other.tf")
+	scanWith(t, 1, "--check", "other.tf")
+}
+
+func TestScanRefusesBadInput(t *testing.T) {
+	for argument, want := range map[string]string{"--format=xml": `"xml" is not known`, "gone\x1b[2J": `cannot scan gone\x1b[2J`} {
+		stdout, stderr := scanWith(t, 2, argument)
+		testenv.Equal(t, stdout, "")
+		testenv.Contains(t, stderr, want)
+	}
+}
+
+func TestScanPatchIsWhatWriteDoes(t *testing.T) {
+	for _, source := range []string{vaultWithSleep, "\ufeff" + strings.ReplaceAll(vaultWithSleep, "\n", "\r\n")} {
+		enterModule(t, source)
+		patch, _ := scanWith(t, 0, "--diff")
+		apply := exec.Command("git", "-c", "core.autocrlf=false", "apply")
+		apply.Stdin = strings.NewReader(patch)
+		if output, err := apply.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s\n%s", err, output, patch)
+		}
+		patched, err := os.ReadFile("main.tf")
+		testenv.NoError(t, err)
+
+		enterModule(t, source)
+		document, notes := scanWith(t, 0, "--write", "--format", "json")
+		var result scan.Result
+		testenv.NoError(t, json.Unmarshal([]byte(document), &result))
+		testenv.Equal(t, result.Waits[0].Rewritable, true)
+		testenv.Contains(t, notes, "Wrote main.tf")
+		again, _ := scanWith(t, 0, "--write", "--check")
+		testenv.Contains(t, again, "There is nothing to rewrite.")
+		written, err := os.ReadFile("main.tf")
+		testenv.NoError(t, err)
+		testenv.Equal(t, string(written), string(patched))
+	}
+}

@@ -1,0 +1,88 @@
+package report_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/report"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func draft(*scan.Wait) string { return "resource \"a\" \"b\" {\r\n  c = \"\x1b[2J\"\r\n}\r\n" }
+
+func TestText(t *testing.T) {
+	result := scan.Result{
+		Waits: []*scan.Wait{
+			{File: "a.tf", Line: 3, Address: "time_sleep.a", CreateSeconds: new(90.0), DestroySeconds: new(600.0), Advice: scan.Replace,
+				Gate: "readiness_access_gate", Cause: "role", Reason: strings.Repeat("word ", 16), Obstacle: "It is JSON."},
+			{File: "a.tf", Line: 9, Address: "time_sleep.b", DestroySeconds: new(120.0), Advice: scan.Replace, Rewritable: true,
+				Gate: "readiness_drain_gate", Proposal: &scan.Proposal{OnDestroy: true}},
+			{File: "b.tf", Line: 1, Address: "time_sleep.c", Advice: scan.Delete},
+			{File: "b.tf", Line: 5, Address: "time_sleep.d", CreateSeconds: new(600.0), Advice: scan.Keep},
+		},
+		Problems: []scan.Problem{{File: "c\n.tf", Line: 2, Message: "It is bad."}},
+	}
+	var out strings.Builder
+	testenv.NoError(t, report.Text(&out, result, draft))
+	testenv.Equal(t, out.String(), `a.tf:3
+  time_sleep.a waits 90s on create and 10m on destroy
+  Advice:  replace with readiness_access_gate
+  Cause:   role
+  Reason:  word word word word word word word word word word word word word word
+           word word
+  By hand: It is JSON.
+  Draft:
+    resource "a" "b" {
+      c = "\x1b[2J"
+    }
+
+a.tf:9
+  time_sleep.b waits 2m on destroy
+  Advice:  replace with readiness_drain_gate (--write can do it)
+
+b.tf:1
+  time_sleep.c waits for an unknown time
+  Advice:  delete
+
+b.tf:5
+  time_sleep.d waits 10m on create
+  Advice:  keep
+
+Problems
+
+c\n.tf:2
+  It is bad.
+
+Found 4 waits and 1 problem.
+2 to replace (1 with --write), 1 to delete, 1 to keep.
+3.5 minutes of sleep would go (2.0 of them on destroy), plus 1 wait of unknown
+length.
+`)
+}
+
+func TestNamesStayText(t *testing.T) {
+	const name = "a:b #?%\x1b[31m\u009b\u202e\x7f.tf"
+	result := scan.Result{
+		Waits:    []*scan.Wait{{File: name, Line: 1, Address: name, Reason: name, Advice: scan.Keep}},
+		Problems: []scan.Problem{{File: name, Line: 4, Message: name}},
+	}
+	var text, document, sarif strings.Builder
+	testenv.NoError(t, report.Text(&text, result, draft))
+	testenv.NoError(t, report.JSON(&document, result))
+	testenv.NoError(t, report.SARIF(&sarif, result, "1.0.0"))
+	testenv.Lacks(t, text.String()+document.String()+sarif.String(), "\x1b", "\u009b", "\u202e", "\x7f")
+	testenv.Contains(t, sarif.String(), `"uri": "./a:b%20%23%3F%25%1B%5B31m%C2%9B%E2%80%AE%7F.tf"`, `"level": "note"`, `"level": "error"`, `"startLine": 4`)
+	testenv.Equal(t, json.Valid([]byte(sarif.String())), true)
+	var decoded scan.Result
+	testenv.NoError(t, json.Unmarshal([]byte(document.String()), &decoded))
+	testenv.Equal(t, decoded.Problems[0], result.Problems[0])
+}
+
+func TestEmptyListsAreNotNull(t *testing.T) {
+	var out strings.Builder
+	testenv.NoError(t, report.JSON(&out, scan.Result{}))
+	testenv.NoError(t, report.SARIF(&out, scan.Result{}, "1.0.0"))
+	testenv.Contains(t, out.String(), `"waits": []`, `"problems": []`, `"results": []`)
+}

@@ -1,0 +1,170 @@
+// Package report writes a scan's result for a terminal, or as JSON or SARIF for CI.
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"terraform-provider-readiness/internal/scan"
+)
+
+const width = 80
+
+// Text writes each wait, then the problems, then the totals. draft gives the gate for a wait that cannot be rewritten.
+func Text(out io.Writer, result scan.Result, draft func(*scan.Wait) string) error {
+	var text strings.Builder
+	for _, wait := range result.Waits {
+		describe(&text, wait, draft)
+	}
+	if len(result.Problems) > 0 {
+		text.WriteString("Problems\n\n")
+	}
+	for _, problem := range result.Problems {
+		fmt.Fprintf(&text, "%s:%d\n%s\n", Printable(problem.File), problem.Line, Wrap("  ", problem.Message))
+	}
+	text.WriteString(totals(result))
+	_, err := io.WriteString(out, text.String())
+	return err
+}
+
+func describe(text *strings.Builder, wait *scan.Wait, draft func(*scan.Wait) string) {
+	fmt.Fprintf(text, "%s:%d\n", Printable(wait.File), wait.Line)
+	text.WriteString(Wrap("  ", wait.Address+" "+durations(wait)))
+	advice := string(wait.Advice)
+	if wait.Gate != "" {
+		advice += " with " + wait.Gate
+	}
+	if wait.Rewritable {
+		advice += " (--write can do it)"
+	}
+	for _, row := range [][2]string{{"Advice:", advice}, {"Cause:", wait.Cause}, {"Reason:", wait.Reason}, {"By hand:", wait.Obstacle}} {
+		if row[1] != "" {
+			text.WriteString(Wrap(fmt.Sprintf("  %-9s", row[0]), row[1]))
+		}
+	}
+	if wait.Advice == scan.Replace && !wait.Rewritable {
+		if gate := strings.TrimSpace(draft(wait)); gate != "" {
+			text.WriteString("  Draft:\n")
+			for line := range strings.Lines(PrintableLines(gate)) {
+				text.WriteString(strings.TrimRight("    "+line, " \n") + "\n")
+			}
+		}
+	}
+	text.WriteString("\n")
+}
+
+func durations(wait *scan.Wait) string {
+	var parts []string
+	if wait.CreateSeconds != nil {
+		parts = append(parts, length(*wait.CreateSeconds)+" on create")
+	}
+	if wait.DestroySeconds != nil {
+		parts = append(parts, length(*wait.DestroySeconds)+" on destroy")
+	} else if wait.WaitsOnDestroy {
+		parts = append(parts, "for an unknown time on destroy")
+	}
+	if len(parts) == 0 {
+		return "waits for an unknown time"
+	}
+	return "waits " + strings.Join(parts, " and ")
+}
+
+func length(seconds float64) string {
+	if seconds >= 120 && math.Mod(seconds, 60) == 0 {
+		return strconv.FormatFloat(seconds/60, 'f', -1, 64) + "m"
+	}
+	return strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
+}
+
+func totals(result scan.Result) string {
+	if len(result.Waits) == 0 {
+		return "Found no waits and " + count(len(result.Problems), "problem") + ".\n"
+	}
+	advised := map[scan.Advice]int{}
+	var rewritable, unknown int
+	var onCreate, onDestroy float64
+	for _, wait := range result.Waits {
+		advised[wait.Advice]++
+		if wait.Rewritable {
+			rewritable++
+		}
+		if wait.Advice == scan.Keep {
+			continue
+		}
+		// A gate takes over one of a sleep's two waits, and the other stays.
+		seconds, total := wait.CreateSeconds, &onCreate
+		if wait.Proposal != nil && wait.Proposal.OnDestroy || wait.Advice == scan.Delete && seconds == nil && wait.WaitsOnDestroy {
+			seconds, total = wait.DestroySeconds, &onDestroy
+		}
+		if seconds == nil {
+			unknown++
+		} else {
+			*total += *seconds
+		}
+	}
+	gone := fmt.Sprintf("%.1f minutes of sleep would go", (onCreate+onDestroy)/60)
+	if onDestroy > 0 {
+		gone += fmt.Sprintf(" (%.1f of them on destroy)", onDestroy/60)
+	}
+	if unknown > 0 {
+		gone += ", plus " + count(unknown, "wait") + " of unknown length"
+	}
+	return fmt.Sprintf("Found %s and %s.\n%d to replace (%d with --write), %d to delete, %d to keep.\n%s",
+		count(len(result.Waits), "wait"), count(len(result.Problems), "problem"),
+		advised[scan.Replace], rewritable, advised[scan.Delete], advised[scan.Keep], Wrap("", gone+"."))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Wrap makes the text printable and folds it after the heading, with the later lines indented as far.
+func Wrap(heading, text string) string {
+	var folded strings.Builder
+	folded.WriteString(heading)
+	column := len(heading)
+	for i, word := range strings.Fields(text) {
+		word = Printable(word)
+		size := utf8.RuneCountInString(word)
+		if i > 0 && column+1+size > width {
+			folded.WriteString("\n" + strings.Repeat(" ", len(heading)))
+			column = len(heading)
+		} else if i > 0 {
+			folded.WriteByte(' ')
+			column++
+		}
+		folded.WriteString(word)
+		column += size
+	}
+	return folded.String() + "\n"
+}
+
+// Printable spells out whatever a terminal would act on or hide: control characters, direction marks and invalid bytes.
+func Printable(text string) string { return spellOut(text, "") }
+
+// PrintableLines is Printable for code, which keeps its line breaks and tabs.
+func PrintableLines(text string) string {
+	return spellOut(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t")
+}
+
+func spellOut(text, kept string) string {
+	var printable strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		character := text[:size]
+		if r == utf8.RuneError || !unicode.IsGraphic(r) && !strings.ContainsRune(kept, r) {
+			character = strings.Trim(strconv.QuoteToASCII(character), `"`)
+		}
+		printable.WriteString(character)
+		text = text[size:]
+	}
+	return printable.String()
+}
