@@ -37,6 +37,9 @@ func references(expressions ...hclsyntax.Expression) (found []reference) {
 					names = append(names, attribute.Name)
 				}
 			}
+			if names[0] == "resource" && len(names) > 2 { // an optional prefix
+				names = names[1:]
+			}
 			length := 2
 			if names[0] == "data" || names[0] == "ephemeral" {
 				length = 3

@@ -34,6 +34,10 @@ func (d *draft) need(expression, what string) string {
 
 // covers notes what the wait follows beside the kinds that the gate observes, since a rewrite would end that wait too.
 func (d *draft) covers(patterns string) {
+	if d.isAdrift || len(d.before) == 0 {
+		d.missing = append(d.missing, "a depends_on for what it should follow, since the sleep follows no resource")
+		return
+	}
 	var others []string
 	for _, n := range d.before {
 		if !kindMatches(n.kind, patterns) {

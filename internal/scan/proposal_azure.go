@@ -129,7 +129,7 @@ var presetRows = []presetRow{
 func presetFor(e *evidence) *presetRow {
 	before := e.before.exact()
 	for i, row := range presetRows {
-		if count := len(before.matching(row.kinds)); count > 0 && 2*count >= len(before) {
+		if count := len(before.matching(row.kinds)); 2*count > len(before) {
 			return &presetRows[i]
 		}
 	}

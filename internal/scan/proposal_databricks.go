@@ -71,9 +71,6 @@ func proposeCrossAccountRole(d *draft) string {
 		d.triggers["role"] = arn
 	}
 	d.add("cross_account_role_arn = %s", d.need(arn, "the role's ARN"))
-	if len(d.before) == 0 {
-		d.missing = append(d.missing, "depends_on on the role's policy, since the sleep waited for no resource")
-	}
 	d.covers(awsRoles)
 	return "account_gate"
 }

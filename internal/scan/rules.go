@@ -84,7 +84,7 @@ var rules = []rule{
 	}, cause: "an AWS role, as Databricks sees it", advice: Replace, propose: proposeCrossAccountRole,
 		reason: "The account gate registers the role until Databricks accepts it."},
 	{applies: func(e *evidence) bool {
-		return e.after.has(catalogStorage) && (e.before.exact().has(cloudRoles) || e.after.exact().has(catalogStorage) && (len(e.before) == 0 || e.before.has(cloudRoles))) ||
+		return e.after.has(catalogStorage) && (e.before.exact().has(cloudRoles) || e.after.exact().has(catalogStorage) && (e.isAdrift || len(e.before) == 0 || e.before.has(cloudRoles))) ||
 			e.before.exact().has(awsRoles) && e.after.only(databricksUsers) && !e.after.has("databricks_instance_profile") && e.roleTrusts("unity", "passrole_for_uc", "UCMasterRole")
 	}, cause: "a cloud role, then Unity Catalog storage", advice: Replace, propose: proposeStorage,
 		reason: "The workspace gate has Databricks try the role on the storage."},
@@ -116,8 +116,8 @@ var rules = []rule{
 		cause: "an Azure role, given to another principal", advice: Replace, propose: proposeRoleAssignment,
 		reason: "The access gate asks ARM whether the role is in effect. That is indirect: the service may learn of it later."},
 	{applies: func(e *evidence) bool {
-		return len(e.before) > 0 && e.before.exact().has(entraPrincipals) && e.before.only(entraPrincipals) && e.after.has(roleAssignments) &&
-			e.after.only(roleAssignments) && !e.WaitsOnDestroy
+		return e.after.has(roleAssignments) && e.after.only(roleAssignments) && !e.WaitsOnDestroy &&
+			(e.before.exact().has(entraPrincipals) && e.before.only(entraPrincipals) || e.givesRolesToWhatItFollows())
 	}, cause: "Entra replication", advice: Delete, reason: "Set principal_type on the role assignment. Azure then skips the lookup, and azurerm retries PrincipalNotFound."},
 	{applies: func(e *evidence) bool { return e.before.exact().has("azuread_* " + entraPrincipals) },
 		cause: "Entra replication", advice: Keep, reason: "One replica's answer says nothing of the next one's, so a gate would open early."},
@@ -210,6 +210,15 @@ func (e *evidence) principals() (sources []neighbors) {
 
 func (e *evidence) principalIsRunner() bool {
 	return slices.ContainsFunc(e.principals(), func(from neighbors) bool { return from.has(clientConfigs) })
+}
+
+// givesRolesToWhatItFollows is for a resource with an identity of its own, which each role after the wait goes to.
+func (e *evidence) givesRolesToWhatItFollows() bool {
+	return !slices.ContainsFunc(e.after[:min(len(e.after), 20)], func(grant neighbor) bool {
+		return !slices.ContainsFunc(e.behind(grant.node, "principal_id"), func(source neighbor) bool {
+			return slices.ContainsFunc(e.before, func(n neighbor) bool { return n.node == source.node })
+		})
+	})
 }
 
 // principalIsOther is false while a principal comes from a variable, and so may be the runner.

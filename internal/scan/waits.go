@@ -35,6 +35,8 @@ type evidence struct {
 	module *Module
 	// before is what it depends on, and after what depends on it.
 	before, after neighbors
+	// isAdrift says that the wait itself depends on no resource. Any in before are those that its module's caller waits for.
+	isAdrift      bool
 	waitsOnCreate bool
 	// script is nil for a time_sleep.
 	script *script
@@ -78,6 +80,7 @@ func (e *evidence) findNeighbors() {
 		if up.up(e.module, references(causes...)); len(up.found) == 0 {
 			up.up(e.module, references(e.Block.Attribute("for_each")))
 		}
+		e.isAdrift = len(up.found) == 0
 		for _, call := range e.module.Calls {
 			if len(up.found) == 0 {
 				up.up(call.File.Module, references(call.Attribute("depends_on")))
