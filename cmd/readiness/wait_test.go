@@ -101,9 +101,9 @@ func TestAnOperationPrintsItsExports(t *testing.T) {
 
 func TestDrainWaitsForTheMachinesUnlessItIsSkipped(t *testing.T) {
 	ec2 := testenv.Started(t, sim.NewEC2())
-	ec2.Launch(sim.Instance{ID: "i-1", Subnet: "subnet-1", Tags: sim.Tags("Vendor", "Databricks")})
+	ec2.Launch(sim.Instance{ID: "i-1", Tags: sim.Tags("Vendor=Databricks")})
 	t.Setenv("SECRET", "aws-secret")
-	args := []string{"drain", "--aws", `{ subnet_ids = ["subnet-1"] }`, "--stable-for=0s", "--timeout=2s", "--ca-file", testenv.RootFile, "--provider-aws",
+	args := []string{"drain", "--aws", `{ subnet_ids = ["subnet-0a"] }`, "--stable-for=0s", "--timeout=2s", "--ca-file", testenv.RootFile, "--provider-aws",
 		fmt.Sprintf(`{ region = "eu-central-1", endpoint = %q, access_key = %q, secret_key = env("SECRET") }`, ec2.URL, sim.AccessKey)}
 	_, stderr := waitFor(t, 1, args...)
 	testenv.Contains(t, stderr, "Compute not drained", "i-1", "The timeout of 2s", "READINESS_SKIP_DRAIN=true")
@@ -159,7 +159,7 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"it is empty", "endpoint", server.URL, "--rules="},
 		{"stable_for (10s) is not below the timeout (5s)", "drain", "--databricks", fmt.Sprintf("host = %q", server.URL), "--timeout=5s"},
 		{"after 1m. Lower it, or raise --timeout", "drain", "--timeout=1m", "--databricks", fmt.Sprintf("host = %q", server.URL),
-			"--aws", `{ subnet_ids = ["subnet-1"], terminate = { after = "2m", tags = { Team = "a" } } }`},
+			"--aws", `{ subnet_ids = ["subnet-0a"], terminate = { after = "2m", tags = { Team = "a" } } }`},
 	} {
 		t.Run(c[0], func(t *testing.T) {
 			stdout, stderr := waitFor(t, 2, c[1:]...)
