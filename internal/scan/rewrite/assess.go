@@ -53,8 +53,9 @@ func (all indexes) decide(w *scan.Wait) (change, string) {
 	if m.declared[w.Block.Address()] > 1 {
 		return change{}, "An override file or another block declares it too."
 	}
-	if reader := all.deferredByCaller(m.Module, map[*scan.Module]bool{}); reader != nil {
-		return change{}, reader.Address() + " in " + reader.File.Path + " depends on this whole module, so a new gate would defer data sources and could replace their users."
+	if reader := all.deferredBy(w.Block); reader != nil {
+		return change{}, "A new gate would defer data sources through the depends_on of " + reader.Address() + " in " + reader.File.Path +
+			", which can replace their users, so add it by hand and apply it alone first, with -target."
 	}
 
 	c := change{Wait: w, name: freeName(w, m.taken), keepsSleep: m.cannotMove(w)}
@@ -138,6 +139,9 @@ func (c *change) weighUses(m *index) string {
 		file, steps, isInstance := u.block.File, u.steps, true
 		if c.instanceSteps() > 0 && u.address != "self" {
 			steps, isInstance = steps[min(1, len(steps)):], len(steps) > 0
+		} else if len(steps) > 1 && steps[0] == "" {
+			// A splat works on a single resource too.
+			steps = steps[1:]
 		}
 		switch {
 		case file.IsJSON || file.IsOverride:

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -141,42 +140,6 @@ func (m *index) downstream(address string) map[string]bool {
 		}
 	}
 	return found
-}
-
-// deferredByCaller finds a data source, or a module that may have one, with depends_on on a call that leads to the module.
-// Any pending change in the module defers it, and both forms make one.
-func (all indexes) deferredByCaller(module *scan.Module, seen map[*scan.Module]bool) *scan.Block {
-	if seen[module] {
-		return nil
-	}
-	seen[module] = true
-	for _, call := range module.Calls {
-		for _, u := range all.of(call.File.Module).uses[call.Address()] {
-			if u.argument == "depends_on" && mayRead(u.block, map[*scan.Module]bool{}) {
-				return u.block
-			}
-		}
-		if found := all.deferredByCaller(call.File.Module, seen); found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// mayRead says that a block is a data source, or a module that is not known to have none.
-func mayRead(block *scan.Block, seen map[*scan.Module]bool) bool {
-	if block.Type != "module" || len(block.Labels) != 1 {
-		return block.Type == "data"
-	}
-	child := block.File.Module.Children[block.Labels[0]]
-	if child == nil || child.Incomplete {
-		return true
-	}
-	if seen[child] {
-		return false
-	}
-	seen[child] = true
-	return slices.ContainsFunc(child.Blocks, func(inner *scan.Block) bool { return mayRead(inner, seen) })
 }
 
 // isChild says that the module has callers, or takes variables and configures no provider or backend, as one for reuse does.
