@@ -63,7 +63,7 @@ func durations(wait *scan.Wait) string {
 	if wait.CreateSeconds != nil {
 		parts = append(parts, length(*wait.CreateSeconds)+" on create")
 	}
-	if wait.DestroySeconds != nil {
+	if wait.DestroySeconds != nil && (*wait.DestroySeconds > 0 || len(parts) == 0) {
 		parts = append(parts, length(*wait.DestroySeconds)+" on destroy")
 	} else if wait.WaitsOnDestroy {
 		parts = append(parts, "for an unknown time on destroy")
