@@ -47,12 +47,14 @@ func fieldsOf(arguments []config.Argument) (map[string]schema.Attribute, map[str
 	return attributes, blocks
 }
 
+const requiredNote = "Required, and listed as optional only so that a whole entry can be unknown at plan time. "
+
 // optionalInSchema leaves the required fields of a list's entries to our reader.
 // The framework would refuse an unknown entry for lacking them.
 func optionalInSchema(fields []config.Argument) []config.Argument {
 	for i, field := range fields {
 		if field.IsRequired {
-			fields[i].IsRequired, fields[i].Description = false, "Required. "+field.Description
+			fields[i].IsRequired, fields[i].Description = false, requiredNote+field.Description
 		}
 	}
 	return fields
