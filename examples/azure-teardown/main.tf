@@ -1,3 +1,46 @@
+terraform {
+  required_providers {
+    azurerm   = { source = "hashicorp/azurerm" }
+    readiness = { source = "readiness/readiness" }
+  }
+}
+
+provider "azurerm" {
+  features {}
+}
+
+variable "app_name" {
+  type        = string
+  description = "The web app's name, which must be unique in all of Azure."
+}
+
+resource "azurerm_resource_group" "this" {
+  name     = var.app_name
+  location = "westeurope"
+}
+
+resource "azurerm_virtual_network" "this" {
+  name                = var.app_name
+  resource_group_name = azurerm_resource_group.this.name
+  location            = azurerm_resource_group.this.location
+  address_space       = ["10.5.0.0/16"]
+}
+
+resource "azurerm_subnet" "apps" {
+  name                 = "apps"
+  resource_group_name  = azurerm_resource_group.this.name
+  virtual_network_name = azurerm_virtual_network.this.name
+  address_prefixes     = ["10.5.0.0/24"]
+
+  delegation {
+    name = "apps"
+    service_delegation {
+      name    = "Microsoft.Web/serverFarms"
+      actions = ["Microsoft.Network/virtualNetworks/subnets/action"]
+    }
+  }
+}
+
 # Each gate stands between what lingers and what it would block. Destroy runs from the bottom up.
 
 # App Service keeps its link on the subnet for up to 20 minutes after the app is deleted.

@@ -18,6 +18,7 @@ resource "readiness_workspace_gate" "live" {
 
   host       = var.host
   checks     = ["identity", "spark_versions", "node_types", "clusters", "jobs", "workspace_files"]
+  triggers   = { host = var.host }
   stable_for = "2s"
   grace      = "10s"
   timeouts { create = "1m" }
@@ -32,7 +33,8 @@ resource "readiness_endpoint_gate" "live" {
     state_path = "object_type"
     states     = { ready = ["DIRECTORY"] }
   }]
-  grace = "10s"
+  triggers = { workspace = readiness_workspace_gate.live[0].id }
+  grace    = "10s"
   timeouts { create = "1m" }
 }
 
@@ -42,6 +44,7 @@ resource "readiness_lro_wait" "live" {
   resource_id = "/subscriptions/${var.subscription_id}/providers/Microsoft.Resources"
   api_version = "2021-04-01"
   preset      = "provider_registration"
+  triggers    = { subscription = var.subscription_id }
   grace       = "10s"
   timeouts { create = "1m" }
 }
@@ -50,6 +53,7 @@ resource "readiness_access_gate" "key_vault" {
   count = var.key_vault == "" ? 0 : 1
 
   key_vault { url = var.key_vault }
+  triggers   = { vault = var.key_vault }
   stable_for = "2s"
   grace      = "10s"
   timeouts { create = "1m" }
@@ -59,6 +63,7 @@ resource "readiness_access_gate" "storage_container" {
   count = var.storage_container == "" ? 0 : 1
 
   storage_container { url = var.storage_container }
+  triggers   = { container = var.storage_container }
   stable_for = "2s"
   grace      = "10s"
   timeouts { create = "1m" }
@@ -68,6 +73,7 @@ resource "readiness_access_gate" "app_configuration" {
   count = var.app_configuration == "" ? 0 : 1
 
   app_configuration { url = var.app_configuration }
+  triggers   = { store = var.app_configuration }
   stable_for = "2s"
   grace      = "10s"
   timeouts { create = "1m" }
@@ -77,6 +83,7 @@ resource "readiness_access_gate" "role_assignment" {
   count = var.role_assignment == "" ? 0 : 1
 
   role_assignment { id = var.role_assignment }
+  triggers   = { assignment = var.role_assignment }
   stable_for = "2s"
   grace      = "10s"
   timeouts { create = "1m" }

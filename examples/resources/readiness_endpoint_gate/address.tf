@@ -4,4 +4,6 @@ resource "readiness_endpoint_gate" "ingress" {
     headers        = { Host = "app.example.com" }
     expect_headers = { X-App-Version = var.app_version }
   }]
+
+  triggers = { address = azurerm_public_ip.ingress.id }
 }

@@ -2,6 +2,7 @@
 resource "readiness_lro_wait" "certificate" {
   resource_id = "${azurerm_app_service_certificate_order.this.id}/certificates/site"
   api_version = "2023-12-01"
+  triggers    = { order = azurerm_app_service_certificate_order.this.id }
 
   start = {
     method = "PUT"

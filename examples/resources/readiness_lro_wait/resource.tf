@@ -6,6 +6,7 @@ resource "random_uuid" "job" {
 resource "readiness_lro_wait" "sync" {
   resource_id = "${azapi_resource.repo.id}/sourceControlSyncJobs/${random_uuid.job.result}"
   api_version = "2023-11-01"
+  triggers    = { job = random_uuid.job.result }
 
   start  = { method = "PUT", body = jsonencode({ properties = { commitId = "" } }) }
   preset = "automation_sync_job"
