@@ -127,9 +127,10 @@ var (
 	ReadyAt       = config.StringResult("ready_at", "When the last wait ended, in RFC 3339.")
 	WaitedSeconds = config.NumberResult[float64]("waited_seconds", "How long the last wait took.")
 	Attempts      = config.NumberResult[int]("attempts", "How many attempts the last wait made, over all checks.")
+	Summary       = config.StringResult("summary", "One line on what the last wait checked, and what it had to wait for.")
 )
 
 // AllOutputs lists the common results and the gate's own.
 func (d *Definition) AllOutputs() []config.Output {
-	return append([]config.Output{ID.Output, ReadyAt.Output, WaitedSeconds.Output, Attempts.Output}, d.Outputs...)
+	return append([]config.Output{ID.Output, ReadyAt.Output, WaitedSeconds.Output, Attempts.Output, Summary.Output}, d.Outputs...)
 }

@@ -29,10 +29,7 @@ type Outcome struct {
 
 // Run blocks until the operation's wait ends. progress may be nil.
 func (c *Config) Run(ctx context.Context, op Operation, request Request, progress func(line string)) (outcome Outcome) {
-	env, headline := request.Env, c.Definition.NotReady
-	if op == Delete {
-		headline = c.Definition.NotDestroyed
-	}
+	env, headline := request.Env, c.headline(op)
 	request.Rules = c.ruleSet(env.Secrets)
 	job, err := c.prepare(op, request)
 	if err != nil {
@@ -41,7 +38,9 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 
 	report := wait.Report{Outcome: wait.Opened, Ended: time.Now()}
 	if !job.NoWait {
-		report = wait.Run(ctx, c.Policy(op), request.Rules.Wrap(job.Checks), progress)
+		var warning string
+		report, warning = c.wait(ctx, op, request, job.Checks, progress)
+		job.Warnings = append(job.Warnings, warning)
 	}
 	var result Result
 	if job.Finish != nil {
@@ -72,6 +71,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	}
 	if outcome.Failure == nil || result.Created {
 		outcome.Results = commonResults(report)
+		Summary.Set(outcome.Results, env.Secrets.Clean(report.Summary()))
 		maps.Copy(outcome.Results, result.Results)
 	}
 	return outcome

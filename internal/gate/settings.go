@@ -26,7 +26,7 @@ type Settings struct {
 	accessKey, secretKey, token   text
 	configFiles, credentialsFiles config.List[string]
 	skipDrain                     config.Value[bool]
-	caFile                        text
+	caFile, progressFile          text
 }
 
 // ReadSettings parses the provider block, which may be unknown or hold unknown values.
@@ -60,6 +60,8 @@ func (s *Settings) Arguments() []config.Argument {
 		),
 		config.Bool(&s.skipDrain, "skip_drain",
 			"Let drain gates, and gates with `when = \"destroy\"`, be destroyed without waiting, with a warning. `READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
+		config.String(&s.progressFile, "progress_file", config.Trimmed, readFrom("A file to which each wait appends its progress. "+
+			"`/dev/tty` shows it live. A file that cannot be written never fails a wait.", "READINESS_PROGRESS_FILE")),
 		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's."),
 	}
 }

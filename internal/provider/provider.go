@@ -12,6 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/access"
+	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/endpoint"
@@ -70,7 +72,10 @@ func (readiness) Resources(context.Context) (resources []func() resource.Resourc
 }
 
 func (readiness) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{newAction(workspace.Definition), newAction(operation.Definition)}
+	return []func() action.Action{
+		newAction(workspace.Definition), newAction(account.Definition), newAction(access.Definition),
+		newAction(operation.Definition), newAction(endpoint.Definition),
+	}
 }
 
 func (readiness) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {

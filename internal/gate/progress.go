@@ -1,0 +1,107 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/wait"
+)
+
+const (
+	// Lines beyond these are dropped while the file is stuck, so that it cannot hold up a wait.
+	progressBacklog = 256
+	progressTimeout = 300 * time.Millisecond
+)
+
+// progressFile appends one wait's lines to the provider's progress_file. A nil one writes nothing.
+type progressFile struct {
+	path, label string
+	lines       chan string
+	failure     chan error
+}
+
+func (e *Environment) openProgressFile(label string) *progressFile {
+	path := cmp.Or(e.settings.progressFile.Get(), probe.TrimText(os.Getenv("READINESS_PROGRESS_FILE")))
+	if path == "" {
+		return nil
+	}
+	file := &progressFile{path: path, label: label, lines: make(chan string, progressBacklog), failure: make(chan error, 1)}
+	go func() {
+		var first error
+		for line := range file.lines {
+			first = cmp.Or(first, appendLine(path, line))
+		}
+		file.failure <- first
+	}()
+	return file
+}
+
+// appendLine opens the file for each line, so that a thousand gates do not hold a thousand descriptors. One write keeps the line whole.
+func appendLine(path, line string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
+	if err != nil {
+		return err
+	}
+	_ = file.SetWriteDeadline(time.Now().Add(progressTimeout)) // Only a pipe or a terminal has one.
+	_, err = file.WriteString(line + "\n")
+	return cmp.Or(err, file.Close())
+}
+
+func (f *progressFile) write(line string) {
+	if f == nil {
+		return
+	}
+	select {
+	case f.lines <- time.Now().UTC().Format(time.RFC3339) + " " + f.label + " " + line:
+	default:
+	}
+}
+
+// close returns a warning if a line could not be written.
+func (f *progressFile) close() (warning string) {
+	if f == nil {
+		return ""
+	}
+	close(f.lines)
+	select {
+	case err := <-f.failure:
+		if err != nil {
+			return fmt.Sprintf("The progress file cannot be written. The wait was not affected: %v.", err)
+		}
+	case <-time.After(progressTimeout):
+	}
+	return ""
+}
+
+// wait runs the checks, and sends their progress to the caller and to the file.
+func (c *Config) wait(ctx context.Context, op Operation, request Request, checks []wait.Check, progress func(string)) (report wait.Report, warning string) {
+	checks, secrets := request.Rules.Wrap(checks), request.Env.Secrets
+	file := request.Env.openProgressFile(strings.TrimSpace("readiness_" + c.Definition.Name + " " + wait.Targets(checks)))
+	report = wait.Run(ctx, c.Policy(op), checks, func(line string) {
+		if file != nil {
+			file.write(secrets.Clean(line))
+		}
+		if progress != nil {
+			progress(line)
+		}
+	})
+	if report.Outcome == wait.Opened {
+		file.write(fmt.Sprintf("[%s] open", wait.Round(report.Elapsed)))
+	} else {
+		file.write(report.Headline(c.headline(op)))
+	}
+	return report, file.close()
+}
+
+func (c *Config) headline(op Operation) string {
+	if op == Delete {
+		return c.Definition.NotDestroyed
+	}
+	return c.Definition.NotReady
+}

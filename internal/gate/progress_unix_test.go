@@ -1,0 +1,26 @@
+//go:build unix
+
+package gate_test
+
+import (
+	"path/filepath"
+	"syscall"
+	"testing"
+	"testing/synctest"
+
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func TestAPipeThatNobodyReadsDoesNotHoldAWait(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	testenv.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	t.Setenv("READINESS_PROGRESS_FILE", pipe)
+	c := newCloud(t)
+	synctest.Test(t, func(t *testing.T) {
+		outcome, said := c.run(t, workspace.Definition, gate.Create, host)
+		testenv.Equal(t, outcome.Failure, nil)
+		testenv.Contains(t, said, "The progress file cannot be written")
+	})
+}
