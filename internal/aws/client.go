@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -88,6 +89,7 @@ func connect(client probe.Client, s Settings) (api, error) {
 
 func judged[In, Out any](signIn func(context.Context) *wait.Observation, call func(context.Context, *In, ...func(*ec2.Options)) (*Out, error)) operation[In, Out] {
 	return func(ctx context.Context, input *In) (*Out, *wait.Observation) {
+		probe.DoneWithReply(ctx)
 		if problem := signIn(ctx); problem != nil {
 			return nil, problem
 		}
@@ -164,7 +166,8 @@ func (c strictClient) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply := c.client.Do(request.Context(), probe.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body})
+	reply := c.client.Do(request.Context(), probe.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body,
+		Writes: awsmiddleware.GetOperationName(request.Context()) == "TerminateInstances"})
 	if reply.Err != nil {
 		return nil, unusableError{probe.Unreachable(reply.Err)}
 	}

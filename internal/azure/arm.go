@@ -22,6 +22,7 @@ type caller struct {
 
 // send returns the reply, or else what kept the request from being sent.
 func (c *caller) send(ctx context.Context, method string, target *url.URL, body []byte) (probe.Reply, *wait.Observation) {
+	probe.DoneWithReply(ctx)
 	if method == http.MethodGet && c.credential.Cloud.serves(target) && c.credential.reads.Wait(ctx) != nil {
 		return probe.Reply{}, &wait.Observation{State: "queued behind other waits", TimedOut: true, Evidence: wait.Evidence{Preliminary: true},
 			Hint: "Many waits share ARM's read limit. Lower -parallelism, or raise polling.min_interval."}
@@ -37,7 +38,7 @@ func (c *caller) send(ctx context.Context, method string, target *url.URL, body 
 		}
 	}
 
-	reply := c.credential.client.Do(ctx, probe.Request{Method: method, URL: target, Header: header, Body: body})
+	reply := c.credential.client.Do(ctx, probe.Request{Method: method, URL: target, Header: header, Body: body, Writes: method != http.MethodGet})
 	if c.signer != nil {
 		c.signer.Answered(header, reply)
 	}

@@ -80,7 +80,7 @@ func (c *Credential) AppConfiguration(store *url.URL) wait.Probe {
 	return func(ctx context.Context) wait.Observation {
 		var page struct{ Items []json.RawMessage }
 		got := service.ask(ctx, http.MethodGet, at(store, "/kv", "api-version=1.0&key="+absentName()))
-		return judgeListing(got, json.Unmarshal(got.Body, &page) == nil && page.Items != nil && len(page.Items) == 0)
+		return judgeListing(got, got.Decode(&page) == nil && page.Items != nil && len(page.Items) == 0)
 	}
 }
 

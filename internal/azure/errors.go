@@ -41,7 +41,7 @@ func ReadError(reply probe.Reply) Error {
 			jsonError
 			Properties struct{ Error jsonError }
 		}
-		_ = json.Unmarshal(reply.Body, &body) // A field of another type is skipped, and the rest is still read.
+		_ = reply.Decode(&body) // A field of another type is skipped, and the rest is still read.
 		if found = body.Properties.Error.flatten(); found.isEmpty() {
 			found = body.flatten()
 		}
@@ -71,7 +71,7 @@ func topLevelError(reply probe.Reply) Error {
 		StatusCode, Status any
 		Message, Title     any
 	}
-	_ = json.Unmarshal(reply.Body, &body) // What is not an object has no error.
+	_ = reply.Decode(&body) // What is not an object has no error.
 	var nested jsonError
 	var text string
 	if json.Unmarshal(body.Error, &text) == nil && !meansNoError(text) {

@@ -95,10 +95,12 @@ func (o *Operation) Progress() Progress { return o.progress }
 // Advance is the operation's wait.Probe. Its first call sends Start, if there is one.
 func (o *Operation) Advance(ctx context.Context) wait.Observation {
 	// A request that is accepted at the deadline would never be polled.
-	if o.progress.phase != starting || o.last.State == "" || !wait.AtDeadline(ctx) {
-		o.last = o.advance(ctx)
+	if o.progress.phase == starting && o.last.State != "" && wait.AtDeadline(ctx) {
+		return o.last
 	}
-	return o.last
+	seen := o.advance(ctx)
+	o.last = probe.WithoutBody(seen)
+	return seen
 }
 
 func (o *Operation) advance(ctx context.Context) wait.Observation {

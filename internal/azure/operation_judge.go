@@ -3,7 +3,6 @@ package azure
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -25,12 +24,12 @@ func isWord(value any) bool {
 const provisioningPlace = "properties.provisioningState"
 
 // standardWords reads the two places where ARM's contract puts a state, in either letter case. Each is nil if it holds no word.
-func standardWords(body []byte) (status, provisioning any) {
+func standardWords(reply probe.Reply) (status, provisioning any) {
 	var fields struct {
 		Status     any
 		Properties struct{ ProvisioningState any }
 	}
-	_ = json.Unmarshal(body, &fields) // What is not an object has no state.
+	_ = reply.Decode(&fields) // What is not an object has no state.
 	if isWord(fields.Status) {
 		status = fields.Status
 	}
@@ -41,8 +40,8 @@ func standardWords(body []byte) (status, provisioning any) {
 }
 
 // standardState prefers the status. The word is nil if there is none.
-func standardState(body []byte) (place string, word any) {
-	status, provisioning := standardWords(body)
+func standardState(reply probe.Reply) (place string, word any) {
+	status, provisioning := standardWords(reply)
 	if status != nil {
 		return "status", status
 	}
@@ -83,7 +82,7 @@ func (p plan) usersVerdict(word any) (verdict wait.Verdict, listed bool) {
 
 // judgeStatus reads the standard state of a body.
 func (p plan) judgeStatus(reply probe.Reply) (judged judgment, hasState bool) {
-	place, word := standardState(reply.Body)
+	place, word := standardState(reply)
 	if word == nil {
 		return judged, false
 	}
@@ -109,8 +108,8 @@ func (p plan) explain(reply probe.Reply, seen wait.Observation, word any) judgme
 	failure := ReadError(reply)
 	judged.Detail, judged.Items = failure.String(), failure.supportLines(reply)
 	judged.Evidence.Code, judged.Evidence.InnerCodes = failure.Code, failure.InnerCodes
-	if document, err := probe.DecodeJSON(reply.Body); err == nil && p.ErrorPath != nil {
-		if reason, err := p.ErrorPath.Find(document); err == nil && reason != nil {
+	if p.ErrorPath != nil && reply.JSONError() == nil {
+		if reason, err := reply.Find(p.ErrorPath); err == nil && reason != nil {
 			judged.Detail = cmp.Or(wait.Text(reason), judged.Detail)
 		}
 	}
@@ -123,7 +122,7 @@ func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
 	switch {
 	case !topLevelError(reply).isEmpty():
 		return p.explain(reply, wait.Observation{Verdict: wait.Failed, State: fmt.Sprintf("HTTP %d with an error", reply.Status)}, nil)
-	case reply.IsWebPage(), len(start) > 0 && (start[0] == '{' || start[0] == '[') && !json.Valid(start):
+	case reply.IsWebPage(), len(start) > 0 && (start[0] == '{' || start[0] == '[') && reply.JSONError() != nil:
 		return judgment{Observation: reply.UnexpectedBody()}
 	case s.expectsRequestID && !hasRequestID(reply):
 		seen := reply.UnexpectedBody()
@@ -142,7 +141,7 @@ var (
 
 // judgeLocation reads a 2xx from a Location, where it is the status code that says whether the operation is over.
 func (p plan) judgeLocation(s Progress, reply probe.Reply) judgment {
-	status, provisioning := standardWords(reply.Body)
+	status, provisioning := standardWords(reply)
 	own, hasState := p.judgeStatus(reply)
 	if _, isUsers := p.usersVerdict(own.word); hasState && (isUsers || own.Verdict == wait.Failed) {
 		return own

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -60,7 +59,7 @@ func (p plan) onLocks(s Progress, got response) transition {
 		return report(stateless.Observation)
 	}
 	var page lockPage
-	if got.Status != http.StatusOK || json.Unmarshal(got.Body, &page) != nil || page.Value == nil {
+	if got.Status != http.StatusOK || got.Decode(&page) != nil || page.Value == nil {
 		return report(got.UnexpectedBody())
 	}
 

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -36,7 +35,7 @@ func (p plan) onStatus(s Progress, got response) transition {
 		ResourceLocation string
 	}
 	var judged judgment
-	switch err := json.Unmarshal(got.Body, &body); {
+	switch err := got.Decode(&body); {
 	case isWord(body.Status):
 		judged = p.judgeWord(got.Reply, "status", body.Status)
 	case got.Status == http.StatusAccepted:
@@ -180,7 +179,7 @@ func judgeDeletion(got response) wait.Observation {
 	case got.IsWebPage():
 		return got.UnexpectedBody()
 	}
-	_, word := standardState(got.Body)
+	_, word := standardState(got.Reply)
 	return got.WithVerdict(wait.Observation{State: "still there", Detail: textOf(word),
 		Hint: "It has not been deleted. Look for a lock, or for something that still uses it."})
 }

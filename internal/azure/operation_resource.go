@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -13,12 +14,12 @@ import (
 
 // failedResource finds a failure in a body that may be the resource, whichever of its fields is watched.
 func (p plan) failedResource(reply probe.Reply) (judgment, bool) {
-	if document, err := probe.DecodeJSON(reply.Body); err == nil && p.StatePath != nil {
-		if seen, word := p.StatePath.Judge(document, p.resourceStates); seen.Verdict == wait.Failed {
+	if p.StatePath != nil && reply.JSONError() == nil {
+		if seen, word := p.StatePath.Judge(reply, p.resourceStates); seen.Verdict == wait.Failed {
 			return p.explain(reply, seen, word), true
 		}
 	}
-	if _, word := standardWords(reply.Body); word != nil {
+	if _, word := standardWords(reply); word != nil {
 		if seen := standardStates.With(p.States).Judge(provisioningPlace, word); seen.Verdict == wait.Failed {
 			return p.explain(reply, seen, word), true
 		}
@@ -29,7 +30,6 @@ func (p plan) failedResource(reply probe.Reply) (judgment, bool) {
 // judgeResource reads a 2xx reply from the resource, or from the result of a POST.
 // Once the operation has succeeded, only a failure or a path that the user chose can overrule it.
 func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
-	document, err := probe.DecodeJSON(reply.Body)
 	own, hasState := p.judgeStatus(reply)
 	stateless := p.judgeStateless(s, reply)
 	unfinished := reply.Status == http.StatusCreated || reply.Status == http.StatusAccepted
@@ -38,12 +38,12 @@ func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
 	}
 
 	switch {
-	case stateless.operationFailed && !hasState && !p.hasWatchedValue(document):
+	case stateless.operationFailed && !hasState && !p.hasWatchedValue(reply):
 		return stateless
-	case (err != nil || document == nil) && !unfinished && reply.Status != http.StatusNoContent:
+	case (reply.JSONError() != nil || string(bytes.TrimSpace(reply.Body)) == "null") && !unfinished && reply.Status != http.StatusNoContent:
 		return judgment{Observation: reply.UnexpectedBody()}
 	case p.StatePath != nil:
-		return p.judgeWatchedField(reply, document)
+		return p.judgeWatchedField(reply)
 	case hasState && p.Until == UntilReady && !s.succeeded:
 		return own
 	case unfinished && (!s.succeeded || reply.Status == http.StatusAccepted):
@@ -51,7 +51,7 @@ func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
 	case p.Start == nil && p.Until == UntilReady:
 		return judgment{Observation: reply.WithVerdict(wait.Observation{State: "no status or " + provisioningPlace, Permanent: true,
 			Hint: `The resource has no standard state. If being there is enough, set until = "exists"; otherwise set state_path or preset.`})}
-	case p.Start == nil && p.cloud.serves(reply.URL) && !hasRequestID(reply) && !isResource(reply.Body):
+	case p.Start == nil && p.cloud.serves(reply.URL) && !hasRequestID(reply) && !isResource(reply):
 		return judgment{Observation: reply.UnexpectedBody()}
 	case own.Verdict == wait.Ready:
 		stateless = own
@@ -60,26 +60,26 @@ func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
 	return stateless
 }
 
-func (p plan) hasWatchedValue(document any) bool {
+func (p plan) hasWatchedValue(reply probe.Reply) bool {
 	if p.StatePath == nil {
 		return false
 	}
-	value, err := p.StatePath.Find(document)
+	value, err := reply.Find(p.StatePath)
 	return err == nil && value != nil
 }
 
-func isResource(body []byte) bool {
-	var fields struct{ ID, Name, Properties, Value any }
-	return json.Unmarshal(body, &fields) == nil && cmp.Or(fields.ID != nil, fields.Name != nil, fields.Properties != nil, fields.Value != nil)
+func isResource(reply probe.Reply) bool {
+	var fields struct{ ID, Name, Properties, Value *json.RawMessage }
+	return reply.Decode(&fields) == nil && cmp.Or(fields.ID != nil, fields.Name != nil, fields.Properties != nil, fields.Value != nil)
 }
 
-func (p plan) judgeWatchedField(reply probe.Reply, document any) judgment {
-	seen, word := p.StatePath.Judge(document, p.resourceStates)
+func (p plan) judgeWatchedField(reply probe.Reply) judgment {
+	seen, word := p.StatePath.Judge(reply, p.resourceStates)
 	if hint, found := p.Preset.Hints[textOf(word)]; found && seen.Verdict == wait.Pending {
 		seen.Hint, seen.Permanent = hint, false
 	}
 	if p.Preset.Requires != "" && seen.Verdict == wait.Ready {
-		if met, _ := probe.MustParsePath(p.Preset.Requires).Find(document); met != true { // An error is not met either.
+		if met, _ := reply.Find(probe.MustParsePath(p.Preset.Requires)); met != true { // An error is not met either.
 			seen = wait.Observation{State: p.Preset.Unmet}
 		}
 	}
@@ -92,13 +92,9 @@ func (p plan) judgeWatchedField(reply probe.Reply, document any) judgment {
 
 // export keeps only what the user named, since a whole reply can hold keys. It also returns a name that has no value.
 func (p plan) export(reply probe.Reply) (output map[string]string, missing string) {
-	var document any
-	if len(p.Export) > 0 {
-		document, _ = probe.DecodeJSON(reply.Body) // What is not JSON has no values.
-	}
 	output = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(p.Export)) {
-		if value, err := p.Export[name].Find(document); err == nil && value != nil {
+		if value, err := reply.Find(p.Export[name]); err == nil && value != nil {
 			output[name] = wait.Text(value)
 		} else {
 			missing = cmp.Or(missing, name)

@@ -107,7 +107,7 @@ func (p plan) judgeOnlyReply(s Progress, reply probe.Reply) judgment {
 	}
 	judged := p.judgeStateless(s, reply)
 	// A DELETE's body is the old resource, so its state does not count.
-	if place, word := standardState(reply.Body); word != nil && p.Start.Method == http.MethodPost {
+	if place, word := standardState(reply); word != nil && p.Start.Method == http.MethodPost {
 		own := p.judgeWord(reply, place, word)
 		switch verdict, isUsers := p.usersVerdict(word); {
 		case isUsers && verdict == wait.Pending:

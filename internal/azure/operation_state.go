@@ -72,7 +72,7 @@ func (s Progress) proceed() transition { return transition{Progress: s, continue
 
 // end makes the observation final. Its repeats carry no evidence, so that a rule cannot hold it pending for ever.
 func (s Progress) end(seen wait.Observation) transition {
-	s.phase, s.final = ended, seen
+	s.phase, s.final = ended, probe.WithoutBody(seen)
 	if seen.Verdict != wait.Ready {
 		s.final.Verdict, s.final.Evidence, s.final.Ruled = wait.Failed, wait.Evidence{}, true
 	}

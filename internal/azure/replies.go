@@ -115,7 +115,7 @@ func (s *Signer) JudgeError(reply probe.Reply) wait.Observation {
 // JudgeSuccess returns an observation for a 2xx whose body is an error and has no state, and nil for any other.
 func (*Signer) JudgeSuccess(reply probe.Reply) *wait.Observation {
 	failure := topLevelError(reply)
-	if _, word := standardState(reply.Body); failure.isEmpty() || word != nil {
+	if _, word := standardState(reply); failure.isEmpty() || word != nil {
 		return nil
 	}
 	seen := failure.observe(reply)

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -79,7 +78,7 @@ func (r *roleCheck) readAssignment(ctx context.Context) *wait.Observation {
 	var assignment struct {
 		Properties struct{ PrincipalID, RoleDefinitionID, Condition string }
 	}
-	err := json.Unmarshal(got.Body, &assignment)
+	err := got.Decode(&assignment)
 	found := assignment.Properties
 	definition := path.Base(found.RoleDefinitionID)
 	if err != nil || found.PrincipalID == "" || strings.Trim(definition, "./") == "" {
@@ -100,7 +99,7 @@ func (r *roleCheck) readDefinition(ctx context.Context) *wait.Observation {
 			Permissions []permission
 		}
 	}
-	if json.Unmarshal(got.Body, &definition) != nil || definition.Properties.Permissions == nil {
+	if got.Decode(&definition) != nil || definition.Properties.Permissions == nil {
 		return new(got.UnexpectedBody())
 	}
 	role := definition.Properties

@@ -58,7 +58,7 @@ func (r *roleCheck) checkAccess(ctx context.Context) wait.Observation {
 		return *needing(got, "permission to call Microsoft.Authorization/checkAccess")
 	}
 	var decisions []accessDecision
-	if json.Unmarshal(reply.Body, &decisions) != nil {
+	if reply.Decode(&decisions) != nil {
 		seen := reply.UnexpectedBody()
 		seen.Hint = keepSleepHint
 		return seen

@@ -35,7 +35,7 @@ func (c *Credential) ListContainer(container Container) wait.Probe {
 		if container.IsDataLake {
 			var page struct{ Paths []json.RawMessage }
 			got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "resource=filesystem&recursive=false&maxResults=1"))
-			return judgeListing(got, json.Unmarshal(got.Body, &page) == nil && page.Paths != nil)
+			return judgeListing(got, got.Decode(&page) == nil && page.Paths != nil)
 		}
 		var root struct{ XMLName xml.Name }
 		got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "restype=container&comp=list&maxresults=1"))

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"path"
 	"slices"
@@ -48,7 +47,7 @@ type networkResource struct {
 
 func (c *caller) getNetworkResource(ctx context.Context, id ResourceID) (found networkResource, got response) {
 	got = c.get(ctx, c.credential.Cloud.URL(id, networkAPIVersion))
-	if got.problem == nil && (json.Unmarshal(got.Body, &found) != nil || found.Properties == nil || !topLevelError(got.Reply).isEmpty()) {
+	if got.problem == nil && (got.Decode(&found) != nil || found.Properties == nil || !topLevelError(got.Reply).isEmpty()) {
 		got.problem = new(got.UnexpectedBody())
 	}
 	return found, got

@@ -95,7 +95,9 @@ func (a response) doubtful(state string, grace time.Duration, hint string) respo
 
 // do makes the call, and decodes a good reply into result unless that is nil.
 func (s *Session) do(ctx context.Context, c call, result any) response {
-	request := probe.Request{Method: c.method, URL: s.Host.at(c.path, c.query), Header: http.Header{"Accept": {"application/json"}}}
+	probe.DoneWithReply(ctx)
+	request := probe.Request{Method: c.method, URL: s.Host.at(c.path, c.query), Header: http.Header{"Accept": {"application/json"}},
+		Writes: c.method != http.MethodGet}
 	if c.body != nil {
 		body, err := json.Marshal(c.body)
 		if err != nil {
@@ -128,7 +130,7 @@ func (s *Session) do(ctx context.Context, c call, result any) response {
 	if id := reply.Header.Get(orgIDHeader); got.ok() && id != "" && strings.Trim(id, "0123456789") == "" {
 		s.reportedID.Store(&id)
 	}
-	if got.ok() && result != nil && json.Unmarshal(reply.Body, result) != nil {
+	if got.ok() && result != nil && reply.Decode(result) != nil {
 		got.Observation = reply.UnexpectedBody()
 	}
 	return got

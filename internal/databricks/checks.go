@@ -1,6 +1,7 @@
 package databricks
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -79,15 +80,15 @@ func (s *Session) Read(name string) wait.Probe {
 
 // read also returns the needed field, if that is a text.
 func (s *Session) read(ctx context.Context, r read) (wait.Observation, string) {
-	var fields map[string]json.RawMessage
-	got := s.doRead(ctx, r.call, &fields)
+	got := s.doRead(ctx, r.call, nil)
 	if !got.ok() || !got.reply.Success() || r.needs == "" {
 		return got.Observation, ""
 	}
 
 	var text string
-	var list []json.RawMessage
-	if (json.Unmarshal(fields[r.needs], &text) == nil && text != "") || (json.Unmarshal(fields[r.needs], &list) == nil && len(list) > 0) {
+	value := got.reply.Members()[r.needs]
+	elements, isList := bytes.CutPrefix(value, []byte("["))
+	if (isList && bytes.TrimSpace(elements)[0] != ']') || (json.Unmarshal(value, &text) == nil && text != "") {
 		return got.Observation, text
 	}
 	return got.pending("HTTP 200 with no "+r.needs, "The API answers, but has no "+r.needs+" to give yet.").Observation, ""

@@ -16,12 +16,7 @@ import (
 type envelope map[string]json.RawMessage
 
 // envelopeOf is nil unless the body is a JSON object.
-func envelopeOf(reply probe.Reply) (fields envelope) {
-	if json.Unmarshal(reply.Body, &fields) != nil {
-		return nil
-	}
-	return fields
-}
+func envelopeOf(reply probe.Reply) envelope { return reply.Members() }
 
 func (e envelope) filled(name string) bool {
 	return !slices.Contains([]string{"", "null", `""`, "false", "0", "[]", "{}"}, strings.Join(strings.Fields(string(e[name])), ""))
@@ -83,7 +78,7 @@ var acknowledgment = &shape{others: []string{"cluster_id", "object_id", "credent
 func (s *shape) fits(reply probe.Reply) bool {
 	fields := envelopeOf(reply)
 	if list, has := fields[s.list]; has && s.list != "" {
-		return json.Unmarshal(list, new([]json.RawMessage)) == nil
+		return list[0] == '[' || string(list) == "null"
 	}
 	return len(fields) == 0 || slices.ContainsFunc(s.others, func(name string) bool { return fields[name] != nil }) ||
 		(s.mayBeFieldless && reply.Header.Get(orgIDHeader) != "")

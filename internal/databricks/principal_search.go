@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
@@ -113,6 +114,7 @@ func (s principalSearch) list(ctx context.Context, batch []Principal) (resources
 	query := url.Values{"filter": {strings.Join(terms, " or ")}, "attributes": {attributes}, "count": {strconv.Itoa(scimPageSize)}}
 	read, ids := 0, map[string]bool{}
 	for range scimPages {
+		probe.DoneWithReply(ctx)
 		if s.pace.Wait(ctx) != nil {
 			return nil, response{Observation: wait.Observation{State: "not all principals were read in time", TimedOut: true,
 				Hint: "The calls are paced to spare SCIM's quota. For thousands of principals, raise polling.attempt_timeout."}}

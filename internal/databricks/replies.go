@@ -3,7 +3,6 @@ package databricks
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -187,7 +186,7 @@ func (t Target) judgeError(reply probe.Reply) response {
 	}
 	text := code + " " + message
 	if reply.IsMarkup() {
-		text = string(reply.Body)
+		text = reply.Text()
 	}
 	text = text[:min(len(text), 16<<10)]
 	for _, row := range replyTable {
@@ -215,7 +214,7 @@ func parseError(reply probe.Reply) (code, message string) {
 		Code        string `json:"error"`
 		Description string `json:"error_description"`
 	}
-	if json.Unmarshal(reply.Body, &oauth) == nil && oauth.Code != "" && oauth.Description != "" {
+	if reply.Decode(&oauth) == nil && oauth.Code != "" && oauth.Description != "" {
 		return oauth.Code, oauth.Description
 	}
 	if reply.Empty() {
@@ -230,7 +229,7 @@ func parseError(reply probe.Reply) (code, message string) {
 		},
 		ReadCloser: io.NopCloser(bytes.NewReader(reply.Body)),
 	}))
-	if !isAPIError || (parsed.ErrorCode == "UNKNOWN" && !json.Valid(reply.Body)) || parsed.Message == "" && parsed.ErrorCode == "<nil>" {
+	if !isAPIError || (parsed.ErrorCode == "UNKNOWN" && reply.JSONError() != nil) || parsed.Message == "" && parsed.ErrorCode == "<nil>" {
 		return "", reply.Excerpt()
 	}
 	if parsed.ErrorCode == "<nil>" || parsed.ErrorCode == "UNKNOWN" {

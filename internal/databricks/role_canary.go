@@ -2,7 +2,6 @@ package databricks
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 
 	"terraform-provider-readiness/internal/probe"
@@ -54,7 +53,7 @@ func (api credentialAPI) create(ctx context.Context, s *Session, name string) (s
 func (api credentialAPI) list(ctx context.Context, s *Session) (map[string]string, response) {
 	got, names := s.doOnAccount(ctx, get(api.path(s), nil).expecting(&shape{}), nil), map[string]string{}
 	var listed []credentialConfiguration
-	if got.reply.Success() && json.Unmarshal(got.reply.Body, &listed) == nil && listed != nil {
+	if got.reply.Success() && got.reply.Decode(&listed) == nil && listed != nil {
 		got.Observation = wait.Observation{Verdict: wait.Ready}
 	}
 	for _, configuration := range listed {

@@ -3,33 +3,22 @@
 package probe
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 )
 
-const (
-	maxBodyBytes   = 8 << 20
-	maxHeaderBytes = 256 << 10
-)
-
-var errTooLarge = errors.New("the reply is larger than 8 MiB")
+const maxHeaderBytes = 256 << 10
 
 // Network is the only way out of the process, so that tests can confine it.
 type Network struct {
@@ -49,19 +38,13 @@ type Client struct {
 	Roots        *x509.CertPool
 	Certificates []tls.Certificate
 	AddressGuard AddressGuard
-	// Limiter, if set, is shared by the clients of one provider. See NewLimiter.
-	Limiter   *semaphore.Weighted
+	// Limiter, if set, is shared by the clients of one provider.
+	Limiter   *Limiter
 	UserAgent string
 	Secrets   *Redactor
 
 	handshake handshake
 }
-
-// NewLimiter bounds the memory of thousands of TLS handshakes that are all due at once.
-func NewLimiter() *semaphore.Weighted { return semaphore.NewWeighted(128) }
-
-// A slow request gives up its slot in the limiter, so that hung ones cannot starve the rest.
-const slowRequestAfter = 500 * time.Millisecond
 
 // Request is one HTTP request.
 type Request struct {
@@ -69,23 +52,34 @@ type Request struct {
 	URL    *url.URL
 	Header http.Header
 	Body   []byte
+	// Writes says that only the reply tells what the request did, so the limiter must never drop it.
+	Writes bool
 }
 
 // Do sends the request and reads the whole reply, within ctx and the size limit.
+// A large reply counts against the limiter until the attempt makes its next request, or ends.
 func (c Client) Do(ctx context.Context, request Request) Reply {
-	if c.Limiter != nil {
-		if err := c.Limiter.Acquire(ctx, 1); err != nil {
-			return Reply{URL: request.URL, Err: err}
-		}
-		leave := sync.OnceFunc(func() { c.Limiter.Release(1) })
-		defer leave()
-		defer time.AfterFunc(slowRequestAfter, leave).Stop()
+	DoneWithReply(ctx)
+	room := &lease{limiter: c.Limiter, write: request.Writes, began: time.Now()}
+	reply := c.send(ctx, request, room)
+	if reply.Err = room.explain(reply.Err); reply.Err != nil {
+		room.release()
 	}
+	keepLease(ctx, room)
+	return reply
+}
+
+func (c Client) send(ctx context.Context, request Request, room *lease) Reply {
+	stop, err := room.connect(ctx)
+	if err != nil {
+		return Reply{URL: request.URL, Err: err}
+	}
+	defer stop()
 
 	var connection atomic.Pointer[net.Conn]
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { connection.Store(&info.Conn) }})
 	reply := Reply{URL: request.URL, Proxied: c.Proxied(request.URL)}
-	reply.Err = c.exchange(ctx, request, &reply)
+	reply.Err = c.exchange(ctx, request, room, &reply)
 	if used := connection.Load(); used != nil {
 		reply.Peer, reply.Err = (*used).RemoteAddr().String(), withAlert(reply.Err, *used)
 	}
@@ -104,7 +98,7 @@ func (n Network) Proxied(target *url.URL) bool {
 	return err == nil && proxy != nil
 }
 
-func (c Client) exchange(ctx context.Context, request Request, reply *Reply) error {
+func (c Client) exchange(ctx context.Context, request Request, room *lease, reply *Reply) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	outgoing, err := http.NewRequestWithContext(ctx, request.Method, request.URL.String(), bytes.NewReader(request.Body))
@@ -139,9 +133,9 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 	if response.Uncompressed { // net/http removes the header, which a user may expect.
 		response.Header.Set("Content-Encoding", "gzip")
 	}
-	body, err := readBody(response.Body)
+	body, err := readBody(ctx, response, room)
 	if err == nil {
-		reply.Status, reply.Header, reply.Body = response.StatusCode, response.Header, body
+		reply.Status, reply.Header, reply.Body, reply.parsed = response.StatusCode, response.Header, body, &parsedBody{}
 	}
 	return err
 }
@@ -163,26 +157,6 @@ func (c Client) registerSecrets(request *http.Request) {
 
 func (c Client) tlsConfig() *tls.Config {
 	return &tls.Config{RootCAs: c.Roots, Certificates: c.Certificates, MinVersion: tls.VersionTLS12}
-}
-
-// readBody also unpacks gzip that the transport did not ask for, or that came without its header.
-func readBody(body io.Reader) ([]byte, error) {
-	buffered := bufio.NewReader(body)
-	body = buffered
-	magic, err := buffered.Peek(2)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if string(magic) == "\x1f\x8b" {
-		if body, err = gzip.NewReader(buffered); err != nil {
-			return nil, err
-		}
-	}
-	content, err := io.ReadAll(io.LimitReader(body, maxBodyBytes+1))
-	if len(content) > maxBodyBytes {
-		return nil, errTooLarge
-	}
-	return bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")), err
 }
 
 // WithRoots returns the client, trusting the PEM certificates too.

@@ -128,10 +128,10 @@ func (e Endpoint) judge(reply Reply) wait.Observation {
 	unmet := unmetHeaders(e.ExpectHeaders, reply.Header)
 	state := reply.WithVerdict(wait.Observation{Verdict: wait.Ready})
 	if e.StatePath != nil {
-		if document, err := DecodeJSON(reply.Body); err != nil {
+		if reply.JSONError() != nil {
 			state = reply.UnexpectedBody()
 		} else {
-			state, _ = e.StatePath.Judge(document, e.States)
+			state, _ = e.StatePath.Judge(reply, e.States)
 			state = reply.WithVerdict(state)
 		}
 	}

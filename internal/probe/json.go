@@ -17,16 +17,23 @@ import (
 
 // DecodeJSON reads one JSON value. A number that a float64 would change keeps its digits.
 func DecodeJSON(body []byte) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
 	var document any
-	if err := decoder.Decode(&document); err != nil {
+	if err := decodeOne(body, &document); err != nil {
 		return nil, err
 	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("there is more after the JSON value")
-	}
 	return withFloats(document), nil
+}
+
+func decodeOne(body []byte, target any) error {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	if err := decoder.Decode(target); err != nil {
+		return err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return errors.New("there is more after the JSON value")
+	}
+	return nil
 }
 
 // JMESPath can compare and add only float64.
@@ -62,6 +69,7 @@ func keepsDigits(text string, number float64) bool {
 type Path struct {
 	text     string
 	compiled *jmespath.JMESPath
+	sees     *selection
 }
 
 // ParsePath compiles a JMESPath expression.
@@ -77,11 +85,13 @@ func ParsePath(text string) (path *Path, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid JMESPath (%w). %s", err, advice)
 	}
-	return &Path{text, compiled}, nil
+	return &Path{text, compiled, selectPath(text)}, nil
 }
 
 // MustParsePath is ParsePath for paths in the source.
-func MustParsePath(text string) *Path { return &Path{text, jmespath.MustCompile(text)} }
+func MustParsePath(text string) *Path {
+	return &Path{text, jmespath.MustCompile(text), selectPath(text)}
+}
 
 func (p *Path) String() string { return p.text }
 
@@ -100,8 +110,8 @@ func (p *Path) Find(document any) (value any, err error) {
 }
 
 // Judge reads the value at the path through the table, and returns it too.
-func (p *Path) Judge(document any, states wait.States) (wait.Observation, any) {
-	value, err := p.Find(document)
+func (p *Path) Judge(reply Reply, states wait.States) (wait.Observation, any) {
+	value, err := reply.Find(p)
 	if err != nil {
 		return wait.Observation{State: err.Error(), Hint: "A function in the path met a missing value or another type. " +
 			"Check state_path against a real reply."}, nil

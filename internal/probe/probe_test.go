@@ -146,7 +146,7 @@ func TestPaths(t *testing.T) {
 		testenv.NoError(t, err)
 		testenv.Equal(t, wait.Text(value), want)
 	}
-	seen, _ := probe.MustParsePath("length(absent)").Judge(document, nil)
+	seen, _ := probe.MustParsePath("length(absent)").Judge(probe.Reply{Body: []byte("{}")}, nil)
 	testenv.Equal(t, seen.State, "length(absent) cannot be evaluated on this reply")
 }
 

@@ -30,6 +30,8 @@ type Reply struct {
 	// Peer is the address that was connected to. While it is empty, the request was surely not sent.
 	Peer    string
 	Proxied bool
+
+	parsed *parsedBody
 }
 
 // Success says whether a 2xx reply was read.
@@ -53,7 +55,7 @@ func (r Reply) Observe(code, message string) wait.Observation {
 		Evidence:   wait.Evidence{Status: r.Status, Code: code, Text: message},
 	}
 	if message == "" {
-		seen.Evidence.Text = string(r.Body)
+		seen.Evidence.Text = r.Text()
 	}
 	if r.Redirect() {
 		seen.Detail = "redirect to " + r.Header.Get("Location")
@@ -73,7 +75,7 @@ func (r Reply) WithVerdict(seen wait.Observation) wait.Observation {
 func (r Reply) UnexpectedBody() wait.Observation {
 	seen := r.Observe("", "")
 	seen.Doubt(wait.DefaultGrace, "Something other than the API answered, such as a proxy or a login page. Check the address and HTTPS_PROXY.")
-	switch _, err := DecodeJSON(r.Body); {
+	switch err := r.JSONError(); {
 	case r.Empty():
 		seen.State += " with an empty body"
 	case r.IsMarkup():
@@ -93,7 +95,7 @@ var pageTitle = regexp.MustCompile(`(?is)<title[^>]*>(.*?)</title>`)
 // Excerpt is the body as a message: of a web page, only its title.
 func (r Reply) Excerpt() string {
 	if !r.IsMarkup() {
-		return strings.TrimSpace(string(r.Body))
+		return strings.TrimSpace(r.Text())
 	}
 	if title := pageTitle.FindSubmatch(r.Body); title != nil {
 		return strings.TrimSpace(string(title[1]))
@@ -136,15 +138,24 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 	return 0
 }
 
+const closedEarly = "connection closed early"
+
+func isTimeout(err error) bool {
+	netErr, isNet := errors.AsType[net.Error](err)
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || (isNet && netErr.Timeout())
+}
+
 // Unreachable observes a failure to get any reply.
 func Unreachable(err error) wait.Observation {
+	if queued, wasQueued := errors.AsType[queuedError](err); wasQueued {
+		return queued.observe()
+	}
 	if refusal, refused := errors.AsType[*proxyError](err); refused {
 		return refusal.observe()
 	}
 	seen := wait.Observation{Detail: err.Error(), Evidence: wait.Evidence{Text: err.Error()}}
 	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
 	opErr, isOp := errors.AsType[*net.OpError](err)
-	netErr, isNet := errors.AsType[net.Error](err)
 	certErr, isCert := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 
@@ -158,7 +169,7 @@ func Unreachable(err error) wait.Observation {
 		}
 		seen.Hint = fmt.Sprintf("The name %s does not resolve from here. Check its spelling; "+
 			"if it is private, check that its DNS zone is linked to this network.", dnsErr.Name)
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), isNet && netErr.Timeout():
+	case isTimeout(err):
 		seen.State, seen.Detail, seen.TimedOut = "no reply in time", "", true
 		seen.Hint = "No whole reply came in time. Check firewalls and routes, or raise polling.attempt_timeout."
 	case isCert:
@@ -173,7 +184,7 @@ func Unreachable(err error) wait.Observation {
 	case errors.Is(err, syscall.ECONNREFUSED), strings.Contains(err.Error(), "actively refused"): // Windows has its own errno.
 		seen.State, seen.Hint = "connection refused", "Nothing listens at that address. Check the host and the port."
 	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		seen.State = "connection closed early"
+		seen.State = closedEarly
 	default:
 		seen.State = "network error"
 	}

@@ -52,13 +52,15 @@ type RuleSet struct {
 	Secrets *Redactor
 }
 
-// Wrap returns the checks with the rules and redaction applied.
+// Wrap returns the checks with the rules and redaction applied. A large reply keeps its turn until then, since rules read it too.
 func (r RuleSet) Wrap(checks []wait.Check) []wait.Check {
 	wrapped := slices.Clone(checks)
 	for i, check := range checks {
 		wrapped[i].Target = r.Secrets.Clean(check.Target)
 		wrapped[i].Probe = func(ctx context.Context) wait.Observation {
-			return r.redact(r.Apply(check.Name, check.Probe(ctx)))
+			ctx, end := beginAttempt(ctx)
+			defer end()
+			return r.redact(WithoutBody(r.Apply(check.Name, check.Probe(ctx))))
 		}
 	}
 	return wrapped

@@ -50,6 +50,8 @@ func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transp
 		ForceAttemptHTTP2:      c.handshake.offerHTTP2 && !needsHTTP1(request.Header),
 		DisableKeepAlives:      true,
 		MaxResponseHeaderBytes: maxHeaderBytes,
+		// By default it would take in 4 MiB of a reply that is still queued.
+		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 2 * chunkBytes},
 	}
 	if c.Proxy == nil {
 		return transport
