@@ -5,7 +5,6 @@ resource "readiness_access_gate" "identity" {
 
 resource "azurerm_storage_account_customer_managed_key" "this" {
   storage_account_id = azurerm_storage_account.this.id
-  key_vault_id       = azurerm_key_vault.this.id
-  key_name           = azurerm_key_vault_key.this.name
+  key_vault_key_id   = azurerm_key_vault_key.this.versionless_id
   depends_on         = [readiness_access_gate.identity]
 }
