@@ -92,10 +92,14 @@ func OneOf[T ~string](choices ...T) Parser[T] {
 				return choice, nil
 			}
 		}
-		distance := func(name string) int { return levenshtein.Distance(typed, strings.ToLower(name), nil) }
-		nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-		return "", fmt.Errorf("%q is not known. Did you mean %q? The choices are: %s", text, nearest, strings.Join(names, ", "))
+		return "", fmt.Errorf("%q is not known. Did you mean %q? The choices are: %s", text, Nearest(typed, names), strings.Join(names, ", "))
 	}
+}
+
+// Nearest is the name that was most likely meant. There must be at least one.
+func Nearest(typed string, names []string) string {
+	distance := func(name string) int { return levenshtein.Distance(strings.ToLower(typed), strings.ToLower(name), nil) }
+	return slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
 }
 
 // KeyOf is OneOf for the keys of a table, and returns the key's value.

@@ -54,9 +54,7 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 	change := gate.Change{Waits: true}
 	if prior != nil {
 		change = r.decide(parsed, prior, req.Config.Raw, req.State.Raw)
-		for _, warning := range change.Warnings {
-			resp.Diagnostics.AddWarning(warning.Summary, warning.Detail)
-		}
+		reportOutcome(&resp.Diagnostics, gate.Outcome{Warnings: change.Warnings})
 		if change.ReplacedBy != "" {
 			// Terraform then plans the new resource from a null state.
 			resp.RequiresReplace.Append(path.Root(change.ReplacedBy))

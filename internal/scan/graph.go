@@ -37,19 +37,29 @@ func references(expressions ...hclsyntax.Expression) (found []reference) {
 					names = append(names, attribute.Name)
 				}
 			}
-			if names[0] == "resource" && len(names) > 2 { // an optional prefix
-				names = names[1:]
-			}
-			length := 2
-			if names[0] == "data" || names[0] == "ephemeral" {
-				length = 3
-			}
-			if len(names) >= length {
-				found = append(found, reference{strings.Join(names[:length], "."), append(names, "")[length]})
+			if address, length := AddressIn(names); length > 0 {
+				found = append(found, reference{address, append(names, "")[length]})
 			}
 		}
 	}
 	return found
+}
+
+// AddressIn finds the address that a reference begins with, and how many of its steps that takes. The length is 0 if there is none.
+func AddressIn(steps []string) (address string, length int) {
+	first, length := 0, 2
+	switch steps[0] {
+	case "resource": // an optional prefix
+		first, length = 1, 3
+	case "data", "ephemeral":
+		length = 3
+	case "self":
+		length = 1
+	}
+	if len(steps) < length {
+		return "", 0
+	}
+	return strings.Join(steps[first:length], "."), length
 }
 
 // expressionsIn lists a body's expressions in the order of the source, nested ones too.

@@ -31,6 +31,16 @@ var literalFunctions = map[string]function.Function{
 		}}),
 }
 
+// quotedText is the value of a string in quotes that has no interpolation.
+func quotedText(expression hclsyntax.Expression) (text string, isQuoted bool) {
+	if template, isTemplate := expression.(*hclsyntax.TemplateExpr); isTemplate && template.IsStringLiteral() {
+		if value, _ := template.Value(nil); value.Type() == cty.String && value.IsKnown() {
+			return value.AsString(), true
+		}
+	}
+	return "", false
+}
+
 // literal works out a string from locals and variables' defaults.
 func (g graph) literal(module *Module, expression hclsyntax.Expression) (text string, known bool) {
 	value, err := convert.Convert(g.evaluate(module, expression, new(maxLookups)), cty.String)

@@ -3,10 +3,8 @@ package scan
 import (
 	"slices"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/config"
 )
@@ -63,10 +61,8 @@ func lintKeyOf(item hclsyntax.ObjectConsItem) (string, bool) {
 	if !isKey || key.ForceNonLiteral {
 		return "", false
 	}
-	if template, isTemplate := key.Wrapped.(*hclsyntax.TemplateExpr); isTemplate && template.IsStringLiteral() {
-		if value, _ := template.Value(nil); value.Type() == cty.String && value.IsKnown() {
-			return value.AsString(), true
-		}
+	if text, isQuoted := quotedText(key.Wrapped); isQuoted {
+		return text, true
 	}
 	name := hcl.ExprAsKeyword(key.Wrapped)
 	return name, name != ""
@@ -161,8 +157,7 @@ func (l *linter) checkObject(block *Block, object *hclsyntax.ObjectConsExpr, pat
 			l.checkValue(lintValue{block, item.ValueExpr}, path+"."+key, inner)
 		}
 		if !declared {
-			distance := func(name string) int { return levenshtein.Distance(key, name, nil) }
-			nearest := slices.MinFunc(config.Names(fields), func(a, b string) int { return distance(a) - distance(b) })
+			nearest := config.Nearest(key, config.Names(fields))
 			l.report(block, item.KeyExpr.Range().Start.Line, "%s has no key %q, and Terraform drops it without a word. Did you mean %q?", path, key, nearest)
 		}
 	}

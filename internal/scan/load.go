@@ -14,7 +14,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -110,15 +109,8 @@ func (l *loader) linkCalls(module *Module) {
 		if block.Type != "module" {
 			continue
 		}
-		template, isTemplate := block.Attribute("source").(*hclsyntax.TemplateExpr)
-		if !isTemplate || !template.IsStringLiteral() {
-			continue
-		}
-		value, _ := template.Value(nil)
-		if value.Type() != cty.String || !value.IsKnown() {
-			continue
-		}
-		source := strings.ReplaceAll(value.AsString(), `\`, "/")
+		source, _ := quotedText(block.Attribute("source"))
+		source = strings.ReplaceAll(source, `\`, "/")
 		if !strings.HasPrefix(source+"/", "./") && !strings.HasPrefix(source+"/", "../") {
 			continue
 		}

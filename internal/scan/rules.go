@@ -106,12 +106,9 @@ var rules = []rule{
 		return e.before.exact().has("azurerm_management_group* azurerm_subscription") || e.before.exact().has(governance) && !e.before.exact().has(roleAssignments) ||
 			len(e.after.exact()) > 0 && e.after.exact().only(governance)
 	}, cause: "management groups, policy or subscriptions", advice: Keep, reason: "The stale token or cache is the other provider's, so no gate can observe it. With azapi, use its retry."},
-	{applies: func(e *evidence) bool { return e.awaitsRole() && e.after.has(azureData) && !e.principalIsOther() },
-		cause: "an Azure role, given to the runner", advice: Replace, propose: proposeRunnerAccess, reason: "The access gate waits until the role works."},
 	{applies: func(e *evidence) bool {
-		return e.awaitsRole() && e.principalIsRunner() && e.before.has(roleAssignments)
-	},
-		cause: "an Azure role, given to the runner", advice: Replace, propose: proposeRunnerAccess, reason: "The access gate waits until the role works."},
+		return e.awaitsRole() && (e.after.has(azureData) && !e.principalIsOther() || e.principalIsRunner() && e.before.has(roleAssignments))
+	}, cause: "an Azure role, given to the runner", advice: Replace, propose: proposeRunnerAccess, reason: "The access gate waits until the role works."},
 	{applies: func(e *evidence) bool { return e.awaitsRole() && e.before.has(roleAssignments) },
 		cause: "an Azure role, given to another principal", advice: Replace, propose: proposeRoleAssignment,
 		reason: "The access gate asks ARM whether the role is in effect. That is indirect: the service may learn of it later."},

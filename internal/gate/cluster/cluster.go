@@ -140,7 +140,7 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 		return gate.Job{}, err
 	}
 	deletion := session.DeleteCluster(id, wasCutShort(request.Prior))
-	return gate.Job{Checks: []wait.Check{{Name: checkName, Target: id + " in " + s.workspace.Host.Get().String(), Probe: deletion.Advance}},
+	return gate.Job{Checks: []wait.Check{{Name: checkName, Target: s.target(id), Probe: deletion.Advance}},
 		Finish: func(ctx context.Context, opened bool) gate.Result {
 			if opened {
 				return gate.Result{Warnings: deletion.Cleanup(ctx)}

@@ -66,14 +66,11 @@ func SARIF(out io.Writer, result scan.Result, version string) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "readiness", version, sarifRules
 	for _, wait := range result.Waits {
-		level, advice := "warning", string(wait.Advice)
+		level := "warning"
 		if wait.Advice == scan.Keep {
 			level = "note"
 		}
-		if wait.Gate != "" {
-			advice += " with " + wait.Gate
-		}
-		message := wait.Address + " " + durations(wait) + ". Advice: " + advice + ". " + wait.Reason + " " + wait.Obstacle
+		message := wait.Address + " " + durations(wait) + ". Advice: " + adviceOf(wait) + ". " + wait.Reason + " " + wait.Obstacle
 		run.Results = append(run.Results, newSARIFResult(string(wait.Advice), level, message, wait.File, wait.Line))
 	}
 	for _, problem := range result.Problems {

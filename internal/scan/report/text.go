@@ -35,10 +35,7 @@ func Text(out io.Writer, result scan.Result, draft func(*scan.Wait) string) erro
 func describe(text *strings.Builder, wait *scan.Wait, draft func(*scan.Wait) string) {
 	fmt.Fprintf(text, "%s:%d\n", Printable(wait.File), wait.Line)
 	text.WriteString(Wrap("  ", wait.Address+" "+durations(wait)))
-	advice := string(wait.Advice)
-	if wait.Gate != "" {
-		advice += " with " + wait.Gate
-	}
+	advice := adviceOf(wait)
 	if wait.Rewritable {
 		advice += " (--write can do it)"
 	}
@@ -56,6 +53,13 @@ func describe(text *strings.Builder, wait *scan.Wait, draft func(*scan.Wait) str
 		}
 	}
 	text.WriteString("\n")
+}
+
+func adviceOf(wait *scan.Wait) string {
+	if wait.Gate == "" {
+		return string(wait.Advice)
+	}
+	return string(wait.Advice) + " with " + wait.Gate
 }
 
 func durations(wait *scan.Wait) string {

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/scan"
 )
 
 // reference is one mention of a resource, a data source, a module or a local.
@@ -63,21 +65,12 @@ func (f *referenceFinder) argument() string {
 
 func (f *referenceFinder) add(node *hclsyntax.ScopeTraversalExpr) {
 	steps := stepsOf(node.Traversal)
-	first, length := 0, 2
-	switch steps[0] {
-	case "resource":
-		first = 1
-	case "data", "ephemeral":
-		length = 3
-	case "self":
-		length = 1
-	}
-	end := first + length
-	if len(steps) < end {
+	address, end := scan.AddressIn(steps)
+	if end == 0 {
 		return
 	}
 	found := reference{
-		address: strings.Join(steps[first:end], "."), steps: steps[end:], argument: f.argument(), whole: node.Range(),
+		address: address, steps: steps[end:], argument: f.argument(), whole: node.Range(),
 		name: hcl.RangeBetween(node.Traversal[0].SourceRange(), node.Traversal[end-1].SourceRange()),
 	}
 	var inner hclsyntax.Expression = node
