@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"time"
 
 	"terraform-provider-readiness/internal/config"
@@ -49,8 +50,7 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 		limit = config.String(&t.only, "timeout", config.PositiveDuration, "How long to wait. Defaults to `"+timeout+"`.")
 	}
 	return []config.Argument{
-		config.String(&t.stableFor, "stable_for", config.Duration,
-			"How long every check must keep passing. Defaults to `"+config.FormatDuration(d.StableFor)+"`"+d.StableForNote+".").Changing(config.UpdateOnly),
+		config.String(&t.stableFor, "stable_for", config.Duration, describeStableFor(d)).Changing(config.UpdateOnly),
 		config.Object(&t.polling, "polling", "How often to ask.",
 			config.String(&t.minInterval, "min_interval", config.PositiveDuration, "The first pause. Defaults to `500ms`."),
 			config.String(&t.maxInterval, "max_interval", config.PositiveDuration, "The longest pause. Defaults to `5s`."),
@@ -58,6 +58,15 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 		).Changing(config.UpdateOnly),
 		limit.Changing(config.UpdateOnly),
 	}
+}
+
+func describeStableFor(d *Definition) string {
+	text := "How long every check must keep passing. Defaults to `" + config.FormatDuration(d.StableFor) + "`" + d.StableForNote + "."
+	if d.StableFor == 0 {
+		return text
+	}
+	return text + fmt.Sprintf(" The default doubles each time a check misses after all had passed, up to %d times its length. "+
+		"A value that you set never grows.", wait.MaxGrowth)
 }
 
 // timeout is the argument that limits an operation.
@@ -82,6 +91,7 @@ func (c *Config) Policy(op Operation) wait.Policy {
 	if (op == Delete) != (c.Spec.Lifecycle() == WaitsOnDestroy) {
 		policy.StableFor = 0
 	}
+	policy.Grows = t.stableFor.IsNull()
 	// A default gives way to the interval that the user set.
 	policy.MaxInterval = t.maxInterval.Or(max(policy.MaxInterval, t.minInterval.Get()))
 	policy.MinInterval = t.minInterval.Or(min(policy.MinInterval, policy.MaxInterval))

@@ -1,5 +1,5 @@
 // Package wait runs probes until all of them have passed together for long enough.
-// It does all the waiting: probes neither sleep nor retry.
+// It does all the retrying: a probe makes one attempt, in which it may wait for its turn at a rate limiter.
 package wait
 
 import (

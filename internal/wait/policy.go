@@ -7,8 +7,11 @@ import (
 
 // Policy is the timing of one wait.
 type Policy struct {
-	Timeout        time.Duration
-	StableFor      time.Duration
+	Timeout time.Duration
+	// StableFor is the window: how long all checks must keep passing.
+	StableFor time.Duration
+	// Grows lets each relapse double the window, up to MaxGrowth times StableFor. A relapse is a miss when every check had passed.
+	Grows          bool
 	MinInterval    time.Duration
 	MaxInterval    time.Duration
 	AttemptTimeout time.Duration
@@ -16,8 +19,7 @@ type Policy struct {
 	Random func() float64
 }
 
-// Each pause is this much longer than the last. For the same number of requests, that notices readiness
-// sooner than doubling does; docs/guides/benchmark.md has the figures.
+// Each pause is this much longer than the last, so that a short wait ends promptly and a long one asks less often.
 const backoffStep = 100 * time.Millisecond
 
 // DefaultPolicy polls at the default intervals.
@@ -41,6 +43,7 @@ func (p Policy) backoff(attempt int) time.Duration {
 	return pause - time.Duration(random()*float64(pause)/10)
 }
 
+// windowInterval stays the same when the window grows, so that a longer window takes more samples.
 func (p Policy) windowInterval() time.Duration {
 	return min(max(p.StableFor/10, p.MinInterval), p.MaxInterval)
 }

@@ -51,13 +51,14 @@ func (s *scripted) probe(born time.Time) wait.Probe {
 	}
 }
 
-func TestNoScriptOpensTheGateEarly(t *testing.T) {
+// phaseLists draws scripts, from a fixed seed unless the command line gives one.
+func phaseLists(t *testing.T) *rapid.Generator[[]phase] {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		if err := flag.Set("rapid.seed", "20261225"); err != nil {
 			t.Fatal(err)
 		}
 	}
-	phases := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) phase {
+	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) phase {
 		return phase{
 			length:  time.Duration(rapid.IntRange(1, 20000).Draw(t, "length")) * ms,
 			latency: rapid.SampledFrom([]time.Duration{0, 37 * ms, 2003 * ms, 45 * second}).Draw(t, "latency"),
@@ -65,12 +66,16 @@ func TestNoScriptOpensTheGateEarly(t *testing.T) {
 				{Verdict: wait.Doubtful, Grace: time.Hour, State: "HTML"}}).Draw(t, "reply"),
 		}
 	}), 0, 12)
+}
 
+func TestNoScriptOpensTheGateEarly(t *testing.T) {
+	phases := phaseLists(t)
 	rapid.Check(t, func(t *rapid.T) {
 		window := rapid.SampledFrom([]time.Duration{0, second, 10 * second, time.Minute}).Draw(t, "window")
 		scripts := rapid.SliceOfN(phases, 1, 4).Draw(t, "scripts")
 		lastWrites := rapid.Bool().Draw(t, "writes")
-		policy := wait.DefaultPolicy(time.Hour, window)
+		policy := wait.DefaultPolicy(rapid.SampledFrom([]time.Duration{time.Hour, 30 * second, 70 * second}).Draw(t, "timeout"), window)
+		policy.Grows = rapid.Bool().Draw(t, "grows")
 		policy.Random = rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "jitter"), 0)).Float64
 
 		rapid.SyncTest(t, func(t *rapid.T) {
@@ -83,29 +88,66 @@ func TestNoScriptOpensTheGateEarly(t *testing.T) {
 			}
 			report := wait.Run(context.Background(), policy, checks, nil)
 			if report.Outcome != wait.Opened {
-				t.Fatalf("every service recovers, yet the gate stayed shut:\n%s", report.Detail())
+				if policy.Timeout == time.Hour {
+					t.Fatalf("every service recovers, yet the gate stayed shut:\n%s", report.Detail())
+				}
+				return
+			}
+			if report.Window < window || report.Window > 6*window || (!policy.Grows && report.Window != window) {
+				t.Fatalf("the window became %s", report.Window)
+			}
+			if report.CutShort && policy.Timeout == time.Hour {
+				t.Fatalf("cut the window short at %s, long before the deadline", report.Elapsed)
+			}
+			held := report.Window
+			if report.CutShort {
+				held = window
 			}
 
 			// The window cannot have begun before each check's last unbroken run of passes did.
 			var together time.Duration
 			for i, s := range services {
+				if last := len(s.samples) - 1; !s.samples[last].passed && s.samples[last].ended == report.Elapsed {
+					s.samples = s.samples[:last] // It came in as the gate opened.
+				}
 				first := len(s.samples)
-				for first > 0 && (s.samples[first-1].passed || s.samples[first-1].ended == report.Elapsed) {
+				for first > 0 && s.samples[first-1].passed {
 					first--
 				}
-				if first == len(s.samples) || !s.samples[first].passed {
+				if first == len(s.samples) {
 					t.Fatalf("opened while check %d was not passing", i)
 				}
 				together = max(together, s.samples[first].ended)
 			}
 			for i, s := range services {
 				last := s.samples[len(s.samples)-1]
-				if window > 0 && last.started < together+window {
+				if window > 0 && last.started < together+held {
 					t.Fatalf("check %d last ran at %s, before the window from %s was over", i, last.started, together)
 				}
 				if last.ended < together-policy.MinInterval {
 					t.Fatalf("check %d last passed at %s, long before the others at %s", i, last.ended, together)
 				}
+			}
+		})
+	})
+}
+
+func TestTheWindowFollowsTheRelapsesThatTheServiceSaw(t *testing.T) {
+	phases := phaseLists(t)
+	rapid.Check(t, func(t *rapid.T) {
+		s := &scripted{phases: phases.Draw(t, "script")}
+		policy := exact(time.Hour, rapid.SampledFrom([]time.Duration{3 * second, 10 * second}).Draw(t, "window"))
+		policy.Grows = true
+		rapid.SyncTest(t, func(t *rapid.T) {
+			report := wait.Run(context.Background(), policy, []wait.Check{{Probe: s.probe(time.Now())}}, nil)
+			relapses := 0
+			for i, next := range s.samples[1:] {
+				if s.samples[i].passed && !next.passed {
+					relapses++
+				}
+			}
+			if want := policy.StableFor * []time.Duration{1, 2, 4, 6}[min(relapses, 3)]; report.Relapses != relapses || report.Window != want {
+				t.Fatalf("%s after %d relapses, want %s after %d", report.Window, report.Relapses, want, relapses)
 			}
 		})
 	})

@@ -13,7 +13,7 @@ type Outcome int
 const (
 	// TimedOut means that the deadline passed.
 	TimedOut Outcome = iota
-	// Opened means that all checks passed together for the whole window.
+	// Opened means that all checks passed together for the window. See Report.CutShort.
 	Opened
 	// Refused means that a check failed, or outlasted its grace.
 	Refused
@@ -31,7 +31,43 @@ type Report struct {
 	Attempts   int
 	AllPassing bool
 	PassingFor time.Duration
-	Timelines  []Timeline
+	// Window is how long the checks had to pass in the end: the policy's StableFor, or more if it grew.
+	Window time.Duration
+	// Relapses counts the misses that came when every check had passed, once for each outage.
+	Relapses int
+	// CutShort says that the gate opened at the deadline, after the policy's StableFor but before the end of the grown window.
+	CutShort  bool
+	Timelines []Timeline
+}
+
+// Grew says whether relapses made the window longer.
+func (r Report) Grew() bool { return r.Window > r.Policy.StableFor }
+
+// growth reads like "the window grew from 10s to 40s after 2 relapses".
+func (r Report) growth() string {
+	relapses := "1 relapse"
+	if r.Relapses > 1 {
+		relapses = fmt.Sprintf("%d relapses", r.Relapses)
+	}
+	return fmt.Sprintf("the window grew from %s to %s after %s", r.Policy.StableFor, r.Window, relapses)
+}
+
+// flapping is empty unless the window grew.
+func (r Report) flapping() string {
+	if !r.Grew() {
+		return ""
+	}
+	return "The checks all passed and then one missed again, so " + r.growth() + "."
+}
+
+// Warning is empty unless the window was cut short. Its first sentence is its headline.
+func (r Report) Warning() string {
+	if !r.CutShort {
+		return ""
+	}
+	return fmt.Sprintf("The gate opened at its timeout, and its target may still be flapping. %s "+
+		"The timeout of %s cut that short, with all checks passing for the last %s. To wait for the whole window, raise the timeout.",
+		r.flapping(), r.Policy.Timeout, Round(r.PassingFor))
 }
 
 // Round shortens a duration for reading.
@@ -58,7 +94,7 @@ func (r Report) Detail() string {
 		paragraphs = append(paragraphs, r.advice(g)...)
 	}
 	var distinct []string
-	for _, paragraph := range append(paragraphs, r.ending()) {
+	for _, paragraph := range append(paragraphs, r.flapping(), r.ending()) {
 		if paragraph != "" && !slices.Contains(distinct, paragraph) {
 			distinct = append(distinct, paragraph)
 		}
@@ -124,6 +160,11 @@ func (r Report) reason() (reason, moreTime string) {
 	}
 }
 
+// relapse is the progress line for a miss that made the window grow.
+func (r Report) relapse(check string) string {
+	return fmt.Sprintf("[%s] %s missed after all checks had passed, so they must now pass for %s", Round(r.Elapsed), check, r.Window)
+}
+
 func (r Report) heartbeat() string {
 	var waiting []string
 	for _, t := range r.Timelines {
@@ -136,7 +177,10 @@ func (r Report) heartbeat() string {
 	}
 	status := "waiting for " + strings.Join(waiting, ", ")
 	if len(waiting) == 0 {
-		status = fmt.Sprintf("all passing for %s of %s", Round(r.PassingFor), r.Policy.StableFor)
+		status = fmt.Sprintf("all passing for %s of %s", Round(r.PassingFor), r.Window)
+	}
+	if r.Grew() {
+		status += "; " + r.growth()
 	}
 	return fmt.Sprintf("[%s] %s; %s left", Round(r.Elapsed), status, Round(max(r.Policy.Timeout-r.Elapsed, 0)))
 }

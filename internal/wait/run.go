@@ -27,13 +27,13 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 	var running sync.WaitGroup
 	outcome := s.loop(ctx, &running, progress)
 	report := s.report(outcome, time.Now())
-	report.Ended = earlier(time.Now(), s.deadline.Add(policy.overrun()))
+	report.Ended = earlier(time.Now(), s.cutoff())
 	running.Wait()
 	return report
 }
 
 func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress func(string)) Outcome {
-	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.deadline.Add(s.policy.overrun()))
+	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.cutoff())
 	defer stop()
 
 	finished := make(chan attempt, len(s.checks))
@@ -43,8 +43,9 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress f
 	for ctx.Err() == nil {
 		due, next := s.take(time.Now())
 		for _, check := range due {
+			interim := s.policy.StableFor > 0 && !check.closing
 			running.Go(func() {
-				attemptCtx, cancel := context.WithTimeout(probeCtx, s.policy.AttemptTimeout)
+				attemptCtx, cancel := context.WithTimeout(context.WithValue(probeCtx, interimKey{}, interim), s.policy.AttemptTimeout)
 				defer cancel()
 				finished <- attempt{check, check.Probe(attemptCtx)}
 			})
@@ -65,8 +66,12 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress f
 			if ctx.Err() != nil {
 				return Cancelled
 			}
+			window := s.window.length
 			if changed := s.record(done.check, done.observation, time.Now()); changed {
 				progress(done.check.timeline.change())
+			}
+			if s.window.length > window {
+				progress(s.report(TimedOut, time.Now()).relapse(done.check.Name))
 			}
 			if done.check.timeline.Failed {
 				return Refused
@@ -79,10 +84,20 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress f
 	return Cancelled
 }
 
-type deadlineKey struct{}
+type (
+	deadlineKey struct{}
+	interimKey  struct{}
+)
 
 // AtDeadline is true in a wait's last attempt. A probe starts no work then, since nothing would follow it up.
 func AtDeadline(ctx context.Context) bool {
 	deadline, set := ctx.Value(deadlineKey{}).(time.Time)
 	return set && !time.Now().Before(deadline)
+}
+
+// Interim is true in an attempt that cannot open the gate, since the window's end is still to come.
+// A costly probe that has passed in full may then ask about only a sample.
+func Interim(ctx context.Context) bool {
+	interim, _ := ctx.Value(interimKey{}).(bool)
+	return interim
 }

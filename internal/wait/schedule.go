@@ -15,8 +15,10 @@ type tracker struct {
 	passing        bool
 	// stale marks a pass from before another check began to pass. It must be repeated to show that they pass together.
 	stale bool
-	// passedAtEnd marks a pass whose attempt began at or after the end of the current window.
-	passedAtEnd bool
+	// closing marks an attempt that began at the end of the current window, and passedAtEnd says that one such passed.
+	closing, passedAtEnd bool
+	// lastPass is when the latest attempt that passed began.
+	lastPass time.Time
 	// next is when the backoff lets it run again.
 	next time.Time
 }
@@ -28,14 +30,12 @@ type schedule struct {
 	policy          Policy
 	checks          []*tracker
 	start, deadline time.Time
-	// The window is the time, StableFor long, for which all checks must keep passing.
-	// windowStart is zero unless they are all passing now.
-	windowStart time.Time
-	attempts    int
+	window          window
+	attempts        int
 }
 
 func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {
-	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.Timeout)}
+	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.Timeout), window: newWindow(policy)}
 	for _, check := range checks {
 		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target}, next: now})
 	}
@@ -46,10 +46,23 @@ func (s *schedule) some(test func(*tracker) bool) bool { return slices.ContainsF
 
 func (s *schedule) busy() bool { return s.some(func(t *tracker) bool { return t.inFlight }) }
 
-func (s *schedule) windowEnd() time.Time { return s.windowStart.Add(s.policy.StableFor) }
+func (s *schedule) windowEnd() time.Time { return s.window.end(s.deadline) }
+
+// cutoff is when the last attempts are stopped.
+func (s *schedule) cutoff() time.Time { return s.deadline.Add(s.policy.overrun()) }
+
+// closes says whether an attempt that begins now is at the window's end.
+func (s *schedule) closes(check *tracker, now time.Time) bool {
+	if !s.window.running() || now.Before(s.window.baseEnd()) {
+		return false
+	}
+	// A slow check could not finish an attempt begun at the deadline. Its last is the one that leaves no safe room for another.
+	took := check.ended.Sub(check.started)
+	return !now.Before(s.windowEnd()) || now.Add(3*took).After(s.cutoff())
+}
 
 func (s *schedule) open() bool {
-	if s.windowStart.IsZero() {
+	if !s.window.running() {
 		return false
 	}
 	return s.policy.StableFor == 0 || !s.some(func(t *tracker) bool { return !t.passedAtEnd })
@@ -60,8 +73,9 @@ func (s *schedule) take(now time.Time) (due []*tracker, next time.Time) {
 	for _, check := range s.checks {
 		at, runs := s.dueAt(check)
 		switch {
-		case !runs || !now.Before(s.deadline.Add(s.policy.overrun())):
+		case !runs || !now.Before(s.cutoff()):
 		case !at.After(now):
+			check.closing = s.closes(check, now)
 			check.inFlight, check.started = true, now
 			due = append(due, check)
 		case next.IsZero() || at.Before(next):
@@ -83,7 +97,7 @@ func (s *schedule) dueAt(check *tracker) (at time.Time, runs bool) {
 	switch {
 	case rerun:
 		at = check.ended
-	case !s.windowStart.IsZero():
+	case s.window.running():
 		at = s.dueInWindow(check)
 	case check.passing && (readMissing || check.Writes):
 		at = s.deadline // Asking a passing check again is of no use until the others pass too.
@@ -94,7 +108,7 @@ func (s *schedule) dueAt(check *tracker) (at time.Time, runs bool) {
 	if check.Writes && !check.ended.IsZero() {
 		at = later(at, check.ended.Add(WritePace))
 	}
-	return at, at.Before(s.deadline.Add(s.policy.overrun()))
+	return at, at.Before(s.cutoff())
 }
 
 func (s *schedule) dueInWindow(check *tracker) time.Time {
@@ -112,6 +126,7 @@ func (s *schedule) dueInWindow(check *tracker) time.Time {
 // record takes in a finished attempt, and says whether the check's state changed.
 func (s *schedule) record(check *tracker, seen Observation, now time.Time) (changed bool) {
 	s.attempts++
+	allHadPassed := !s.some(func(t *tracker) bool { return !t.passing })
 	recovered := !check.passing && seen.Verdict == Ready
 	check.inFlight, check.ended = false, now
 	check.passing, check.stale = seen.Verdict == Ready, false
@@ -120,23 +135,27 @@ func (s *schedule) record(check *tracker, seen Observation, now time.Time) (chan
 	check.next = now.Add(s.policy.backoff(check.timeline.Attempts))
 	if !check.passing {
 		s.restAfterMiss(check, seen, now)
-		s.windowStart = time.Time{}
+		if allHadPassed && !check.timeline.Failed {
+			s.window.relapse(check.started, now)
+		}
+		s.window.start = time.Time{}
 		for _, other := range s.checks {
-			other.passedAtEnd = false
+			other.closing, other.passedAtEnd = false, false
 		}
 		return changed
 	}
 
+	check.lastPass = check.started
 	if recovered {
 		together := later(check.started, now.Add(-s.policy.MinInterval))
 		for _, other := range s.checks {
 			other.stale = other.passing && other.ended.Before(together)
 		}
 	}
-	if !s.windowStart.IsZero() {
-		check.passedAtEnd = !check.started.Before(s.windowEnd())
+	if s.window.running() {
+		check.passedAtEnd = check.passedAtEnd || check.closing
 	} else if !s.some(func(t *tracker) bool { return !t.confirmed() }) {
-		s.windowStart = now
+		s.window.start = now
 	}
 	return changed
 }
@@ -159,8 +178,10 @@ func (s *schedule) restAfterMiss(check *tracker, seen Observation, now time.Time
 
 func (s *schedule) report(outcome Outcome, now time.Time) Report {
 	report := Report{Outcome: outcome, Policy: s.policy, Elapsed: now.Sub(s.start), Attempts: s.attempts}
-	if !s.windowStart.IsZero() {
-		report.AllPassing, report.PassingFor = true, now.Sub(s.windowStart)
+	report.Window, report.Relapses = s.window.length, s.window.relapses
+	report.CutShort = outcome == Opened && report.Grew() && s.some(func(t *tracker) bool { return t.lastPass.Before(s.window.fullEnd()) })
+	if s.window.running() {
+		report.AllPassing, report.PassingFor = true, now.Sub(s.window.start)
 	}
 	for _, check := range s.checks {
 		report.Timelines = append(report.Timelines, check.timeline)
