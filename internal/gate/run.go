@@ -40,7 +40,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	if !job.NoWait {
 		var warning string
 		report, warning = c.wait(ctx, op, request, job.Checks, progress)
-		job.Warnings = append(job.Warnings, warning)
+		job.Warnings = append(job.Warnings, report.Warning(), warning)
 	}
 	var result Result
 	if job.Finish != nil {

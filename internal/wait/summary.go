@@ -56,5 +56,12 @@ func (r Report) Summary() string {
 	if len(waitedFor) == 0 {
 		return line + ". No check had to be waited for."
 	}
-	return line + ". Waited " + someOf(waitedFor) + "."
+	line += ". Waited " + someOf(waitedFor)
+	if r.Grew() {
+		line += "; " + r.growth()
+	}
+	if r.CutShort {
+		line += ", and the timeout cut it short"
+	}
+	return line + "."
 }

@@ -1,0 +1,110 @@
+package gate_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/all"
+	"terraform-provider-readiness/internal/gate/drain"
+	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+const balancedURL = `http = [{ url = "https://management.azure.com/health" }]; `
+
+var healthy, unhealthy = sim.Text(200, "up"), sim.Text(503, "starting")
+
+func TestOneBackendInFourIsNeverReady(t *testing.T) {
+	const gates = 200
+	openedSoon := func(arguments string) (count int) {
+		cloud := newCloud(t)
+		for seed := range uint64(gates) {
+			balancer := rand.New(rand.NewPCG(seed, 0))
+			cloud.arm.Script("", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+				[]sim.Reply{healthy, healthy, healthy, unhealthy}[balancer.IntN(4)](w, r, service)
+			}))
+			synctest.Test(t, func(t *testing.T) {
+				began := time.Now()
+				// The timeout is past the 30s that count, so that no gate opens for having reached it.
+				outcome, _ := cloud.run(t, endpoint.Definition, gate.Create, balancedURL+`timeouts = { create = "32s" }; `+arguments)
+				if outcome.Failure == nil && time.Since(began) <= 30*time.Second {
+					count++
+				}
+			})
+		}
+		return count
+	}
+	fixed, growing := openedSoon(`stable_for = "3s"`), openedSoon("")
+	t.Logf("of %d gates, %d with a fixed window and %d with the default opened within 30s", gates, fixed, growing)
+	if fixed < gates*6/10 || growing > gates*3/10 {
+		t.Error("the default should hold most of the gates that a fixed window lets through")
+	}
+}
+
+func TestOnlyADefaultWindowGrows(t *testing.T) {
+	for _, definition := range all.Definitions {
+		policy := func(arguments string) (grows bool, window time.Duration) {
+			parsed := definition.Read(object(t, arguments), gate.AsResource)
+			timing := parsed.Policy(parsed.MainOperation())
+			return timing.Grows, timing.StableFor
+		}
+		grows, window := policy("")
+		testenv.Equal(t, grows && window == definition.StableFor, true)
+		grows, _ = policy(fmt.Sprintf("stable_for = %q", window))
+		testenv.Equal(t, grows, false)
+	}
+}
+
+func TestARelapseInEachKindOfWait(t *testing.T) {
+	const warning = "may still be flapping"
+	for name, c := range map[string]struct {
+		definition *gate.Definition
+		form       gate.Form
+		op         gate.Operation
+		arguments  string
+		// lasts is the time from the relapse to the end, to within two seconds.
+		lasts time.Duration
+		says  string
+		fails bool
+	}{
+		"create":          {definition: endpoint.Definition, arguments: balancedURL, lasts: 6 * time.Second},
+		"update":          {definition: endpoint.Definition, op: gate.Update, arguments: balancedURL, lasts: 6 * time.Second},
+		"exact":           {definition: endpoint.Definition, arguments: balancedURL + `stable_for = "3s"`, lasts: 3 * time.Second},
+		"on destroy":      {definition: endpoint.Definition, op: gate.Delete, arguments: balancedURL + `when = "destroy"`, lasts: 6 * time.Second},
+		"ephemeral":       {definition: endpoint.Definition, form: gate.AsEphemeral, op: gate.Invoke, arguments: balancedURL, lasts: 6 * time.Second},
+		"a short timeout": {definition: endpoint.Definition, form: gate.AsCommand, op: gate.Invoke, arguments: balancedURL + `timeout = "6s"`, lasts: 5 * time.Second, says: warning},
+		"a shorter one":   {definition: endpoint.Definition, arguments: balancedURL + `timeouts = { create = "4s" }`, lasts: 3 * time.Second, says: "from 3s to 6s", fails: true},
+		"a canary":        {definition: workspace.Definition, arguments: host + `checks = []; canaries = ["dbfs"]`, lasts: 22 * time.Second},
+		"a drain":         {definition: drain.Definition, op: gate.Delete, arguments: `databricks = { host = "one.cloud.databricks.com" }`, lasts: 20 * time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cloud := newCloud(t)
+			var relapsed time.Time
+			relapse := sim.Times(1, func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+				relapsed = time.Now()
+				sim.Unavailable(w, r, service)
+			})
+			cloud.arm.Script("", sim.Times(2, healthy), relapse, sim.Always(healthy))
+			cloud.ws.Script("/dbfs/put", sim.Times(2, nil), relapse)
+			cloud.ws.Script("/clusters/list", sim.Times(2, nil), relapse)
+			synctest.Test(t, func(t *testing.T) {
+				parsed := c.definition.Read(object(t, c.arguments), c.form)
+				outcome := parsed.Run(t.Context(), c.op, gate.Request{Env: cloud.environment(t)}, nil)
+				said := fmt.Sprint(outcome.Warnings, outcome.Failure)
+				if took := time.Since(relapsed); took < c.lasts || took > c.lasts+2*time.Second || (outcome.Failure != nil) != c.fails {
+					t.Errorf("it ended %s after the relapse, want %s: %s", took, c.lasts, said)
+				}
+				testenv.Contains(t, said, c.says)
+				testenv.Equal(t, strings.Contains(said, warning), c.says == warning)
+			})
+		})
+	}
+}
