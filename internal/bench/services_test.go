@@ -1,79 +1,72 @@
 //go:build bench
 
-// Package bench_test is the benchmark. It is a test package because only tests can have virtual time.
 package bench_test
 
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
-type condition int
-
-const (
-	starting condition = iota
-	working
-	// broken is a terminal state, such as Failed.
-	broken
-	// refusing is a 401 that will never clear.
-	refusing
-)
-
-type period struct {
-	until time.Duration
-	is    condition
-}
-
-// service plays its periods, and is in its last condition from settlesAt on.
+// service is something to wait for. It always works from settlesAt on, and a release before that is early.
 type service struct {
-	periods   []period
+	// works answers one request, by the time since the wait began.
+	works     func(at time.Duration) bool
 	settlesAt time.Duration
-	last      condition
 
 	born     time.Time
 	requests int
 }
 
-func (s *service) ask() condition {
+func (s *service) ask() bool {
 	s.requests++
-	for _, p := range s.periods {
-		if time.Since(s.born) < p.until {
-			return p.is
-		}
-	}
-	return s.last
-}
-
-func (s *service) add(length time.Duration, is condition) {
-	s.settlesAt += length
-	s.periods = append(s.periods, period{s.settlesAt, is})
-}
-
-func logUniform(r *rand.Rand, low, high float64) time.Duration {
-	return time.Duration(low * math.Pow(high/low, r.Float64()) * float64(time.Second))
+	return s.works(time.Since(s.born))
 }
 
 type scenario func(*rand.Rand) *service
 
-func settling(low, high float64, last condition) scenario {
-	return func(r *rand.Rand) *service {
-		s := &service{last: last}
-		s.add(logUniform(r, low, high), starting)
-		return s
-	}
+func logUniform(r *rand.Rand, lowSeconds, highSeconds float64) time.Duration {
+	return time.Duration(lowSeconds * math.Pow(highSeconds/lowSeconds, r.Float64()) * float64(time.Second))
 }
 
-// flapping has one to three false dawns, each followed by an outage of 2 to 30 s.
-func flapping(longestDawn float64) scenario {
-	return func(r *rand.Rand) *service {
-		s := settling(5, 900, working)(r)
-		for range 1 + r.IntN(3) {
-			s.add(logUniform(r, 1, longestDawn), working)
-			s.add(logUniform(r, 2, 30), starting)
-		}
-		return s
-	}
+// switching starts out failing, and changes between failing and working at each of the times.
+func switching(times ...time.Duration) *service {
+	return &service{settlesAt: slices.Max(times), works: func(at time.Duration) bool {
+		changes, _ := slices.BinarySearch(times, at+1)
+		return changes%2 == 1
+	}}
 }
 
-func wrongToken(*rand.Rand) *service { return &service{last: refusing} }
+// clean fails for 5 s to 900 s, and then works.
+func clean(r *rand.Rand) *service { return switching(logUniform(r, 5, 900)) }
+
+// outages starts as clean does. Then, one to three times, it works for 1 s to 60 s and fails for 2 s to 30 s.
+func outages(r *rand.Rand) *service {
+	times := []time.Duration{logUniform(r, 5, 900)}
+	for range 1 + r.IntN(3) {
+		fails := times[len(times)-1] + logUniform(r, 1, 60)
+		times = append(times, fails, fails+logUniform(r, 2, 30))
+	}
+	return switching(times...)
+}
+
+// balanced sends each request to any of the backends, which are ready from the given times.
+func balanced(r *rand.Rand, readyAt ...time.Duration) *service {
+	balancer := rand.New(rand.NewPCG(r.Uint64(), 0)) // Its own source, so that a waiter's jitter does not move it.
+	return &service{settlesAt: slices.Max(readyAt), works: func(at time.Duration) bool { return at >= readyAt[balancer.IntN(len(readyAt))] }}
+}
+
+// backends has 3 to 12, which turn ready at uniform times over a spread of 10 s to 300 s.
+func backends(r *rand.Rand) *service {
+	spread, readyAt := logUniform(r, 10, 300), make([]time.Duration, 3+r.IntN(10))
+	for i := range readyAt {
+		readyAt[i] = time.Duration(r.Float64() * float64(spread))
+	}
+	return balanced(r, readyAt...)
+}
+
+const never = time.Duration(math.MaxInt64)
+
+// deadBackend has three backends that work from the start, and one that never does.
+func deadBackend(r *rand.Rand) *service { return balanced(r, 0, 0, 0, never) }

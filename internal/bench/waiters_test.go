@@ -4,7 +4,6 @@ package bench_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -16,11 +15,14 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/retry"
+	"github.com/zclconf/go-cty/cty"
 
+	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/wait"
 )
 
-const timeout = 20 * time.Minute
+// peerTimeout is longer than any service takes to settle.
+const peerTimeout = 20 * time.Minute
 
 // waiter blocks on a service, and says whether it let the dependents go on.
 type waiter struct {
@@ -28,39 +30,53 @@ type waiter struct {
 	wait func(*service, *rand.Rand) (released bool)
 }
 
-var observations = map[condition]wait.Observation{
-	working: {Verdict: wait.Ready}, broken: {Verdict: wait.Failed}, refusing: {Verdict: wait.Doubtful, Grace: wait.DefaultGrace},
+// timingOf is the policy that the product gives a gate with these arguments.
+func timingOf(definition *gate.Definition, arguments map[string]cty.Value) wait.Policy {
+	parsed := definition.Read(cty.ObjectVal(arguments), gate.AsResource)
+	return parsed.Policy(parsed.MainOperation())
 }
 
-func engine(window time.Duration) waiter {
-	name := "readiness"
-	if window > 0 {
-		name += fmt.Sprintf(", %s window", window)
-	}
+// byDefault is a gate with no timing argument.
+func byDefault(definition *gate.Definition) waiter {
+	return engine(definition.Name+", default", timingOf(definition, nil))
+}
+
+// fixedWindow is a gate whose stable_for is set, so that it does not grow.
+func fixedWindow(definition *gate.Definition, window time.Duration) waiter {
+	return engine(fmt.Sprintf("%s, stable_for = %s", definition.Name, window),
+		timingOf(definition, map[string]cty.Value{"stable_for": cty.StringVal(window.String())}))
+}
+
+// engine has one check, as the peers do.
+func engine(name string, timing wait.Policy) waiter {
 	return waiter{name, func(s *service, r *rand.Rand) bool {
-		policy := wait.DefaultPolicy(timeout, window)
-		policy.Random = r.Float64
-		check := wait.Check{Name: "service", Probe: func(context.Context) wait.Observation { return observations[s.ask()] }}
-		return wait.Run(context.Background(), policy, []wait.Check{check}, nil).Outcome == wait.Opened
+		timing.Random = r.Float64
+		check := wait.Check{Name: "service", Probe: func(context.Context) (seen wait.Observation) {
+			if s.ask() {
+				seen.Verdict = wait.Ready
+			}
+			return seen
+		}}
+		return wait.Run(context.Background(), timing, []wait.Check{check}, nil).Outcome == wait.Opened
 	}}
 }
 
-var words = map[condition]string{starting: "InProgress", working: "Succeeded", broken: "Failed"}
+var words = map[bool]string{false: "InProgress", true: "Succeeded"}
 
-func stateChangeConf(inARow int) waiter {
-	name := "StateChangeConf"
+// stateChangeConf uses the SDK's own backoff if the interval is zero.
+func stateChangeConf(interval time.Duration, inARow int) waiter {
+	name := "StateChangeConf, default"
+	if interval > 0 {
+		name = fmt.Sprintf("StateChangeConf, every %s", interval)
+	}
 	if inARow > 1 {
 		name += fmt.Sprintf(", %d in a row", inARow)
 	}
 	return waiter{name, func(s *service, _ *rand.Rand) bool {
 		conf := retry.StateChangeConf{
-			Pending: []string{words[starting]}, Target: []string{words[working]}, Timeout: timeout, ContinuousTargetOccurence: inARow,
-			Refresh: func() (any, string, error) {
-				if is := s.ask(); is != refusing {
-					return s, words[is], nil
-				}
-				return nil, "", errors.New("401")
-			},
+			Pending: []string{words[false]}, Target: []string{words[true]},
+			Timeout: peerTimeout, PollInterval: interval, ContinuousTargetOccurence: inARow,
+			Refresh: func() (any, string, error) { return s, words[s.ask()], nil },
 		}
 		_, err := conf.WaitForStateContext(context.Background())
 		return err == nil
@@ -69,15 +85,12 @@ func stateChangeConf(inARow int) waiter {
 
 // Do serves the service as an ARM operation that sends no Retry-After.
 func (s *service) Do(request *http.Request) (*http.Response, error) {
-	is, status := s.ask(), http.StatusOK
-	if is == refusing {
-		status = http.StatusUnauthorized
-	}
-	return &http.Response{Request: request, StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(`{"status":"` + words[is] + `"}`))}, nil
+	body := strings.NewReader(`{"status":"` + words[s.ask()] + `"}`)
+	return &http.Response{Request: request, StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(body)}, nil
 }
 
-var azcorePoller = waiter{"azcore poller", func(s *service, _ *rand.Rand) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+var azcorePoller = waiter{"azcore poller, default", func(s *service, _ *rand.Rand) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), peerTimeout)
 	defer cancel()
 	accepted := &http.Response{
 		Request: httptest.NewRequest(http.MethodDelete, "https://arm.example.test/thing", nil), StatusCode: http.StatusAccepted, Body: http.NoBody,
@@ -91,15 +104,15 @@ var azcorePoller = waiter{"azcore poller", func(s *service, _ *rand.Rand) bool {
 	return err == nil
 }}
 
-// loop is "until curl -f; do sleep 1; done" with a time limit. It knows no terminal state.
+// loop is a shell loop around curl and "sleep 1" that counts passes.
 func loop(inARow int) waiter {
-	name := "1 s loop"
+	name := "1s loop"
 	if inARow > 1 {
 		name += fmt.Sprintf(", %d in a row", inARow)
 	}
 	return waiter{name, func(s *service, _ *rand.Rand) bool {
-		for passes := 0; time.Since(s.born) < timeout; time.Sleep(time.Second) {
-			if passes++; s.ask() != working {
+		for passes := 0; time.Since(s.born) < peerTimeout; time.Sleep(time.Second) {
+			if passes++; !s.ask() {
 				passes = 0
 			} else if passes == inARow {
 				return true
@@ -109,9 +122,9 @@ func loop(inARow int) waiter {
 	}}
 }
 
-func sleep(seconds time.Duration) waiter {
-	return waiter{fmt.Sprintf("sleep %d s", seconds), func(*service, *rand.Rand) bool {
-		time.Sleep(seconds * time.Second)
+func sleep(seconds int) waiter {
+	return waiter{fmt.Sprintf("sleep %ds", seconds), func(*service, *rand.Rand) bool {
+		time.Sleep(time.Duration(seconds) * time.Second)
 		return true
 	}}
 }
