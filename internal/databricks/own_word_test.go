@@ -88,7 +88,7 @@ func TestALocalGroupWarns(t *testing.T) {
 	ws := testenv.Workspace(t)
 	ws.AddPrincipal("Groups", "displayName", "shared")
 	ws.AddLocalGroup("local")
-	seen := withToken(t, ws.URL).Principals([]databricks.Principal{databricks.Group("shared"), databricks.Group("local")}, 0)(t.Context())
+	seen := withToken(t, ws.URL).Principals([]databricks.Principal{databricks.Group("shared"), databricks.Group("local")})(t.Context())
 	wantVerdict(t, seen, wait.Ready)
 	testenv.Contains(t, seen.Warning, `cannot grant to "local".`)
 }
@@ -100,7 +100,7 @@ func TestOnlyCausesThatCannotClearArePermanent(t *testing.T) {
 	testenv.Equal(t, session.Admin(t.Context()).Permanent, true)
 	ws.AddLocalGroup("twin")
 	ws.AddLocalGroup("twin")
-	testenv.Equal(t, session.Principals([]databricks.Principal{databricks.Group("twin")}, 0)(t.Context()).Permanent, true)
+	testenv.Equal(t, session.Principals([]databricks.Principal{databricks.Group("twin")})(t.Context()).Permanent, true)
 	ws.Script("", sim.Times(1, badToken), sim.Always(sim.Text(403, `{"error":"User not authorized"}`)))
 	testenv.Equal(t, session.Read("identity")(t.Context()).Permanent, true)
 	testenv.Equal(t, session.Read("identity")(t.Context()).Permanent, false)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"terraform-provider-readiness/internal/wait"
 )
@@ -40,9 +39,9 @@ func (p Principal) filter() string {
 	return p.attribute + " eq " + strings.Trim(wait.Text([]string{p.name}), "[]")
 }
 
-// Principals is the probe that passes when each has exactly one match. The window is the wait's stable_for.
-func (s *Session) Principals(all []Principal, window time.Duration) wait.Probe {
-	watch := &principalWatch{search: newPrincipalSearch(s), all: all, window: window, local: map[Principal]bool{}}
+// Principals is the probe that passes when each has exactly one match.
+func (s *Session) Principals(all []Principal) wait.Probe {
+	watch := &principalWatch{search: newPrincipalSearch(s), all: all, local: map[Principal]bool{}}
 	return watch.attempt
 }
 
@@ -50,23 +49,17 @@ func (s *Session) Principals(all []Principal, window time.Duration) wait.Probe {
 type principalWatch struct {
 	search principalSearch
 	all    []Principal
-	window time.Duration
 
 	// missing were not there when last asked for.
 	missing []Principal
 	local   map[Principal]bool
-	// passingSince is zero after a miss. The wait's own window cannot have begun before it.
-	passingSince time.Time
-	samples      int
+	passing bool
+	samples int
 }
 
 func (w *principalWatch) attempt(ctx context.Context) wait.Observation {
 	seen := w.ask(ctx)
-	if seen.Verdict != wait.Ready {
-		w.passingSince = time.Time{}
-	} else if w.passingSince.IsZero() {
-		w.passingSince = time.Now()
-	}
+	w.passing = seen.Verdict == wait.Ready
 	var local []string
 	for _, principal := range w.all {
 		if w.local[principal] {
@@ -80,9 +73,9 @@ func (w *principalWatch) attempt(ctx context.Context) wait.Observation {
 	return seen
 }
 
-// ask reads the whole list in each attempt that could begin or end the window. Those between take one batch each, in turn.
+// ask reads the whole list until it passes, and in each attempt that could open the gate. Those between take one batch each, in turn.
 func (w *principalWatch) ask(ctx context.Context) wait.Observation {
-	if batches := inBatches(w.all); len(batches) > 0 && !w.passingSince.IsZero() && time.Since(w.passingSince) < w.window {
+	if batches := inBatches(w.all); len(batches) > 0 && w.passing && wait.Interim(ctx) {
 		w.samples++
 		return w.look(ctx, batches[w.samples%len(batches)])
 	}

@@ -66,7 +66,7 @@ func TestNoSignInStorms(t *testing.T) {
 func TestGatesShareSCIMPacing(t *testing.T) {
 	ws := testenv.Workspace(t)
 	crowd(t, ws, func(s *databricks.Session) wait.Probe {
-		return s.Principals([]databricks.Principal{databricks.User("late@example.test")}, 0)
+		return s.Principals([]databricks.Principal{databricks.User("late@example.test")})
 	})
 	if got := ws.Count("/Users"); got < 150 || got > 200 {
 		t.Errorf("%d SCIM calls in two minutes", got)

@@ -56,7 +56,7 @@ func TestThreeHundredPrincipalsSpareTheQuota(t *testing.T) {
 		"one hidden, never":    {first: func(ws *sim.Workspace) { add(names[1:]...)(ws); hide(ws) }, says: missing, perMinute: 60},
 		"one vanishes at last": {first: everyone, then: vanish, at: 9*time.Second + soon, says: missing, perMinute: 60},
 		"a twin comes at last": {first: everyone, then: add(names[299]), at: 9*time.Second + soon, says: "more than one match", perMinute: 60},
-		"one is away a while": {first: everyone, at: soon, opens: 18 * time.Second, perMinute: 45, then: func(ws *sim.Workspace) {
+		"one is away a while": {first: everyone, at: soon, opens: 28 * time.Second, perMinute: 50, then: func(ws *sim.Workspace) {
 			vanish(ws)
 			time.AfterFunc(8*time.Second, func() { add(names[0])(ws) })
 		}},

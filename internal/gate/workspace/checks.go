@@ -38,7 +38,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		checks.Read("system_schemas", host, func(r *run) wait.Probe { return r.workspace.SystemSchemas(schemas) })
 	}
 	if principals := s.principals.all(); len(principals) > 0 {
-		checks.Read("principals", host, func(r *run) wait.Probe { return r.workspace.Principals(principals, s.window) })
+		checks.Read("principals", host, func(r *run) wait.Probe { return r.workspace.Principals(principals) })
 	}
 	if s.federation.IsKnown() {
 		id := s.federation.workspaceID.Get()

@@ -42,9 +42,6 @@ type spec struct {
 	principals              principals
 	storage                 config.List[storage]
 	federation              federation
-
-	// window is stable_for, which is the same for every operation that waits.
-	window time.Duration
 }
 
 var _ gate.Spec = (*spec)(nil)
@@ -68,8 +65,7 @@ func (s *spec) Arguments() []config.Argument {
 	)
 }
 
-func (s *spec) Validate(common *gate.Config) {
-	s.window = common.Policy(gate.Create).StableFor
+func (s *spec) Validate(*gate.Config) {
 	if !s.anonymous.Get() && !s.anonymous.IsUnknown() {
 		s.workspace.RequireTLS()
 	}
