@@ -62,7 +62,8 @@ func (s *Settings) Arguments() []config.Argument {
 			"Let drain gates, and gates with `when = \"destroy\"`, be destroyed without waiting, with a warning. `READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
 		config.String(&s.progressFile, "progress_file", config.Trimmed, readFrom("A file to which each wait appends its progress. "+
 			"`/dev/tty` shows it live. A file that cannot be written never fails a wait.", "READINESS_PROGRESS_FILE")),
-		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's."),
+		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's. "+
+			"It does not reach Google's client for impersonating a service account, or programs such as `az`."),
 	}
 }
 

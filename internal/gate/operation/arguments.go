@@ -52,7 +52,7 @@ func (s *spec) Arguments() []config.Argument {
 		config.Bool(&s.anonymous, "anonymous", "Send no credential."),
 		s.headers.Argument("headers", "Headers for every request."),
 		config.Object(&s.start.Node, "start", "A request to send and follow. After a POST or DELETE there is nothing left to poll, "+
-			"so a change of table makes no request and keeps the results.",
+			"so a later change of `states`, `preset`, `rules` or a path makes no request and keeps the results.",
 			config.String(&s.start.method, "method", config.OneOf(http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete),
 				"`PUT`, `PATCH`, `POST` or `DELETE`.").Required(),
 			config.String(&s.start.body, "body", jsonBody, "The body, as JSON."),
@@ -61,7 +61,7 @@ func (s *spec) Arguments() []config.Argument {
 		),
 		config.String(&s.until, "until", config.OneOf(azure.UntilReady, azure.UntilExists, azure.UntilGone), "`ready` (the default), `exists` or `gone`."),
 		config.String(&s.preset, "preset", config.KeyOf(azure.Presets),
-			"A built-in path and table: "+config.CodeList(slices.Sorted(maps.Keys(azure.Presets)))+"."),
+			"A built-in `state_path` and `states` for one type of resource: "+config.CodeList(slices.Sorted(maps.Keys(azure.Presets)))+"."),
 		config.String(&s.statePath, "state_path", probe.ParsePath,
 			"Where the resource keeps its state, in JMESPath. Defaults to `status`, then `properties.provisioningState`."),
 		s.states.Argument("Extends and overrides the preset, or else the default: `Succeeded` and `Completed` are ready; " +
