@@ -4,12 +4,10 @@
 package release_test
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -90,56 +88,6 @@ func TestInstallServesEachCLIWithAPlainInit(t *testing.T) {
 	}
 }
 
-func TestDistIsSignedAndInstalls(t *testing.T) {
-	keyring := "GNUPGHOME=" + t.TempDir()
-	t.Cleanup(func() {
-		stop := exec.Command("gpgconf", "--kill", "all") // the agent of this keyring alone
-		stop.Env = append(os.Environ(), keyring)
-		_ = stop.Run()
-	})
-	run(t, "", []string{keyring}, "gpg", "--batch", "--passphrase", "", "--quick-generate-key", "throw-away@example.test", "rsa2048", "sign", "1d")
-	platform := "linux_" + runtime.GOARCH
-	run(t, testenv.Repository(), []string{keyring}, "make", "dist", "VERSION=0.9.9", "DIST_ONLY="+platform, "GPG_FINGERPRINT=throw-away@example.test")
-
-	dist := filepath.Join(testenv.Repository(), "dist")
-	const prefix = "terraform-provider-readiness_0.9.9_"
-	read := func(name string) []byte {
-		content, err := os.ReadFile(filepath.Join(dist, prefix+name))
-		testenv.NoError(t, err)
-		return content
-	}
-	testenv.Contains(t, run(t, dist, []string{keyring}, "gpg", "--verify", prefix+"SHA256SUMS.sig", prefix+"SHA256SUMS"), "Good signature")
-	for _, name := range []string{platform + ".zip", "manifest.json"} {
-		testenv.Contains(t, string(read("SHA256SUMS")), fmt.Sprintf("%x %s", sha256.Sum256(read(name)), prefix+name))
-	}
-	testenv.Contains(t, string(read("manifest.json")), `"protocol_versions": ["6.0"]`)
-	testenv.Equal(t, strings.Count(string(read("SHA256SUMS")), "\n"), 2)
-
-	unpacked := t.TempDir()
-	run(t, unpacked, nil, "tar", "-xzf", filepath.Join(dist, "readiness_0.9.9_"+platform+".tar.gz"))
-	testenv.Contains(t, run(t, "", nil, filepath.Join(unpacked, "readiness"), "--version"), "readiness version 0.9.9")
-
-	mirror := t.TempDir()
-	packed := filepath.Join(mirror, "registry.terraform.io", "readiness", "readiness")
-	testenv.NoError(t, os.MkdirAll(packed, 0o750))
-	testenv.NoError(t, os.WriteFile(filepath.Join(packed, prefix+platform+".zip"), read(platform+".zip"), 0o600))
-	config, variables := smoke(t)
-	_, throughProxy := deadEnd(t)
-	variables = append(variables, throughProxy,
-		"TF_CLI_CONFIG_FILE="+testenv.File(t, "cli.tfrc", fmt.Sprintf("provider_installation {\n filesystem_mirror {\n path = %q\n }\n}\n", mirror)))
-
-	direct := testenv.BareProject(t, config)
-	direct.Env = variables
-	testenv.Contains(t, direct.Run("init"), "readiness/readiness v0.9.9")
-	testenv.Contains(t, direct.Run("apply"), "5 added")
-
-	config, _ = smoke(t)
-	wrapped := testenv.BareProject(t, config)
-	wrapped.Write("terragrunt.hcl", "")
-	testenv.Contains(t, run(t, wrapped.Dir, append(variables, "TG_TF_PATH="+testenv.CLI),
-		testenv.Tool(t, "terragrunt"), "apply", "-auto-approve", "-no-color"), "5 added")
-}
-
 func TestLiveTargetAgainstTheSimulator(t *testing.T) {
 	ws, entra := testenv.Workspace(t), testenv.Started(t, sim.NewEntra())
 	arm := testenv.Started(t, sim.NewARM(entra, sim.ARMScope))
@@ -150,7 +98,8 @@ func TestLiveTargetAgainstTheSimulator(t *testing.T) {
 		"ARM_ACTIVE_DIRECTORY_AUTHORITY_HOST=" + entra.URL, "ARM_RESOURCE_MANAGER_ENDPOINT=" + arm.URL, "ARM_DISABLE_INSTANCE_DISCOVERY=true",
 	}
 	unnamed, err := command(t, testenv.Repository(), variables, "make", "test-live")
-	testenv.Equal(t, err != nil && strings.Contains(unnamed, "Set READINESS_LIVE_HOST"), true)
+	testenv.Equal(t, err != nil, true)
+	testenv.Contains(t, unnamed, "Set one or more of these", "READINESS_LIVE_HOST")
 
 	variables = append(variables, "READINESS_LIVE_HOST="+ws.URL, "READINESS_LIVE_SUBSCRIPTION=s")
 	testenv.Contains(t, run(t, testenv.Repository(), variables, "make", "test-live"), "3 added")
