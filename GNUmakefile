@@ -17,6 +17,8 @@ GOTEST     = go test -count=1 -parallel=4 -timeout=60m $(TESTFLAGS)
 DIST_ONLY ?=
 GORELEASER = releaser=$$(scripts/tool goreleaser) && VERSION=$(VERSION) ADDRESS=$(ADDRESS) DIST_ONLY=$(DIST_ONLY) "$$releaser" release --clean --parallelism 1
 
+tfplugindocs = scripts/docs $(1) "$$(scripts/tool terraform)" "$(MIRROR)" $(SOURCE) "$$(scripts/tool tfplugindocs)"
+
 # Terraform and OpenTofu each look under their own registry's name.
 define place
 	for registry in registry.terraform.io registry.opentofu.org; do \
@@ -77,9 +79,10 @@ lint:
 	cli=$$(scripts/tool terraform) && CHECKPOINT_DISABLE=1 "$$cli" fmt -check -recursive -diff examples
 
 docs: build
-	scripts/docs "$$(scripts/tool terraform)" "$(MIRROR)" $(SOURCE) "$$(scripts/tool tfplugindocs)"
+	$(call tfplugindocs,generate)
 
 check-docs: docs
+	$(call tfplugindocs,validate)
 	@test -z "$$(git status --porcelain docs)" || { git status --short docs; echo "docs/ is stale: commit what make docs wrote"; exit 1; }
 
 check-size: build
