@@ -52,7 +52,8 @@ resource "terraform_data" "cluster" {
 resource "readiness_workspace_gate" "private" {
   count = var.scene == "private" ? 1 : 0
 
-  host   = var.private_workspace
-  checks = ["identity"]
-  grace  = "3s" # 10 minutes by default for this reply
+  host     = var.private_workspace
+  triggers = { workspace = var.private_workspace }
+  checks   = ["identity"]
+  grace    = "3s" # 10 minutes by default for this reply
 }

@@ -2,7 +2,6 @@ package release_test
 
 import (
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"terraform-provider-readiness/internal/scan"
@@ -14,10 +13,6 @@ func TestExamplesPassOurOwnLint(t *testing.T) {
 	testenv.NoError(t, err)
 	testenv.Equal(t, len(modules) > 0, true)
 	for _, problem := range append(problems, scan.Lint(modules)...) {
-		// The demo's failing gate guards no resource, and never opens.
-		if strings.Contains(filepath.ToSlash(problem.File), "examples/demo/") && strings.HasPrefix(problem.Message, "readiness_workspace_gate.private has no triggers") {
-			continue
-		}
 		t.Errorf("%s:%d: %s", problem.File, problem.Line, problem.Message)
 	}
 }
