@@ -4,13 +4,9 @@ package bench_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -38,47 +34,6 @@ resource "readiness_workspace_gate" "many" {
 }`, testenv.RootFile, sim.Token, count, ws.URL), ws
 }
 
-type usage struct{ wall, cpu, peakMB float64 }
-
-var peakMemory = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
-
-// sample notes the figures of the CLI's children, which are the provider's processes.
-func (u *usage) sample(cli int) {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", cli))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list) // Any of these can end while it is read.
-		for child := range strings.FieldsSeq(string(children)) {
-			status, _ := os.ReadFile("/proc/" + child + "/status")
-			stat, _ := os.ReadFile("/proc/" + child + "/stat")
-			peak, fields := peakMemory.FindSubmatch(status), strings.Fields(string(stat))
-			if peak == nil || len(fields) < 15 || !strings.HasPrefix(fields[1], "(terraform-prov") {
-				continue
-			}
-			number := func(text string) float64 { value, _ := strconv.ParseFloat(text, 64); return value }
-			u.peakMB, u.cpu = max(u.peakMB, number(string(peak[1]))*1024/1e6), max(u.cpu, (number(fields[13])+number(fields[14]))/100)
-		}
-	}
-}
-
-// applyAtOnce lets all the resources wait together.
-func applyAtOnce(t *testing.T, project *testenv.Project, count int) (u usage) {
-	cmd, output := project.Command("apply", fmt.Sprint("-parallelism=", count))
-	began, ended := time.Now(), make(chan error)
-	testenv.NoError(t, cmd.Start())
-	go func() { ended <- cmd.Wait() }()
-	for {
-		select {
-		case err := <-ended:
-			if u.wall = time.Since(began).Seconds(); err != nil || u.peakMB == 0 {
-				t.Fatalf("%v, with %+v\n%.3000s", err, u, output.String()[max(output.Len()-3000, 0):])
-			}
-			return u
-		case <-time.After(50 * time.Millisecond):
-			u.sample(cmd.Process.Pid)
-		}
-	}
-}
-
 func medianPlans(projects ...*testenv.Project) (medians []float64) {
 	const rounds = 9
 	took := make([][]float64, len(projects))
@@ -96,9 +51,25 @@ func medianPlans(projects ...*testenv.Project) (medians []float64) {
 }
 
 func TestScale(t *testing.T) {
-	testenv.NoError(t, testenv.Mirror("hashicorp", "time", testenv.Tool(t, "terraform-provider-time")))
 	r := &report{t: t}
-	r.WriteString("One apply, all waiting at once    wall time   provider CPU   provider peak memory\n")
+	// Each part can be run alone, but only both are published.
+	parts := 0
+	for _, part := range []struct {
+		name    string
+		measure func(*testing.T, *report)
+	}{{"gates", manyGates}, {"replies", largeReplies}} {
+		t.Run(part.name, func(t *testing.T) { part.measure(t, r); parts++ })
+	}
+	if parts < 2 {
+		fmt.Print(r.String())
+		return
+	}
+	publish(t, "internal/bench/results/scale.txt", r.String())
+}
+
+func manyGates(t *testing.T, r *report) {
+	testenv.NoError(t, testenv.Mirror("hashicorp", "time", testenv.Tool(t, "terraform-provider-time")))
+	r.WriteString(usageHeading("One apply, all waiting at once"))
 	apply := func(what, config string, count int) (*testenv.Project, usage) {
 		project := testenv.BareProject(t, config)
 		if what != "gates" {
@@ -106,7 +77,7 @@ func TestScale(t *testing.T) {
 		}
 		project.Run("init")
 		u := applyAtOnce(t, project, count)
-		fmt.Fprintf(&r.Builder, "  %4d %-24s %8.1f s %12.1f s %19.0f MB\n", count, what, u.wall, u.cpu, u.peakMB)
+		r.WriteString(u.row(count, what))
 		return project, u
 	}
 	sleeps := func(count int) string {
@@ -117,7 +88,7 @@ func TestScale(t *testing.T) {
 	gated, few := apply("gates", hundred, 100)
 	_, many := apply("gates", thousand, 1000)
 	slept, _ := apply("time_sleeps of 4 s", sleeps(100), 100)
-	apply("time_sleeps of 4 s", sleeps(1000), 1000)
+	_, manySleeps := apply("time_sleeps of 4 s", sleeps(1000), 1000)
 
 	plans := medianPlans(gated, slept)
 	fmt.Fprintf(&r.Builder, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 time_sleeps\n\nTargets\n", plans[0], plans[1])
@@ -125,7 +96,7 @@ func TestScale(t *testing.T) {
 	r.target("memory, 1000 gates against 100", many.peakMB/few.peakMB, 10)
 	r.target("memory in MB at 1000 gates", many.peakMB, 300)
 	r.target("plan time, against time_sleep's", plans[0]/plans[1], 1.5)
-	publish(t, "internal/bench/results/scale.txt", r.String())
+	r.target("wall time, 1000 gates against 1000 time_sleeps", many.wall/manySleeps.wall, 2)
 }
 
 // The provider runs in this process here, since its own exit would hide a leak.

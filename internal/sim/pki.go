@@ -67,6 +67,13 @@ func TLS() *tls.Config {
 	}
 }
 
+// HTTP2 is TLS for a server that speaks only HTTP/2.
+func HTTP2() *tls.Config {
+	config := TLS()
+	config.NextProtos = []string{"h2"}
+	return config
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
