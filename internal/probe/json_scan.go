@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 )
 
 // scanner walks JSON that is known to be valid. Positions are those of a value's first byte, and of the byte after its last.
@@ -72,7 +73,7 @@ func (s *scanner) eachMember(at int, visit func(quoted []byte, value int) (end i
 }
 
 func unquote(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
+	if bytes.IndexByte(quoted, '\\') < 0 && utf8.Valid(quoted) {
 		return quoted[1 : len(quoted)-1]
 	}
 	var name string
@@ -124,4 +125,38 @@ func (s *scanner) copySelected(out *bytes.Buffer, at int, keep *selection) (end 
 	})
 	out.WriteByte('}')
 	return end
+}
+
+// decode is DecodeJSON of the selected members, in one pass.
+func (s *scanner) decode(at int, keep *selection) (value any, end int) {
+	switch s.text[at] {
+	case '{':
+		object := map[string]any{}
+		return object, s.eachMember(at, func(quoted []byte, value int) (end int) {
+			name, member := unquote(quoted), keep
+			if !keep.whole {
+				if member = keep.find(name); member == nil {
+					return s.end(value)
+				}
+			}
+			object[string(name)], end = s.decode(value, member)
+			return end
+		})
+	case '[':
+		list := []any{}
+		for at = s.next(at + 1); s.text[at] != ']'; at = s.next(end) {
+			value, end = s.decode(at, keep)
+			list = append(list, value)
+		}
+		return list, at + 1
+	case '"':
+		end = s.stringEnd(at)
+		return string(unquote(s.text[at:end])), end
+	case 't', 'f':
+		return s.text[at] == 't', s.end(at)
+	case 'n':
+		return nil, s.end(at)
+	}
+	end = s.end(at)
+	return withFloats(json.Number(s.text[at:end])), end
 }

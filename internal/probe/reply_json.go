@@ -103,7 +103,7 @@ func (b *parsedBody) document(path *Path) any {
 	if shared && b.whole != nil {
 		return b.whole
 	}
-	document, _ := DecodeJSON(b.scanner.selected(path.sees)) // It is valid.
+	document, _ := b.scanner.decode(b.scanner.next(0), path.sees)
 	if shared {
 		b.whole = document
 	}

@@ -41,7 +41,7 @@ func readsAsAWhole(t interface{ Errorf(string, ...any) }, body, text string) {
 	}
 
 	var members map[string]json.RawMessage
-	if _ = json.Unmarshal(reply.Body, &members); strings.ToValidUTF8(body, "") == body && !reflect.DeepEqual(reply.Members(), members) {
+	if _ = json.Unmarshal(reply.Body, &members); !reflect.DeepEqual(reply.Members(), members) {
 		t.Errorf("%s: the members are %s, want %s", body, reply.Members(), members)
 	}
 
