@@ -11,6 +11,9 @@ import (
 
 // attempt keeps the lease of its latest reply, so that a large one counts against the limiter until it has been judged.
 type attempt struct {
+	// passing says that the check passed its last attempt.
+	passing bool
+
 	mu    sync.Mutex
 	lease *lease
 	ended bool
@@ -18,14 +21,19 @@ type attempt struct {
 
 type attemptKey struct{}
 
-func beginAttempt(ctx context.Context) (_ context.Context, end func()) {
-	current := &attempt{}
+func beginAttempt(ctx context.Context, passing bool) (_ context.Context, end func()) {
+	current := &attempt{passing: passing}
 	return context.WithValue(ctx, attemptKey{}, current), func() {
 		current.mu.Lock()
 		defer current.mu.Unlock()
 		current.lease.release()
 		current.ended = true
 	}
+}
+
+func isPassing(ctx context.Context) bool {
+	current, inAttempt := ctx.Value(attemptKey{}).(*attempt)
+	return inAttempt && current.passing
 }
 
 // keepLease releases the attempt's last lease. It also releases this one if there is no attempt to keep it.

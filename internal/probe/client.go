@@ -60,7 +60,7 @@ type Request struct {
 // A large reply counts against the limiter until the attempt makes its next request, or ends.
 func (c Client) Do(ctx context.Context, request Request) Reply {
 	DoneWithReply(ctx)
-	room := &lease{limiter: c.Limiter, write: request.Writes, began: time.Now()}
+	room := &lease{limiter: c.Limiter, write: request.Writes, passing: isPassing(ctx), began: time.Now()}
 	reply := c.send(ctx, request, room)
 	if reply.Err = room.explain(reply.Err); reply.Err != nil {
 		room.release()

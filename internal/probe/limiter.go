@@ -47,6 +47,7 @@ func NewLimiter() *Limiter {
 type lease struct {
 	limiter *Limiter
 	write   bool
+	passing bool
 	began   time.Time
 	queued  time.Duration
 
@@ -136,6 +137,7 @@ func (l *lease) stepAside(size int64) {
 }
 
 // queue stops while the attempt has time left, since a turn that comes too late to use would only hold up the next.
+// A check that is not passing stops sooner. That keeps the queue short enough for those that are, whose windows a miss would restart.
 // The reply to a write cannot be asked for again, so it then goes over the bound.
 func (l *lease) queue(ctx context.Context, from *semaphore.Weighted, held *int64, amount int64) error {
 	patient, cancel := ctx, func() {}
@@ -145,7 +147,11 @@ func (l *lease) queue(ctx context.Context, from *semaphore.Weighted, held *int64
 	case l.write:
 		patient, cancel = context.WithDeadline(ctx, l.began.Add(writePatience))
 	case has && from == l.limiter.reading:
-		patient, cancel = context.WithTimeout(ctx, time.Until(deadline)*4/5)
+		patience := time.Until(deadline) * 2 / 5
+		if l.passing {
+			patience *= 2
+		}
+		patient, cancel = context.WithTimeout(ctx, patience)
 	}
 	defer cancel()
 	if err := l.acquire(patient, from, held, amount); err != nil && !l.write {

@@ -136,7 +136,7 @@ func TestLargeRepliesTakeTurns(t *testing.T) {
 				began := time.Now()
 				for range count {
 					r.Go(func() {
-						seen, _ := r.attempt(t.Context(), attemptTimeout, r.reading(reply, time.Second))
+						seen, _ := r.attempt(t.Context(), attemptTimeout, r.reading(reply, time.Second/2))
 						testenv.Equal(t, seen.Verdict, wait.Ready)
 					})
 				}
@@ -146,7 +146,7 @@ func TestLargeRepliesTakeTurns(t *testing.T) {
 					t.Errorf("%.1f bodies were read at once", bodies)
 				}
 				r.Wait()
-				testenv.Equal(t, time.Since(began), count*time.Second)
+				testenv.Equal(t, time.Since(began), count*time.Second/2)
 			})
 		})
 	}
@@ -181,7 +181,7 @@ func TestSlowRepliesThatOutgrowTheirShareAllEnd(t *testing.T) {
 		const count = 30
 		for range count {
 			r.Go(func() {
-				seen, _ := r.attempt(t.Context(), attemptTimeout, r.reading(stream{content: largest, after: 6 * mebibyte, pause: 3 * time.Second}, 0))
+				seen, _ := r.attempt(t.Context(), time.Minute, r.reading(stream{content: largest, after: 6 * mebibyte, pause: 3 * time.Second}, 0))
 				testenv.Equal(t, seen.Verdict, wait.Ready)
 			})
 		}
@@ -201,11 +201,32 @@ func TestTimeInTheQueueIsNotTheServices(t *testing.T) {
 		testenv.Equal(t, seen.State, "queued behind other waits")
 		testenv.Equal(t, seen.Verdict, wait.Pending)
 		testenv.Equal(t, seen.TimedOut, true)
-		testenv.Equal(t, took, 24*time.Second)
+		testenv.Equal(t, took, 12*time.Second)
 
-		// Its turn comes after 35 s, and the server has hung up by then.
-		seen, _ = r.attempt(t.Context(), time.Minute, r.reading(stream{content: largest, after: mebibyte, thenErr: io.ErrUnexpectedEOF}, 0))
+		// Its turn comes after 48 s, and the server has hung up by then.
+		seen, _ = r.attempt(t.Context(), time.Hour, r.reading(stream{content: largest, after: mebibyte, thenErr: io.ErrUnexpectedEOF}, 0))
 		testenv.Equal(t, seen.State, "queued behind other waits")
+	})
+}
+
+func TestAQueueLongerThanAnAttemptRestartsNoWindow(t *testing.T) {
+	limited(t, func(t *testing.T, r *readers) {
+		var turnedAway atomic.Int64
+		for range 60 {
+			r.Go(func() {
+				checks := r.rules.Wrap([]wait.Check{{Probe: r.reading(stream{content: largest}, time.Second)}})
+				report := wait.Run(t.Context(), wait.DefaultPolicy(10*time.Minute, 10*time.Second), checks, nil)
+				testenv.Equal(t, report.Outcome, wait.Opened)
+				spans := report.Timelines[0].Spans
+				if !spans[0].Ready {
+					turnedAway.Add(1)
+					spans = spans[1:]
+				}
+				testenv.Equal(t, len(spans), 1)
+			})
+		}
+		r.Wait()
+		testenv.Equal(t, turnedAway.Load() > 0, true)
 	})
 }
 

@@ -57,10 +57,13 @@ func (r RuleSet) Wrap(checks []wait.Check) []wait.Check {
 	wrapped := slices.Clone(checks)
 	for i, check := range checks {
 		wrapped[i].Target = r.Secrets.Clean(check.Target)
+		passing := false
 		wrapped[i].Probe = func(ctx context.Context) wait.Observation {
-			ctx, end := beginAttempt(ctx)
+			ctx, end := beginAttempt(ctx, passing)
 			defer end()
-			return r.redact(WithoutBody(r.Apply(check.Name, check.Probe(ctx))))
+			seen := r.Apply(check.Name, check.Probe(ctx))
+			passing = seen.Verdict == wait.Ready
+			return r.redact(WithoutBody(seen))
 		}
 	}
 	return wrapped
