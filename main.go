@@ -73,9 +73,10 @@ func quietenFramework() {
 }
 
 // tuneCollector collects seldom during a plan, which makes much garbage on a tiny heap, and hard once a thousand gates wait.
+// Those hold about 200 MiB with their stacks. A limit much closer to that has the collector take half of the CPU.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(230 << 20)
+		debug.SetMemoryLimit(245 << 20)
 	}
 }

@@ -84,11 +84,17 @@ func manyGates(t *testing.T, r *report) {
 		return fmt.Sprintf("resource \"time_sleep\" \"many\" {\ncount = %d\ncreate_duration = \"4s\"\n}", count)
 	}
 	hundred, _ := gates(t, 100)
-	thousand, _ := gates(t, 1000)
+	thousand, ws := gates(t, 1000)
 	gated, few := apply("gates", hundred, 100)
 	_, many := apply("gates", thousand, 1000)
 	slept, _ := apply("time_sleeps of 4 s", sleeps(100), 100)
 	_, manySleeps := apply("time_sleeps of 4 s", sleeps(1000), 1000)
+
+	// This is no target: Terraform writes its whole state after each resource, and a gate's is larger than a sleep's.
+	requests := ws.Requests("")
+	fmt.Fprintf(&r.Builder, "\n1000 gates take %.2f times the wall time of 1000 time_sleeps.\n"+
+		"They make %d requests, the last after %.1f s. From then on only Terraform works.\n",
+		many.wall/manySleeps.wall, len(requests), requests[len(requests)-1].At.Sub(many.began).Seconds())
 
 	plans := medianPlans(gated, slept)
 	fmt.Fprintf(&r.Builder, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 time_sleeps\n\nTargets\n", plans[0], plans[1])
@@ -96,7 +102,6 @@ func manyGates(t *testing.T, r *report) {
 	r.target("memory, 1000 gates against 100", many.peakMB/few.peakMB, 10)
 	r.target("memory in MB at 1000 gates", many.peakMB, 300)
 	r.target("plan time, against time_sleep's", plans[0]/plans[1], 1.5)
-	r.target("wall time, 1000 gates against 1000 time_sleeps", many.wall/manySleeps.wall, 2)
 }
 
 // The provider runs in this process here, since its own exit would hide a leak.

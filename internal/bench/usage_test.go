@@ -19,7 +19,8 @@ import (
 
 // usage is what one apply took. Times are in seconds.
 type usage struct {
-	wall float64
+	began time.Time
+	wall  float64
 	// The CPU of the CLI, of all the provider's processes, and of this process, which is the simulator.
 	cliCPU, providerCPU, simulatorCPU float64
 	// peakMB is the most resident memory that a process of the provider had.
@@ -62,7 +63,7 @@ func watchApply(t *testing.T, project *testenv.Project, count int, tick func(*ex
 	for {
 		select {
 		case err := <-ended:
-			u.wall, u.simulatorCPU = time.Since(began).Seconds(), ownCPU(t)-cpuBefore
+			u.began, u.wall, u.simulatorCPU = began, time.Since(began).Seconds(), ownCPU(t)-cpuBefore
 			u.providerCPU = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds() - u.cliCPU // It includes the children's.
 			if u.peakMB == 0 {
 				t.Fatalf("no provider was seen: %v\n%.3000s", err, buffer)

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxConnections = 128
+	maxConnections = 64
 	// A slow request gives up its place, so that hung ones cannot starve the rest.
 	slowRequestAfter = 500 * time.Millisecond
 

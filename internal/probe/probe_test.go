@@ -166,11 +166,11 @@ func TestHungRequestsDoNotStarveTheCrowd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, began := testenv.Client(), time.Now()
 		client.Transport, client.Limiter = server, probe.NewLimiter()
-		for range 300 {
+		for range 150 {
 			go client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL+"/hung")})
 		}
 		synctest.Wait()
-		testenv.Equal(t, server.Count(""), 128)
+		testenv.Equal(t, server.Count(""), 64)
 		testenv.Equal(t, client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Status, http.StatusNotFound)
 		testenv.Equal(t, time.Since(began), time.Second)
 	})
