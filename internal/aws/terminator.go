@@ -90,7 +90,7 @@ func (t *Terminator) terminate(ctx context.Context, left []instance) (note strin
 			return "held back, since " + err.Error()
 		}
 		if problem := t.send(ctx, batch); problem != nil {
-			return problem.State + ": " + problem.Detail
+			return problem.StateAndDetail()
 		}
 	}
 	refused := slices.DeleteFunc(slices.Clone(left), func(found instance) bool { return t.refused[found.id].at.IsZero() })
@@ -115,7 +115,7 @@ func (t *Terminator) send(ctx context.Context, ids []string) *wait.Observation {
 	case code != protectedCode && !deniedCode.MatchString(code) && !missingCode.MatchString(code):
 		return problem
 	case len(ids) == 1:
-		t.refused[ids[0]] = refusal{time.Now(), problem.State + ": " + problem.Detail}
+		t.refused[ids[0]] = refusal{time.Now(), problem.StateAndDetail()}
 		t.unsure = slices.DeleteFunc(t.unsure, func(id string) bool { return id == ids[0] })
 		return nil
 	case code == protectedCode:

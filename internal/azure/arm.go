@@ -24,8 +24,7 @@ type caller struct {
 func (c *caller) send(ctx context.Context, method string, target *url.URL, body []byte) (probe.Reply, *wait.Observation) {
 	probe.DoneWithReply(ctx)
 	if method == http.MethodGet && c.credential.Cloud.serves(target) && c.credential.reads.Wait(ctx) != nil {
-		return probe.Reply{}, &wait.Observation{State: "queued behind other waits", TimedOut: true, Evidence: wait.Evidence{Preliminary: true},
-			Hint: "Many waits share ARM's read limit. Lower -parallelism, or raise polling.min_interval."}
+		return probe.Reply{}, new(probe.Queued("Many waits share ARM's read limit. Lower -parallelism, or raise polling.min_interval."))
 	}
 	header := http.Header{"Accept": {"application/json"}}
 	if len(body) > 0 {
@@ -63,7 +62,11 @@ func (c *caller) judged(reply probe.Reply) response {
 }
 
 func (c *caller) get(ctx context.Context, target *url.URL) response {
-	reply, unsent := c.send(ctx, http.MethodGet, target, nil)
+	return c.do(ctx, http.MethodGet, target, nil)
+}
+
+func (c *caller) do(ctx context.Context, method string, target *url.URL, body []byte) response {
+	reply, unsent := c.send(ctx, method, target, body)
 	if unsent != nil {
 		return response{problem: unsent}
 	}

@@ -2,12 +2,11 @@ package azure
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"strings"
 
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
@@ -23,12 +22,8 @@ func (c *Credential) dataPlane(scope, role string, header http.Header) *dataPlan
 }
 
 func (d *dataPlane) ask(ctx context.Context, method string, target *url.URL) response {
-	reply, unsent := d.send(ctx, method, target, nil)
-	if unsent != nil {
-		return response{problem: unsent}
-	}
-	got := d.judged(reply)
-	if isMissingRole(reply) {
+	got := d.do(ctx, method, target, nil)
+	if isMissingRole(got.Reply) {
 		got.problem.Hint = "The caller has no role that allows this, such as " + d.role + ". A new assignment can take 15 minutes to work. " +
 			"Check that its principal is the one that runs Terraform, and that its scope covers this resource."
 	}
@@ -40,8 +35,6 @@ func at(base *url.URL, path, query string) *url.URL {
 	target.Path, target.RawQuery = base.Path+path, query
 	return &target
 }
-
-func absentName() string { return "readiness-absent-" + strings.ToLower(rand.Text()) }
 
 // VaultObject is a kind of thing in a vault.
 type VaultObject struct{ notFoundCode, role string }
@@ -59,7 +52,7 @@ func (c *Credential) KeyVault(vault *url.URL, objects string) wait.Probe {
 	kind := VaultObjects[objects]
 	service := c.dataPlane(c.Cloud.vaultScope(vault), kind.role+", or an access policy with Get", nil)
 	return func(ctx context.Context) wait.Observation {
-		switch got := service.ask(ctx, http.MethodGet, at(vault, "/"+objects+"/"+absentName(), "api-version=7.4")); {
+		switch got := service.ask(ctx, http.MethodGet, at(vault, "/"+objects+"/"+probe.AbsentName(), "api-version=7.4")); {
 		case got.problem == nil:
 			return got.UnexpectedBody()
 		case got.Status != http.StatusNotFound:
@@ -79,7 +72,7 @@ func (c *Credential) AppConfiguration(store *url.URL) wait.Probe {
 		http.Header{"Accept": {"application/vnd.microsoft.appconfig.kvset+json, application/problem+json"}})
 	return func(ctx context.Context) wait.Observation {
 		var page struct{ Items []json.RawMessage }
-		got := service.ask(ctx, http.MethodGet, at(store, "/kv", "api-version=1.0&key="+absentName()))
+		got := service.ask(ctx, http.MethodGet, at(store, "/kv", "api-version=1.0&key="+probe.AbsentName()))
 		return judgeListing(got, got.Decode(&page) == nil && page.Items != nil && len(page.Items) == 0)
 	}
 }

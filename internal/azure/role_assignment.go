@@ -41,9 +41,6 @@ type roleCheck struct {
 func (c *Credential) RoleAssignment(id ResourceID, actions, dataActions []string) (wait.Probe, error) {
 	check := &roleCheck{arm: &caller{credential: c, signer: c.Signer(c.Cloud.Scope())}, id: id}
 	for i, name := range slices.Concat(actions, dataActions) {
-		if name = strings.TrimSpace(name); !strings.Contains(name, "/") || strings.Contains(name, "*") {
-			return nil, fmt.Errorf("%q is not one action. Give its whole name with no wildcard, such as Microsoft.Storage/storageAccounts/read", name)
-		}
 		check.actions = withAction(check.actions, roleAction{ID: name, IsDataAction: i >= len(actions)})
 	}
 	return check.attempt, probe.RequireConfidential(c.Cloud.ResourceManager)

@@ -156,10 +156,3 @@ func TestAnAssignmentsConditionIsNamedAndItsAddressesAreNotFollowed(t *testing.T
 	testenv.Contains(t, last.Hint, "has a condition")
 	testenv.Equal(t, arm.Count(group+"/providers/"), arm.Count(""))
 }
-
-func TestAWildcardIsNoAction(t *testing.T) {
-	for _, action := range []string{"", "read", "A.B/*"} {
-		_, err := newCloud(t).signIn(t).RoleAssignment(nil, nil, []string{action})
-		testenv.Contains(t, fmt.Sprint(err), "is not one action")
-	}
-}

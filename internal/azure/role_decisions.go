@@ -47,16 +47,14 @@ func (r *roleCheck) checkAccess(ctx context.Context) wait.Observation {
 	question := accessQuestion{Actions: r.actions}
 	question.Subject.Attributes.ObjectID, question.Resource.ID = r.principal, cmp.Or(r.scope().String(), "/")
 	body, _ := json.Marshal(question) // Strings and booleans always encode.
-	reply, unsent := r.arm.send(ctx, http.MethodPost, r.arm.credential.Cloud.URL(r.atScope("checkAccess"), checkAccessAPIVersion), body)
-	if unsent != nil {
-		return *unsent
-	}
-	if got := r.arm.judged(reply); got.problem != nil {
+	got := r.arm.do(ctx, http.MethodPost, r.arm.credential.Cloud.URL(r.atScope("checkAccess"), checkAccessAPIVersion), body)
+	if got.problem != nil {
 		if slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone}, got.Status) {
 			got.problem.Hint = keepSleepHint
 		}
 		return *needing(got, "permission to call Microsoft.Authorization/checkAccess")
 	}
+	reply := got.Reply
 	var decisions []accessDecision
 	if reply.Decode(&decisions) != nil {
 		seen := reply.UnexpectedBody()

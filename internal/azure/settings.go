@@ -71,8 +71,8 @@ const (
 
 func (s Settings) on(flag string) bool { return s[flag] == "true" }
 
-// any says that at least one of the settings has a value.
-func (s Settings) any(names ...string) bool {
+// hasAny says that at least one of the settings has a value.
+func (s Settings) hasAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return s[name] != "" })
 }
 

@@ -12,7 +12,7 @@ func (c *Credential) InCloud(environment string) (*Credential, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name == c.Cloud.Name || c.settings.any("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint", "resource_manager_audience") {
+	if name == c.Cloud.Name || c.settings.hasAny("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint", "resource_manager_audience") {
 		return c, nil
 	}
 	return c.variant(name, Settings{"environment": name})
@@ -24,7 +24,7 @@ func (c *Credential) WithGitHubOIDC() (*Credential, error) {
 	s := c.settings
 	address, token := os.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL"), os.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 	if kind, err := s.authMethod(); (err == nil && kind != byCLI) ||
-		address == "" || token == "" || s["tenant_id"] == "" || !s.any("client_id", "client_id_file_path") {
+		address == "" || token == "" || s["tenant_id"] == "" || !s.hasAny("client_id", "client_id_file_path") {
 		return c, nil
 	}
 	return c.variant("github", Settings{

@@ -107,8 +107,8 @@ func (s *Session) do(ctx context.Context, c call, result any) response {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	if strings.HasPrefix(c.path, scim) {
-		if err := s.scimCalls.Acquire(ctx, 1); err != nil {
-			return response{Observation: probe.Unreachable(err)}
+		if s.scimCalls.Acquire(ctx, 1) != nil {
+			return response{Observation: probe.Queued("SCIM calls take turns, since Databricks limits their rate. Lower -parallelism, or raise polling.attempt_timeout.")}
 		}
 		defer s.scimCalls.Release(1)
 	}

@@ -3,14 +3,13 @@ package databricks
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
 
@@ -96,7 +95,7 @@ func (s *Session) read(ctx context.Context, r read) (wait.Observation, string) {
 
 // dbfsRoot asks after a file that is not there, since the root can be listed even when it is disabled.
 func (s *Session) dbfsRoot(ctx context.Context) wait.Observation {
-	path := "/readiness-absent-" + strings.ToLower(rand.Text())
+	path := "/" + probe.AbsentName()
 	got := s.doRead(ctx, get("/api/2.0/dbfs/get-status", url.Values{"path": {path}}), nil)
 	switch {
 	case got.ok() && got.reply.Success():

@@ -28,7 +28,7 @@ func (s *Session) Inspect(ctx context.Context, desired DesiredCluster) (health C
 		pinned, got = s.isPinned(ctx, desired.ID)
 	}
 	if !got.ok() {
-		health.Unread = strings.TrimSuffix(got.State+": "+got.Detail, ": ")
+		health.Unread = got.StateAndDetail()
 		return health
 	}
 

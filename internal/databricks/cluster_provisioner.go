@@ -167,7 +167,7 @@ func (p *Provisioner) pin(ctx context.Context) (settled bool, problem *wait.Obse
 		return false, &wait.Observation{State: "pin: " + got.State, Detail: got.Detail, Evidence: wait.Evidence{Preliminary: true}}
 	}
 	if already, _ := p.session.isPinned(ctx, p.desired.ID); !already {
-		p.pinRefusal = got.State + ": " + got.Detail
+		p.pinRefusal = got.StateAndDetail()
 	}
 	return true, nil
 }

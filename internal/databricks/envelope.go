@@ -18,7 +18,7 @@ type envelope map[string]json.RawMessage
 // envelopeOf is nil unless the body is a JSON object.
 func envelopeOf(reply probe.Reply) envelope { return reply.Members() }
 
-func (e envelope) filled(name string) bool {
+func (e envelope) hasValue(name string) bool {
 	return !slices.Contains([]string{"", "null", `""`, "false", "0", "[]", "{}"}, strings.Join(strings.Fields(string(e[name])), ""))
 }
 
@@ -32,13 +32,13 @@ func (e envelope) isError() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc([]string{"error_code", "error", "errors", "fault"}, e.filled) ||
+	return slices.ContainsFunc([]string{"error_code", "error", "errors", "fault"}, e.hasValue) ||
 		strings.Contains(string(e["schemas"]), "scim:api:messages:2.0:Error")
 }
 
 // isBareMessage is how many gateways word an error.
 func (e envelope) isBareMessage() bool {
-	return len(e) == 1 && slices.ContainsFunc([]string{"message", "Message", "detail"}, e.filled)
+	return len(e) == 1 && slices.ContainsFunc([]string{"message", "Message", "detail"}, e.hasValue)
 }
 
 // restAPI leaves out an app's own /api/ paths, where a bare message can be the answer.
@@ -90,5 +90,5 @@ const orgIDHeader = "X-Databricks-Org-Id"
 func fromDatabricks(reply probe.Reply) bool {
 	fields := envelopeOf(reply)
 	return reply.Header.Get("X-Databricks-Reason-Phrase") != "" || reply.Header.Get(orgIDHeader) != "" ||
-		reply.Header.Get("Server") == "databricks" || (fields.filled("error_code") && fields.filled("message"))
+		reply.Header.Get("Server") == "databricks" || (fields.hasValue("error_code") && fields.hasValue("message"))
 }

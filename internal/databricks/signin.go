@@ -145,7 +145,7 @@ func (s *sdkSigner) sign(ctx context.Context, header http.Header) *wait.Observat
 		return new(probe.Unreachable(err).Preliminary("sign-in"))
 	}
 	defer s.busy.Release(1)
-	if failure := s.failures.standing(); failure != nil {
+	if failure := s.failures.current(); failure != nil {
 		return failure
 	}
 	if err := s.prepare(ctx); err != nil {
@@ -236,7 +236,7 @@ func (l settingsLoader) Configure(cfg *config.Config) error {
 	return config.ConfigAttributes.ResolveFromStringMapWithSource(cfg, l, config.Source{Type: config.SourceFile})
 }
 
-// cleanAssertions mends the OIDC token on its way out, since the SDK sends the bytes of its file or variable as they are.
+// cleanAssertions cleans the OIDC token on its way out, since the SDK sends the bytes of its file or variable as they are.
 type cleanAssertions struct{ next http.RoundTripper }
 
 func (c cleanAssertions) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -21,8 +21,8 @@ type failureStreak struct {
 	count, throttles int
 }
 
-// standing is the last failure, while it is too soon to try again.
-func (f *failureStreak) standing() *wait.Observation {
+// current is the last failure, while it is too soon to try again.
+func (f *failureStreak) current() *wait.Observation {
 	left := time.Until(f.until)
 	if left <= 0 {
 		return nil

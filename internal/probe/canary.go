@@ -49,6 +49,9 @@ func NewCanary(store CanaryStore) *Canary { return &Canary{store: store, name: n
 
 func newCanaryName() string { return "readiness-canary-" + strings.ToLower(rand.Text()) }
 
+// AbsentName is a name that nothing has, for a read that must reach the service and find nothing.
+func AbsentName() string { return "readiness-absent-" + strings.ToLower(rand.Text()) }
+
 // WriteAndRemove is the probe, and passes when the write does. What cannot be removed now is tried again later.
 func (c *Canary) WriteAndRemove(ctx context.Context) wait.Observation {
 	seen, outcome := c.store.Write(ctx, c.name)
@@ -96,7 +99,7 @@ func (c *Canary) Cleanup(ctx context.Context) (warning string) {
 		}
 		switch {
 		case problem != nil:
-			reason = strings.TrimSuffix("Removal got "+problem.State+": "+problem.Detail, ": ")
+			reason = "Removal got " + problem.StateAndDetail()
 		case used.mayStillLand():
 			reason = "A write got no reply in time, so it may appear later."
 		default:
@@ -110,11 +113,20 @@ func (c *Canary) Cleanup(ctx context.Context) (warning string) {
 	return "A canary may have been left behind. Delete " + strings.Join(places, ", and ") + ". " + reason
 }
 
-// CleanUpCanaries runs the cleanups side by side, so that one that hangs does not use up the others' time.
-func CleanUpCanaries(ctx context.Context, canaries []*Canary) (warnings []string) {
-	warnings = make([]string, len(canaries))
+// Canaries are those of one wait.
+type Canaries []*Canary
+
+// Add keeps the canary for Cleanup, and returns its probe.
+func (c *Canaries) Add(canary *Canary) wait.Probe {
+	*c = append(*c, canary)
+	return canary.WriteAndRemove
+}
+
+// Cleanup runs the cleanups side by side, so that one that hangs does not use up the others' time.
+func (c *Canaries) Cleanup(ctx context.Context) (warnings []string) {
+	warnings = make([]string, len(*c))
 	var cleaning sync.WaitGroup
-	for i, canary := range canaries {
+	for i, canary := range *c {
 		cleaning.Go(func() { warnings[i] = canary.Cleanup(ctx) })
 	}
 	cleaning.Wait()

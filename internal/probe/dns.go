@@ -150,7 +150,7 @@ func (n Network) exchange(ctx context.Context, network, server string, query *dn
 		return nil, err
 	}
 	defer connection.Close()
-	defer context.AfterFunc(ctx, func() { _ = connection.Close() })() // The library honours deadlines, but not cancellation.
+	defer context.AfterFunc(ctx, func() { _ = connection.Close() })() // The library honors deadlines, but not cancellation.
 	reply, _, err := new(dns.Client).ExchangeWithConnContext(ctx, query, &dns.Conn{Conn: connection})
 	return reply, cmp.Or(ctx.Err(), err)
 }

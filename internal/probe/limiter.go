@@ -209,7 +209,10 @@ func (e queuedError) observe() wait.Observation {
 		}
 		return seen
 	}
-	// It says nothing of the service, so no rule may judge it.
-	return wait.Observation{State: "queued behind other waits", TimedOut: true, Ruled: true, Evidence: wait.Evidence{Preliminary: true},
-		Hint: "Requests and large replies take turns, to bound memory. Lower -parallelism, raise polling.attempt_timeout, or ask for a smaller reply."}
+	return Queued("Requests and large replies take turns, to bound memory. Lower -parallelism, raise polling.attempt_timeout, or ask for a smaller reply.")
+}
+
+// Queued is an attempt whose time ran out in one of our own queues. It says nothing of the service, so no rule may judge it.
+func Queued(hint string) wait.Observation {
+	return wait.Observation{State: "queued behind other waits", Hint: hint, TimedOut: true, Ruled: true, Evidence: wait.Evidence{Preliminary: true}}
 }

@@ -77,6 +77,8 @@ func TestAccessGateValidation(t *testing.T) {
 		{`storage_container { url = "mine.file.core.windows.net/share" }`, "Invalid storage_container[0].url", "not a blob"},
 		{`app_configuration { url = "Endpoint=https://mine.azconfig.io;Id=a;Secret=b" }`, "Invalid app_configuration[0].url", "Give only the URL"},
 		{`role_assignment {; id = "` + id + `"; actions = ["*"]; }`, "Invalid role_assignment[0].actions[0]", "no wildcard"},
+		{`role_assignment {; id = "` + id + `"; data_actions = ["A.B/*"]; }`, "Invalid role_assignment[0].data_actions[0]", "no wildcard"},
+		{`role_assignment {; id = "` + id + `"; data_actions = ["read"]; }`, "Invalid role_assignment[0].data_actions[0]", "one action"},
 		{`role_assignment { id = "` + id + `" }; timeouts { create = "20s" }`, "Invalid timeouts.create", "stable_for (30s)"},
 		{body: `key_vault { url = "mine.vault.azure.net" }; timeouts { create = "20s" }`},
 		{body: `key_vault {; url = UNKNOWN; objects = UNKNOWN; }; storage_container { url = UNKNOWN }; role_assignment { id = UNKNOWN }`},

@@ -85,7 +85,7 @@ func projectOn(t *testing.T, cli string, registry *sim.Server) *testenv.Project 
 	project := testenv.BareProject(t, config)
 	project.Write("versions.tf", strings.Replace(testenv.Requirement, "readiness/readiness", registry.Address()+"/readiness/readiness", 1))
 	project.CLI = testenv.Tool(t, cli)
-	project.Env = slices.Concat(variables, []string{throughProxy, "HOME="+t.TempDir(), "TF_CLI_CONFIG_FILE=", "SSL_CERT_FILE="+testenv.RootFile})
+	project.Env = slices.Concat(variables, []string{throughProxy, "HOME=" + t.TempDir(), "TF_CLI_CONFIG_FILE=", "SSL_CERT_FILE=" + testenv.RootFile})
 	return project
 }
 

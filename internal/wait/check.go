@@ -4,6 +4,7 @@ package wait
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -49,6 +50,9 @@ type Observation struct {
 
 	complete bool // the whole list was read; see Remaining
 }
+
+// StateAndDetail words the observation for a message of its own.
+func (o Observation) StateAndDetail() string { return strings.TrimSuffix(o.State+": "+o.Detail, ": ") }
 
 // Evidence is the part of a reply that the user's rules match. It is not redacted, and never shown or kept.
 type Evidence struct {

@@ -35,7 +35,7 @@ func (*spec) Needs() gate.Needs { return gate.Needs{Azure: true} }
 // run is what the checks of one wait share.
 type run struct {
 	credential *azure.Credential
-	canaries   []*probe.Canary
+	canaries   probe.Canaries
 	err        error
 }
 
@@ -55,9 +55,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		checks.Read(block.Path().String(), target.URL.String(), func(r *run) wait.Probe { return r.credential.ListContainer(target) })
 		if block.Get().write.Get() {
 			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) wait.Probe {
-				canary := r.credential.BlobCanary(target)
-				r.canaries = append(r.canaries, canary)
-				return canary.WriteAndRemove
+				return r.canaries.Add(r.credential.BlobCanary(target))
 			})
 		}
 	}
@@ -84,7 +82,7 @@ func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 		return job, err
 	}
 	job = gate.Job{Checks: s.checks().Bind(r), Finish: func(ctx context.Context, _ bool) gate.Result {
-		return gate.Result{Warnings: probe.CleanUpCanaries(ctx, r.canaries)}
+		return gate.Result{Warnings: r.canaries.Cleanup(ctx)}
 	}}
 	return job, r.err
 }

@@ -23,15 +23,14 @@ var Definition = &gate.Definition{
 // run is what the checks of one wait share.
 type run struct {
 	account  *databricks.Session
-	canaries []*probe.Canary
+	canaries probe.Canaries
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
 	workspace := s.workspaceID.Get()
 	if s.roleARN.IsKnown() {
 		checks.Write("cross_account_role", s.roleARN.Get(), func(r *run) wait.Probe {
-			r.canaries = append(r.canaries, r.account.CrossAccountRole(s.roleARN.Get()))
-			return r.canaries[0].WriteAndRemove
+			return r.canaries.Add(r.account.CrossAccountRole(s.roleARN.Get()))
 		})
 	}
 	if s.workspaceID.IsKnown() {
@@ -67,6 +66,6 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	}
 	r := &run{account: session}
 	return gate.Job{Checks: s.checks().Bind(r), Warnings: []string{session.Withheld}, Finish: func(ctx context.Context, _ bool) gate.Result {
-		return gate.Result{Warnings: probe.CleanUpCanaries(ctx, r.canaries)}
+		return gate.Result{Warnings: r.canaries.Cleanup(ctx)}
 	}}, nil
 }

@@ -16,7 +16,7 @@ import (
 type run struct {
 	// account is nil without identity_federation.
 	workspace, account *databricks.Session
-	canaries           []*probe.Canary
+	canaries           probe.Canaries
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
@@ -49,11 +49,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		checks.Write(entry.Path().String(), entry.Get().target(), func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
 	}
 	for _, name := range config.Distinct(s.canaries.Values()) {
-		checks.Write("canary["+name+"]", host, func(r *run) wait.Probe {
-			canary := r.workspace.Canary(name)
-			r.canaries = append(r.canaries, canary)
-			return canary.WriteAndRemove
-		})
+		checks.Write("canary["+name+"]", host, func(r *run) wait.Probe { return r.canaries.Add(r.workspace.Canary(name)) })
 	}
 	return checks
 }
@@ -74,7 +70,7 @@ func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 }
 
 func (r *run) finish(ctx context.Context, _ bool) gate.Result {
-	result := gate.Result{Results: config.Results{}, Warnings: probe.CleanUpCanaries(ctx, r.canaries)}
+	result := gate.Result{Results: config.Results{}, Warnings: r.canaries.Cleanup(ctx)}
 	idResult.Set(result.Results, r.workspace.ReportedID())
 	return result
 }

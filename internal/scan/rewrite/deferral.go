@@ -98,4 +98,3 @@ func mayRead(block *scan.Block, seen map[*scan.Module]bool) bool {
 	seen[child] = true
 	return slices.ContainsFunc(child.Blocks, func(inner *scan.Block) bool { return mayRead(inner, seen) })
 }
-
