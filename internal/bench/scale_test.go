@@ -3,6 +3,7 @@
 package bench_test
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"runtime"
@@ -67,38 +68,67 @@ func TestScale(t *testing.T) {
 	publish(t, "internal/bench/results/scale.txt", r.String())
 }
 
+// sleeps makes time_sleeps with this many triggers each, which pad their state.
+func sleeps(t *testing.T, count, triggers int) *testenv.Project {
+	project := testenv.BareProject(t, fmt.Sprintf(`resource "time_sleep" "many" {
+  count           = %d
+  create_duration = "4s"
+  triggers        = %[2]d == 0 ? null : { for i in range(%[2]d) : "argument_${i}" => "value" }
+}`, count, triggers))
+	project.Write("versions.tf", "")
+	project.Run("init")
+	return project
+}
+
+// timedApply is one apply, and the project that it left.
+type timedApply struct {
+	usage
+	project *testenv.Project
+	// requests is empty for sleeps.
+	requests []sim.Request
+}
+
+func applyGates(t *testing.T, count int) timedApply {
+	config, ws := gates(t, count)
+	project := testenv.NewProject(t, config)
+	return timedApply{applyAtOnce(t, project, count), project, ws.Requests("")}
+}
+
+func applySleeps(t *testing.T, count, triggers int) timedApply {
+	project := sleeps(t, count, triggers)
+	return timedApply{usage: applyAtOnce(t, project, count), project: project}
+}
+
+func (a timedApply) stateMB() float64 { return float64(len(a.project.Read("terraform.tfstate"))) / 1e6 }
+
 func manyGates(t *testing.T, r *report) {
 	testenv.NoError(t, testenv.Mirror("hashicorp", "time", testenv.Tool(t, "terraform-provider-time")))
-	r.WriteString(usageHeading("One apply, all waiting at once"))
-	apply := func(what, config string, count int) (*testenv.Project, usage) {
-		project := testenv.BareProject(t, config)
-		if what != "gates" {
-			project.Write("versions.tf", "")
+	// This many triggers give a sleep about the state of a gate.
+	const rounds, padding = 3, 26
+	var applies [5][]timedApply
+	for range rounds { // They take turns, so that a slow spell of the machine hits all of them.
+		for i, apply := range []timedApply{
+			applyGates(t, 100), applyGates(t, 1000), applySleeps(t, 100, 0), applySleeps(t, 1000, 0), applySleeps(t, 1000, padding),
+		} {
+			applies[i] = append(applies[i], apply)
 		}
-		project.Run("init")
-		u := applyAtOnce(t, project, count)
-		r.WriteString(u.row(count, what))
-		return project, u
 	}
-	sleeps := func(count int) string {
-		return fmt.Sprintf("resource \"time_sleep\" \"many\" {\ncount = %d\ncreate_duration = \"4s\"\n}", count)
+	median := func(i int) timedApply {
+		return slices.SortedFunc(slices.Values(applies[i]), func(a, b timedApply) int { return cmp.Compare(a.wall, b.wall) })[rounds/2]
 	}
-	hundred, _ := gates(t, 100)
-	thousand, ws := gates(t, 1000)
-	gated, few := apply("gates", hundred, 100)
-	_, many := apply("gates", thousand, 1000)
-	slept, _ := apply("time_sleeps of 4 s", sleeps(100), 100)
-	_, manySleeps := apply("time_sleeps of 4 s", sleeps(1000), 1000)
+	few, many, fewSleeps, manySleeps, padded := median(0), median(1), median(2), median(3), median(4)
+	r.WriteString(usageHeading("One apply, median of 3") + few.row(100, "gates") + many.row(1000, "gates") +
+		fewSleeps.row(100, "time_sleeps of 4 s") + manySleeps.row(1000, "time_sleeps of 4 s") + padded.row(1000, "time_sleeps of 4 s, padded"))
 
-	// This is no target: Terraform writes its whole state after each resource, and a gate's is larger than a sleep's.
-	requests := ws.Requests("")
-	fmt.Fprintf(&r.Builder, "\n1000 gates take %.2f times the wall time of 1000 time_sleeps.\n"+
-		"They make %d requests, the last after %.1f s. From then on only Terraform works.\n",
-		many.wall/manySleeps.wall, len(requests), requests[len(requests)-1].At.Sub(many.began).Seconds())
+	fmt.Fprintf(&r.Builder, "\n1000 gates take %.2f times the wall time of 1000 time_sleeps. The goal is 2.\n"+
+		"They make %d requests, the last after %.1f s.\nThe state has %.2f MB for the gates, %.2f MB for the sleeps, and %.2f MB for the padded sleeps.\n",
+		many.wall/manySleeps.wall, len(many.requests), many.requests[len(many.requests)-1].At.Sub(many.began).Seconds(),
+		many.stateMB(), manySleeps.stateMB(), padded.stateMB())
 
-	plans := medianPlans(gated, slept)
+	plans := medianPlans(few.project, fewSleeps.project)
 	fmt.Fprintf(&r.Builder, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 time_sleeps\n\nTargets\n", plans[0], plans[1])
 	r.target("wall time, 1000 gates against 100", many.wall/few.wall, 10)
+	r.target("wall time, 1000 gates against padded sleeps", many.wall/padded.wall, 2)
 	r.target("memory, 1000 gates against 100", many.peakMB/few.peakMB, 10)
 	r.target("memory in MB at 1000 gates", many.peakMB, 300)
 	r.target("plan time, against time_sleep's", plans[0]/plans[1], 1.5)
