@@ -29,7 +29,7 @@ output "hosts" { value = "${readiness_workspace_gate.this.url} ${readiness_works
 
 	// A state from before the result existed gains it with no diff, even with no refresh.
 	state := project.Read("terraform.tfstate")
-	older := regexp.MustCompile(`"provider_host": ".*",`).ReplaceAllString(state, "")
+	older := regexp.MustCompile(`"provider_host": ?"[^"]*",`).ReplaceAllString(state, "") // OpenTofu writes compact JSON.
 	testenv.Equal(t, older != state, true)
 	project.Write("terraform.tfstate", older)
 	project.Run("plan", "-refresh=false", "-detailed-exitcode")
