@@ -97,7 +97,7 @@ func scanFolders(dirs []string) (scan.Result, error) {
 	if err != nil {
 		return scan.Result{}, err
 	}
-	waits := slices.DeleteFunc(scan.FindWaits(modules), func(wait *scan.Wait) bool { return !wait.Block.File.Scanned })
+	waits := scan.FindWaits(modules)
 	rewrite.Assess(waits)
 	return scan.Result{Waits: waits, Problems: scan.SortProblems(append(problems, scan.Lint(modules)...))}, nil
 }

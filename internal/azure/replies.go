@@ -40,8 +40,11 @@ func networkHint(reply probe.Reply, failure Error) string {
 var firewallMessage = regexp.MustCompile(`(?i)network access policy|network security perimeter|client address is not authorized|public network access is disabled`)
 
 func isMissingRole(reply probe.Reply) bool {
+	if reply.Status != http.StatusForbidden {
+		return false
+	}
 	failure := ReadError(reply)
-	return reply.Status == http.StatusForbidden && !failure.isFirewall() && !reply.IsWebPage() && !failure.has("RequestDisallowedByPolicy")
+	return !failure.isFirewall() && !reply.IsWebPage() && !failure.has("RequestDisallowedByPolicy")
 }
 
 // A 404 with one of these codes is about the id's spelling, and says nothing of the resource.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -73,10 +74,11 @@ func TestRetryAfterHoldsForEveryScope(t *testing.T) {
 func TestHungSignInsAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		started, release := make(chan struct{}, 100), make(chan struct{})
+		var abandoned atomic.Int32
 		attempt := func() error {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
-			_, err := new(probe.SignInTransport).Run(ctx, func() error {
+			_, err := (&probe.SignInTransport{Abandoned: &abandoned}).Run(ctx, func() error {
 				started <- struct{}{}
 				<-release
 				return nil

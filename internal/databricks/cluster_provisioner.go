@@ -209,7 +209,7 @@ func (p *Provisioner) update(ctx context.Context, current cluster) (accepted boo
 		Mask     string          `json:"update_mask"`
 		Settings clusterSettings `json:"cluster"`
 	}{clusterRef{p.desired.ID}, strings.Join(mask, ","), changes}).expecting(acknowledgment), nil)
-	if got.ok() || got.writeOutcome() != probe.Refused {
+	if got.writeOutcome() != probe.Refused {
 		p.life = p.life.restarting(current)
 	}
 	got = want.learnFrom(got)

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/wait"
 )
@@ -38,16 +36,6 @@ func inBatches(principals []Principal) (batches [][]Principal) {
 	return batches
 }
 
-// principalSearch makes paced SCIM calls, one at a time.
-type principalSearch struct {
-	session *Session
-	pace    *rate.Limiter
-}
-
-func newPrincipalSearch(session *Session) principalSearch {
-	return principalSearch{session, session.scimPace}
-}
-
 // match is the meta of a principal that was found.
 type match struct{ ResourceType string }
 
@@ -55,8 +43,9 @@ type scimResource map[string]json.RawMessage
 
 var scimList = &shape{list: "Resources", others: []string{"totalResults", "startIndex", "itemsPerPage", "schemas"}}
 
-func (s principalSearch) find(ctx context.Context, batch []Principal) (map[Principal][]match, response) {
-	resources, got := s.list(ctx, batch)
+// findPrincipals makes paced SCIM calls, one at a time.
+func (s *Session) findPrincipals(ctx context.Context, batch []Principal) (map[Principal][]match, response) {
+	resources, got := s.listPrincipals(ctx, batch)
 	if !got.ok() {
 		return nil, got
 	}
@@ -92,17 +81,17 @@ func (s principalSearch) find(ctx context.Context, batch []Principal) (map[Princ
 }
 
 // findByHalves tells which are there when the reply does not name them.
-func (s principalSearch) findByHalves(ctx context.Context, batch []Principal) (map[Principal][]match, response) {
-	matches, got := s.find(ctx, batch[:len(batch)/2])
+func (s *Session) findByHalves(ctx context.Context, batch []Principal) (map[Principal][]match, response) {
+	matches, got := s.findPrincipals(ctx, batch[:len(batch)/2])
 	if !got.ok() {
 		return nil, got
 	}
-	others, got := s.find(ctx, batch[len(batch)/2:])
+	others, got := s.findPrincipals(ctx, batch[len(batch)/2:])
 	maps.Copy(matches, others)
 	return matches, got
 }
 
-func (s principalSearch) list(ctx context.Context, batch []Principal) (resources []scimResource, got response) {
+func (s *Session) listPrincipals(ctx context.Context, batch []Principal) (resources []scimResource, got response) {
 	var terms []string
 	for _, p := range batch {
 		terms = append(terms, p.filter())
@@ -115,7 +104,7 @@ func (s principalSearch) list(ctx context.Context, batch []Principal) (resources
 	read, ids := 0, map[string]bool{}
 	for range scimPages {
 		probe.DoneWithReply(ctx)
-		if s.pace.Wait(ctx) != nil {
+		if s.scimPace.Wait(ctx) != nil {
 			return nil, response{Observation: wait.Observation{State: "not all principals were read in time", TimedOut: true,
 				Hint: "The calls are paced to spare SCIM's quota. For thousands of principals, raise polling.attempt_timeout."}}
 		}
@@ -124,7 +113,7 @@ func (s principalSearch) list(ctx context.Context, batch []Principal) (resources
 			TotalResults int
 		}
 		query.Set("startIndex", strconv.Itoa(read+1))
-		if got = s.session.do(ctx, get(scim+"/"+batch[0].collection, query).expecting(scimList), &page); !got.ok() {
+		if got = s.do(ctx, get(scim+"/"+batch[0].collection, query).expecting(scimList), &page); !got.ok() {
 			return nil, got
 		}
 		for _, resource := range page.Resources {

@@ -41,14 +41,14 @@ func (p Principal) filter() string {
 
 // Principals is the probe that passes when each has exactly one match.
 func (s *Session) Principals(all []Principal) wait.Probe {
-	watch := &principalWatch{search: newPrincipalSearch(s), all: all, local: map[Principal]bool{}}
+	watch := &principalWatch{session: s, all: all, local: map[Principal]bool{}}
 	return watch.attempt
 }
 
 // principalWatch asks for as little as it can, since the Databricks provider needs the same SCIM quota.
 type principalWatch struct {
-	search principalSearch
-	all    []Principal
+	session *Session
+	all     []Principal
 
 	// missing were not there when last asked for.
 	missing []Principal
@@ -99,7 +99,7 @@ func (w *principalWatch) look(ctx context.Context, wanted []Principal) wait.Obse
 	w.missing = nil
 	batches := inBatches(wanted)
 	for at, batch := range batches {
-		matches, got := w.search.find(ctx, batch)
+		matches, got := w.session.findPrincipals(ctx, batch)
 		twin := slices.IndexFunc(batch, func(p Principal) bool { return len(matches[p]) > 1 })
 		if got.ok() && twin >= 0 {
 			got = got.doubtful("more than one match for "+batch[twin].String(), wait.DefaultGrace, "The name is not unique. For a service principal, give its application id.")

@@ -93,7 +93,7 @@ func (a Access) Open(target Target) (*Session, error) {
 		a.Shared = &Shared{}
 	}
 	session := &Session{Target: target, client: a.Client, routingID: target.Host.routingID, scimCalls: semaphore.NewWeighted(3),
-		scimPace: a.Shared.scimPace(target.Host, target.Host.routingID)}
+		scimPace: a.Shared.scimPace(target.Host)}
 	if target.Anonymous {
 		return session, nil
 	}

@@ -25,8 +25,8 @@ func (s *Shared) signer(client probe.Client, target Target, choice signInChoice)
 }
 
 // scimPace returns the one limiter for a workspace, whose quota all callers draw on.
-func (s *Shared) scimPace(host Host, workspaceID string) *rate.Limiter {
-	return kept(&s.mu, &s.paces, host.String()+" "+workspaceID, rate.NewLimiter(rate.Every(scimPace), scimBurst))
+func (s *Shared) scimPace(host Host) *rate.Limiter {
+	return kept(&s.mu, &s.paces, host.String()+" "+host.routingID, rate.NewLimiter(rate.Every(scimPace), scimBurst))
 }
 
 // kept returns the first value that was offered for the key.

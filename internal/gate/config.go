@@ -37,12 +37,12 @@ type Config struct {
 
 // Arguments declares all the arguments of a form of the gate.
 func (d *Definition) Arguments(form Form) []config.Argument {
-	return (&Config{Definition: d, Spec: d.New()}).arguments(form)
+	return (&Config{Definition: d, Spec: d.New(), form: form}).arguments()
 }
 
-func (c *Config) arguments(form Form) []config.Argument {
-	all := slices.Concat(c.Spec.Arguments(), c.timing.arguments(c.Definition, form), c.rules.arguments())
-	return slices.DeleteFunc(all, func(a config.Argument) bool { return form != AsResource && a.IsResourceOnly })
+func (c *Config) arguments() []config.Argument {
+	all := slices.Concat(c.Spec.Arguments(), c.timing.arguments(c.Definition, c.form), c.rules.arguments())
+	return slices.DeleteFunc(all, func(a config.Argument) bool { return c.form != AsResource && a.IsResourceOnly })
 }
 
 // Read parses and validates an object, which may hold unknown values and results. It makes no request.
@@ -55,7 +55,7 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 			delete(values, output.Name)
 		}
 	}
-	root := config.Read(cty.ObjectVal(values), c.arguments(form), &c.Problems)
+	root := config.Read(cty.ObjectVal(values), c.arguments(), &c.Problems)
 	c.Spec.Validate(c)
 	if form == AsEphemeral {
 		for _, argument := range c.Spec.Writes() {
@@ -70,7 +70,7 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 	if !root.HasUnknown() && c.Problems.Err() == nil {
 		checkNames = c.Spec.CheckNames()
 	}
-	c.validateTiming(form)
+	c.validateTiming()
 	c.rules.validate(checkNames)
 	return c
 }

@@ -105,7 +105,7 @@ func (c *Config) Timeout(op Operation) (limit time.Duration, known bool) {
 	return timeout.Or(c.Definition.Timeout), !timeout.IsUnknown() && !timeout.IsInvalid()
 }
 
-func (c *Config) validateTiming(form Form) {
+func (c *Config) validateTiming() {
 	t := &c.timing
 	if longest := t.maxInterval.Get(); longest > 0 && t.minInterval.Get() > longest {
 		t.minInterval.Errorf("it is longer than max_interval. Lower it, or raise max_interval")
@@ -114,7 +114,7 @@ func (c *Config) validateTiming(form Form) {
 		return
 	}
 	operations := []Operation{Create, Update, Delete}
-	if form != AsResource {
+	if c.form != AsResource {
 		operations = []Operation{c.MainOperation()}
 	}
 	for _, op := range operations {

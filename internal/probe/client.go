@@ -90,12 +90,18 @@ func (c Client) send(ctx context.Context, request Request, room *lease) Reply {
 }
 
 // Proxied says whether requests to the URL go through a proxy.
-func (n Network) Proxied(target *url.URL) bool {
+func (n Network) Proxied(target *url.URL) bool { return n.proxyFor(&http.Request{URL: target}) != nil }
+
+// proxyFor is nil for a direct request, and for a bad setting, which net/http reports when it sends.
+func (n Network) proxyFor(request *http.Request) *url.URL {
 	if n.Proxy == nil {
-		return false
+		return nil
 	}
-	proxy, err := n.Proxy(&http.Request{URL: target})
-	return err == nil && proxy != nil
+	proxy, err := n.Proxy(request)
+	if err != nil {
+		return nil
+	}
+	return proxy
 }
 
 func (c Client) exchange(ctx context.Context, request Request, room *lease, reply *Reply) error {
@@ -146,10 +152,7 @@ func (c Client) registerSecrets(request *http.Request) {
 	if credential := request.Header.Get("Authorization"); !strings.HasPrefix(credential, "AWS4-") {
 		c.Secrets.keepWhileUsed(credentialSecrets(credential))
 	}
-	if c.Proxy == nil {
-		return
-	}
-	if proxy, err := c.Proxy(request); err == nil && proxy != nil && proxy.User != nil {
+	if proxy := c.proxyFor(request); proxy != nil && proxy.User != nil {
 		password, _ := proxy.User.Password()
 		c.Secrets.AddCredential("Basic " + base64.StdEncoding.EncodeToString([]byte(proxy.User.Username()+":"+password)))
 	}

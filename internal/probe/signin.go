@@ -2,7 +2,6 @@ package probe
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,7 +22,7 @@ type SignInTransport struct {
 	Allow func(*url.URL) error
 	// PassChallenge lets the SDK see a 401 with its WWW-Authenticate header, which is a step of Azure Arc's sign-in.
 	PassChallenge bool
-	// Abandoned counts the calls that outlived their attempt. Transports that leave it nil share one count.
+	// Abandoned counts the calls that outlived their attempt. It is required, and is the caller's so that it outlasts the transport.
 	Abandoned *atomic.Int32
 
 	mu      sync.Mutex
@@ -34,17 +33,13 @@ type SignInTransport struct {
 // maxAbandoned bounds the goroutines and programs that a hung sign-in leaves behind.
 const maxAbandoned = 4
 
-var (
-	abandonedSignIns atomic.Int32
-	errStillRunning  = errors.New("earlier sign-ins have not ended; a program that they started, such as az, may be waiting for input")
-)
+var errStillRunning = errors.New("earlier sign-ins have not ended; a program that they started, such as az, may be waiting for input")
 
 // Run calls signIn, and returns its error with the last reply that it got, if any. When ctx ends first, signIn is
 // abandoned, since SDKs and the programs they start ignore contexts; the transport must not be used again then.
 // While too many abandoned calls are still running, no new one starts.
 func (t *SignInTransport) Run(ctx context.Context, signIn func() error) (*Reply, error) {
-	abandoned := cmp.Or(t.Abandoned, &abandonedSignIns)
-	if abandoned.Load() >= maxAbandoned {
+	if t.Abandoned.Load() >= maxAbandoned {
 		return &Reply{Err: errStillRunning}, errStillRunning
 	}
 	t.mu.Lock()
@@ -56,7 +51,7 @@ func (t *SignInTransport) Run(ctx context.Context, signIn func() error) (*Reply,
 	go func() {
 		defer func() {
 			if over.Swap(true) {
-				abandoned.Add(-1)
+				t.Abandoned.Add(-1)
 			}
 		}()
 		defer func() {
@@ -69,7 +64,7 @@ func (t *SignInTransport) Run(ctx context.Context, signIn func() error) (*Reply,
 	select {
 	case <-ctx.Done():
 		if !over.Swap(true) {
-			abandoned.Add(1)
+			t.Abandoned.Add(1)
 		}
 		return &Reply{Err: ctx.Err()}, ctx.Err()
 	case err := <-done:

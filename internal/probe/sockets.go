@@ -53,10 +53,7 @@ func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transp
 		// By default it would take in 4 MiB of a reply that is still queued.
 		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 2 * chunkBytes},
 	}
-	if c.Proxy == nil {
-		return transport
-	}
-	if proxy, err := c.Proxy(request); err == nil && proxy != nil && proxy.Scheme == "https" {
+	if proxy := c.proxyFor(request); proxy != nil && proxy.Scheme == "https" {
 		// net/http would use the endpoint's settings for the proxy too, and so could hand its password to anyone.
 		transport.DialTLSContext = func(_ context.Context, network, address string) (net.Conn, error) {
 			connection, err := dial(ctx, network, address)

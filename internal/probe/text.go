@@ -13,7 +13,10 @@ func DecodeText(content []byte) string {
 	fallback := transform.Transformer(transform.Nop)
 	// UTF-16 with no mark shows in the zero beside its first letter.
 	if len(content) >= 2 && len(content)%2 == 0 && (content[0] == 0) != (content[1] == 0) {
-		order := map[bool]unicode.Endianness{true: unicode.BigEndian, false: unicode.LittleEndian}[content[0] == 0]
+		order := unicode.LittleEndian
+		if content[0] == 0 {
+			order = unicode.BigEndian
+		}
 		fallback = unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder()
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(fallback), content)

@@ -47,12 +47,14 @@ type Block struct {
 
 // Address is how the block's module refers to it, as in time_sleep.wait, data.a.b, module.m or var.v.
 func (b *Block) Address() string {
-	prefix := map[string]string{"resource": "", "variable": "var."}
-	name, found := prefix[b.Type]
-	if !found {
-		name = b.Type + "."
+	name := strings.Join(b.Labels, ".")
+	switch b.Type {
+	case "resource":
+		return name
+	case "variable":
+		return "var." + name
 	}
-	return name + strings.Join(b.Labels, ".")
+	return b.Type + "." + name
 }
 
 // Attribute is nil if the block does not set it.

@@ -28,7 +28,7 @@ func (d *draft) serviceURL(user *node, kind, attribute string, arguments ...stri
 
 // scopeURL is serviceURL for the one scope of the roles before the wait.
 func (d *draft) scopeURL(kind, attribute string) string {
-	return common(d.before.matching(roleAssignments+" azurerm_key_vault_access_policy"), func(n *node) string {
+	return common(d.grants(), func(n *node) string {
 		return d.serviceURL(n, kind, attribute, "scope", "key_vault_id")
 	})
 }
@@ -64,7 +64,7 @@ func proposeRunnerAccess(d *draft) string {
 
 	// The direct checks say nothing of another principal's role, or of a role for anything else.
 	principals := d.principals()
-	for i, grant := range d.before.matching(roleAssignments + " azurerm_key_vault_access_policy") {
+	for i, grant := range d.grants() {
 		d.guard(grant.node, "id")
 		isRunners := i < len(principals) && principals[i].has(clientConfigs)
 		if grant.kind == roleAssignments && !grant.isVague && (!isRunners || !d.after.only(direct)) {
@@ -103,9 +103,14 @@ type presetRow struct {
 	watches string
 }
 
+var (
+	providerRegistration = presetRow{"azurerm_resource_provider_registration", "2021-04-01", `preset = "provider_registration"`, "the provider's id"}
+	featureRegistration  = presetRow{"azurerm_feature_registration", "2021-07-01", `preset = "feature_registration"`, "the feature's id"}
+)
+
 var presetRows = []presetRow{
-	{"azurerm_resource_provider_registration", "2021-04-01", `preset = "provider_registration"`, "the provider's id"},
-	{"azurerm_feature_registration", "2021-07-01", `preset = "feature_registration"`, "the feature's id"},
+	providerRegistration,
+	featureRegistration,
 	{"azurerm_private_endpoint_connection", "2024-05-01", `preset = "private_endpoint_connection"`, "the connection's id, and its service's api_version"},
 	{"azurerm_private_dns_zone_virtual_network_link", "2024-06-01", `preset = "private_dns_link"`, ""},
 	{"azurerm_virtual_network_peering", "2024-05-01", `preset = "vnet_peering"`, "the peering's id, and depends_on on the peering in the other direction"},
@@ -150,9 +155,9 @@ func proposePreset(d *draft) string {
 }
 
 func proposeRegistration(d *draft) string {
-	row := presetRows[0]
+	row := providerRegistration
 	if strings.Contains(strings.ToLower(d.script.text), "feature") {
-		row = presetRows[1]
+		row = featureRegistration
 	}
 	d.add("resource_id = %s\napi_version = %q\n%s", d.need("", row.watches), row.apiVersion, row.arguments)
 	return "lro_wait"

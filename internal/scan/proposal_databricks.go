@@ -52,7 +52,11 @@ func (d *draft) addWorkspace() {
 func proposeWorkspace(d *draft) string {
 	d.addWorkspace()
 	for _, workspace := range d.before.matching(workspaces) {
-		d.guard(workspace.node, map[bool]string{true: "id", false: "workspace_id"}[strings.HasPrefix(workspace.address, "azapi_")])
+		id := "workspace_id"
+		if strings.HasPrefix(workspace.address, "azapi_") {
+			id = "id"
+		}
+		d.guard(workspace.node, id)
 	}
 	if d.after.has("databricks_disable_legacy_* databricks_*_setting") {
 		d.add(`checks = ["identity", "spark_versions", "node_types", "settings"]`)

@@ -190,9 +190,14 @@ func (e *evidence) awaitsRole() bool {
 
 const clientConfigs = "data.*_client_config"
 
-// principals lists where the principal of each role before the wait comes from.
+// grants are the roles and access policies before the wait.
+func (e *evidence) grants() neighbors {
+	return e.before.matching(roleAssignments + " azurerm_key_vault_access_policy")
+}
+
+// principals lists where the principal of each grant comes from, in the order of grants.
 func (e *evidence) principals() (sources []neighbors) {
-	for _, grant := range e.before.matching(roleAssignments + " azurerm_key_vault_access_policy") {
+	for _, grant := range e.grants() {
 		if len(sources) == 20 {
 			break
 		}

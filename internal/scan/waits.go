@@ -10,12 +10,12 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// FindWaits finds and classifies the waits in the scanned modules, in order of file and line.
+// FindWaits finds and classifies the waits in the scanned files, in order of file and line.
 func FindWaits(modules []*Module) []*Wait {
 	g, waits := graph{}, []*Wait{}
 	for _, module := range modules {
 		for _, block := range module.Blocks {
-			if !module.Scanned || block.Type != "resource" {
+			if !block.File.Scanned || block.Type != "resource" {
 				continue
 			}
 			if found := g.waitIn(block); found != nil {

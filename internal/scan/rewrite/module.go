@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -33,6 +34,8 @@ type index struct {
 	requirements *scan.Block
 	// tests is the text of the module's test files, which can refer to its resources.
 	tests string
+	// obstacle is findObstacle, run once since it looks at the disk.
+	obstacle func() string
 }
 
 type indexes map[*scan.Module]*index
@@ -42,6 +45,7 @@ func (all indexes) of(module *scan.Module) *index {
 		return all[module]
 	}
 	m := &index{Module: module, uses: map[string][]use{}, taken: takenIn(module), declared: map[string]int{}, sources: map[string]string{}}
+	m.obstacle = sync.OnceValue(m.findObstacle)
 	all[module] = m
 	note := func(block *scan.Block, user string, node hclsyntax.Node) {
 		for _, found := range references(node) {
@@ -102,8 +106,8 @@ func (m *index) noteRequirements(settings *scan.Block) {
 
 func isSource(source, want string) bool { return strings.HasSuffix("/"+source, "/"+want) }
 
-// obstacle is what stands in the way of any gate in the module.
-func (m *index) obstacle() string {
+// findObstacle returns what stands in the way of any gate in the module.
+func (m *index) findObstacle() string {
 	if m.Incomplete {
 		return "A file in its folder could not be read, and may refer to it."
 	}
