@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/testenv"
 )
 
 func TestChanged(t *testing.T) {
@@ -46,7 +47,7 @@ func TestChanged(t *testing.T) {
 			if c.changed {
 				want = []string{"a"}
 			}
-			changed := config.Changed(arguments, object(t, "kept = true, a = "+c.before), object(t, "kept = true, a = "+c.after))
+			changed := config.Changed(arguments, testenv.Object(t, "kept = true, a = "+c.before), testenv.Object(t, "kept = true, a = "+c.after))
 			equal(t, config.Names(changed), want)
 			equal(t, config.Names(arguments), []string{"kept", "a"})
 		})

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/testenv"
 )
 
 func TestAnObjectThatSetsNothingWarns(t *testing.T) {
@@ -26,7 +27,7 @@ func TestAnObjectThatSetsNothingWarns(t *testing.T) {
 		t.Run(text, func(t *testing.T) {
 			var problems config.Problems
 			var refused config.Node
-			config.Read(object(t, text), []config.Argument{
+			config.Read(testenv.Object(t, text), []config.Argument{
 				config.Object(new(config.Node), "object", "", fields(new(config.List[string]))...),
 				config.Object(&refused, "refused", "", fields(new(config.List[string]))...),
 				config.Block(new(config.Node), "block", "", fields(new(config.List[string]))...),

@@ -8,26 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/testenv"
 )
-
-// object reads the inside of an HCL object, in which the word unknown is a value that is not known yet.
-func object(t *testing.T, text string) cty.Value {
-	t.Helper()
-	expression, problems := hclsyntax.ParseExpression([]byte("{"+text+"}"), "test", hcl.InitialPos)
-	if problems.HasErrors() {
-		t.Fatal(problems)
-	}
-	value, problems := expression.Value(&hcl.EvalContext{Variables: map[string]cty.Value{"unknown": cty.DynamicVal}})
-	if problems.HasErrors() {
-		t.Fatal(problems)
-	}
-	return value
-}
 
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
@@ -75,7 +58,7 @@ func read(t *testing.T, text string) *sample {
 		config.Objects(&s.objects, "objects", (*rule).arguments, ""),
 		config.Blocks(&s.blocks, "blocks", (*rule).arguments, ""),
 	}
-	s.root = config.Read(object(t, text), arguments, &s.problems)
+	s.root = config.Read(testenv.Object(t, text), arguments, &s.problems)
 
 	nodes := []config.Node{s.inObject.after.Node, s.inBlock.after.Node}
 	for _, argument := range arguments {
@@ -202,7 +185,7 @@ func TestRequired(t *testing.T) {
 	for text, want := range map[string][]string{``: {missing}, `after = null`: {missing}, `after = unknown`: nil, `after = "1s"`: nil} {
 		t.Run(text, func(t *testing.T) {
 			var problems config.Problems
-			root := config.Read(object(t, text), new(rule).arguments(), &problems)
+			root := config.Read(testenv.Object(t, text), new(rule).arguments(), &problems)
 			equal(t, details(problems), want)
 			equal(t, root.IsInvalid(), want != nil)
 		})

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/gate"
@@ -21,15 +19,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // object reads the arguments of a gate or of the provider, with "; " for a line break.
 func object(t testing.TB, arguments string) cty.Value {
 	t.Helper()
-	expression, problems := hclsyntax.ParseExpression([]byte("{\n"+strings.ReplaceAll(arguments, "; ", "\n")+"\n}"), "", hcl.InitialPos)
-	if problems.HasErrors() {
-		t.Fatal(problems)
-	}
-	value, problems := expression.Value(nil)
-	if problems.HasErrors() {
-		t.Fatal(problems)
-	}
-	return value
+	return testenv.Object(t, strings.ReplaceAll(arguments, "; ", "\n"))
 }
 
 // cloud is every simulated service, reached in memory under its public name, for tests in virtual time.
