@@ -7,6 +7,9 @@ PLATFORM := $(shell go env GOOS)_$(shell go env GOARCH)
 MIRROR   := $(CURDIR)/bin/mirror
 MAX_SIZE := 40000000
 
+# Without the folder's name in what is compiled, every clone and every target shares one build cache.
+export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
+
 # The command, and where make install puts it.
 COMMAND := readiness$(shell go env GOEXE)
 BINDIR  ?= $(HOME)/.local/bin

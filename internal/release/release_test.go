@@ -20,7 +20,7 @@ func TestMain(m *testing.M) { testenv.Main(m, testenv.FindCLI) }
 
 func command(t *testing.T, dir string, env []string, program string, args ...string) (string, error) {
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir, cmd.Env = dir, append(append(os.Environ(), testenv.GoEnv()...), env...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), testenv.GoEnv(), []string{testenv.ToolEnv(t)}, env)
 	output, err := cmd.CombinedOutput()
 	return string(output), err
 }

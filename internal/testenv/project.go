@@ -22,15 +22,23 @@ const Requirement = `terraform {
 `
 
 // Repository is the root of the checkout.
-func Repository() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Repository() string { return repository }
+
+// It is found before a test can change folders. With -trimpath, the source files' own paths are not known.
+var repository = func() string {
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	panic("these tests must start in a folder of the checkout")
+}()
 
 // GoEnv lets the Go tool find its caches from the cleared environment, and keeps it off the network.
 var GoEnv = sync.OnceValue(func() []string {
 	variables := []string{"GOPROXY=off"}
-	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOFLAGS"} {
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOFLAGS", "CGO_ENABLED"} {
 		ask := exec.Command("go", "env", name)
 		ask.Env = outer
 		value, _ := ask.Output() // Without Go, the build that follows says so.
@@ -135,10 +143,24 @@ func (p *Project) Fail(command string, args ...string) string {
 // Tool is the path of a pinned program, which make test-compat has installed.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	locate := exec.Command(filepath.Join(Repository(), "scripts", "tool"), "--installed", name)
-	path, err := locate.Output()
+	path, err := askTool("--installed", name)
 	if err != nil {
 		t.Fatalf("%s is not installed; make test-compat installs it: %v", name, err)
 	}
-	return strings.TrimSpace(string(path))
+	return path
+}
+
+// ToolEnv lets make find the pinned programs from the cleared environment.
+func ToolEnv(t testing.TB) string {
+	t.Helper()
+	folder, err := askTool("--folder")
+	NoError(t, err)
+	return "READINESS_TOOLS=" + folder
+}
+
+func askTool(args ...string) (string, error) {
+	ask := exec.Command(filepath.Join(Repository(), "scripts", "tool"), args...)
+	ask.Env = outer
+	answer, err := ask.Output()
+	return strings.TrimSpace(string(answer)), err
 }
