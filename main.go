@@ -16,9 +16,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/provider"
-	"terraform-provider-readiness/internal/wait"
 )
 
 // The GNUmakefile sets both. The address matters only to a debugger.
@@ -53,7 +53,7 @@ func stopOnSIGTERM(server tfprotov6.ProviderServer) {
 	go func() {
 		<-terminated
 		_, _ = server.StopProvider(context.Background(), &tfprotov6.StopProviderRequest{}) // It only cancels contexts.
-		for range time.Tick(wait.CleanupTimeout) {
+		for range time.Tick(observe.CleanupTimeout) {
 			if os.Getppid() != parent {
 				os.Exit(1)
 			}

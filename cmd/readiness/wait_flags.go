@@ -100,7 +100,7 @@ func addFlag(cmd *cobra.Command, name string, argument config.Argument) *input {
 
 func (in *input) help() (kind, usage string) {
 	// pflag takes a word in backquotes for the name of the value.
-	usage = strings.ReplaceAll(forCommand.Replace(in.Description), "`", "")
+	usage = strings.ReplaceAll(in.Description, "`", "")
 	if in.IsRequired {
 		usage += " Required."
 	}

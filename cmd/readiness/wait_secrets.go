@@ -12,7 +12,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/usertext"
 )
 
 // fromOutside marks a value that came from a variable or a file. HCL carries the mark through templates and functions.
@@ -25,21 +26,21 @@ func (e sourceError) Error() string { return string(e) }
 
 func readVariable(name string) (string, error) {
 	text := os.Getenv(name)
-	if probe.TrimText(text) == "" {
+	if usertext.Trim(text) == "" {
 		return "", sourceError("the variable is not set, or is empty. Give its name with no $, and export it")
 	}
 	return strings.TrimRight(text, "\r\n"), nil
 }
 
 func readFile(path string) (string, error) {
-	text, err := probe.ReadText(path)
+	text, err := usertext.Read(path)
 	var failure *fs.PathError
 	switch {
 	case errors.As(err, &failure):
 		return "", sourceError("the file cannot be read: " + failure.Err.Error())
 	case err != nil:
 		return "", sourceError("the file cannot be read")
-	case probe.TrimText(text) == "":
+	case usertext.Trim(text) == "":
 		return "", sourceError("the file is empty")
 	}
 	return strings.TrimRight(text, "\r\n"), nil
@@ -48,7 +49,7 @@ func readFile(path string) (string, error) {
 // secrets are those among the arguments.
 type secrets struct{ texts, headers []string }
 
-func (s *secrets) register(redactor *probe.Redactor) {
+func (s *secrets) register(redactor *redact.Redactor) {
 	redactor.Add(s.texts...)
 	for _, header := range s.headers {
 		redactor.AddCredential(header)

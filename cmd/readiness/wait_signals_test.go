@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
-	"terraform-provider-readiness/internal/wait"
 )
 
 func TestTheBuiltCommand(t *testing.T) {
@@ -56,7 +56,7 @@ func TestTheBuiltCommand(t *testing.T) {
 			cmd, said := withCanary(t, ws)
 			testenv.NoError(t, cmd.Process.Signal(signal))
 			testenv.Equal(t, status(cmd), 1)
-			testenv.Contains(t, said.String(), "Workspace not ready: cancelled after")
+			testenv.Contains(t, said.String(), "Workspace not ready: canceled after")
 			testenv.Equal(t, len(ws.Written()), 0)
 		})
 	}
@@ -66,10 +66,10 @@ func TestTheBuiltCommand(t *testing.T) {
 		cmd, said := withCanary(t, ws)
 		ws.Script("DELETE /", sim.Always(sim.Hang))
 		testenv.NoError(t, cmd.Process.Signal(os.Interrupt))
-		time.Sleep(min(time.Second, wait.CleanupTimeout/2))
+		time.Sleep(min(time.Second, observe.CleanupTimeout/2))
 		testenv.NoError(t, cmd.Process.Signal(os.Interrupt))
 		testenv.Equal(t, status(cmd), 1)
-		testenv.Lacks(t, said.String(), "cancelled after")
+		testenv.Lacks(t, said.String(), "canceled after")
 		testenv.Equal(t, len(ws.Written()), 1)
 	})
 }

@@ -29,8 +29,10 @@ func waitFor(t *testing.T, status int, args ...string) (stdout, stderr string) {
 
 func TestEveryArgumentOfEveryGateButTheClusterHasAFlag(t *testing.T) {
 	help := map[*gate.Definition]string{}
-	for _, w := range waiters {
-		help[w.definition], _ = waitFor(t, 0, strings.Fields(w.use)[0], "--help")
+	for _, definition := range all.Definitions {
+		if definition.Subcommand != nil {
+			help[definition], _ = waitFor(t, 0, strings.Fields(definition.Subcommand.Use)[0], "--help")
+		}
 	}
 	for _, definition := range all.Definitions {
 		if definition.New().Lifecycle() == gate.OwnsTarget {
@@ -60,7 +62,9 @@ func TestAWorkspaceIsAwaitedWithATokenFromAFile(t *testing.T) {
 		testenv.NoError(t, json.Unmarshal([]byte(stdout), &results))
 		testenv.Equal(t, results.URL, ws.URL)
 		testenv.Equal(t, results.Host, ws.URL+"/?o="+sim.WorkspaceID)
-		testenv.Equal(t, results.Attempts >= 5, true)
+		if results.Attempts < 5 {
+			t.Errorf("only %d attempts", results.Attempts)
+		}
 	}
 }
 
@@ -87,6 +91,19 @@ func TestATimeoutNamesTheFlagAndHidesAnEchoedSecret(t *testing.T) {
 	testenv.Equal(t, server.Requests("")[0].Header.Get("X-Key"), "very-secret-key")
 	testenv.Contains(t, stderr, "Error: Endpoint not ready", "no such key", "raise --timeout")
 	testenv.Lacks(t, stderr, "very-secret-key", "timeouts block")
+}
+
+func TestHintsNameFlagsAndAServersWordsStayItsOwn(t *testing.T) {
+	const words = "The next apply sends nothing; raise it in the timeouts block, or ${timeout} for $5"
+	server := testenv.Started(t, sim.NewServer(nil))
+	server.Script("/down", sim.Always(sim.Text(503, words)))
+	server.Script("/odd", sim.Always(sim.Text(200, `{"status":"Done's"}`)))
+	for path, want := range map[string]string{"/down": words, "/odd": `--states '{ ready = ["Done'\''s"] }'`} {
+		_, stderr := waitFor(t, 1, "operation", "--anonymous", "--url", server.URL+path, "--timeout=10ms")
+		testenv.Contains(t, stderr, want)
+	}
+	_, stderr := waitFor(t, 2, "operation", "--anonymous", "--url", server.URL, "--until=exists", "--state-path=a")
+	testenv.Contains(t, stderr, "--state-path is not valid: --until exists does not read it")
 }
 
 func TestAnOperationPrintsItsExports(t *testing.T) {
@@ -128,7 +145,7 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 	for _, c := range [][]string{
 		{"name a gate"},
 		{`Did you mean "workspace"`, "workspaec"},
-		{"host is not valid: it is required", "workspace"},
+		{"--host is not valid: it is required", "workspace"},
 		{"more than once", "workspace", host, host},
 		{"takes only flags", "workspace", host, secret},
 		{"No Databricks credentials", "workspace", host},

@@ -19,7 +19,6 @@ import (
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
-	"terraform-provider-readiness/internal/wait"
 )
 
 // intervalFor gives a poller the lag on clean services. It sees one half an interval late on average, and then repeats the pass.
@@ -90,7 +89,7 @@ func TestAgainstPeers(t *testing.T) {
 	workspaceGate, tuned := r.againstPeers(workspace.Definition, 2, 4, 12, 24, 47)
 	endpointGate, _ := r.againstPeers(endpoint.Definition, 2, 5, 19)
 	others := r.compare("The other gates that have a default window", byDefault(access.Definition), byDefault(drain.Definition), byDefault(account.Definition))
-	r.compare("Longer waits", fixedWindow(workspace.Definition, wait.MaxGrowth*workspace.Definition.StableFor), sleep(120), sleep(300), sleep(600))
+	r.compare("Longer waits", fixedWindow(workspace.Definition, 6*workspace.Definition.StableFor), sleep(120), sleep(300), sleep(600))
 	r.withDeadBackend(workspace.Definition, endpoint.Definition)
 	r.withoutWindow()
 

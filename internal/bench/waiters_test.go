@@ -18,7 +18,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/wait"
 )
 
 // peerTimeout is longer than any service takes to settle.

@@ -82,7 +82,6 @@ func (a Argument) Sensitive() Argument {
 // WriteOnly keeps the value out of plans and state.
 func (a Argument) WriteOnly() Argument {
 	a.IsSensitive, a.IsWriteOnly = true, true
-	a.Description += " It is never saved, and changing it gives no diff."
 	return a
 }
 

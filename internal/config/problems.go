@@ -1,12 +1,13 @@
 package config
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"terraform-provider-readiness/internal/message"
 )
 
 // Path is the place of a value, such as http[0].headers["Host"].
@@ -25,6 +26,9 @@ func (p Path) Name() string {
 	}
 	return ""
 }
+
+// Text names the argument in a message.
+func (p Path) Text() message.Text { return message.Argument{Path: p.String()}.Text() }
 
 func (p Path) String() string {
 	var text strings.Builder
@@ -45,9 +49,12 @@ func (p Path) String() string {
 
 // Problem is an error or a warning about one value.
 type Problem struct {
-	Path            Path
-	Warning         bool
-	Summary, Detail string
+	Path    Path
+	Warning bool
+	Summary string
+	Detail  message.Text
+	// AboutTerraform marks a warning that means nothing to another front end.
+	AboutTerraform bool
 	// yields marks a warning that an error about the same value makes needless.
 	yields bool
 }
@@ -69,19 +76,14 @@ func (p *Problems) add(problem Problem) {
 
 // Err joins the errors, and is nil if there are only warnings.
 func (p Problems) Err() error {
-	var failures []error
+	var details []message.Text
 	for _, problem := range p {
 		if !problem.Warning {
-			failures = append(failures, errors.New(problem.Detail))
+			details = append(details, problem.Detail)
 		}
 	}
-	return errors.Join(failures...)
-}
-
-// Sentence ends a text with a period, unless it has an end already.
-func Sentence(text string) string {
-	if strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
-		return text
+	if len(details) == 0 {
+		return nil
 	}
-	return text + "."
+	return message.Errorf("%s", message.Join(details...))
 }

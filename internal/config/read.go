@@ -11,6 +11,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"terraform-provider-readiness/internal/message"
 )
 
 // Read fills the arguments' targets from an object. Problems, now and from later calls of Errorf, go to the list.
@@ -35,7 +37,7 @@ func (n *Node) include(child Node) {
 	n.hasUnknown, n.hasInvalid, n.hasContent = n.hasUnknown || child.hasUnknown, n.hasInvalid || child.hasInvalid, n.hasContent || child.hasContent
 }
 
-func (n *Node) invalidate(reason string, values ...any) {
+func (n *Node) invalidate(reason message.Text, values ...any) {
 	n.state, n.hasInvalid, n.hasContent = Invalid, true, true
 	n.Errorf(reason, values...)
 }
@@ -96,9 +98,10 @@ func (n *Node) readObject(raw cty.Value, fields []Argument) {
 	if n.state != Valid || n.hasInvalid || slices.ContainsFunc(fields, func(field Argument) bool { return !field.node.IsNull() }) {
 		return
 	}
-	n.problems.add(Problem{Path: n.path, Warning: true, yields: true, Summary: n.path.String() + " sets nothing",
-		Detail: fmt.Sprintf("%s is given, but all of its fields are null. Terraform silently drops a key that it does not know, so check the spelling. "+
-			"The keys are: %s. If it is meant to be empty, leave it out or set it to null.", n.path, strings.Join(Names(fields), ", "))})
+	n.problems.add(Problem{Path: n.path, Warning: true, AboutTerraform: true, yields: true, Summary: n.path.String() + " sets nothing",
+		Detail: message.Format("%s is given, but all of its fields are null. Terraform silently drops a key that it does not know, "+
+			"so check the spelling. The keys are: %s. If it is meant to be empty, leave it out or set it to null.",
+			n.path, strings.Join(Names(fields), ", "))})
 }
 
 // Names lists the arguments' names.

@@ -171,7 +171,7 @@ func TestProblemsNameTheirPlace(t *testing.T) {
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			s := read(t, c.text)
-			if len(s.problems) != 1 || !strings.Contains(s.problems[0].Detail, c.reason) {
+			if len(s.problems) != 1 || !strings.Contains(s.problems[0].Detail.String(), c.reason) {
 				t.Fatalf("got %v, want one problem with %q", s.problems, c.reason)
 			}
 			equal(t, s.problems[0].Path.String(), c.path)
@@ -194,7 +194,7 @@ func TestRequired(t *testing.T) {
 
 func details(problems config.Problems) (texts []string) {
 	for _, problem := range problems {
-		texts = append(texts, problem.Detail)
+		texts = append(texts, problem.Detail.String())
 	}
 	return texts
 }

@@ -2,10 +2,7 @@
 // One reader serves Terraform's validate, plan and apply, and anything else that can make a cty value.
 package config
 
-import (
-	"cmp"
-	"fmt"
-)
+import "terraform-provider-readiness/internal/message"
 
 // State says what there is to read.
 type State int
@@ -54,14 +51,23 @@ func (n Node) HasUnknown() bool { return n.hasUnknown }
 func (n Node) IsEmpty() bool { return !n.hasContent }
 
 // Errorf reports a problem. The reason follows "x is not valid: ", and should name the fix.
-func (n Node) Errorf(reason string, values ...any) {
-	name := cmp.Or(n.path.String(), "configuration")
-	n.problems.add(Problem{Path: n.path, Summary: "Invalid " + name, Detail: Sentence(name + " is not valid: " + fmt.Sprintf(reason, values...))})
+func (n Node) Errorf(reason message.Text, values ...any) {
+	name, subject := "configuration", message.Text("configuration")
+	if len(n.path) > 0 {
+		name, subject = n.path.String(), n.path.Text()
+	}
+	detail := subject + " is not valid: " + message.Format(reason, values...)
+	n.problems.add(Problem{Path: n.path, Summary: "Invalid " + name, Detail: detail.Sentence()})
 }
 
 // Warn reports something that is allowed, but probably not meant.
-func (n Node) Warn(summary, detail string) {
+func (n Node) Warn(summary string, detail message.Text) {
 	n.problems.add(Problem{Path: n.path, Warning: true, Summary: summary, Detail: detail})
+}
+
+// WarnInTerraform is Warn for something that only Terraform does, such as saving state.
+func (n Node) WarnInTerraform(summary string, detail message.Text) {
+	n.problems.add(Problem{Path: n.path, Warning: true, AboutTerraform: true, Summary: summary, Detail: detail})
 }
 
 // ConflictsWith reports an error on this value if the other is given too.

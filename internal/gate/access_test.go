@@ -7,9 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/access"
+	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )

@@ -1,24 +1,24 @@
 package gate
 
-import "terraform-provider-readiness/internal/wait"
+import "terraform-provider-readiness/internal/observe"
 
 // Checks lists a gate's checks before it has signed in, when only their names are needed.
 // C holds the connections that their probes use.
 type Checks[C any] []unboundCheck[C]
 
 type unboundCheck[C any] struct {
-	wait.Check
-	bind func(C) wait.Probe
+	observe.Check
+	bind func(C) observe.Probe
 }
 
 // Read adds a check that changes nothing.
-func (c *Checks[C]) Read(name, target string, bind func(C) wait.Probe) {
-	*c = append(*c, unboundCheck[C]{wait.Check{Name: name, Target: target}, bind})
+func (c *Checks[C]) Read(name, target string, bind func(C) observe.Probe) {
+	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target}, bind})
 }
 
 // Write adds a check that writes something.
-func (c *Checks[C]) Write(name, target string, bind func(C) wait.Probe) {
-	*c = append(*c, unboundCheck[C]{wait.Check{Name: name, Target: target, Writes: true}, bind})
+func (c *Checks[C]) Write(name, target string, bind func(C) observe.Probe) {
+	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Writes: true}, bind})
 }
 
 // Names lists the checks' names.
@@ -30,7 +30,7 @@ func (c Checks[C]) Names() (names []string) {
 }
 
 // Bind gives each check its probe.
-func (c Checks[C]) Bind(connections C) (checks []wait.Check) {
+func (c Checks[C]) Bind(connections C) (checks []observe.Check) {
 	for _, check := range c {
 		check.Probe = check.bind(connections)
 		checks = append(checks, check.Check)

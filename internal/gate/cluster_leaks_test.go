@@ -7,10 +7,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/drain"
+	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -22,7 +22,7 @@ func (c *cloud) createCluster(t *testing.T, arguments string) (state *gate.Confi
 	return state, said
 }
 
-func (c *cloud) destroy(t *testing.T, state *gate.Config) gate.Outcome {
+func (c *cloud) destroy(t *testing.T, state *gate.Config) gate.Response {
 	return state.Run(t.Context(), gate.Delete, gate.Request{Env: c.environment(t), Prior: state}, nil)
 }
 

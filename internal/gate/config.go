@@ -63,7 +63,7 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 		}
 	}
 	if form == AsCommand {
-		c.Problems = slices.DeleteFunc(c.Problems, func(p config.Problem) bool { return p.Summary == savedCredential })
+		c.Problems = slices.DeleteFunc(c.Problems, func(p config.Problem) bool { return p.AboutTerraform })
 	}
 
 	var checkNames []string

@@ -3,22 +3,26 @@ package gate
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"strings"
 	"sync"
 
-	"terraform-provider-readiness/internal/aws"
-	"terraform-provider-readiness/internal/azure"
-	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/service/aws"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/internal/usertext"
 )
 
 // Environment is what all gates of one provider share. Files and variables are read at first use, so that they cannot
 // break a plan, and a file that the same apply writes is found.
 type Environment struct {
-	Secrets *probe.Redactor
+	Secrets *redact.Redactor
+	// Spelling is the front end's way to name an argument.
+	Spelling message.Spelling
 	// Client and Azure return the same value each time.
 	Client func() (probe.Client, error)
 	Azure  func() (*azure.Credential, error)
@@ -32,7 +36,7 @@ var ErrUnknownSettings = errors.New("the provider block has a value that is not 
 
 // NewEnvironment makes no request and reads no file.
 func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
-	env := &Environment{Secrets: &probe.Redactor{}, settings: settings}
+	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, settings: settings}
 	env.Client = sync.OnceValues(func() (probe.Client, error) {
 		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(), UserAgent: userAgent})
 	})
@@ -53,12 +57,12 @@ func (s *Settings) configure(client probe.Client) (probe.Client, error) {
 	if s.caFile.Get() == "" {
 		return client, nil
 	}
-	roots, err := probe.ReadText(s.caFile.Get())
+	roots, err := usertext.Read(s.caFile.Get())
 	if err == nil {
 		client, err = client.WithRoots(roots)
 	}
 	if err != nil {
-		return client, fmt.Errorf("the provider's ca_file cannot be used: %w", err)
+		return client, message.Errorf("${provider.ca_file} cannot be used: %v", err)
 	}
 	return client, nil
 }

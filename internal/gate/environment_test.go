@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/testenv"
 )
 

@@ -15,10 +15,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -88,7 +88,7 @@ func (o owner) live(t *testing.T, c *cloud, at int, inject fault) (said string, 
 	})
 	c.ws.Script("/api/", intercept)
 	c.data.Script("", intercept)
-	step := func(run func(context.Context, *gate.Environment) gate.Outcome) gate.Outcome {
+	step := func(run func(context.Context, *gate.Environment) gate.Response) gate.Response {
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
 		cancel.Store(new(func() { stop() }))
@@ -101,19 +101,19 @@ func (o owner) live(t *testing.T, c *cloud, at int, inject fault) (said string, 
 	}
 
 	state := read(t, o.definition, o.arguments)
-	state.Results = step(func(ctx context.Context, env *gate.Environment) gate.Outcome {
+	state.Results = step(func(ctx context.Context, env *gate.Environment) gate.Response {
 		return state.Run(ctx, gate.Create, gate.Request{Env: env}, nil)
 	}).Results
 	inState := state.Results != nil
 	if inState && o.definition == cluster.Definition {
-		step(func(ctx context.Context, env *gate.Environment) gate.Outcome {
+		step(func(ctx context.Context, env *gate.Environment) gate.Response {
 			outcome, gone := cluster.Refresh(ctx, env, state)
 			inState = !gone
 			return outcome
 		})
 	}
 	for tries := 0; inState && tries < 2; tries++ {
-		inState = step(func(ctx context.Context, env *gate.Environment) gate.Outcome {
+		inState = step(func(ctx context.Context, env *gate.Environment) gate.Response {
 			return state.Run(ctx, gate.Delete, gate.Request{Env: env, Prior: state}, nil)
 		}).Failure != nil
 	}
@@ -180,7 +180,7 @@ func TestAWriteInFlightFinishesBeforeItsRemoval(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		said, _ := owner{definition: workspace.Definition, arguments: host + `checks = []; canaries = ["dbfs"]`}.live(t, c, 1,
 			func(cancel func()) sim.Reply { cancel(); return late(2*time.Second, nil) })
-		testenv.Contains(t, said, "cancelled")
+		testenv.Contains(t, said, "canceled")
 		testenv.Lacks(t, said, "left behind")
 		testenv.Equal(t, len(c.ws.Written()), 0)
 	})

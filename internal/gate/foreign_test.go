@@ -10,7 +10,6 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/access"
 	"terraform-provider-readiness/internal/gate/account"
@@ -19,6 +18,7 @@ import (
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/sim"
 )
 

@@ -5,9 +5,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
 )
 
 // Definition describes one type of gate.
@@ -20,10 +22,21 @@ type Definition struct {
 	// StableForNote continues the sentence on the default, for a gate whose DefaultStableFor depends on its arguments.
 	StableForNote string
 	// Skipped is the warning of a gate whose wait on destroy the user skips.
-	Skipped string
+	Skipped message.Warning
+	// HasAction and HasEphemeral say which forms it has beside the resource.
+	HasAction, HasEphemeral bool
+	// Subcommand is nil for a gate that needs state.
+	Subcommand *Subcommand
 	// Outputs are the gate's own results, beside those that every gate has.
 	Outputs []config.Output
 	New     func() Spec
+}
+
+// Subcommand describes a gate as a subcommand of readiness wait.
+type Subcommand struct {
+	Use, Short, Example string
+	// Words, if set, turns the words that are not flags into arguments.
+	Words func(words []string, arguments map[string]cty.Value) error
 }
 
 // Spec is one gate's arguments as Go types, and its behavior. Embed Defaults for the methods that most gates share.
@@ -95,28 +108,28 @@ type Request struct {
 	// Prior is the resource's state, and nil on create.
 	Prior *Config
 	// Rules are the user's, for a probe that applies them to each of its steps. Run sets them.
-	Rules probe.RuleSet
+	Rules observe.RuleSet
 }
 
 // Job is one wait.
 type Job struct {
-	Checks []wait.Check
-	// Warnings have their headline as their first sentence. Empty ones are dropped.
-	Warnings []string
+	Checks []observe.Check
+	// Warnings that are empty are dropped.
+	Warnings []message.Warning
 	// NoWait says that there is nothing to ask, so the job passes at once.
 	NoWait bool
 	// Finish, if set, runs however the wait ended, and cleans up.
-	Finish func(ctx context.Context, opened bool) Result
+	Finish func(ctx context.Context, opened bool) Completion
 }
 
-// Result is what a job has to say after its wait.
-type Result struct {
+// Completion is what a job has to say after its wait.
+type Completion struct {
 	Results  config.Results
-	Warnings []string
+	Warnings []message.Warning
 	// Audit is a warning that is never shortened, such as the ids of terminated instances.
 	Audit *Message
 	// Advice is added to the error of a wait that did not open.
-	Advice string
+	Advice message.Text
 	// Created says that a wait that did not open still made something, so its results must reach state.
 	Created bool
 }

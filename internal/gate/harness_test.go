@@ -78,7 +78,7 @@ func read(t testing.TB, definition *gate.Definition, arguments string) *gate.Con
 }
 
 // run waits with a new provider, and returns the outcome with all that it said.
-func (c *cloud) run(t testing.TB, definition *gate.Definition, op gate.Operation, arguments string) (gate.Outcome, string) {
+func (c *cloud) run(t testing.TB, definition *gate.Definition, op gate.Operation, arguments string) (gate.Response, string) {
 	t.Helper()
 	outcome := read(t, definition, arguments).Run(t.Context(), op, gate.Request{Env: c.environment(t)}, nil)
 	return outcome, fmt.Sprint(outcome.Warnings, outcome.Failure)

@@ -1,8 +1,9 @@
 package gate
 
 import (
-	"terraform-provider-readiness/internal/azure"
-	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 // Needs is the credentials that a gate takes from the provider. AWS is not among them: its last source is the machine's own role,
@@ -19,19 +20,22 @@ func (e *Environment) MissingCredentials(needs Needs) []Message {
 	if e == nil || e.settings.root.HasUnknown() || (!needs.Azure && len(needs.Databricks) == 0) {
 		return nil
 	}
-	const azureAdvice = "set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, a certificate or ARM_USE_OIDC, or install the Azure CLI and run az login"
+	const azureAdvice = "set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, a certificate or ARM_USE_OIDC, " +
+		"or install the Azure CLI and run az login"
 	hasAzure := azure.HasCredentials(e.settings.forAzure())
-	var warnings []string
+	var warnings []message.Warning
 	if needs.Azure && !hasAzure {
-		warnings = append(warnings, "No Azure credentials are configured. This gate will fail when it runs. To sign in, "+azureAdvice+".")
+		warnings = append(warnings, message.Warning{Summary: "No Azure credentials are configured",
+			Detail: "This gate will fail when it runs. To sign in, " + azureAdvice + "."})
 	}
 	for _, target := range needs.Databricks {
 		found, usesAzure := databricks.HasCredentials(values(e.settings.databricksTexts), target)
 		if mayBeOnAzure := usesAzure || target.Host == (databricks.Host{}); (found && !usesAzure) || (mayBeOnAzure && hasAzure) {
 			continue
 		}
-		warnings = append(warnings, "No Databricks credentials are configured. This gate will fail when it runs. Set DATABRICKS_CLIENT_ID and "+
-			"DATABRICKS_CLIENT_SECRET, a profile, or the provider's databricks block. On Azure you can also "+azureAdvice+".")
+		warnings = append(warnings, message.Warning{Summary: "No Databricks credentials are configured",
+			Detail: "This gate will fail when it runs. Set DATABRICKS_CLIENT_ID and DATABRICKS_CLIENT_SECRET, a profile, " +
+				"or ${provider.databricks}. On Azure you can also " + azureAdvice + "."})
 	}
 	return e.Warnings(warnings...)
 }

@@ -8,9 +8,9 @@ import (
 
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
-	"terraform-provider-readiness/internal/wait"
 )
 
 func busiestMinute(requests []sim.Request) (most int) {
@@ -70,7 +70,7 @@ func TestThreeHundredPrincipalsSpareTheQuota(t *testing.T) {
 					time.AfterFunc(c.at, func() { c.then(cloud.ws) })
 				}
 				began := time.Now()
-				outcome, said := cloud.run(t, workspace.Definition, gate.Create, host+`checks = []; timeouts = { create = "4m" }; principals = { users = `+wait.Text(names)+` }`)
+				outcome, said := cloud.run(t, workspace.Definition, gate.Create, host+`checks = []; timeouts = { create = "4m" }; principals = { users = `+jsonpath.Text(names)+` }`)
 				testenv.Equal(t, outcome.Failure == nil, c.opens > 0)
 				testenv.Contains(t, said, c.says)
 				if took := time.Since(began); c.opens > 0 && (took < c.opens || took > c.opens+15*time.Second) {

@@ -2,15 +2,12 @@ package gate
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"os"
-	"strings"
 	"syscall"
 	"time"
 
-	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/usertext"
 )
 
 const (
@@ -27,7 +24,7 @@ type progressFile struct {
 }
 
 func (e *Environment) openProgressFile(label string) *progressFile {
-	path := cmp.Or(e.settings.progressFile.Get(), probe.TrimText(os.Getenv("READINESS_PROGRESS_FILE")))
+	path := cmp.Or(e.settings.progressFile.Get(), usertext.Trim(os.Getenv("READINESS_PROGRESS_FILE")))
 	if path == "" {
 		return nil
 	}
@@ -64,44 +61,18 @@ func (f *progressFile) write(line string) {
 }
 
 // close returns a warning if a line could not be written.
-func (f *progressFile) close() (warning string) {
+func (f *progressFile) close() (warning message.Warning) {
 	if f == nil {
-		return ""
+		return warning
 	}
 	close(f.lines)
 	select {
 	case err := <-f.failure:
 		if err != nil {
-			return fmt.Sprintf("The progress file cannot be written. The wait was not affected: %v.", err)
+			return message.Warning{Summary: "The progress file cannot be written",
+				Detail: message.Format("The wait was not affected: %v.", err)}
 		}
 	case <-time.After(progressTimeout):
 	}
-	return ""
-}
-
-// wait runs the checks, and sends their progress to the caller and to the file.
-func (c *Config) wait(ctx context.Context, op Operation, request Request, checks []wait.Check, progress func(string)) (report wait.Report, warning string) {
-	checks, secrets := request.Rules.Wrap(checks), request.Env.Secrets
-	file := request.Env.openProgressFile(strings.TrimSpace("readiness_" + c.Definition.Name + " " + wait.Targets(checks)))
-	report = wait.Run(ctx, c.Policy(op), checks, func(line string) {
-		if file != nil {
-			file.write(secrets.Clean(line))
-		}
-		if progress != nil {
-			progress(line)
-		}
-	})
-	if report.Outcome == wait.Opened {
-		file.write(fmt.Sprintf("[%s] open", wait.Round(report.Elapsed)))
-	} else {
-		file.write(report.Headline(c.headline(op)))
-	}
-	return report, file.close()
-}
-
-func (c *Config) headline(op Operation) string {
-	if op == Delete {
-		return c.Definition.NotDestroyed
-	}
-	return c.Definition.NotReady
+	return warning
 }

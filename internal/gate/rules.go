@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 var verdicts = map[string]wait.Verdict{"pending": wait.Pending, "ready": wait.Ready, "failed": wait.Failed}
@@ -62,20 +62,20 @@ func (r *rules) validate(checkNames []string) {
 	}
 }
 
-func (r rule) parse(checkNames []string) (parsed probe.Rule, err error) {
-	parsed = probe.Rule{Check: r.check.Get(), Statuses: r.statuses.Values(), ErrorCode: r.errorCode.Get(), Message: r.message.Get(), Verdict: r.verdict.Get()}
+func (r rule) parse(checkNames []string) (parsed observe.Rule, err error) {
+	parsed = observe.Rule{Check: r.check.Get(), Statuses: r.statuses.Values(), ErrorCode: r.errorCode.Get(), Message: r.message.Get(), Verdict: r.verdict.Get()}
 	if r.grace.IsKnown() {
 		parsed.Verdict, parsed.Grace = wait.Doubtful, r.grace.Get()
 	}
-	named := func(name string) bool { return probe.CheckMatches(parsed.Check, name) }
+	named := func(name string) bool { return observe.CheckMatches(parsed.Check, name) }
 	if parsed.Check != "" && len(checkNames) > 0 && !slices.ContainsFunc(checkNames, named) {
 		parsed.Check, err = config.OneOf(checkNames...)(parsed.Check)
 	}
 	return parsed, err
 }
 
-func (c *Config) ruleSet(secrets *probe.Redactor) probe.RuleSet {
-	set := probe.RuleSet{Grace: c.rules.grace.Pointer(), Secrets: secrets}
+func (c *Config) ruleSet() observe.RuleSet {
+	set := observe.RuleSet{Grace: c.rules.grace.Pointer()}
 	for _, given := range c.rules.list.Values() {
 		parsed, _ := given.parse(c.Spec.CheckNames()) // validate reported the error.
 		set.Rules = append(set.Rules, parsed)

@@ -3,21 +3,22 @@ package gate
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"maps"
 	"math"
 	"strings"
 	"time"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
-// Message is a warning or an error for the user.
+// Message is a warning or an error as the user sees it: spelled for the front end, and redacted.
 type Message struct{ Summary, Detail string }
 
-// Outcome is how a run ended.
-type Outcome struct {
+// Response is how a run ended.
+type Response struct {
 	// Results is nil if there is nothing to save, as after most failures.
 	Results  config.Results
 	Warnings []Message
@@ -28,53 +29,50 @@ type Outcome struct {
 }
 
 // Run blocks until the operation's wait ends. progress may be nil.
-func (c *Config) Run(ctx context.Context, op Operation, request Request, progress func(line string)) (outcome Outcome) {
+func (c *Config) Run(ctx context.Context, op Operation, request Request, progress func(line string)) (response Response) {
 	env, headline := request.Env, c.headline(op)
-	request.Rules = c.ruleSet(env.Secrets)
+	request.Rules = c.ruleSet()
 	job, err := c.prepare(op, request)
 	if err != nil {
-		return Outcome{NotStarted: true, Failure: &Message{headline + ": cannot start waiting", config.Sentence(env.Secrets.Clean(err.Error()))}}
+		return Response{NotStarted: true, Failure: &Message{headline + ": cannot start waiting", env.Show(message.Of(err).Sentence())}}
 	}
 
 	report := wait.Report{Outcome: wait.Opened, Ended: time.Now()}
 	if !job.NoWait {
-		var warning string
-		report, warning = c.wait(ctx, op, request, job.Checks, progress)
-		job.Warnings = append(job.Warnings, report.Warning(), warning)
+		var warnings []message.Warning
+		report, warnings = c.wait(ctx, op, request, job.Checks, progress)
+		job.Warnings = append(job.Warnings, warnings...)
 	}
-	var result Result
+	var result Completion
 	if job.Finish != nil {
-		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), report.Ended.Add(wait.CleanupTimeout))
+		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), report.Ended.Add(observe.CleanupTimeout))
 		defer cancel()
 		result = job.Finish(cleanupCtx, report.Outcome == wait.Opened)
 	}
 
-	for _, timeline := range report.Timelines {
-		job.Warnings = append(job.Warnings, timeline.Last.Warning)
-	}
-	outcome.Warnings = env.Warnings(append(job.Warnings, result.Warnings...)...)
+	response.Warnings = env.Warnings(append(job.Warnings, result.Warnings...)...)
 	if result.Audit != nil {
-		outcome.Warnings = append(outcome.Warnings, Message{result.Audit.Summary, env.Secrets.Mask(result.Audit.Detail)})
+		response.Warnings = append(response.Warnings, Message{result.Audit.Summary, env.Secrets.Mask(result.Audit.Detail)})
 	}
 	if report.Outcome != wait.Opened {
-		outcome.Failure = &Message{report.Headline(headline), report.Detail()}
+		response.Failure = &Message{report.Headline(headline), strings.TrimSpace(report.Detail() + " " + env.Show(c.moreTime(op, report)))}
 		if op == Delete && c.Spec.Lifecycle() == WaitsOnDestroy {
-			advice := skipAdvice
+			advice := message.Text(skipAdvice)
 			if c.form == AsCommand {
 				advice = howToSkip
 			}
-			result.Advice = strings.TrimSpace(result.Advice + " " + advice)
+			result.Advice = message.Join(result.Advice, advice)
 		}
 		if result.Advice != "" {
-			outcome.Failure.Detail += "\n\n" + env.Secrets.Clean(result.Advice)
+			response.Failure.Detail += "\n\n" + env.Show(result.Advice)
 		}
 	}
-	if outcome.Failure == nil || result.Created {
-		outcome.Results = commonResults(report)
-		Summary.Set(outcome.Results, env.Secrets.Clean(report.Summary()))
-		maps.Copy(outcome.Results, result.Results)
+	if response.Failure == nil || result.Created {
+		response.Results = commonResults(report)
+		Summary.Set(response.Results, env.Secrets.Clean(report.Summary()))
+		maps.Copy(response.Results, result.Results)
 	}
-	return outcome
+	return response
 }
 
 func (c *Config) prepare(op Operation, request Request) (Job, error) {
@@ -90,13 +88,13 @@ func (c *Config) prepare(op Operation, request Request) (Job, error) {
 		return Job{NoWait: true}, nil
 	case WaitsOnDestroy:
 		if skip, err := request.Env.skipsDrain(); skip || err != nil {
-			return Job{NoWait: true, Warnings: []string{c.Definition.Skipped}}, err
+			return Job{NoWait: true, Warnings: []message.Warning{c.Definition.Skipped}}, err
 		}
 	case OwnsTarget, Undecided:
 	}
 	// A value that does not parse reads as empty, and an empty target would look drained.
 	if err := c.Problems.Err(); err != nil {
-		return Job{}, fmt.Errorf("the resource's state cannot be used. %w Apply a corrected configuration first", err)
+		return Job{}, message.Errorf("the resource's state cannot be used. %v Apply a corrected configuration first", err)
 	}
 	return c.Spec.Destroy(request)
 }
@@ -110,13 +108,15 @@ func commonResults(report wait.Report) config.Results {
 	return results
 }
 
-// Warnings redacts each text, and takes its first sentence as the summary. It drops empty texts and repeats.
-func (e *Environment) Warnings(texts ...string) (warnings []Message) {
-	for _, text := range config.Distinct(texts) {
-		if text != "" {
-			summary, detail, _ := strings.Cut(e.Secrets.Clean(text), ". ")
-			warnings = append(warnings, Message{summary, detail})
+// Show spells and redacts a text.
+func (e *Environment) Show(text message.Text) string { return e.Secrets.Clean(text.Spell(e.Spelling)) }
+
+// Warnings shows each one. It drops empty ones and repeats.
+func (e *Environment) Warnings(warnings ...message.Warning) (shown []Message) {
+	for _, warning := range config.Distinct(warnings) {
+		if warning.Summary != "" {
+			shown = append(shown, Message{e.Secrets.Clean(warning.Summary), e.Show(warning.Detail)})
 		}
 	}
-	return warnings
+	return shown
 }

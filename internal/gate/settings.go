@@ -6,11 +6,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform-provider-readiness/internal/aws"
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/aws"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/internal/usertext"
 )
 
 type text = config.Value[string]
@@ -119,7 +120,7 @@ func readFrom(description string, variables ...string) string {
 // blankOr lets a blank setting fall back to its variable, as in the other providers.
 func blankOr(parse config.Parser[string]) config.Parser[string] {
 	return func(given string) (string, error) {
-		if given = probe.TrimText(given); given == "" {
+		if given = usertext.Trim(given); given == "" {
 			return "", nil
 		}
 		return parse(given)

@@ -11,11 +11,13 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
-	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/internal/usertext"
+	"terraform-provider-readiness/wait"
 )
 
 // Triggers is the argument that replaces a gate.
@@ -83,7 +85,7 @@ func (s *States) Validate() {
 	listOf := map[string]string{}
 	for _, list := range []config.List[string]{s.failed, s.pending, s.ready} {
 		for _, item := range list.Items {
-			word := wait.Word(item.Get())
+			word := observe.Word(item.Get())
 			if other, listed := listOf[word]; word != "" && listed && other != list.Path().Name() {
 				item.Errorf("%q is in %s too. Keep it in one list", item.Get(), other)
 			}
@@ -94,9 +96,9 @@ func (s *States) Validate() {
 
 // Table is the words and their verdicts.
 func (s *States) Table() wait.States {
-	states := wait.NewStates(s.ready.Values(), s.failed.Values())
+	states := observe.NewStates(s.ready.Values(), s.failed.Values())
 	for _, word := range s.pending.Values() {
-		states[wait.Word(word)] = wait.Pending
+		states[observe.Word(word)] = wait.Pending
 	}
 	return states
 }
@@ -107,7 +109,7 @@ type Headers struct{ config.Map[string] }
 // Argument declares it.
 func (h *Headers) Argument(name, description string) config.Argument {
 	return config.StringMap(&h.Map, name, func(value string) (string, error) {
-		if value = probe.TrimText(value); !httpguts.ValidHeaderFieldValue(value) {
+		if value = usertext.Trim(value); !httpguts.ValidHeaderFieldValue(value) {
 			return "", errors.New("its value holds a line break or another control character") // It may be a secret, so it is not quoted.
 		}
 		return value, nil
@@ -127,13 +129,11 @@ func (h *Headers) Validate() {
 	}
 }
 
-const savedCredential = "A credential will be saved in state" //nolint:gosec // It is a headline.
-
 // ValidateSaved is Validate for headers that are saved in state.
-func (h *Headers) ValidateSaved(advice string) {
+func (h *Headers) ValidateSaved(advice message.Text) {
 	h.Validate()
 	if h.Header()["Authorization"] != nil {
-		h.Warn(savedCredential, h.Path().String()+" holds an Authorization header. "+advice)
+		h.WarnInTerraform("A credential will be saved in state", h.Path().Text()+" holds an Authorization header. "+advice)
 	}
 }
 
@@ -159,7 +159,7 @@ var roleARNShape = regexp.MustCompile(`^arn:aws[a-z-]*:iam::\d+:([a-z-]+)/[!-~]+
 
 // RoleARN parses the ARN of an IAM role.
 func RoleARN(given string) (string, error) {
-	arn := probe.TrimText(given)
+	arn := usertext.Trim(given)
 	switch match := roleARNShape.FindStringSubmatch(arn); {
 	case match == nil:
 		return "", errors.New("it must be a role's ARN, such as arn:aws:iam::123456789012:role/name. Use aws_iam_role.NAME.arn")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/message"
 )
 
 // Sleep is how long the time_sleep waited that a gate was moved from. A duration is empty if it did not wait then.
@@ -27,19 +28,19 @@ func (c *Config) Dropped(sleep Sleep) []Message {
 
 // DestroyJustMoved stands in for Run on a gate whose state has none of its arguments yet.
 // A gate that may be meant to hold the destroy refuses it, since it cannot tell what to wait for.
-func (c *Config) DestroyJustMoved(env *Environment, sleep Sleep) Outcome {
+func (c *Config) DestroyJustMoved(env *Environment, sleep Sleep) Response {
 	hasWhen := slices.Contains(config.Names(c.Spec.Arguments()), whenName)
 	if c.Spec.Lifecycle() != WaitsOnDestroy && (!hasWhen || sleep.Destroy == "") {
-		return Outcome{Warnings: c.Dropped(sleep)}
+		return Response{Warnings: c.Dropped(sleep)}
 	}
 	skip, err := env.skipsDrain()
 	switch {
 	case err != nil:
-		return Outcome{Failure: &Message{c.Definition.NotDestroyed + ": cannot start waiting", config.Sentence(err.Error())}}
+		return Response{Failure: &Message{c.Definition.NotDestroyed + ": cannot start waiting", env.Show(message.Of(err).Sentence())}}
 	case skip:
-		return Outcome{Warnings: env.Warnings(c.Definition.Skipped)}
+		return Response{Warnings: env.Warnings(c.Definition.Skipped)}
 	}
-	return Outcome{Failure: &Message{"The moved gate has not been applied",
+	return Response{Failure: &Message{"The moved gate has not been applied",
 		"It was moved from a time_sleep, and a destroy sees only state, which does not say yet what to wait for. " +
 			"Apply first, with -target on the gate if need be. " + skipAdvice}}
 }

@@ -5,7 +5,8 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/wait"
 )
 
 // Operation is the reason for a wait.
@@ -19,6 +20,9 @@ const (
 	// Invoke is the one wait of a form that has no state.
 	Invoke
 )
+
+// maxGrowth is how many times its length a default window can become.
+const maxGrowth = 6
 
 type duration = config.Value[time.Duration]
 
@@ -66,7 +70,7 @@ func describeStableFor(d *Definition) string {
 		return text
 	}
 	return text + fmt.Sprintf(" The default doubles each time a check misses after all had passed, up to %d times its length. "+
-		"A value that you set never grows.", wait.MaxGrowth)
+		"A value that you set never grows.", maxGrowth)
 }
 
 // timeout is the argument that limits an operation.
@@ -91,7 +95,9 @@ func (c *Config) Policy(op Operation) wait.Policy {
 	if (op == Delete) != (c.Spec.Lifecycle() == WaitsOnDestroy) {
 		policy.StableFor = 0
 	}
-	policy.Grows = t.stableFor.IsNull()
+	if t.stableFor.IsNull() {
+		policy.MaxStableFor = maxGrowth * policy.StableFor
+	}
 	// A default gives way to the interval that the user set.
 	policy.MaxInterval = t.maxInterval.Or(max(policy.MaxInterval, t.minInterval.Get()))
 	policy.MinInterval = t.minInterval.Or(min(policy.MinInterval, policy.MaxInterval))
@@ -103,6 +109,11 @@ func (c *Config) Policy(op Operation) wait.Policy {
 func (c *Config) Timeout(op Operation) (limit time.Duration, known bool) {
 	timeout := c.timing.timeout(op)
 	return timeout.Or(c.Definition.Timeout), !timeout.IsUnknown() && !timeout.IsInvalid()
+}
+
+// TimeoutArgument names the argument that sets an operation's time limit.
+func (c *Config) TimeoutArgument(op Operation) message.Text {
+	return c.timing.timeout(op).Path().Text()
 }
 
 func (c *Config) validateTiming() {
@@ -124,8 +135,8 @@ func (c *Config) validateTiming() {
 			if blamed.IsNull() {
 				blamed = t.timeout(op)
 			}
-			blamed.Errorf("stable_for (%s) is not below the timeout (%s), so the gate could never open. Lower stable_for or raise %s",
-				config.FormatDuration(window), config.FormatDuration(limit), t.timeout(op).Path())
+			blamed.Errorf("stable_for (%s) is not below the timeout (%s), so the gate could never open. Lower ${stable_for} or raise %s",
+				config.FormatDuration(window), config.FormatDuration(limit), c.TimeoutArgument(op))
 		}
 	}
 }

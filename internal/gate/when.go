@@ -1,14 +1,18 @@
 package gate
 
-import "terraform-provider-readiness/internal/config"
+import (
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/message"
+)
 
 const (
 	howToSkip  = "To go on without waiting, set READINESS_SKIP_DRAIN=true."
-	skipAdvice = "Nothing above the gate was destroyed, and a second destroy resumes. " + howToSkip
+	skipAdvice = "Nothing that the gate depends on was destroyed, and a second destroy resumes. " + howToSkip
 )
 
 // WaitSkipped is Definition.Skipped for a gate that has When.
-const WaitSkipped = "The wait on destroy was skipped. skip_drain or READINESS_SKIP_DRAIN is set, so what this gate waits for may not have happened yet."
+var WaitSkipped = message.Warning{Summary: "The wait on destroy was skipped",
+	Detail: "${provider.skip_drain} or READINESS_SKIP_DRAIN is set, so what this gate waits for may not have happened yet."}
 
 const whenName = "when"
 

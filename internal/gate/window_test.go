@@ -54,10 +54,11 @@ func TestOnlyADefaultWindowGrows(t *testing.T) {
 		policy := func(arguments string) (grows bool, window time.Duration) {
 			parsed := definition.Read(object(t, arguments), gate.AsResource)
 			timing := parsed.Policy(parsed.MainOperation())
-			return timing.Grows, timing.StableFor
+			return timing.MaxStableFor > timing.StableFor, timing.StableFor
 		}
 		grows, window := policy("")
-		testenv.Equal(t, grows && window == definition.StableFor, true)
+		testenv.Equal(t, window, definition.StableFor)
+		testenv.Equal(t, grows, window > 0)
 		grows, _ = policy(fmt.Sprintf("stable_for = %q", window))
 		testenv.Equal(t, grows, false)
 	}

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // Ranges is a list of CIDRs.
@@ -34,11 +35,11 @@ func (r Ranges) contain(address netip.Addr) bool {
 }
 
 // Judge is ready if there are addresses, and every one is inside.
-func (r Ranges) Judge(name string, addresses []netip.Addr) wait.Observation {
+func (r Ranges) Judge(name string, addresses []netip.Addr) observe.Observation {
 	if len(addresses) > 0 && !slices.ContainsFunc(addresses, func(address netip.Addr) bool { return !r.contain(address) }) {
-		return wait.Observation{Verdict: wait.Ready}
+		return observe.Observation{Verdict: wait.Ready}
 	}
-	return wait.Observation{
+	return observe.Observation{
 		State: "DNS: outside the expected ranges", Detail: fmt.Sprintf("%s is at %v, expected within %v", name, addresses, r),
 		Hint: "The name does not resolve to its private address from here. Check the private DNS zone's record, " +
 			"its link to this network, and any DNS forwarder.",
@@ -63,13 +64,13 @@ type AddressGuard struct {
 
 var errOutsideRanges = errors.New("its address has moved outside the expected ranges")
 
-func (f AddressGuard) around(dialer net.Dialer, host string) *net.Dialer {
-	if len(f.Ranges) == 0 || !strings.EqualFold(host, f.Host) {
+func (g AddressGuard) around(dialer net.Dialer, host string) *net.Dialer {
+	if len(g.Ranges) == 0 || !strings.EqualFold(host, g.Host) {
 		return &dialer
 	}
 	inner := dialer.ControlContext
 	dialer.ControlContext = func(ctx context.Context, network, address string, conn syscall.RawConn) error {
-		if target, err := netip.ParseAddrPort(address); err != nil || !f.Ranges.contain(target.Addr()) {
+		if target, err := netip.ParseAddrPort(address); err != nil || !g.Ranges.contain(target.Addr()) {
 			return errOutsideRanges
 		}
 		if inner == nil {

@@ -1,77 +1,47 @@
 package probe
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"context"
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 )
 
-const maxBodyBytes = 8 << 20
+const (
+	// MaxBodyBytes is the most that a reply may hold.
+	MaxBodyBytes = 8 << 20
+	// A reply of up to this size never queues.
+	smallBodyBytes = 256 << 10
+)
 
 var errTooLarge = errors.New("the reply is larger than 8 MiB")
 
-// readBody reads a small body at once, and a large one as the lease allows.
-func readBody(ctx context.Context, response *http.Response, room *lease) ([]byte, error) {
-	body, limit, err := unpacked(response)
-	if err != nil {
-		return nil, err
-	}
-	content, err := io.ReadAll(io.LimitReader(body, chunkBytes+1))
-	if err == nil && len(content) > chunkBytes {
-		content, err = readLarge(ctx, content, body, limit, room)
-	}
-	return bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")), err
-}
-
-// unpacked also unpacks gzip that the transport did not ask for, or that came without its header. limit is the most that may be read.
-func unpacked(response *http.Response) (body io.Reader, limit int64, err error) {
-	buffered := bufio.NewReaderSize(response.Body, 512)
-	switch magic, err := buffered.Peek(2); {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, 0, err
-	case string(magic) == "\x1f\x8b":
-		body, err = gzip.NewReader(buffered)
-		return body, maxBodyBytes, err
-	case response.ContentLength > 0:
-		return buffered, min(response.ContentLength, maxBodyBytes), nil
-	}
-	return buffered, maxBodyBytes, nil
-}
-
-// readLarge reads in chunks, so that a reply that stalls holds only what has come.
-func readLarge(ctx context.Context, start []byte, rest io.Reader, limit int64, room *lease) ([]byte, error) {
-	chunks, size := [][]byte{start}, int64(len(start))
-	for ended := false; !ended; {
-		var chunk []byte
-		var readErr error
-		if err := room.readChunk(ctx, size, limit, func() { chunk, readErr = fill(rest, make([]byte, chunkBytes)) }); err != nil {
+func (c Client) readBody(ctx context.Context, request Request, response *http.Response) ([]byte, error) {
+	body := io.Reader(response.Body)
+	// net/http unpacks only the gzip that it asked for itself.
+	if !response.Uncompressed && strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
+		unpacked, err := gzip.NewReader(body)
+		if errors.Is(err, io.EOF) { // A HEAD or a 304 has the header and no body.
+			return nil, nil
+		} else if err != nil {
 			return nil, err
 		}
-		chunks, size, ended = append(chunks, chunk), size+int64(len(chunk)), errors.Is(readErr, io.EOF)
-		switch {
-		case size > maxBodyBytes:
-			return nil, errTooLarge
-		case readErr != nil && !ended:
-			return nil, readErr
+		body = unpacked
+	}
+	content, err := io.ReadAll(io.LimitReader(body, smallBodyBytes+1))
+	if err == nil && len(content) > smallBodyBytes {
+		if !request.Writes {
+			if err := c.Limiter.admitLarge(ctx); err != nil {
+				return nil, err
+			}
 		}
+		content, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(content), body), MaxBodyBytes+1))
 	}
-	if err := room.decode(ctx, size); err != nil {
-		return nil, err
+	if len(content) > MaxBodyBytes {
+		return nil, errTooLarge
 	}
-	return bytes.Join(chunks, nil), nil
-}
-
-// fill is io.ReadFull, except that a short last chunk can be told from a body that was cut off.
-func fill(from io.Reader, buffer []byte) (_ []byte, err error) {
-	filled := 0
-	for filled < len(buffer) && err == nil {
-		var count int
-		count, err = from.Read(buffer[filled:])
-		filled += count
-	}
-	return buffer[:filled], err
+	return bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")), err
 }

@@ -1,5 +1,4 @@
-// Package probe makes single HTTP, TCP and DNS attempts, and holds what all readers of replies share:
-// the user's rules, JSON paths and redaction.
+// Package probe makes one HTTP request, and reads its reply.
 package probe
 
 import (
@@ -15,7 +14,8 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
+
+	"terraform-provider-readiness/internal/redact"
 )
 
 const maxHeaderBytes = 256 << 10
@@ -41,9 +41,8 @@ type Client struct {
 	// Limiter, if set, is shared by the clients of one provider.
 	Limiter   *Limiter
 	UserAgent string
-	Secrets   *Redactor
-
-	handshake handshake
+	Secrets   *redact.Redactor
+	Handshake Handshake
 }
 
 // Request is one HTTP request.
@@ -57,33 +56,26 @@ type Request struct {
 }
 
 // Do sends the request and reads the whole reply, within ctx and the size limit.
-// A large reply counts against the limiter until the attempt makes its next request, or ends.
 func (c Client) Do(ctx context.Context, request Request) Reply {
-	DoneWithReply(ctx)
-	room := &lease{limiter: c.Limiter, write: request.Writes, passing: isPassing(ctx), began: time.Now()}
-	reply := c.send(ctx, request, room)
-	if reply.Err = room.explain(reply.Err); reply.Err != nil {
-		room.release()
+	if attemptOf(ctx) == nil {
+		var end func()
+		ctx, end = BeginAttempt(ctx)
+		defer end()
 	}
-	keepLease(ctx, room)
-	return reply
-}
-
-func (c Client) send(ctx context.Context, request Request, room *lease) Reply {
-	stop, err := room.connect(ctx)
+	release, err := c.Limiter.connect(ctx)
 	if err != nil {
 		return Reply{URL: request.URL, Err: err}
 	}
-	defer stop()
+	defer release()
 
 	var connection atomic.Pointer[net.Conn]
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { connection.Store(&info.Conn) }})
 	reply := Reply{URL: request.URL, Proxied: c.Proxied(request.URL)}
-	reply.Err = c.exchange(ctx, request, room, &reply)
+	reply.Err = c.exchange(ctx, request, &reply)
 	if used := connection.Load(); used != nil {
 		reply.Peer, reply.Err = (*used).RemoteAddr().String(), withAlert(reply.Err, *used)
 	}
-	if reply.Err != nil && ctx.Err() != nil {
+	if reply.Err != nil && ctx.Err() != nil && !errors.Is(reply.Err, errQueued) {
 		reply.Err = ctx.Err()
 	}
 	return reply
@@ -104,7 +96,7 @@ func (n Network) proxyFor(request *http.Request) *url.URL {
 	return proxy
 }
 
-func (c Client) exchange(ctx context.Context, request Request, room *lease, reply *Reply) error {
+func (c Client) exchange(ctx context.Context, request Request, reply *Reply) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	outgoing, err := http.NewRequestWithContext(ctx, request.Method, request.URL.String(), bytes.NewReader(request.Body))
@@ -139,7 +131,7 @@ func (c Client) exchange(ctx context.Context, request Request, room *lease, repl
 	if response.Uncompressed { // net/http removes the header, which a user may expect.
 		response.Header.Set("Content-Encoding", "gzip")
 	}
-	body, err := readBody(ctx, response, room)
+	body, err := c.readBody(ctx, request, response)
 	if err == nil {
 		reply.Status, reply.Header, reply.Body, reply.parsed = response.StatusCode, response.Header, body, &parsedBody{}
 	}
@@ -150,7 +142,7 @@ func (c Client) exchange(ctx context.Context, request Request, room *lease, repl
 func (c Client) registerSecrets(request *http.Request) {
 	// An AWS signature is good for one request only, and the rest of that header is no secret.
 	if credential := request.Header.Get("Authorization"); !strings.HasPrefix(credential, "AWS4-") {
-		c.Secrets.keepWhileUsed(credentialSecrets(credential))
+		c.Secrets.AddIssuedCredential(credential)
 	}
 	if proxy := c.proxyFor(request); proxy != nil && proxy.User != nil {
 		password, _ := proxy.User.Password()
@@ -158,7 +150,8 @@ func (c Client) registerSecrets(request *http.Request) {
 	}
 }
 
-func (c Client) tlsConfig() *tls.Config {
+// TLSConfig has the client's roots and certificates.
+func (c Client) TLSConfig() *tls.Config {
 	return &tls.Config{RootCAs: c.Roots, Certificates: c.Certificates, MinVersion: tls.VersionTLS12}
 }
 

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,8 +14,9 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
-	"terraform-provider-readiness/internal/wait"
 )
 
 const (
@@ -76,197 +76,118 @@ type readers struct {
 	sync.WaitGroup
 	limiter *probe.Limiter
 	sent    atomic.Int64
-	rules   probe.RuleSet
 }
 
 func limited(t *testing.T, test func(t *testing.T, r *readers)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &readers{limiter: probe.NewLimiter(), rules: probe.RuleSet{Secrets: &probe.Redactor{}}}
+		r := &readers{limiter: probe.NewLimiter()}
 		test(t, r)
 		r.Wait()
 	})
 }
 
-func (r *readers) fetch(ctx context.Context, reply stream, writes bool) wait.Observation {
-	reply.sent = &r.sent
-	client := probe.Client{Network: probe.Network{Transport: reply}, Limiter: r.limiter, Secrets: r.rules.Secrets}
-	if got := client.Do(ctx, probe.Request{Method: http.MethodGet, URL: &url.URL{Scheme: "http", Host: "127.0.0.1"}, Writes: writes}); got.Err != nil {
-		return probe.Unreachable(got.Err)
-	}
-	return wait.Observation{Verdict: wait.Ready}
-}
+var anywhere = &url.URL{Scheme: "http", Host: "127.0.0.1"}
 
-func (r *readers) attempt(ctx context.Context, timeout time.Duration, run wait.Probe) (wait.Observation, time.Duration) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+// attempt reads the replies, and takes a time to judge them. It returns the state that it ended in, and when.
+func (r *readers) attempt(ctx context.Context, judging time.Duration, writes bool, replies ...stream) (string, time.Duration) {
 	began := time.Now()
-	return r.rules.Wrap([]wait.Check{{Probe: run}})[0].Probe(ctx), time.Since(began)
-}
-
-// reading is a probe that takes a time to judge its reply.
-func (r *readers) reading(reply stream, judging time.Duration) wait.Probe {
-	return func(ctx context.Context) wait.Observation {
-		seen := r.fetch(ctx, reply, false)
-		if seen.Verdict == wait.Ready {
-			time.Sleep(judging)
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	ctx, end := probe.BeginAttempt(ctx)
+	defer end()
+	for _, reply := range replies {
+		reply.sent = &r.sent
+		client := probe.Client{Network: probe.Network{Transport: reply}, Limiter: r.limiter, Secrets: &redact.Redactor{}}
+		if got := client.Do(ctx, probe.Request{Method: http.MethodGet, URL: anywhere, Writes: writes}); got.Err != nil {
+			return probe.Unreachable(got.Err).State, time.Since(began)
 		}
-		return seen
 	}
+	time.Sleep(judging)
+	return "read", time.Since(began)
 }
 
-// occupy fills the limiter with large replies, the first of which is judged for a minute.
-func (r *readers) occupy(t *testing.T, count int) {
-	for range count {
-		r.Go(func() {
-			r.attempt(t.Context(), time.Minute-time.Second, r.reading(stream{content: largest}, time.Minute))
-		})
-	}
-	synctest.Wait()
-}
-
-func TestLargeRepliesTakeTurns(t *testing.T) {
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	_, _ = packer.Write(largest)
-	testenv.NoError(t, packer.Close())
-	for name, reply := range map[string]stream{"sized": {content: largest}, "chunked": {content: largest, chunked: true}, "gzip": {content: packed.Bytes()}} {
-		t.Run(name, func(t *testing.T) {
-			limited(t, func(t *testing.T, r *readers) {
-				const count = 20
-				began := time.Now()
-				for range count {
-					r.Go(func() {
-						seen, _ := r.attempt(t.Context(), attemptTimeout, r.reading(reply, time.Second/2))
-						testenv.Equal(t, seen.Verdict, wait.Ready)
-					})
-				}
-				synctest.Wait()
-				// Four are read, and only the start of the others.
-				if bodies := float64(r.sent.Load()) / float64(len(reply.content)); bodies < 4 || bodies > 6 {
-					t.Errorf("%.1f bodies were read at once", bodies)
-				}
-				r.Wait()
-				testenv.Equal(t, time.Since(began), count*time.Second/2)
-			})
-		})
-	}
-}
-
-func TestSmallRepliesNeverQueueBehindLargeOnes(t *testing.T) {
+func TestLargeRepliesTakeTurnsUntilTheyAreJudged(t *testing.T) {
 	limited(t, func(t *testing.T, r *readers) {
-		r.occupy(t, 150) // more than may connect at once
-		seen, took := r.attempt(t.Context(), attemptTimeout, r.reading(stream{content: largest[:256<<10], chunked: true}, 0))
-		testenv.Equal(t, seen.Verdict, wait.Ready)
-		testenv.Equal(t, took, 0)
-	})
-}
-
-func TestStalledRepliesStepAside(t *testing.T) {
-	limited(t, func(t *testing.T, r *readers) {
+		began := time.Now()
 		for range 12 {
 			r.Go(func() {
-				seen, _ := r.attempt(t.Context(), attemptTimeout, r.reading(stream{content: largest, after: mebibyte, pause: time.Hour}, 0))
-				testenv.Equal(t, seen.State, "no reply in time")
+				state, _ := r.attempt(t.Context(), time.Second, false, stream{content: largest}, stream{content: largest, chunked: true})
+				testenv.Equal(t, state, "read")
 			})
 		}
 		synctest.Wait()
-		seen, took := r.attempt(t.Context(), attemptTimeout, r.reading(stream{content: largest}, 0))
-		testenv.Equal(t, seen.Verdict, wait.Ready)
-		testenv.Equal(t, took, 1500*time.Millisecond)
-	})
-}
-
-func TestSlowRepliesThatOutgrowTheirShareAllEnd(t *testing.T) {
-	limited(t, func(t *testing.T, r *readers) {
-		const count = 30
-		for range count {
-			r.Go(func() {
-				seen, _ := r.attempt(t.Context(), time.Minute, r.reading(stream{content: largest, after: 6 * mebibyte, pause: 3 * time.Second}, 0))
-				testenv.Equal(t, seen.Verdict, wait.Ready)
-			})
-		}
-		time.Sleep(2900 * time.Millisecond)
-		synctest.Wait()
-		if sent := r.sent.Load(); sent > 96*mebibyte+count*257<<10 {
-			t.Errorf("%d MiB were held at once", sent/mebibyte)
-		}
-	})
-}
-
-func TestTimeInTheQueueIsNotTheServices(t *testing.T) {
-	limited(t, func(t *testing.T, r *readers) {
-		r.occupy(t, 4)
-		r.rules.Rules = []probe.Rule{{Message: regexp.MustCompile(""), Verdict: wait.Failed}, {Verdict: wait.Ready}}
-		seen, took := r.attempt(t.Context(), attemptTimeout, r.reading(stream{content: largest}, 0))
-		testenv.Equal(t, seen.State, "queued behind other waits")
-		testenv.Equal(t, seen.Verdict, wait.Pending)
-		testenv.Equal(t, seen.TimedOut, true)
-		testenv.Equal(t, took, 12*time.Second)
-
-		// Its turn comes after 48 s, and the server has hung up by then.
-		seen, _ = r.attempt(t.Context(), time.Hour, r.reading(stream{content: largest, after: mebibyte, thenErr: io.ErrUnexpectedEOF}, 0))
-		testenv.Equal(t, seen.State, "queued behind other waits")
-	})
-}
-
-func TestAQueueLongerThanAnAttemptRestartsNoWindow(t *testing.T) {
-	limited(t, func(t *testing.T, r *readers) {
-		var turnedAway atomic.Int64
-		for range 60 {
-			r.Go(func() {
-				checks := r.rules.Wrap([]wait.Check{{Probe: r.reading(stream{content: largest}, time.Second)}})
-				report := wait.Run(t.Context(), wait.DefaultPolicy(10*time.Minute, 10*time.Second), checks, nil)
-				testenv.Equal(t, report.Outcome, wait.Opened)
-				spans := report.Timelines[0].Spans
-				if !spans[0].Ready {
-					turnedAway.Add(1)
-					spans = spans[1:]
-				}
-				testenv.Equal(t, len(spans), 1)
-			})
+		if sent := r.sent.Load(); sent > (3*16+3)*mebibyte {
+			t.Errorf("%d MiB were read before any reply was judged", sent/mebibyte)
 		}
 		r.Wait()
-		testenv.Equal(t, turnedAway.Load() > 0, true)
+		testenv.Equal(t, time.Since(began), 4*time.Second)
 	})
 }
 
-func TestCancelingEndsAQueuedReadAtOnce(t *testing.T) {
-	for _, ahead := range []int{1, 4} { // It waits to decode, or to read.
-		limited(t, func(t *testing.T, r *readers) {
-			r.occupy(t, ahead)
-			ctx, cancel := context.WithCancel(t.Context())
-			time.AfterFunc(time.Second, cancel)
-			seen, took := r.attempt(ctx, attemptTimeout, r.reading(stream{content: largest}, 0))
-			testenv.Equal(t, seen.Verdict, wait.Pending)
-			testenv.Equal(t, took, time.Second)
+func TestWhoWaitsBehindLargeReplies(t *testing.T) {
+	for name, c := range map[string]struct {
+		size     int
+		writes   bool
+		cancelAt time.Duration
+		state    string
+		took     time.Duration
+	}{
+		"not a small reply":           {100, false, time.Hour, "read", 0},
+		"not the reply to a write":    {mebibyte, true, time.Hour, "read", 0},
+		"a large one, which says so":  {mebibyte, false, time.Hour, "queued behind other waits", attemptTimeout},
+		"but not after it's canceled": {mebibyte, false, time.Second, "queued behind other waits", time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			limited(t, func(t *testing.T, r *readers) {
+				for range 3 {
+					r.Go(func() { r.attempt(t.Context(), time.Minute, false, stream{content: largest}) })
+				}
+				synctest.Wait()
+				ctx, cancel := context.WithTimeout(t.Context(), c.cancelAt)
+				defer cancel()
+				state, took := r.attempt(ctx, 0, c.writes, stream{content: largest[:c.size]})
+				testenv.Equal(t, state, c.state)
+				testenv.Equal(t, took, c.took)
+			})
 		})
 	}
 }
 
-func TestTheReplyToAWriteIsNeverDropped(t *testing.T) {
+func TestEveryEndOfARequestGivesItsTurnBack(t *testing.T) {
 	limited(t, func(t *testing.T, r *readers) {
-		r.occupy(t, 4)
-		seen, took := r.attempt(t.Context(), attemptTimeout, func(ctx context.Context) wait.Observation { return r.fetch(ctx, stream{content: largest}, true) })
-		testenv.Equal(t, seen.Verdict, wait.Ready)
-		testenv.Equal(t, took, attemptTimeout/2)
+		for want, reply := range map[string]stream{
+			"reply too large":         {content: make([]byte, 8*mebibyte+1)},
+			"connection closed early": {content: largest, after: mebibyte, thenErr: io.ErrUnexpectedEOF},
+			"no reply in time":        {content: largest, after: mebibyte, pause: time.Hour},
+		} {
+			for range 4 {
+				state, _ := r.attempt(t.Context(), 0, false, reply)
+				testenv.Equal(t, state, want)
+			}
+		}
 	})
 }
 
-func TestEveryEndOfARequestGivesItsRoomBack(t *testing.T) {
-	limited(t, func(t *testing.T, r *readers) {
-		var ended context.Context
-		for range 5 {
-			seen, took := r.attempt(t.Context(), attemptTimeout, func(ctx context.Context) wait.Observation {
-				testenv.Equal(t, r.fetch(ctx, stream{content: append(largest[:len(largest):len(largest)], 0)}, false).State, "reply too large")
-				testenv.Equal(t, r.fetch(ctx, stream{content: largest, after: mebibyte, thenErr: io.ErrUnexpectedEOF}, false).State, "connection closed early")
-				testenv.Equal(t, r.fetch(ctx, stream{content: largest}, false).Verdict, wait.Ready)
-				ended = context.WithoutCancel(ctx)
-				return r.fetch(ctx, stream{content: largest}, false)
-			})
-			testenv.Equal(t, seen.Verdict, wait.Ready)
-			testenv.Equal(t, took, 0)
-			testenv.Equal(t, r.fetch(ended, stream{content: largest}, false).Verdict, wait.Ready)
-			testenv.Equal(t, r.fetch(t.Context(), stream{content: largest}, false).Verdict, wait.Ready)
+func TestGzipIsUnpackedOnlyIfTheHeaderSaysSo(t *testing.T) {
+	pack := func(content []byte) string {
+		var packed bytes.Buffer
+		writer := gzip.NewWriter(&packed)
+		_, _ = writer.Write(content)
+		testenv.NoError(t, writer.Close())
+		return packed.String()
+	}
+	hello, server := pack([]byte("hello")), testenv.Started(t, sim.NewServer(nil))
+	for _, c := range []struct{ method, encoding, body, want string }{
+		{"GET", "gzip", hello, "hello"}, {"GET", "identity", hello, hello}, {"HEAD", "gzip", hello, ""},
+		{"GET", "gzip", pack(make([]byte, 9*mebibyte)), "the reply is larger than 8 MiB"},
+	} {
+		server.Script("", sim.Always(sim.Text(http.StatusOK, c.body, "Content-Encoding", c.encoding)))
+		for _, header := range []http.Header{nil, {"Accept-Encoding": {"gzip"}}} {
+			reply := testenv.Client().Do(t.Context(), probe.Request{Method: c.method, URL: parseURL(t, server.URL), Header: header})
+			if reply.Err != nil {
+				reply.Body = []byte(reply.Err.Error())
+			}
+			testenv.Equal(t, string(reply.Body), c.want)
 		}
-	})
+	}
 }

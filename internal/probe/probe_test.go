@@ -1,10 +1,8 @@
 package probe_test
 
 import (
-	"context"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -13,7 +11,6 @@ import (
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
-	"terraform-provider-readiness/internal/wait"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -66,52 +63,6 @@ func TestAReplyThatIsTooLargeIsPermanent(t *testing.T) {
 	testenv.Equal(t, seen.Permanent, true)
 }
 
-func TestRedaction(t *testing.T) {
-	var secrets probe.Redactor
-	secrets.Add("s3cr/et+<1>", "s3cr/et+<1>-longer", "ab")
-	secrets.AddBody(`{"a":[{"key":"from-the-body"}]}`)
-	for text, want := range map[string]string{
-		"x s3cr/et+<1>-longer y":                     "x [redacted] y",
-		`s3cr%2Fet%2B%3C1%3E s3cr/et+\u003c1\u003e`:  "[redacted] [redacted]",
-		"about from-the-body":                        "about [redacted]",
-		"GET https://u:p@w@h/p?sig=abc&t=1 failed":   "GET https://[redacted]@h/p?sig=[redacted]&t=[redacted] failed",
-		"Bearer 0123456789abcdefgh, eyJabcdefgh.b.c": "Bearer [redacted], [redacted]",
-		"a\x1b[31m\r\n\u202eb\xff":                   "a [31m b?",
-		strings.Repeat("x", 995) + "s3cr/et+<1>":     strings.Repeat("x", 995) + "[reda...",
-	} {
-		testenv.Equal(t, secrets.Clean(text), want)
-	}
-}
-
-func TestRules(t *testing.T) {
-	denied := wait.Observation{Verdict: wait.Doubtful, Grace: time.Minute, Evidence: wait.Evidence{Status: 403, Code: "DENIED", Text: "not yet"}}
-	passed := wait.Observation{Verdict: wait.Ready, Evidence: wait.Evidence{Status: 200, Text: "maintenance"}}
-	for name, c := range map[string]struct {
-		rules []probe.Rule
-		seen  wait.Observation
-		want  wait.Verdict
-		grace time.Duration
-	}{
-		"grace replaces the built-in one": {nil, denied, wait.Doubtful, time.Hour},
-		"but not a rule's own":            {[]probe.Rule{{ErrorCode: "denied", Verdict: wait.Doubtful, Grace: time.Second}}, denied, wait.Doubtful, time.Second},
-		"the first match wins":            {[]probe.Rule{{Statuses: []int{401, 403}, Verdict: wait.Ready}, {Statuses: []int{403}, Verdict: wait.Failed}}, denied, wait.Ready, 0},
-		"all matchers must match":         {[]probe.Rule{{Statuses: []int{403}, Message: regexp.MustCompile("never"), Verdict: wait.Ready}}, denied, wait.Doubtful, time.Hour},
-		"another check's rule":            {[]probe.Rule{{Check: "stor", Statuses: []int{403}, Verdict: wait.Ready}}, denied, wait.Doubtful, time.Hour},
-		"a family of checks":              {[]probe.Rule{{Check: "storage", Verdict: wait.Failed}}, denied, wait.Failed, 0},
-		"a check alone spares a pass":     {[]probe.Rule{{Check: "storage", Verdict: wait.Failed}}, passed, wait.Ready, time.Hour},
-		"a pass can be overruled":         {[]probe.Rule{{Message: regexp.MustCompile("maint")}}, passed, wait.Pending, 0},
-		"sign-in is never made ready":     {[]probe.Rule{{Statuses: []int{403}, Verdict: wait.Ready}}, denied.Preliminary("sign-in"), wait.Doubtful, time.Hour},
-	} {
-		t.Run(name, func(t *testing.T) {
-			reading := probe.RuleSet{Rules: c.rules, Grace: new(time.Hour), Secrets: &probe.Redactor{}}
-			check := wait.Check{Name: "storage[0]", Probe: func(context.Context) wait.Observation { return c.seen }}
-			seen := reading.Wrap([]wait.Check{check})[0].Probe(t.Context())
-			testenv.Equal(t, seen.Verdict, c.want)
-			testenv.Equal(t, seen.Grace, c.grace)
-		})
-	}
-}
-
 func parseURL(t *testing.T, text string) *url.URL {
 	t.Helper()
 	parsed, err := probe.ParseURL(text)
@@ -136,21 +87,7 @@ func TestUnreachable(t *testing.T) {
 	}
 }
 
-func TestPaths(t *testing.T) {
-	document, err := probe.DecodeJSON([]byte(`{"big":9007199254740993,"n":2.50,"huge":1e999,"long":1234567890123456,"list":[{"s":"a"},{}]}`))
-	testenv.NoError(t, err)
-	for path, want := range map[string]string{
-		"big": "9007199254740993", "huge": "1e999", "n > `2`": "true", "long > `2`": "true", "map(&s, list)": `["a",null]`,
-	} {
-		value, err := probe.MustParsePath(path).Find(document)
-		testenv.NoError(t, err)
-		testenv.Equal(t, wait.Text(value), want)
-	}
-	seen, _ := probe.MustParsePath("length(absent)").Judge(probe.Reply{Body: []byte("{}")}, nil)
-	testenv.Equal(t, seen.State, "length(absent) cannot be evaluated on this reply")
-}
-
-func TestAFenceHoldsWhenTheNameHasMoved(t *testing.T) {
+func TestTheAddressGuardHoldsWhenTheNameHasMoved(t *testing.T) {
 	server, client := testenv.Started(t, sim.NewServer(nil)), testenv.Client()
 	inside, err := probe.ParseRange("127.1.0.0/16")
 	testenv.NoError(t, err)
@@ -160,7 +97,7 @@ func TestAFenceHoldsWhenTheNameHasMoved(t *testing.T) {
 	testenv.Equal(t, server.Count(""), 0)
 }
 
-func TestHungRequestsDoNotStarveTheCrowd(t *testing.T) {
+func TestHungRequestsDoNotStarveTheRest(t *testing.T) {
 	server := testenv.Started(t, sim.NewServer(nil))
 	server.Script("/hung", sim.Always(sim.Hang))
 	synctest.Test(t, func(t *testing.T) {

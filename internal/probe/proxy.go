@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/observe"
 )
 
 // proxyError is a proxy's refusal to open a tunnel. It keeps the proxy's host only, because its URL may hold a password.
@@ -29,20 +29,20 @@ func checkTunnel(_ context.Context, proxy *url.URL, request *http.Request, respo
 	return &proxyError{proxy: proxy.Host, target: request.Host, status: response.StatusCode, retryAfter: RetryAfter(response.Header, time.Now())}
 }
 
-func (e *proxyError) observe() wait.Observation {
-	seen := wait.Observation{
+func (e *proxyError) observe() observe.Observation {
+	seen := observe.Observation{
 		State:      fmt.Sprintf("the proxy refused with HTTP %d", e.status),
 		Detail:     fmt.Sprintf("CONNECT %s through %s", e.target, e.proxy),
 		RetryAfter: e.retryAfter,
 		// The service was never asked, so the status is withheld from rules, and none can make this ready.
-		Evidence: wait.Evidence{Text: "the proxy refused", Preliminary: true},
+		Evidence: observe.Evidence{Text: "the proxy refused", Preliminary: true},
 	}
 	switch {
 	case e.status == http.StatusProxyAuthRequired:
-		seen.Doubt(wait.DefaultGrace, "The proxy wants credentials, or did not accept them. Check the user and password in HTTPS_PROXY.")
+		seen.Doubt(observe.DefaultGrace, "The proxy wants credentials, or did not accept them. Check the user and password in HTTPS_PROXY.")
 		seen.Permanent = true
 	case e.status == http.StatusForbidden:
-		seen.Doubt(wait.DefaultGrace, "The proxy does not allow this host or port. Have it allowed there, or add the host to NO_PROXY.")
+		seen.Doubt(observe.DefaultGrace, "The proxy does not allow this host or port. Have it allowed there, or add the host to NO_PROXY.")
 		seen.Permanent = true
 	case e.status >= http.StatusInternalServerError:
 		seen.Hint = "The proxy gave no connection to the host. The host may not be up yet, or not reachable from the proxy. " +
@@ -50,7 +50,7 @@ func (e *proxyError) observe() wait.Observation {
 	case e.status == http.StatusTooManyRequests, e.status == http.StatusRequestTimeout:
 		seen.Hint = "The proxy is busy, or limits the rate of connections."
 	default:
-		seen.Doubt(wait.DefaultGrace, "Check that HTTPS_PROXY names a proxy that allows CONNECT, or add the host to NO_PROXY.")
+		seen.Doubt(observe.DefaultGrace, "Check that HTTPS_PROXY names a proxy that allows CONNECT, or add the host to NO_PROXY.")
 	}
 	return seen
 }

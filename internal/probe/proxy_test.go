@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/wait"
 )
 
 func TestAProxyThatRefusesToConnect(t *testing.T) {
@@ -41,10 +42,10 @@ func TestAProxyThatRefusesToConnect(t *testing.T) {
 			testenv.Equal(t, seen.Detail, "CONNECT "+origin.Address()+" through "+proxy.Address())
 			testenv.Equal(t, seen.Permanent, want.permanent)
 			testenv.Equal(t, seen.Evidence.Status, 0)
-			testenv.Contains(t, seen.Hint, want.hint)
+			testenv.Contains(t, seen.Hint.String(), want.hint)
 			testenv.Equal(t, strings.Contains(fmt.Sprint(seen, reply.Err), "hunter2"), false)
 
-			rules := probe.RuleSet{Rules: []probe.Rule{
+			rules := observe.RuleSet{Rules: []observe.Rule{
 				{Statuses: []int{status}, Verdict: wait.Failed},
 				{Message: regexp.MustCompile("refused"), Verdict: wait.Ready},
 			}}

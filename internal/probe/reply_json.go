@@ -2,27 +2,15 @@ package probe
 
 import (
 	"encoding/json"
-	"reflect"
-	"strings"
+
+	"terraform-provider-readiness/internal/jsonpath"
 )
 
 // parsedBody is what has been worked out about a body. The copies of a reply share it, since its judges ask the same things.
 type parsedBody struct {
-	text string
-
-	checked bool
-	invalid error
-	scanner scanner
-
-	members map[string]json.RawMessage
-	found   map[*Path]found
-	// whole is the decoded document, for the paths that need all of it.
-	whole any
-}
-
-type found struct {
-	value any
-	err   error
+	text     string
+	members  map[string]json.RawMessage
+	document *jsonpath.Document
 }
 
 func (r Reply) parsedBody() *parsedBody {
@@ -32,7 +20,7 @@ func (r Reply) parsedBody() *parsedBody {
 	return r.parsed
 }
 
-// Text is the body as a string, which is made once.
+// Text is the body as a string.
 func (r Reply) Text() string {
 	body := r.parsedBody()
 	if body.text == "" {
@@ -41,71 +29,29 @@ func (r Reply) Text() string {
 	return body.text
 }
 
-func (r Reply) checkedJSON() *parsedBody {
-	body := r.parsedBody()
-	if !body.checked {
-		body.checked, body.scanner, body.found = true, scanner{text: r.Body, ends: map[int]int{}}, map[*Path]found{}
-		if !json.Valid(r.Body) {
-			body.invalid = decodeOne(r.Body, new(json.RawMessage))
-		}
-	}
-	return body
-}
-
 // JSONError says why the body is not one JSON value, or is nil.
-func (r Reply) JSONError() error { return r.checkedJSON().invalid }
+func (r Reply) JSONError() error { return jsonpath.Check(r.Body) }
 
-// Decode is json.Unmarshal of the body, except that it passes quickly over what a struct has no field for.
-func (r Reply) Decode(target any) error {
-	body := r.checkedJSON()
-	if body.invalid != nil {
-		return body.invalid
-	}
-	var keep selection
-	keep.addType(reflect.TypeOf(target).Elem())
-	return json.Unmarshal(body.scanner.selected(&keep), target)
-}
+// Decode is json.Unmarshal of the body.
+func (r Reply) Decode(target any) error { return json.Unmarshal(r.Body, target) }
 
 // Members is the top level of the body, and nil unless that is a JSON object. The caller must not change it.
 func (r Reply) Members() map[string]json.RawMessage {
-	body := r.checkedJSON()
-	if body.members != nil || body.invalid != nil {
-		return body.members
-	}
-	if start := body.scanner.next(0); r.Body[start] == '{' {
-		body.members = map[string]json.RawMessage{}
-		body.scanner.eachMember(start, func(quoted []byte, value int) int {
-			end := body.scanner.end(value)
-			body.members[string(unquote(quoted))] = r.Body[value:end]
-			return end
-		})
+	body := r.parsedBody()
+	if body.members == nil && r.Decode(&body.members) != nil {
+		return nil
 	}
 	return body.members
 }
 
-// Find evaluates the path on the body, of which it decodes only what the path can see. What is not JSON reads as null.
-func (r Reply) Find(path *Path) (any, error) {
-	body := r.checkedJSON()
-	result, known := body.found[path]
-	if !known {
-		result.value, result.err = path.Find(body.document(path))
-		body.found[path] = result
+// Document is the body, for paths.
+func (r Reply) Document() *jsonpath.Document {
+	body := r.parsedBody()
+	if body.document == nil {
+		body.document = jsonpath.NewDocument(r.Body)
 	}
-	return result.value, result.err
+	return body.document
 }
 
-func (b *parsedBody) document(path *Path) any {
-	// The library's sort_by reorders the document, so that one is not shared.
-	shared := path.sees.whole && !strings.Contains(path.text, "sort_by")
-	if b.invalid != nil {
-		return nil
-	}
-	if shared && b.whole != nil {
-		return b.whole
-	}
-	document, _ := b.scanner.decode(b.scanner.next(0), path.sees)
-	if shared {
-		b.whole = document
-	}
-	return document
-}
+// Find evaluates the path on the body. What is not JSON reads as null.
+func (r Reply) Find(path *jsonpath.Path) (any, error) { return r.Document().Find(path) }

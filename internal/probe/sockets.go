@@ -12,10 +12,10 @@ import (
 	"syscall"
 )
 
-// handshake is how an endpoint's TLS differs from that of the clouds' own APIs.
-type handshake struct {
-	serverName           string
-	insecure, offerHTTP2 bool
+// Handshake is how an endpoint's TLS differs from that of the clouds' own APIs.
+type Handshake struct {
+	ServerName           string
+	Insecure, OfferHTTP2 bool
 }
 
 var errNotTaken = fmt.Errorf("the HTTP/2 server did not take the request: %w", io.ErrUnexpectedEOF)
@@ -34,24 +34,24 @@ func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transp
 			return nil, err
 		}
 		context.AfterFunc(ctx, func() { _ = connection.Close() })
-		if c.handshake.offerHTTP2 {
+		if c.Handshake.OfferHTTP2 {
 			return readToEnd{connection}, nil
 		}
 		return connection, nil
 	}
 
-	config := c.tlsConfig()
-	config.ServerName, config.InsecureSkipVerify = c.handshake.serverName, c.handshake.insecure
+	config := c.TLSConfig()
+	config.ServerName, config.InsecureSkipVerify = c.Handshake.ServerName, c.Handshake.Insecure
 	transport := &http.Transport{
 		Proxy:                  c.Proxy,
 		OnProxyConnectResponse: checkTunnel,
 		DialContext:            dial,
 		TLSClientConfig:        config,
-		ForceAttemptHTTP2:      c.handshake.offerHTTP2 && !needsHTTP1(request.Header),
+		ForceAttemptHTTP2:      c.Handshake.OfferHTTP2 && !needsHTTP1(request.Header),
 		DisableKeepAlives:      true,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		// By default it would take in 4 MiB of a reply that is still queued.
-		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 2 * chunkBytes},
+		HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 2 * smallBodyBytes},
 	}
 	if proxy := c.proxyFor(request); proxy != nil && proxy.Scheme == "https" {
 		// net/http would use the endpoint's settings for the proxy too, and so could hand its password to anyone.
@@ -60,7 +60,7 @@ func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transp
 			if err != nil {
 				return nil, err
 			}
-			forProxy := c.tlsConfig()
+			forProxy := c.TLSConfig()
 			forProxy.ServerName = proxy.Hostname()
 			secured := tls.Client(connection, forProxy)
 			return secured, secured.HandshakeContext(ctx)
@@ -93,13 +93,14 @@ func withAlert(err error, connection net.Conn) error {
 		return err
 	}
 	_ = secured.NetConn().Close() // The read must not block. It returns the error that ended the connection.
-	if _, last := secured.Read(make([]byte, 1)); isAlert(last) {
+	if _, last := secured.Read(make([]byte, 1)); IsAlert(last) {
 		return last
 	}
 	return err
 }
 
-func isAlert(err error) bool {
+// IsAlert says that the server ended the connection with a TLS alert.
+func IsAlert(err error) bool {
 	failure, isOp := errors.AsType[*net.OpError](err)
 	return isOp && failure.Op == "remote error"
 }

@@ -26,7 +26,7 @@ func ParseURL(text string) (*url.URL, error) {
 	case defaultPorts[parsed.Scheme] == "":
 		return nil, errors.New("it must start with https:// or http://")
 	case parsed.User != nil:
-		return nil, errors.New("it must not hold a user name or password, which would be saved in state")
+		return nil, errors.New("it must not hold a user name or password. Send them in a secret header")
 	}
 	name, err := ParseHostName(parsed.Hostname())
 	if err != nil {
@@ -34,7 +34,7 @@ func ParseURL(text string) (*url.URL, error) {
 	}
 	port := defaultPorts[parsed.Scheme]
 	if parsed.Port() != "" {
-		if port, err = parsePort(parsed.Port()); err != nil {
+		if port, err = ParsePort(parsed.Port()); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +63,8 @@ func ParseHostName(text string) (string, error) {
 	return name, nil
 }
 
-func parsePort(text string) (string, error) {
+// ParsePort returns a port number without leading zeros.
+func ParsePort(text string) (string, error) {
 	port, err := strconv.ParseUint(text, 10, 16)
 	if err != nil || port == 0 {
 		return "", errors.New("its port must be a number from 1 to 65535")

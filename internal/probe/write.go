@@ -7,19 +7,19 @@ import (
 	"regexp"
 	"time"
 
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/observe"
 )
 
-// WriteOutcome is what is known of a request that makes something.
-type WriteOutcome int
+// WriteStatus is what is known of a request that makes something.
+type WriteStatus int
 
 const (
-	// Refused made nothing.
-	Refused WriteOutcome = iota
-	// Made was confirmed by the service.
-	Made
-	// Unclear is over, and may have made something.
-	Unclear
+	// NotWritten made nothing.
+	NotWritten WriteStatus = iota
+	// Written was confirmed by the service.
+	Written
+	// MaybeWritten is over, and may have made something.
+	MaybeWritten
 	// InFlight was given up on, by us or by a gateway, so it may still make something later.
 	InFlight
 )
@@ -27,22 +27,22 @@ const (
 // Services also report their own timeouts as a 400 or a 500.
 var timedOut = regexp.MustCompile(`(?i)timed ?out|deadline.exceeded`)
 
-// WriteOutcome reads a reply that did not confirm a write. Only the service's own 4xx is a sure refusal.
-func (r Reply) WriteOutcome(fromService bool) WriteOutcome {
+// WriteStatus reads a reply that did not confirm a write. Only the service's own 4xx is a sure refusal.
+func (r Reply) WriteStatus(fromService bool) WriteStatus {
 	switch {
 	case r.Peer == "":
-		return Refused
+		return NotWritten
 	case errors.Is(r.Err, context.Canceled), errors.Is(r.Err, context.DeadlineExceeded),
 		r.Status == http.StatusRequestTimeout, r.Status == http.StatusGatewayTimeout, timedOut.Match(r.Body):
 		return InFlight
 	case r.Status == http.StatusTooManyRequests, r.Status/100 == 4 && fromService:
-		return Refused
+		return NotWritten
 	}
-	return Unclear
+	return MaybeWritten
 }
 
 // writeOverrun leaves a part of the time for cleanup to remove what the write made.
-const writeOverrun = wait.CleanupTimeout * 7 / 10
+const writeOverrun = observe.CleanupTimeout * 7 / 10
 
 // Outlive returns a context for a write, which ends some seconds after its parent, so that we learn what the write made.
 // If the parent has ended already, so has the result: no write starts then.

@@ -43,12 +43,12 @@ func (a *adapter) run(ctx context.Context, parsed, prior *gate.Config, op gate.O
 	if diags.HasError() {
 		return nil
 	}
-	outcome := parsed.Run(ctx, op, gate.Request{Env: a.env, Prior: prior}, func(line string) {
+	response := parsed.Run(ctx, op, gate.Request{Env: a.env, Prior: prior}, func(line string) {
 		tflog.Info(ctx, line)
 		if progress != nil {
 			progress(line)
 		}
 	})
-	reportOutcome(diags, outcome)
-	return outcome.Results
+	reportResponse(diags, response)
+	return response.Results
 }

@@ -40,7 +40,7 @@ func TestInterruptEndsTheWaitAndRecordsNothing(t *testing.T) {
 			for try := 0; try < 3 && quickest > time.Second; try++ { // A busy machine can slow the CLI's own exit.
 				before := ws.Count(c.route)
 				output, took := interrupt(t, project, func() bool { return ws.Count(c.route) > before })
-				testenv.Contains(t, output, "Workspace not ready: cancelled after")
+				testenv.Contains(t, output, "Workspace not ready: canceled after")
 				testenv.Lacks(t, project.Read("terraform.tfstate"), "readiness_workspace_gate")
 				quickest = min(quickest, took)
 			}

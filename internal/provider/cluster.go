@@ -15,12 +15,12 @@ type clusterResource struct{ gateResource }
 var _ resource.ResourceWithImportState = (*clusterResource)(nil)
 
 func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	outcome, gone := cluster.Refresh(ctx, r.env, r.read(req.State.Raw))
-	reportOutcome(&resp.Diagnostics, outcome)
+	response, gone := cluster.Refresh(ctx, r.env, r.read(req.State.Raw))
+	reportResponse(&resp.Diagnostics, response)
 	if gone {
 		resp.State.RemoveResource(ctx)
 	} else {
-		resp.State.Raw = withResults(req.State.Raw, outcome.Results)
+		resp.State.Raw = withResults(req.State.Raw, response.Results)
 	}
 }
 

@@ -22,7 +22,7 @@ func TestSIGTERMToTheProcessGroupSavesTheCluster(t *testing.T) {
 	testenv.NoError(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM))
 
 	testenv.Equal(t, cmd.Wait() != nil, true)
-	testenv.Contains(t, output.String(), "cancelled after")
+	testenv.Contains(t, output.String(), "canceled after")
 	testenv.Contains(t, project.Read("terraform.tfstate"), firstCluster, "tainted")
 	project.Run("destroy")
 	testenv.Equal(t, len(ws.Clusters()), 0)

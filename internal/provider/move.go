@@ -34,7 +34,7 @@ func movedSleep(ctx context.Context, private privateState) (sleep gate.Sleep) {
 func (r *movableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.gateResource.ModifyPlan(ctx, req, resp)
 	if sleep := movedSleep(ctx, req.Private); sleep != (gate.Sleep{}) && !req.Plan.Raw.IsNull() && r.read(req.State.Raw).JustMoved() {
-		reportOutcome(&resp.Diagnostics, gate.Outcome{Warnings: r.read(req.Config.Raw).Dropped(sleep)})
+		reportResponse(&resp.Diagnostics, gate.Response{Warnings: r.read(req.Config.Raw).Dropped(sleep)})
 	}
 }
 
@@ -48,7 +48,7 @@ func (r *movableResource) Update(ctx context.Context, req resource.UpdateRequest
 
 func (r *movableResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	if state := r.read(req.State.Raw); state.JustMoved() {
-		reportOutcome(&resp.Diagnostics, state.DestroyJustMoved(r.env, movedSleep(ctx, req.Private)))
+		reportResponse(&resp.Diagnostics, state.DestroyJustMoved(r.env, movedSleep(ctx, req.Private)))
 		return
 	}
 	r.gateResource.Delete(ctx, req, resp)

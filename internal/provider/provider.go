@@ -12,13 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/gate/access"
-	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/gate/cluster"
-	"terraform-provider-readiness/internal/gate/endpoint"
-	"terraform-provider-readiness/internal/gate/operation"
-	"terraform-provider-readiness/internal/gate/workspace"
 	"terraform-provider-readiness/internal/probe"
 )
 
@@ -71,15 +66,22 @@ func (readiness) Resources(context.Context) (resources []func() resource.Resourc
 	return resources
 }
 
-func (readiness) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{
-		newAction(workspace.Definition), newAction(account.Definition), newAction(access.Definition),
-		newAction(operation.Definition), newAction(endpoint.Definition),
+func (readiness) Actions(context.Context) (actions []func() action.Action) {
+	for _, definition := range all.Definitions {
+		if definition.HasAction {
+			actions = append(actions, newAction(definition))
+		}
 	}
+	return actions
 }
 
-func (readiness) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
-	return []func() ephemeral.EphemeralResource{newEphemeral(workspace.Definition), newEphemeral(endpoint.Definition)}
+func (readiness) EphemeralResources(context.Context) (resources []func() ephemeral.EphemeralResource) {
+	for _, definition := range all.Definitions {
+		if definition.HasEphemeral {
+			resources = append(resources, newEphemeral(definition))
+		}
+	}
+	return resources
 }
 
 func (readiness) DataSources(context.Context) []func() datasource.DataSource { return nil }

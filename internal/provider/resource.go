@@ -54,7 +54,7 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 	change := gate.Change{Waits: true}
 	if prior != nil {
 		change = r.decide(parsed, prior, req.Config.Raw, req.State.Raw)
-		reportOutcome(&resp.Diagnostics, gate.Outcome{Warnings: change.Warnings})
+		reportResponse(&resp.Diagnostics, gate.Response{Warnings: change.Warnings})
 		if change.ReplacedBy != "" {
 			// Terraform then plans the new resource from a null state.
 			resp.RequiresReplace.Append(path.Root(change.ReplacedBy))
@@ -70,7 +70,7 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 	}
 	resp.Plan.Raw = withResults(req.Plan.Raw, planned)
 	if change.Waits {
-		reportOutcome(&resp.Diagnostics, gate.Outcome{Warnings: r.env.MissingCredentials(parsed.Spec.Needs())})
+		reportResponse(&resp.Diagnostics, gate.Response{Warnings: r.env.MissingCredentials(parsed.Spec.Needs())})
 	}
 }
 

@@ -61,6 +61,9 @@ func optionalInSchema(fields []config.Argument) []config.Argument {
 }
 
 func attributeOf(a config.Argument, computed bool) schema.Attribute {
+	if a.IsWriteOnly {
+		a.Description += " It is never saved, and changing it gives no diff."
+	}
 	required, optional := a.IsRequired, !a.IsRequired && !computed
 	switch {
 	case a.Type == cty.Bool:

@@ -100,9 +100,9 @@ func completed(plan tftypes.Value, results config.Results) tftypes.Value {
 func reportProblems(diags *diag.Diagnostics, problems config.Problems) {
 	for _, problem := range problems {
 		if problem.Warning {
-			diags.AddAttributeWarning(attributePath(problem.Path), problem.Summary, problem.Detail)
+			diags.AddAttributeWarning(attributePath(problem.Path), problem.Summary, problem.Detail.String())
 		} else {
-			diags.AddAttributeError(attributePath(problem.Path), problem.Summary, problem.Detail)
+			diags.AddAttributeError(attributePath(problem.Path), problem.Summary, problem.Detail.String())
 		}
 	}
 }
@@ -125,11 +125,11 @@ func attributePath(steps config.Path) path.Path {
 	return at
 }
 
-func reportOutcome(diags *diag.Diagnostics, outcome gate.Outcome) {
-	for _, warning := range outcome.Warnings {
+func reportResponse(diags *diag.Diagnostics, response gate.Response) {
+	for _, warning := range response.Warnings {
 		diags.AddWarning(warning.Summary, warning.Detail)
 	}
-	if outcome.Failure != nil {
-		diags.AddError(outcome.Failure.Summary, outcome.Failure.Detail)
+	if response.Failure != nil {
+		diags.AddError(response.Failure.Summary, response.Failure.Detail)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/sim"
 )
 
@@ -85,7 +86,7 @@ func Network() probe.Network {
 
 // Client is a client on Network that trusts the simulator.
 func Client() probe.Client {
-	return probe.Client{Network: Network(), Roots: sim.Roots(), Secrets: &probe.Redactor{}}
+	return probe.Client{Network: Network(), Roots: sim.Roots(), Secrets: &redact.Redactor{}}
 }
 
 // Transport is the same for other people's clients.

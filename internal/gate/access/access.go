@@ -6,19 +6,22 @@ import (
 	"context"
 	"time"
 
-	"terraform-provider-readiness/internal/azure"
+	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/service/azure"
 )
 
 // Definition is readiness_access_gate.
 var Definition = &gate.Definition{
 	Name: "access_gate", NotReady: "Azure access not ready", Timeout: 30 * time.Minute,
 	StableFor: 10 * time.Second, StableForNote: ", or to `30s` with a `role_assignment`",
-	Description: "Blocks until a new Azure role works. For the runner's own role, it asks the vault, container or store itself. For another " +
+	Description: "Blocks until a new Azure role works. For the caller's own role, it asks the vault, container or store itself. For another " +
 		"principal's it asks ARM, which is indirect and rests on an API with no public reference. A change of checks waits again in place, " +
 		"and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
+	HasAction: true,
+	Subcommand: &gate.Subcommand{Use: "access", Short: "Wait until an Azure role has taken effect",
+		Example: `--key-vault '{ url = "https://mine.vault.azure.net" }'`},
 	New: func() gate.Spec { return &spec{} },
 }
 
@@ -35,7 +38,7 @@ func (*spec) Needs() gate.Needs { return gate.Needs{Azure: true} }
 // run is what the checks of one wait share.
 type run struct {
 	credential *azure.Credential
-	canaries   probe.Canaries
+	canaries   canary.Set
 	err        error
 }
 
@@ -47,25 +50,25 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			if len(kinds) > 1 {
 				name += "[" + kind + "]"
 			}
-			checks.Read(name, kind+" in "+address.String(), func(r *run) wait.Probe { return r.credential.KeyVault(address, kind) })
+			checks.Read(name, kind+" in "+address.String(), func(r *run) observe.Probe { return r.credential.KeyVault(address, kind) })
 		}
 	}
 	for _, block := range s.containers.Items {
 		target := block.Get().url.Get()
-		checks.Read(block.Path().String(), target.URL.String(), func(r *run) wait.Probe { return r.credential.ListContainer(target) })
+		checks.Read(block.Path().String(), target.URL.String(), func(r *run) observe.Probe { return r.credential.ListContainer(target) })
 		if block.Get().write.Get() {
-			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) wait.Probe {
+			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) observe.Probe {
 				return r.canaries.Add(r.credential.BlobCanary(target))
 			})
 		}
 	}
 	for _, block := range s.stores.Items {
 		address := block.Get().url.Get()
-		checks.Read(block.Path().String(), address.String(), func(r *run) wait.Probe { return r.credential.AppConfiguration(address) })
+		checks.Read(block.Path().String(), address.String(), func(r *run) observe.Probe { return r.credential.AppConfiguration(address) })
 	}
 	for _, block := range s.assignments.Items {
 		a := block.Get()
-		checks.Read(block.Path().String(), a.id.Get().String(), func(r *run) wait.Probe {
+		checks.Read(block.Path().String(), a.id.Get().String(), func(r *run) observe.Probe {
 			attempt, err := r.credential.RoleAssignment(a.id.Get(), a.actions.Values(), a.dataActions.Values())
 			r.err = cmp.Or(r.err, err)
 			return attempt
@@ -81,8 +84,8 @@ func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 	if r.credential, err = request.Env.Azure(); err != nil {
 		return job, err
 	}
-	job = gate.Job{Checks: s.checks().Bind(r), Finish: func(ctx context.Context, _ bool) gate.Result {
-		return gate.Result{Warnings: r.canaries.Cleanup(ctx)}
+	job = gate.Job{Checks: s.checks().Bind(r), Finish: func(ctx context.Context, _ bool) gate.Completion {
+		return gate.Completion{Warnings: r.canaries.Cleanup(ctx)}
 	}}
 	return job, r.err
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/service/azure"
 )
 
 type spec struct {
@@ -26,9 +26,9 @@ var _ gate.Spec = (*spec)(nil)
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
 		s.triggers.Argument(),
-		config.Blocks(&s.vaults, "key_vault", (*vault).arguments, "A vault or Managed HSM that must let the runner get its objects. No secret is read."),
-		config.Blocks(&s.containers, "storage_container", (*container).arguments, "A container that must let the runner list its blobs, or also write one."),
-		config.Blocks(&s.stores, "app_configuration", (*store).arguments, "A store that must let the runner read. No value is read."),
+		config.Blocks(&s.vaults, "key_vault", (*vault).arguments, "A vault or Managed HSM that must let the caller get its objects. No secret is read."),
+		config.Blocks(&s.containers, "storage_container", (*container).arguments, "A container that must let the caller list its blobs, or also write one."),
+		config.Blocks(&s.stores, "app_configuration", (*store).arguments, "A store that must let the caller read. No value is read."),
 		config.Blocks(&s.assignments, "role_assignment", (*assignment).arguments, "Another principal's role, which ARM must report as in effect. "+
 			"This check is indirect, since the service that will decide may learn of the role later. It rests on `checkAccess`, an API with no public reference."),
 	}
@@ -36,7 +36,8 @@ func (s *spec) Arguments() []config.Argument {
 
 func (s *spec) Validate(*gate.Config) {
 	if s.vaults.IsEmpty() && s.containers.IsEmpty() && s.stores.IsEmpty() && s.assignments.IsEmpty() {
-		s.vaults.Errorf("with no check, the gate would open at once. Add a key_vault, storage_container, app_configuration or role_assignment block")
+		s.vaults.Errorf("with no check, the gate would open at once. " +
+			"Add a ${key_vault}, ${storage_container}, ${app_configuration} or ${role_assignment} block")
 	}
 	for _, v := range s.vaults.Values() {
 		for _, kind := range v.objects.Items {

@@ -5,10 +5,11 @@ import (
 	"context"
 	"time"
 
-	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 // Definition is readiness_account_gate.
@@ -17,31 +18,34 @@ var Definition = &gate.Definition{
 	Description: "Blocks until a Databricks account accepts a new AWS role, or shows a workspace's metastore, identity federation or private " +
 		"endpoint. It needs an account admin. A change of target or checks waits again in place, and a change of `triggers` replaces the gate. " +
 		"Plan, refresh, destroy and a change of timing send no request.",
+	HasAction: true,
+	Subcommand: &gate.Subcommand{Use: "account", Short: "Wait until a Databricks account accepts a role, a workspace or an endpoint",
+		Example: "--host accounts.cloud.databricks.com --workspace-id 1234"},
 	New: func() gate.Spec { return &spec{} },
 }
 
 // run is what the checks of one wait share.
 type run struct {
 	account  *databricks.Session
-	canaries probe.Canaries
+	canaries canary.Set
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
 	workspace := s.workspaceID.Get()
 	if s.roleARN.IsKnown() {
-		checks.Write("cross_account_role", s.roleARN.Get(), func(r *run) wait.Probe {
+		checks.Write("cross_account_role", s.roleARN.Get(), func(r *run) observe.Probe {
 			return r.canaries.Add(r.account.CrossAccountRole(s.roleARN.Get()))
 		})
 	}
 	if s.workspaceID.IsKnown() {
-		checks.Read("permission_assignments", "workspace "+workspace, func(r *run) wait.Probe { return r.account.PermissionAssignments(workspace) })
+		checks.Read("permission_assignments", "workspace "+workspace, func(r *run) observe.Probe { return r.account.PermissionAssignments(workspace) })
 	}
 	if s.metastoreID.IsKnown() {
-		checks.Read("metastore", "workspace "+workspace, func(r *run) wait.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
+		checks.Read("metastore", "workspace "+workspace, func(r *run) observe.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
 	}
 	for _, block := range s.endpointRules.Items {
 		rule := block.Get().rule()
-		checks.Read(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID, func(r *run) wait.Probe { return r.account.PrivateEndpointRule(rule) })
+		checks.Read(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID, func(r *run) observe.Probe { return r.account.PrivateEndpointRule(rule) })
 	}
 	return checks
 }
@@ -65,7 +69,7 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 		return gate.Job{}, err
 	}
 	r := &run{account: session}
-	return gate.Job{Checks: s.checks().Bind(r), Warnings: []string{session.Withheld}, Finish: func(ctx context.Context, _ bool) gate.Result {
-		return gate.Result{Warnings: r.canaries.Cleanup(ctx)}
+	return gate.Job{Checks: s.checks().Bind(r), Warnings: []message.Warning{session.Withheld}, Finish: func(ctx context.Context, _ bool) gate.Completion {
+		return gate.Completion{Warnings: r.canaries.Cleanup(ctx)}
 	}}, nil
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 type text = config.Value[string]
@@ -54,9 +54,10 @@ func consoleHost(given string) (databricks.Host, error) {
 func (s *spec) Validate(*gate.Config) {
 	switch host := s.host.Pointer(); {
 	case s.metastoreID.IsKnown() && s.workspaceID.IsNull():
-		s.metastoreID.Errorf("it needs workspace_id, to say whose metastore it is")
+		s.metastoreID.Errorf("it needs ${workspace_id}, to say whose metastore it is")
 	case s.roleARN.IsNull() && s.workspaceID.IsNull() && s.endpointRules.IsEmpty():
-		s.roleARN.Errorf("with no check, the gate would open at once. Set cross_account_role_arn or workspace_id, or add a private_endpoint_rule")
+		s.roleARN.Errorf("with no check, the gate would open at once. " +
+			"Set ${cross_account_role_arn} or ${workspace_id}, or add a ${private_endpoint_rule}")
 	case s.roleARN.IsKnown() && host != nil && !host.MayBeOnAWS():
 		s.roleARN.Errorf("only an account on AWS takes a role. Remove it, or use accounts.cloud.databricks.com")
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 type text = config.Value[string]

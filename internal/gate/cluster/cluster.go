@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 var (
@@ -112,9 +113,9 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	}
 	provisioner := session.Provision(desired)
 
-	return gate.Job{Warnings: []string{session.Withheld}, Checks: []wait.Check{{Name: checkName, Target: s.target(desired.ID), Probe: provisioner.Advance}},
-		Finish: func(ctx context.Context, opened bool) gate.Result {
-			result := gate.Result{Warnings: provisioner.Cleanup(ctx), Results: config.Results{}}
+	return gate.Job{Warnings: []message.Warning{session.Withheld}, Checks: []observe.Check{{Name: checkName, Target: s.target(desired.ID), Probe: provisioner.Advance}},
+		Finish: func(ctx context.Context, opened bool) gate.Completion {
+			result := gate.Completion{Warnings: provisioner.Cleanup(ctx), Results: config.Results{}}
 			id := provisioner.ClusterID()
 			gate.ID.Set(result.Results, id)
 			clusterID.Set(result.Results, id)
@@ -122,7 +123,7 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 			pinGivenUp.Set(result.Results, provisioner.PinRefused() && retriesPin(request.Prior))
 			if result.Created = !opened && desired.ID == "" && id != ""; result.Created {
 				gate.ReadyAt.Set(result.Results, "")
-				result.Advice = "The cluster " + id + " is in state as tainted. The next apply replaces it, and a destroy deletes it."
+				result.Advice = message.Format("The cluster %s is in state as tainted. The next apply replaces it, and a destroy deletes it.", id)
 			} else if request.Prior != nil {
 				result.Advice = forgetAdvice(id)
 			}
@@ -133,18 +134,18 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 	id := clusterID.Get(request.Prior.Results)
 	if isForgotten(id) {
-		return gate.Job{NoWait: true, Warnings: []string{forgottenWarning(id)}}, nil
+		return gate.Job{NoWait: true, Warnings: []message.Warning{forgottenWarning(id)}}, nil
 	}
 	session, err := s.connect(request.Env)
 	if err != nil {
 		return gate.Job{}, err
 	}
 	deletion := session.DeleteCluster(id, wasCutShort(request.Prior))
-	return gate.Job{Checks: []wait.Check{{Name: checkName, Target: s.target(id), Probe: deletion.Advance}},
-		Finish: func(ctx context.Context, opened bool) gate.Result {
+	return gate.Job{Checks: []observe.Check{{Name: checkName, Target: s.target(id), Probe: deletion.Advance}},
+		Finish: func(ctx context.Context, opened bool) gate.Completion {
 			if opened {
-				return gate.Result{Warnings: deletion.Cleanup(ctx)}
+				return gate.Completion{Warnings: deletion.Cleanup(ctx)}
 			}
-			return gate.Result{Advice: "A second destroy resumes. " + forgetAdvice(id)}
+			return gate.Completion{Advice: "A second destroy resumes. " + forgetAdvice(id)}
 		}}, nil
 }

@@ -1,13 +1,13 @@
 package cluster
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"unicode"
 
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/message"
 )
 
 // forgetVariable names clusters by id, so that one left set in a pipeline cannot make Terraform forget another.
@@ -17,12 +17,13 @@ func isForgotten(id string) bool {
 	return slices.Contains(strings.FieldsFunc(os.Getenv(forgetVariable), func(c rune) bool { return c == ',' || unicode.IsSpace(c) }), id)
 }
 
-func forgetAdvice(id string) string {
-	return fmt.Sprintf("If the workspace itself was deleted, run again with %s=%s, which drops the cluster from state.", forgetVariable, id)
+func forgetAdvice(id string) message.Text {
+	return message.Format("If the workspace itself was deleted, run again with %s=%s, which drops the cluster from state.", forgetVariable, id)
 }
 
-func forgottenWarning(id string) string {
-	return fmt.Sprintf("The mount cluster was forgotten. %s names %s, so it was dropped from state and not deleted.", forgetVariable, id)
+func forgottenWarning(id string) message.Warning {
+	return message.Warning{Summary: "The mount cluster was forgotten",
+		Detail: message.Format("%s names %s, so it was dropped from state and not deleted.", forgetVariable, id)}
 }
 
 // wasCutShort is true of the tainted state that a failed create leaves.

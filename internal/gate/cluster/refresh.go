@@ -2,25 +2,25 @@ package cluster
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 // Refresh reads the cluster in state. It never fails: a workspace that is out of reach must not break a plan.
-// The outcome's results are those that changed.
-func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (outcome gate.Outcome, gone bool) {
+// The response's results are those that changed.
+func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (response gate.Response, gone bool) {
 	s := state.Spec.(*spec)
 	desired := s.desired()
 	desired.ID, desired.Pin = clusterID.Get(state.Results), desired.Pin && !pinGivenUp.Get(state.Results)
 	desired.PinWasRefused = pinRefused.Get(state.Results)
 
 	if isForgotten(desired.ID) {
-		return gate.Outcome{Warnings: env.Warnings(forgottenWarning(desired.ID))}, true
+		return gate.Response{Warnings: env.Warnings(forgottenWarning(desired.ID))}, true
 	}
 
 	var health databricks.ClusterHealth
@@ -37,24 +37,26 @@ func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (ou
 		}
 	}
 
-	outcome.Results = config.Results{}
+	response.Results = config.Results{}
 	switch {
 	case health.Gone && wasCutShort(state):
-		return outcome, false // It may not be visible yet. The destroy that follows looks for longer.
+		return response, false // It may not be visible yet. The destroy that follows looks for longer.
 	case health.Gone:
 		next := "This apply makes a new one, and the mounts are adopted again with it."
 		if desired.Spec == nil {
 			next = "Point existing_cluster_id at a live cluster, or remove it so that this resource makes one."
 		}
-		outcome.Warnings = env.Warnings(fmt.Sprintf("The mount cluster is gone. %s was deleted or purged. %s", desired.ID, next))
+		response.Warnings = env.Warnings(message.Warning{Summary: "The mount cluster is gone",
+			Detail: message.Format("%s was deleted or purged. %s", desired.ID, next)})
 	case health.Unread != "":
-		outcome.Warnings = env.Warnings(fmt.Sprintf("The mount cluster could not be read. The state of %s is kept as it was. %s %s",
-			desired.ID, config.Sentence(health.Unread), forgetAdvice(desired.ID)))
+		response.Warnings = env.Warnings(message.Warning{Summary: "The mount cluster could not be read",
+			Detail: message.Format("The state of %s is kept as it was. %s %s",
+				desired.ID, message.Plain(health.Unread).Sentence(), forgetAdvice(desired.ID))})
 	default:
-		outcome.Warnings = env.Warnings(health.Warnings...)
-		drift.Set(outcome.Results, health.Drift)
+		response.Warnings = env.Warnings(health.Warnings...)
+		drift.Set(response.Results, health.Drift)
 	}
-	return outcome, health.Gone
+	return response, health.Gone
 }
 
 // The browser has the id after "clusters", in the path or in the fragment, and a tab's name after it.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-readiness/internal/aws"
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/service/aws"
+	"terraform-provider-readiness/internal/service/azure"
 )
 
 type spec struct {
@@ -55,7 +55,7 @@ func (s *spec) Arguments() []config.Argument {
 			config.Strings(&a.subnets, "subnet_ids", subnetID, "The workspace's subnets. Give this or `vpc_id`.").NonEmpty(),
 			config.String(&a.vpc, "vpc_id", vpcID, "The workspace's VPC."),
 			config.StringMap(&a.tags, "tags", config.Verbatim, "Wait only for instances that also have these tags. In a value, `*` and `?` are wildcards."),
-			config.Bool(&a.interfaces, "network_interfaces", "Also wait for those instances' interfaces, and for unattached ones. Only on a gate above the workspace."),
+			config.Bool(&a.interfaces, "network_interfaces", "Also wait for those instances' interfaces, and for unattached ones. Only on a gate that the workspace depends on."),
 			config.Object(&a.terminate, "terminate", "Terminate what is left. It needs `subnet_ids`, and `databricks` with an admin's credentials. "+
 				"Do not use it on subnets that two workspaces share.",
 				config.String(&a.terminateAfter, "after", config.Duration, "How long into the destroy.").Required(),
@@ -63,7 +63,7 @@ func (s *spec) Arguments() []config.Argument {
 					"Tags that an instance must have, exactly. One must be your own. They never narrow the wait.").Required(),
 			),
 		),
-		config.Object(&s.azure, "azure", "Wait until nothing but private endpoints uses the subnets. Only on a gate above the workspace.",
+		config.Object(&s.azure, "azure", "Wait until nothing but private endpoints uses the subnets. Only on a gate that the workspace depends on.",
 			config.Strings(&s.azureSubnets, "subnet_ids", azure.ParseSubnetID, "The subnets' ARM ids.").Required().NonEmpty(),
 		),
 	}
@@ -72,7 +72,7 @@ func (s *spec) Arguments() []config.Argument {
 func (s *spec) Validate(common *gate.Config) {
 	a := &s.aws
 	if s.databricks.IsNull() && a.IsNull() && s.azure.IsNull() {
-		a.Errorf("the gate has no target. Set databricks, aws or azure")
+		a.Errorf("the gate has no target. Set ${databricks}, ${aws} or ${azure}")
 	}
 	s.workspace.RequireTLS()
 	a.vpc.ConflictsWith(a.subnets.Node)
@@ -102,10 +102,11 @@ func (s *spec) validateTerminate(common *gate.Config) {
 	case a.subnets.IsNull():
 		a.terminate.Errorf("it needs subnet_ids. A whole VPC may hold other people's machines")
 	case s.databricks.IsNull():
-		a.terminate.Errorf("it needs databricks, to ask whether the workspace is still in use")
+		a.terminate.Errorf("it needs ${databricks}, to ask whether the workspace is still in use")
 	}
 	if timeout, known := common.Timeout(gate.Delete); known && a.terminateAfter.Get() >= timeout {
-		a.terminateAfter.Errorf("the destroy times out first, after %s. Lower it, or raise timeouts.delete", config.FormatDuration(timeout))
+		a.terminateAfter.Errorf("the destroy times out first, after %s. Lower it, or raise %s",
+			config.FormatDuration(timeout), common.TimeoutArgument(gate.Delete))
 	}
 }
 

@@ -8,21 +8,25 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-readiness/internal/aws"
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/service/aws"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 // Definition is readiness_drain_gate.
 var Definition = &gate.Definition{
 	Name: "drain_gate", NotReady: "Drain gate cannot read its targets", NotDestroyed: "Compute not drained",
 	Timeout: 30 * time.Minute, StableFor: 10 * time.Second,
-	Skipped: "The drain was skipped. skip_drain or READINESS_SKIP_DRAIN is set, so machines may still be running.",
+	Skipped: message.Warning{Summary: "The drain was skipped",
+		Detail: "${provider.skip_drain} or READINESS_SKIP_DRAIN is set, so machines may still be running."},
 	Description: "Holds a destroy until the compute is really gone. Create and update only check that the targets exist and can be read. " +
 		"A change of `triggers` replaces the gate, and so drains first; no other change does. Its credentials, and `skip_drain`, are in the provider block.",
+	Subcommand: &gate.Subcommand{Use: "drain", Short: "Wait until a workspace's compute is gone",
+		Example: `--aws '{ subnet_ids = ["subnet-0123abcd"] }'`},
 	New: func() gate.Spec { return &spec{} },
 }
 
@@ -36,12 +40,12 @@ type connections struct {
 	terminator *aws.Terminator
 }
 
-func (s *spec) connect(env *gate.Environment) (c connections, warnings []string, err error) {
+func (s *spec) connect(env *gate.Environment) (c connections, warnings []message.Warning, err error) {
 	if s.databricks.IsKnown() {
 		if c.workspace, err = env.Databricks(s.workspace.Target()); err != nil {
 			return c, nil, err
 		}
-		warnings = []string{c.workspace.Withheld}
+		warnings = []message.Warning{c.workspace.Withheld}
 	}
 	if s.aws.IsKnown() {
 		if c.ec2, err = env.EC2(s.aws.region.Get(), s.aws.network()); err != nil {
@@ -64,11 +68,11 @@ func (s *spec) connect(env *gate.Environment) (c connections, warnings []string,
 func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connections]) {
 	if s.databricks.IsKnown() {
 		for _, compute := range databricks.ComputeChecks {
-			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) wait.Probe { return compute.Bind(c.workspace) })
+			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) observe.Probe { return compute.Bind(c.workspace) })
 		}
 	}
 	if s.aws.IsKnown() {
-		checks.Read("instances", s.aws.network().String(), func(c connections) wait.Probe {
+		checks.Read("instances", s.aws.network().String(), func(c connections) observe.Probe {
 			if c.terminator != nil {
 				return c.terminator.ListAndTerminate
 			}
@@ -76,10 +80,10 @@ func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connection
 		})
 	}
 	if s.aws.interfaces.Get() {
-		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) wait.Probe { return c.ec2.Interfaces })
+		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) observe.Probe { return c.ec2.Interfaces })
 	}
 	for i, subnet := range s.azureSubnets.Values() {
-		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), subnet.String(), func(c connections) wait.Probe { return c.arm.Drained(subnet, subnetsMustExist) })
+		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), subnet.String(), func(c connections) observe.Probe { return c.arm.Drained(subnet, subnetsMustExist) })
 	}
 	return checks
 }
@@ -106,18 +110,18 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	}
 	job := gate.Job{Checks: s.emptyChecks(true).Bind(c), Warnings: warnings}
 	for i, check := range job.Checks {
-		job.Checks[i].Probe = wait.Readable(check.Probe)
+		job.Checks[i].Probe = observe.Readable(check.Probe)
 	}
 	if c.ec2 != nil {
-		job.Checks = append(job.Checks, wait.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
+		job.Checks = append(job.Checks, observe.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
 	}
 	if s.aws.terminate.IsKnown() {
-		job.Checks = append(job.Checks, wait.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin},
-			wait.Check{Name: "terminate", Target: s.aws.network().String(), Probe: c.ec2.MayTerminate(s.aws.terminateTags.Values())})
+		job.Checks = append(job.Checks, observe.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin},
+			observe.Check{Name: "terminate", Target: s.aws.network().String(), Probe: c.ec2.MayTerminate(s.aws.terminateTags.Values())})
 	} else if c.workspace != nil {
-		job.Finish = func(ctx context.Context, opened bool) (result gate.Result) {
+		job.Finish = func(ctx context.Context, opened bool) (result gate.Completion) {
 			if opened && c.workspace.IsNonAdmin(ctx) {
-				result.Warnings = []string{"The drain gate may not see all compute. Its caller is not a workspace admin."}
+				result.Warnings = []message.Warning{{Summary: "The drain gate may not see all compute", Detail: "Its caller is not a workspace admin."}}
 			}
 			return result
 		}
@@ -137,10 +141,11 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 	return gate.Job{Checks: s.emptyChecks(false).Bind(c), Warnings: warnings, Finish: c.finishDestroy}, nil
 }
 
-func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Result {
-	var result gate.Result
+func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Completion {
+	var result gate.Completion
 	if opened && c.ec2 != nil && c.ec2.Missing(ctx) {
-		result.Warnings = []string{"The drained network was not found. If it still exists, these AWS credentials are for another account or region."}
+		result.Warnings = []message.Warning{{Summary: "The drained network was not found",
+			Detail: "If it still exists, these AWS credentials are for another account or region."}}
 	}
 	if c.terminator != nil {
 		c.terminator.Settle(ctx)

@@ -4,8 +4,9 @@ import (
 	"net/netip"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	probes "terraform-provider-readiness/internal/service/endpoint"
 )
 
 type dnsCheck struct {
@@ -20,12 +21,12 @@ func (c *dnsCheck) arguments() []config.Argument {
 		config.String(&c.recordType, "type", config.OneOf("A", "AAAA", "CNAME", "TXT"), "`A`, `AAAA`, `CNAME` or `TXT`. By default, addresses of both kinds."),
 		config.Strings(&c.values, "values", config.Verbatim, "Values that must all be in the answer, which may hold others too.").NonEmpty(),
 		config.Strings(&c.within, "within_cidrs", probe.ParseRange, "Ranges that must hold every address in the answer.").NonEmpty(),
-		config.String(&c.server, "server", probe.ParseNameServer, "A name server to ask, with port 53 unless it has one. Defaults to the system's resolver."),
+		config.String(&c.server, "server", probes.ParseNameServer, "A name server to ask, with port 53 unless it has one. Defaults to the system's resolver."),
 	}
 }
 
 func (c dnsCheck) validate() {
-	record := probe.Record{Type: c.recordType.Get()}
+	record := probes.Record{Type: c.recordType.Get()}
 	for _, value := range c.values.Items {
 		if _, err := record.ParseValue(value.Get()); err != nil && value.IsKnown() && !c.recordType.IsUnknown() {
 			value.Errorf("%v", err)
@@ -36,8 +37,8 @@ func (c dnsCheck) validate() {
 	}
 }
 
-func (c dnsCheck) probe(r *run) (wait.Probe, error) {
-	record := probe.Record{Name: c.name.Get(), Type: c.recordType.Get(), Server: c.server.Get(), Within: c.within.Values()}
+func (c dnsCheck) probe(r *run) (observe.Probe, error) {
+	record := probes.Record{Name: c.name.Get(), Type: c.recordType.Get(), Server: c.server.Get(), Within: c.within.Values()}
 	for _, given := range c.values.Values() {
 		value, err := record.ParseValue(given)
 		if err != nil {
@@ -45,5 +46,5 @@ func (c dnsCheck) probe(r *run) (wait.Probe, error) {
 		}
 		record.Values = append(record.Values, value)
 	}
-	return r.client.DNS(record), nil
+	return record.Probe(r.client.Network), nil
 }

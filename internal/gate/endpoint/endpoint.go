@@ -2,16 +2,16 @@
 package endpoint
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 // Definition is readiness_endpoint_gate.
@@ -20,6 +20,9 @@ var Definition = &gate.Definition{
 	NotDestroyed: "Endpoint not ready for the destroy", Skipped: gate.WaitSkipped,
 	Description: "Blocks until HTTP, TCP and DNS checks all pass together. A change of checks waits again in place, and a change of " +
 		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy unless `when` says so.",
+	HasAction: true, HasEphemeral: true,
+	Subcommand: &gate.Subcommand{Use: "endpoint [URL...]", Short: "Wait until HTTP, TCP and DNS checks pass",
+		Example: "https://host/health tcp://host:5432", Words: addAddresses},
 	New: func() gate.Spec { return &spec{} },
 }
 
@@ -54,7 +57,7 @@ type entry struct {
 	name, target string
 	// namedAt is where to report a name that is taken.
 	namedAt config.Node
-	bind    func(*run) (wait.Probe, error)
+	bind    func(*run) (observe.Probe, error)
 }
 
 // run is what the checks of one wait share.
@@ -62,7 +65,7 @@ type run struct {
 	env           *gate.Environment
 	client        probe.Client
 	secretHeaders http.Header
-	warnings      []string
+	warnings      []message.Warning
 }
 
 func (s *spec) entries() (all []entry) {
@@ -116,7 +119,7 @@ func (s *spec) Validate(*gate.Config) {
 
 	switch origins = config.Distinct(origins); {
 	case s.http.IsEmpty() && s.tcp.IsEmpty() && s.dns.IsEmpty():
-		s.http.Errorf("with no check, the gate would open at once. Add an entry to http, tcp or dns")
+		s.http.Errorf("with no check, the gate would open at once. Add an entry to ${http}, ${tcp} or ${dns}")
 	case len(s.secretHeaders.Entries) > 0 && len(origins) > 1:
 		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for", strings.Join(origins[:2], " and "))
 	}
@@ -157,9 +160,9 @@ func (s *spec) job(request gate.Request) (job gate.Job, err error) {
 	for _, check := range s.entries() {
 		attempt, err := check.bind(r)
 		if err != nil {
-			return job, fmt.Errorf("%s: %w", check.name, err)
+			return job, message.Errorf("%s: %v", check.name, err)
 		}
-		job.Checks = append(job.Checks, wait.Check{Name: check.name, Target: check.target, Probe: attempt})
+		job.Checks = append(job.Checks, observe.Check{Name: check.name, Target: check.target, Probe: attempt})
 	}
 	job.Warnings = r.warnings
 	return job, nil

@@ -9,12 +9,17 @@ import (
 	"regexp"
 	"slices"
 
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/databricks"
+	probes "terraform-provider-readiness/internal/service/endpoint"
+	"terraform-provider-readiness/wait"
 )
 
 type authMethod string
@@ -33,7 +38,7 @@ type httpCheck struct {
 	expectHeaders gate.Headers
 	statuses      config.List[int]
 	bodyRegex     config.Value[*regexp.Regexp]
-	statePath     config.Value[*probe.Path]
+	statePath     config.Value[*jsonpath.Path]
 	states        gate.States
 
 	roots, clientCert, clientKey, scope, serverName config.Value[string]
@@ -56,7 +61,7 @@ func (c *httpCheck) arguments() []config.Argument {
 			"The TLS name to send, and to expect in the certificate. Defaults to the URL's host, or for an IP address to the name in a `Host` header."),
 		config.Bool(&c.insecure, "insecure", "Do not check the server's certificate. It is refused beside any credential, and beside `ca_pem`."),
 		config.String(&c.bodyRegex, "body_regex", config.Regexp, "A pattern that the body must match, in RE2 syntax."),
-		config.String(&c.statePath, "state_path", probe.ParsePath, "Where the JSON body keeps its state, in JMESPath. It needs `states`."),
+		config.String(&c.statePath, "state_path", jsonpath.Parse, "Where the JSON body keeps its state, in JMESPath. It needs `states`."),
 		c.states.Argument("In a list, every element must be ready."),
 		config.Bool(&c.followRedirects, "follow_redirects", "Follow up to 10. No header, credential, client certificate or secret body goes to another origin."),
 		config.String(&c.clientCert, "client_cert_pem", config.WithoutBOM, "A client certificate, as PEM."),
@@ -130,7 +135,7 @@ func (c httpCheck) credential(shared http.Header) string {
 		return "client_cert_pem"
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.headers.Entries)) {
-		if probe.IsCredentialHeader(name) {
+		if redact.IsCredentialHeader(name) {
 			return "the header " + name
 		}
 	}
@@ -162,17 +167,17 @@ func (c httpCheck) validateCredentials(shared http.Header) {
 	case auth != "" && inClear:
 		c.url.Errorf("%v", probe.RequireConfidential(target))
 	case inClear && (len(secret) > 0 || c.secretBody.IsKnown() || header["Authorization"] != nil):
-		c.url.Warn("A secret is sent over plain HTTP", "Anyone on the way to "+target.Host+" can read it. Use https:// if you can.")
+		c.url.Warn("A secret is sent over plain HTTP", message.Format("Anyone on the way to %s can read it. Use https:// if you can.", target.Host))
 	}
 }
 
-func (c httpCheck) probe(r *run) (wait.Probe, error) {
+func (c httpCheck) probe(r *run) (observe.Probe, error) {
 	header, secret := c.header(r.secretHeaders)
 	for name := range secret {
 		r.env.Secrets.AddCredential(secret.Get(name))
 	}
 	r.env.Secrets.AddBody(c.secretBody.Get())
-	wanted := probe.Endpoint{
+	wanted := probes.HTTP{
 		Request:    probe.Request{Method: c.method.Or(http.MethodGet), URL: c.url.Get(), Header: header},
 		SecretBody: c.secretBody.IsKnown(), FollowRedirects: c.followRedirects.Get(),
 		ServerName: c.serverName.Get(), Insecure: c.insecure.Get(), ExpectHeaders: c.expectHeaders.Header(),
@@ -192,10 +197,10 @@ func (c httpCheck) probe(r *run) (wait.Probe, error) {
 	if err == nil {
 		client.Certificates, err = c.certificates()
 	}
-	return client.HTTP(wanted), err
+	return wanted.Probe(client), err
 }
 
-func (c httpCheck) signIn(r *run, wanted *probe.Endpoint) error {
+func (c httpCheck) signIn(r *run, wanted *probes.HTTP) error {
 	switch c.auth.Get() {
 	case authAzure:
 		credential, err := r.env.Azure()
@@ -222,7 +227,7 @@ func (c httpCheck) signIn(r *run, wanted *probe.Endpoint) error {
 type azureService struct{ *azure.Signer }
 
 // JudgeError keeps waiting on what an endpoint may answer while it starts, such as a 404. Only a refusal of the caller gets a grace.
-func (s azureService) JudgeError(reply probe.Reply) wait.Observation {
+func (s azureService) JudgeError(reply probe.Reply) observe.Observation {
 	seen := s.Signer.JudgeError(reply)
 	if reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden {
 		seen.Verdict, seen.Hint, seen.Permanent = wait.Pending, "", false

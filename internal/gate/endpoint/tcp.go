@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	probes "terraform-provider-readiness/internal/service/endpoint"
 )
 
 type tcpCheck struct {
@@ -17,7 +18,7 @@ type tcpCheck struct {
 func (c *tcpCheck) arguments() []config.Argument {
 	return []config.Argument{
 		nameArgument(&c.name), rootsArgument(&c.roots),
-		config.String(&c.address, "address", probe.ParseAddress, "The host and port.").Required(),
+		config.String(&c.address, "address", probes.ParseAddress, "The host and port.").Required(),
 		config.Bool(&c.tls, "tls", "Also complete a TLS handshake. The port must speak TLS from its first byte."),
 		config.String(&c.serverName, "server_name", hostName, "The name to expect in the certificate. Defaults to the host."),
 	}
@@ -31,9 +32,9 @@ func (c tcpCheck) validate() {
 	}
 }
 
-func (c tcpCheck) probe(r *run) (wait.Probe, error) {
+func (c tcpCheck) probe(r *run) (observe.Probe, error) {
 	client, err := r.clientTrusting(c.roots.Get())
-	return client.TCP(probe.Port{Address: c.address.Get(), TLS: c.tls.Get(), ServerName: c.serverName.Get()}), err
+	return probes.Port{Address: c.address.Get(), TLS: c.tls.Get(), ServerName: c.serverName.Get()}.Probe(client), err
 }
 
 func hostName(text string) (string, error) { return probe.ParseHostName(strings.TrimSpace(text)) }

@@ -8,12 +8,15 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/azure"
 )
 
 type spec struct {
@@ -28,9 +31,9 @@ type spec struct {
 	start                start
 	until                config.Value[azure.Until]
 	preset               config.Value[azure.Preset]
-	statePath, errorPath config.Value[*probe.Path]
+	statePath, errorPath config.Value[*jsonpath.Path]
 	states               gate.States
-	export               config.Map[*probe.Path]
+	export               config.Map[*jsonpath.Path]
 }
 
 var _ gate.Spec = (*spec)(nil)
@@ -62,13 +65,13 @@ func (s *spec) Arguments() []config.Argument {
 		config.String(&s.until, "until", config.OneOf(azure.UntilReady, azure.UntilExists, azure.UntilGone), "`ready` (the default), `exists` or `gone`."),
 		config.String(&s.preset, "preset", config.KeyOf(azure.Presets),
 			"A built-in `state_path` and `states` for one type of resource: "+config.CodeList(slices.Sorted(maps.Keys(azure.Presets)))+"."),
-		config.String(&s.statePath, "state_path", probe.ParsePath,
+		config.String(&s.statePath, "state_path", jsonpath.Parse,
 			"Where the resource keeps its state, in JMESPath. Defaults to `status`, then `properties.provisioningState`."),
 		s.states.Argument("Extends and overrides the preset, or else the default: `Succeeded` and `Completed` are ready; " +
 			"`Failed`, `Canceled` and `Cancelled` are failed."),
-		config.String(&s.errorPath, "error_path", probe.ParsePath, "Where a failed state keeps its reason, in JMESPath. Defaults to ARM's `error` object."),
-		config.StringMap(&s.export, "export", probe.ParsePath,
-			"Names and JMESPath paths for `output`. A path with no value is awaited. The values are saved in state."),
+		config.String(&s.errorPath, "error_path", jsonpath.Parse, "Where a failed state keeps its reason, in JMESPath. Defaults to ARM's `error` object."),
+		config.StringMap(&s.export, "export", jsonpath.Parse,
+			"Names and JMESPath paths for `output`. A path with no value is awaited."),
 	}
 }
 
@@ -111,10 +114,10 @@ func (s *spec) Validate(*gate.Config) {
 func (s *spec) validateLocks() {
 	for _, argument := range []config.Node{s.start.Node, s.statePath.Node, s.states.Node} {
 		if argument.IsKnown() && !argument.IsEmpty() {
-			argument.Errorf(`preset = "no_locks" only lists a scope's locks, and cannot use it. Remove one of the two`)
+			argument.Errorf(`${preset = "no_locks"} only lists a scope's locks, and cannot use it. Remove one of the two`)
 		}
 	}
-	const oneLock = `it names one lock, and no_locks takes the scope that is locked. Give the lock's scope, or replace the preset with until = "gone"`
+	const oneLock = `it names one lock, and no_locks takes the scope that is locked. Give the lock's scope, or replace the preset with ${until = "gone"}`
 	if azure.NamesOneLock(s.id.Get().String()) {
 		s.id.Errorf(oneLock)
 	}
@@ -128,14 +131,14 @@ func (s *spec) validateTarget() {
 	s.scope.ConflictsWith(s.id.Node)
 	switch {
 	case s.id.IsNull() && s.url.IsNull():
-		s.id.Errorf("there is nothing to wait for. Set resource_id with api_version, or url")
+		s.id.Errorf("there is nothing to wait for. Set ${resource_id} with ${api_version}, or ${url}")
 	case s.id.IsKnown() && !s.url.IsKnown() && s.apiVersion.IsNull() && !s.preset.IsUnknown() && !s.preset.IsInvalid() && !s.preset.Get().ListsLocks:
-		s.apiVersion.Errorf("resource_id needs it. Use one that the resource type supports, such as 2023-11-01")
+		s.apiVersion.Errorf("${resource_id} needs it. Use one that the resource type supports, such as 2023-11-01")
 	case s.anonymous.Get() && s.scope.IsKnown():
-		s.scope.Errorf("anonymous sends no credential. Remove one of the two")
+		s.scope.Errorf("${anonymous} sends no credential. Remove one of the two")
 	case s.anonymous.Get() || s.anonymous.IsUnknown():
 	case s.headers.Header()["Authorization"] != nil:
-		s.headers.Errorf("Authorization would be replaced by the Azure token. Remove it, or set anonymous = true")
+		s.headers.Errorf("Authorization would be replaced by the Azure token. Remove it, or set ${anonymous = true}")
 	case s.url.Get() != nil && !probe.Confidential(s.url.Get()):
 		s.url.Errorf("%v", probe.RequireConfidential(s.url.Get()))
 	}
@@ -152,12 +155,12 @@ func (s *spec) validateUntil() {
 	}
 	for _, argument := range unread {
 		if argument.IsKnown() && !argument.IsEmpty() {
-			argument.Errorf("until = %q does not read it. Remove one of the two", until)
+			argument.Errorf("%s does not read it. Remove one of the two", message.Argument{Path: "until", Value: strconv.Quote(string(until))}.Text())
 		}
 	}
 	if start := s.start.request(); start != nil && start.Method != "" {
 		if (until == azure.UntilGone && start.Method != http.MethodDelete) || (until == azure.UntilExists && !start.LeavesResource()) {
-			s.until.Errorf("a %s does not lead to %q. Leave until out", start.Method, until)
+			s.until.Errorf("a %s does not lead to %q. Leave ${until} out", start.Method, until)
 		}
 	}
 }

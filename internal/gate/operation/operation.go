@@ -8,16 +8,18 @@ import (
 	"strings"
 	"time"
 
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/service/azure"
 )
 
 var (
 	stateResult  = config.StringResult("state", "The word that ended the wait, if there was one.")
-	outputResult = config.StringMapResult("output", "What `export` names: text as it is, other values as JSON.")
+	outputResult = config.StringMapResult("output", "What `export` names: text as it is, other values as JSON. It is not hidden, so export no secret.")
 )
 
 // Definition is readiness_lro_wait.
@@ -27,8 +29,11 @@ var Definition = &gate.Definition{
 	Description: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own terminal states. With `start`, " +
 		"it sends the request itself: on create, and again only when `start`, the id or URL, or `triggers` changes. " +
 		"Plan, refresh and a change of timing send no request, and nor does destroy unless `when` says so.",
-	Outputs: []config.Output{stateResult.Output, outputResult.Output},
-	New:     func() gate.Spec { return &spec{} },
+	Outputs:   []config.Output{stateResult.Output, outputResult.Output},
+	HasAction: true,
+	Subcommand: &gate.Subcommand{Use: "operation", Short: "Wait until an Azure resource or operation is done",
+		Example: `--resource-id "$ID" --api-version 2023-11-01`},
+	New: func() gate.Spec { return &spec{} },
 }
 
 const checkName = "operation"
@@ -62,8 +67,8 @@ func (s *spec) alreadySent(prior *gate.Config) bool {
 }
 
 func sameJSON(a, b []byte) bool {
-	left, _ := probe.DecodeJSON(a) // Both are valid, or absent.
-	right, _ := probe.DecodeJSON(b)
+	left, _ := jsonpath.Decode(a) // Both are valid, or absent.
+	right, _ := jsonpath.Decode(b)
 	return reflect.DeepEqual(left, right)
 }
 
@@ -98,20 +103,20 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 	request.Env.Secrets.AddBody(string(s.start.secretBody.Get()))
 	wanted := s.wait()
 	wanted.Sent = s.alreadySent(request.Prior)
-	wanted.Overrule = func(seen wait.Observation) wait.Observation { return request.Rules.Apply(checkName, seen) }
+	wanted.Overrule = func(seen observe.Observation) observe.Observation { return request.Rules.Apply(checkName, seen) }
 	operation, err := credential.Follow(wanted)
 	if err != nil {
 		return gate.Job{}, err
 	}
 
 	return gate.Job{
-		Checks: []wait.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)), Probe: operation.Advance}},
-		Finish: func(context.Context, bool) gate.Result {
-			result, progress := gate.Result{Results: config.Results{}}, operation.Progress()
+		Checks: []observe.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)), Probe: operation.Advance}},
+		Finish: func(context.Context, bool) gate.Completion {
+			result, progress := gate.Completion{Results: config.Results{}}, operation.Progress()
 			stateResult.Set(result.Results, progress.State)
 			outputResult.Set(result.Results, progress.Output)
 			if progress.MayBeRunning {
-				result.Advice = "The operation may still be running in Azure. The next apply sends the " + wanted.Start.Method + " again."
+				result.Advice = message.Format("The operation may still be running in Azure. Another try sends the %s again.", wanted.Start.Method)
 			}
 			return result
 		},

@@ -2,27 +2,27 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/wait"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 // run is what the checks of one wait share.
 type run struct {
 	// account is nil without identity_federation.
 	workspace, account *databricks.Session
-	canaries           probe.Canaries
+	canaries           canary.Set
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
 	host := s.workspace.Host.Get().String()
 	if len(s.privateCIDRs.Items) > 0 {
-		checks.Read("private_cidrs", host, func(r *run) wait.Probe { return r.workspace.PrivateAddress })
+		checks.Read("private_cidrs", host, func(r *run) observe.Probe { return r.workspace.PrivateAddress })
 	}
 	reads := s.reads.Values()
 	if s.reads.IsNull() {
@@ -32,24 +32,24 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		reads = append(reads, "metastore")
 	}
 	for _, name := range config.Distinct(reads) {
-		checks.Read(name, host, func(r *run) wait.Probe { return r.workspace.Read(name) })
+		checks.Read(name, host, func(r *run) observe.Probe { return r.workspace.Read(name) })
 	}
 	if schemas := s.systemSchemas.Values(); len(schemas) > 0 {
-		checks.Read("system_schemas", host, func(r *run) wait.Probe { return r.workspace.SystemSchemas(schemas) })
+		checks.Read("system_schemas", host, func(r *run) observe.Probe { return r.workspace.SystemSchemas(schemas) })
 	}
 	if principals := s.principals.all(); len(principals) > 0 {
-		checks.Read("principals", host, func(r *run) wait.Probe { return r.workspace.Principals(principals) })
+		checks.Read("principals", host, func(r *run) observe.Probe { return r.workspace.Principals(principals) })
 	}
 	if s.federation.IsKnown() {
 		id := s.federation.workspaceID.Get()
 		checks.Read("identity_federation", "workspace "+id+" at "+s.federation.host.Get().String(),
-			func(r *run) wait.Probe { return r.account.PermissionAssignments(id) })
+			func(r *run) observe.Probe { return r.account.PermissionAssignments(id) })
 	}
 	for _, entry := range s.storage.Items {
-		checks.Write(entry.Path().String(), entry.Get().target(), func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
+		checks.Write(entry.Path().String(), entry.Get().target(), func(r *run) observe.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
 	}
 	for _, name := range config.Distinct(s.canaries.Values()) {
-		checks.Write("canary["+name+"]", host, func(r *run) wait.Probe { return r.canaries.Add(r.workspace.Canary(name)) })
+		checks.Write("canary["+name+"]", host, func(r *run) observe.Probe { return r.canaries.Add(r.workspace.Canary(name)) })
 	}
 	return checks
 }
@@ -63,14 +63,14 @@ func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 	}
 	if s.federation.IsKnown() {
 		if r.account, err = request.Env.Databricks(target.Account(s.federation.host.Get(), s.federation.accountID.Get())); err != nil {
-			return job, fmt.Errorf("identity_federation cannot sign in to the account: %w", err)
+			return job, message.Errorf("${identity_federation} cannot sign in to the account: %v", err)
 		}
 	}
-	return gate.Job{Checks: s.checks().Bind(r), Warnings: []string{r.workspace.Withheld}, Finish: r.finish}, nil
+	return gate.Job{Checks: s.checks().Bind(r), Warnings: []message.Warning{r.workspace.Withheld}, Finish: r.finish}, nil
 }
 
-func (r *run) finish(ctx context.Context, _ bool) gate.Result {
-	result := gate.Result{Results: config.Results{}, Warnings: r.canaries.Cleanup(ctx)}
+func (r *run) finish(ctx context.Context, _ bool) gate.Completion {
+	result := gate.Completion{Results: config.Results{}, Warnings: r.canaries.Cleanup(ctx)}
 	idResult.Set(result.Results, r.workspace.ReportedID())
 	return result
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 func TestEachCheckNamesItsTarget(t *testing.T) {

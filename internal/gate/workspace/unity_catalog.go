@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-readiness/internal/azure"
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 type principals struct {

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/databricks"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/databricks"
 )
 
 var (
@@ -24,8 +24,11 @@ var Definition = &gate.Definition{
 	Name: "workspace_gate", NotReady: "Workspace not ready", Timeout: 20 * time.Minute, StableFor: 10 * time.Second,
 	Description: "Blocks until a Databricks workspace has really been answering for a while. A change of target or checks waits again " +
 		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
-	Outputs: []config.Output{urlResult.Output, providerHost.Output, idResult.Output},
-	New:     func() gate.Spec { return &spec{} },
+	Outputs:   []config.Output{urlResult.Output, providerHost.Output, idResult.Output},
+	HasAction: true, HasEphemeral: true,
+	Subcommand: &gate.Subcommand{Use: "workspace", Short: "Wait until a Databricks workspace answers",
+		Example: "--host dbc-1234.cloud.databricks.com --checks jobs,clusters"},
+	New: func() gate.Spec { return &spec{} },
 }
 
 type spec struct {
@@ -79,7 +82,7 @@ func (s *spec) Validate(*gate.Config) {
 	} {
 		mayHaveChecks = mayHaveChecks || signedIn.HasUnknown()
 		if s.anonymous.Get() && signedIn.IsKnown() && !signedIn.IsEmpty() {
-			signedIn.Errorf("it needs credentials, and anonymous sends none. Remove one of the two")
+			signedIn.Errorf("it needs credentials, and ${anonymous} sends none. Remove one of the two")
 		}
 	}
 	if len(s.checks()) == 0 && !mayHaveChecks {

@@ -1,0 +1,52 @@
+package jsonpath
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jmespath/go-jmespath"
+)
+
+// Path is a compiled JMESPath expression.
+type Path struct {
+	text     string
+	compiled *jmespath.JMESPath
+}
+
+// Parse compiles a JMESPath expression.
+func Parse(text string) (path *Path, err error) {
+	const advice = `Write it as for az --query, such as properties.state or "odd-name".state`
+	defer func() {
+		if recover() != nil { // The library panics on some input.
+			path, err = nil, errors.New("it is not valid JMESPath. "+advice)
+		}
+	}()
+	text = strings.TrimSpace(text)
+	compiled, err := jmespath.Compile(text)
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid JMESPath (%w). %s", err, advice)
+	}
+	return &Path{text, compiled}, nil
+}
+
+// MustParse is Parse for paths in the source.
+func MustParse(text string) *Path {
+	return &Path{text, jmespath.MustCompile(text)}
+}
+
+func (p *Path) String() string { return p.text }
+
+// Find evaluates the path. The error leaves out the library's text, which quotes the document.
+func (p *Path) Find(document any) (value any, err error) {
+	failure := fmt.Errorf("%s cannot be evaluated on this reply", p.text)
+	defer func() {
+		if recover() != nil {
+			value, err = nil, failure
+		}
+	}()
+	if value, err = p.compiled.Search(document); err != nil {
+		return nil, failure
+	}
+	return value, nil
+}

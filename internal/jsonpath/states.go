@@ -1,0 +1,78 @@
+package jsonpath
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
+)
+
+// Judge reads the value at the path through the table, and returns it too.
+func (p *Path) Judge(document *Document, states wait.States) (observe.Observation, any) {
+	value, err := document.Find(p)
+	if err != nil {
+		return observe.Observation{State: err.Error(), Hint: "A function in the path met a missing value or another type. " +
+			"Check ${state_path} against a real reply."}, nil
+	}
+	return Judge(states, p.text, value), value
+}
+
+// Judge reads a decoded JSON value that was found at the named place. Only a listed word can be ready.
+func Judge(states wait.States, place string, value any) observe.Observation {
+	switch value := value.(type) {
+	case nil:
+		return observe.Observation{State: "no value at " + place, Detail: states.String(),
+			Hint: message.Format("The reply has nothing at %s. Check ${state_path} against a real reply.", place)}
+	case map[string]any:
+		return observe.Observation{State: "an object at " + place, Detail: states.String(),
+			Hint: "Point ${state_path} at a word, or at a list of words."}
+	case []any:
+		return judgeAll(states, place, value)
+	}
+
+	word := asListed(states, value)
+	judged := states.Judge(place, word)
+	seen := observe.Observation{Verdict: judged.Verdict, State: judged.State, Detail: judged.Detail}
+	if _, listed := states.Lookup(word); !listed {
+		ready := message.Argument{Path: "states", Value: fmt.Sprintf("{ ready = [%q] }", word)}
+		seen.Hint = message.Format("%q is in no list, so it counts as pending. If it means done, add: %s", word, ready.Text())
+	}
+	return seen
+}
+
+// asListed is the value as a word. A reply's 1.0 is decoded as 1, but the user lists it as "1.0", so those are compared as numbers.
+func asListed(states wait.States, value any) string {
+	word := Text(value)
+	number, isNumber := value.(float64)
+	if _, listed := states.Lookup(word); listed || !isNumber {
+		return word
+	}
+	for _, known := range slices.Sorted(maps.Keys(states)) {
+		if parsed, err := strconv.ParseFloat(known, 64); err == nil && parsed == number && strings.ContainsAny(known, ".e") {
+			return known
+		}
+	}
+	return word
+}
+
+func judgeAll(states wait.States, place string, values []any) observe.Observation {
+	if len(values) == 0 {
+		return observe.Observation{State: "an empty list at " + place, Detail: states.String()}
+	}
+	var worst observe.Observation
+	for i, value := range values {
+		seen := Judge(states, place, value)
+		if seen.Verdict == wait.Failed {
+			return seen
+		}
+		if i == 0 || (worst.Verdict == wait.Ready && seen.Verdict != wait.Ready) {
+			worst = seen
+		}
+	}
+	return worst
+}

@@ -1,0 +1,67 @@
+package probe
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"syscall"
+
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+)
+
+const refusedOnWindows = syscall.Errno(10061) // WSAECONNREFUSED
+
+func isTimeout(err error) bool {
+	netErr, isNet := errors.AsType[net.Error](err)
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || (isNet && netErr.Timeout())
+}
+
+// Unreachable observes a failure to get any reply.
+func Unreachable(err error) observe.Observation {
+	if errors.Is(err, errQueued) {
+		return observe.Queued("Requests and large replies take turns, to bound memory. " +
+			"Lower -parallelism, raise ${polling.attempt_timeout}, or ask for a smaller reply.")
+	}
+	if refusal, refused := errors.AsType[*proxyError](err); refused {
+		return refusal.observe()
+	}
+	seen := observe.Observation{Detail: err.Error(), Evidence: observe.Evidence{Text: err.Error()}}
+	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
+	opErr, isOp := errors.AsType[*net.OpError](err)
+	certErr, isCert := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+
+	switch {
+	case isOp && opErr.Op == "proxyconnect":
+		seen.State, seen.Hint = "proxy unreachable", "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
+	case isDNS:
+		seen.State, seen.Detail = "DNS: "+dnsErr.Err, dnsErr.Name
+		if !dnsErr.IsNotFound {
+			seen.State, seen.Detail = "DNS: look-up failed", dnsErr.Name+": "+dnsErr.Err
+		}
+		seen.Hint = message.Format("The name %s does not resolve from here. Check its spelling; "+
+			"if it is private, check that its DNS zone is linked to this network.", dnsErr.Name)
+	case isTimeout(err):
+		seen.State, seen.Detail, seen.TimedOut = "no reply in time", "", true
+		seen.Hint = "No whole reply came in time. Check firewalls and routes, or raise ${polling.attempt_timeout}."
+	case isCert:
+		seen.State, seen.Detail = "TLS certificate not accepted", certErr.Err.Error()
+		seen.Doubt(observe.DefaultGrace, "If a private CA or an inspecting proxy signs the certificate, set ${provider.ca_file}.")
+	case notTLS, IsAlert(err):
+		seen.State = "TLS handshake failed"
+		seen.Doubt(observe.DefaultGrace, "Check that the port speaks TLS, and whether it wants a client certificate.")
+	case errors.Is(err, errTooLarge):
+		seen.State, seen.Permanent = "reply too large", true
+		seen.Doubt(observe.DefaultGrace, "Point the gate at an address with a smaller reply.")
+	case errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, refusedOnWindows):
+		seen.State, seen.Hint = "connection refused", "Nothing listens at that address. Check the host and the port."
+	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		seen.State = "connection closed early"
+	default:
+		seen.State = "network error"
+	}
+	return seen
+}

@@ -1,0 +1,100 @@
+package azure
+
+import (
+	"context"
+	"encoding/json"
+	"encoding/xml"
+	"net/http"
+	"net/url"
+	"time"
+
+	"terraform-provider-readiness/internal/canary"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/wait"
+)
+
+// The oldest version with bearer tokens is 2017-11-09. This one is in every cloud, and in emulators.
+const storageAPIVersion = "2021-08-06"
+
+func (c *Credential) storage(role string) *dataPlane {
+	return c.dataPlane(storageScope, role, http.Header{"X-Ms-Version": {storageAPIVersion}, "Accept": {"*/*"}})
+}
+
+func (d *dataPlane) askStorage(ctx context.Context, method string, target *url.URL) response {
+	d.header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
+	got := d.ask(ctx, method, target)
+	if got.problem != nil && ReadError(got.Reply).has("ContainerNotFound", "FilesystemNotFound") {
+		got.problem.Hint = "The container does not exist. Check its name, and that the gate depends on it."
+	}
+	return got
+}
+
+// ListContainer is the probe that passes when the caller may list the container's blobs. Listing the containers themselves needs no data role.
+func (c *Credential) ListContainer(container Container) observe.Probe {
+	service := c.storage("Storage Blob Data Reader or Contributor")
+	return func(ctx context.Context) observe.Observation {
+		if container.IsDataLake {
+			var page struct{ Paths []json.RawMessage }
+			got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "resource=filesystem&recursive=false&maxResults=1"))
+			return judgeListing(got, got.Decode(&page) == nil && page.Paths != nil)
+		}
+		var root struct{ XMLName xml.Name }
+		got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "restype=container&comp=list&maxresults=1"))
+		return judgeListing(got, xml.Unmarshal(got.Body, &root) == nil && root.XMLName.Local == "EnumerationResults")
+	}
+}
+
+// BlobCanary puts an empty blob into the container, and deletes it.
+func (c *Credential) BlobCanary(container Container) *canary.Canary {
+	const role = "Storage Blob Data Contributor"
+	store := blobStore{container, c.storage(role), c.storage(role)}
+	if !container.IsDataLake {
+		store.writer.header.Set("X-Ms-Blob-Type", "BlockBlob")
+	}
+	return canary.New(store)
+}
+
+type blobStore struct {
+	container       Container
+	writer, remover *dataPlane
+}
+
+func (b blobStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
+	target := at(b.container.URL, "/"+name, "")
+	if b.container.IsDataLake {
+		target.RawQuery = "resource=file"
+	}
+	// Only the write may outlive the attempt, and not the sign-in before it.
+	if _, failure := b.writer.credential.Token(ctx, storageScope); failure != nil {
+		return *failure, probe.NotWritten
+	}
+	ctx, cancel := probe.Outlive(ctx)
+	defer cancel()
+
+	switch got := b.writer.askStorage(ctx, http.MethodPut, target); {
+	case got.problem != nil:
+		return *got.problem, got.WriteStatus(got.Header.Get("x-ms-error-code") != "")
+	case got.Status != http.StatusCreated || !got.Empty() || (!hasRequestID(got.Reply) && got.Header.Get("ETag") == ""):
+		return got.UnexpectedBody(), probe.MaybeWritten
+	default:
+		return got.WithVerdict(observe.Observation{Verdict: wait.Ready}), probe.Written
+	}
+}
+
+func (b blobStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+	switch got := b.remover.askStorage(ctx, http.MethodDelete, at(b.container.URL, "/"+name, "")); {
+	case got.problem == nil && got.Empty():
+		return hasRequestID(got.Reply), nil
+	case got.problem == nil:
+		return false, new(got.UnexpectedBody())
+	case got.Status == http.StatusNotFound && ReadError(got.Reply).has("BlobNotFound", "PathNotFound", "ContainerNotFound", "FilesystemNotFound"):
+		return false, nil
+	default:
+		return false, got.problem
+	}
+}
+
+func (b blobStore) Describe(name string) string {
+	return "the blob " + b.container.URL.String() + "/" + name
+}

@@ -1,0 +1,144 @@
+package databricks
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
+)
+
+const (
+	listMounts = "print(len(dbutils.fs.mounts()))"
+	// A driver that has just come up can drop a command.
+	commandTries = 3
+)
+
+var (
+	contextLost   = anyOf("ContextNotFound", "Context .*not found", "CommandNotFound")
+	mountsBlocked = anyOf("not whitelisted", "not allowlisted", "FEATURE_DISABLED", "DBFS.* disabled")
+)
+
+// command proves that a running cluster can do what a mount asks of it.
+type command struct {
+	session              *Session
+	clusterID            string
+	contextID, commandID string
+	// unclosed holds contexts that are done with, but that the workspace has not yet dropped.
+	unclosed []string
+	failures int
+	passed   bool
+}
+
+type commandRef struct {
+	ClusterID string `json:"clusterId"`
+	ContextID string `json:"contextId,omitempty"`
+	Language  string `json:"language,omitempty"`
+	Command   string `json:"command,omitempty"`
+}
+
+type commandStatus struct {
+	ID      string `json:"id"`
+	Status  string `json:"status"`
+	Results struct {
+		Type    string `json:"resultType"`
+		Summary string `json:"summary"`
+		Cause   string `json:"cause"`
+	} `json:"results"`
+}
+
+// attempt takes as many steps as the workspace allows without a pause.
+func (c *command) attempt(ctx context.Context) observe.Observation {
+	if c.passed {
+		return observe.Observation{Verdict: wait.Ready}
+	}
+	var status commandStatus
+	ask := func(request call, needsID bool) *observe.Observation {
+		status = commandStatus{}
+		got := c.session.do(ctx, request, &status)
+		if got.ok() && needsID && status.ID == "" {
+			got.Observation = got.reply.UnexpectedBody()
+		}
+		if got.ok() {
+			return nil
+		}
+		if got.errorMatches(contextLost) || got.clusterGone() {
+			c.reset(ctx)
+		}
+		return got.inStep("command")
+	}
+
+	if c.contextID == "" {
+		if problem := ask(post("/api/1.2/contexts/create", commandRef{ClusterID: c.clusterID, Language: "python"}).outliving(), true); problem != nil {
+			return *problem
+		}
+		c.contextID = status.ID
+	}
+	query := url.Values{"clusterId": {c.clusterID}, "contextId": {c.contextID}}
+	if c.commandID == "" {
+		if problem := ask(get("/api/1.2/contexts/status", query), false); problem != nil {
+			return *problem
+		}
+		if status.Status == "Error" {
+			return c.failed(ctx, "the context could not be made")
+		} else if status.Status != "Running" {
+			return observe.Observation{State: "command: context is " + status.Status, Progress: status.Status == "Pending", Evidence: observe.Evidence{Preliminary: true}}
+		}
+		if problem := ask(post("/api/1.2/commands/execute", commandRef{c.clusterID, c.contextID, "python", listMounts}), true); problem != nil {
+			return *problem
+		}
+		c.commandID = status.ID
+	}
+	query.Set("commandId", c.commandID)
+	if problem := ask(get("/api/1.2/commands/status", query), false); problem != nil {
+		return *problem
+	}
+
+	switch {
+	case status.Status == "Finished" && status.Results.Type == "":
+		return c.failed(ctx, "the command finished with no results")
+	case status.Status == "Finished" && status.Results.Type != "error":
+		c.reset(ctx)
+		c.passed = true
+		return observe.Observation{Verdict: wait.Ready}
+	case status.Status == "Finished", status.Status == "Error", status.Status == "Cancelled":
+		return c.failed(ctx, cmp.Or(status.Results.Summary, status.Results.Cause, status.Status))
+	}
+	moving := status.Status == "Queued" || status.Status == "Running"
+	return observe.Observation{State: "command is " + status.Status, Progress: moving, Evidence: observe.Evidence{Preliminary: true}}
+}
+
+func (c *command) failed(ctx context.Context, reason string) observe.Observation {
+	c.reset(ctx)
+	c.failures++
+	seen := observe.Observation{State: "listing the mounts failed", Detail: reason, Evidence: observe.Evidence{Text: reason},
+		Hint: "The cluster runs, but cannot do what a mount needs. Check that data_security_mode is SINGLE_USER or NONE, " +
+			"that single_user_name is the caller, and that the workspace still allows mounts."}
+	if c.failures >= commandTries || mountsBlocked.MatchString(reason) {
+		seen.Verdict = wait.Failed
+	}
+	return seen
+}
+
+// reset closes the contexts, since a cluster has room for only so many.
+func (c *command) reset(ctx context.Context) {
+	if c.contextID != "" {
+		c.unclosed = append(c.unclosed, c.contextID)
+	}
+	c.contextID, c.commandID, c.passed = "", "", false
+	c.unclosed = slices.DeleteFunc(c.unclosed, func(id string) bool {
+		got := c.session.do(ctx, post("/api/1.2/contexts/destroy", commandRef{ClusterID: c.clusterID, ContextID: id}), nil)
+		return got.reply.Success() || got.errorMatches(contextLost) || got.clusterGone()
+	})
+}
+
+func (c *command) close(ctx context.Context) (warning message.Warning) {
+	if c.reset(ctx); len(c.unclosed) == 0 {
+		return warning
+	}
+	return message.Warning{Summary: "A command context is still open",
+		Detail: message.Format("Cluster %s drops %v when it next stops.", c.clusterID, c.unclosed)}
+}

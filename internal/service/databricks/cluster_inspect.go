@@ -1,0 +1,96 @@
+package databricks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-readiness/internal/message"
+)
+
+// PinDrift is the entry of ClusterHealth.Drift for a lost pin. The others are named after their arguments too.
+const PinDrift = "pinned"
+
+// ClusterHealth is what a refresh finds.
+type ClusterHealth struct {
+	Gone bool
+	// Unread is why nothing could be learned, if so.
+	Unread   string
+	Drift    []string
+	Warnings []message.Warning
+}
+
+// Inspect compares a cluster with what is desired. It only reads.
+func (s *Session) Inspect(ctx context.Context, desired DesiredCluster) (health ClusterHealth) {
+	current, got := s.getCluster(ctx, desired.ID)
+	pinned := true
+	if health.Gone = got.clusterGone(); got.ok() && desired.Pin && !desired.PinWasRefused {
+		pinned, got = s.isPinned(ctx, desired.ID)
+	}
+	if !got.ok() {
+		health.Unread = got.StateAndDetail()
+		return health
+	}
+
+	var me clusterUser // It stays empty if it cannot be read, which only withholds a warning or another try at the pin.
+	retriesPin, restricted := desired.Pin && desired.PinWasRefused, hasSingleUser(current.AccessMode) && current.SingleUser != ""
+	if retriesPin || restricted {
+		s.do(ctx, currentUser, &me)
+	}
+	if !pinned || (retriesPin && me.isIn("admins") && s.canPin(ctx, desired.ID)) {
+		health.Drift = append(health.Drift, PinDrift)
+	}
+	if desired.Spec != nil {
+		health.Drift = append(health.Drift, desired.Spec.drift(current, desired.States)...)
+	}
+
+	const wayOut = "then apply with -target on this resource, which does not refresh the mounts."
+	if _, hint := current.Termination.policy(); current.failedToStart() {
+		health.Warnings = append(health.Warnings, message.Warning{Summary: "The mount cluster's last start failed",
+			Detail: message.Format("%s ended with %s, and each plan of "+
+				"a mount will try to start it. %s Fix the cause, %s", desired.ID, cmp.Or(current.Termination.Code, current.State), hint, wayOut)})
+	}
+	if !canMount(current.AccessMode) {
+		health.Warnings = append(health.Warnings, message.Warning{Summary: "The mount cluster cannot mount",
+			Detail: message.Format("%s has the access mode %s, which refuses "+
+				"mount calls. Set its data_security_mode to SINGLE_USER, %s", desired.ID, current.AccessMode, wayOut)})
+	}
+	if restricted && me.UserName != "" && !strings.EqualFold(me.UserName, current.SingleUser) && !me.isIn(current.SingleUser) {
+		fix := fmt.Sprintf("set single_user_name = %q, %s", me.UserName, wayOut)
+		if desired.Spec == nil {
+			fix = "have the cluster's owner change its user."
+		}
+		health.Warnings = append(health.Warnings, message.Warning{Summary: "The mount cluster belongs to another user",
+			Detail: message.Format("Only %s can run commands on %s, "+
+				"and the caller is %s, so a plan of its mounts will fail. Run Terraform as the cluster's user, or %s",
+				current.SingleUser, desired.ID, me.UserName, fix)})
+	}
+	return health
+}
+
+// clusterUser is the caller, as a cluster's access mode sees it.
+type clusterUser struct {
+	UserName string `json:"userName"`
+	Groups   []struct {
+		Name string `json:"display"`
+	} `json:"groups"`
+}
+
+func (u clusterUser) isIn(name string) bool {
+	for _, membership := range u.Groups {
+		if strings.EqualFold(membership.Name, name) {
+			return true
+		}
+	}
+	return false
+}
+
+const maxPinned = 100
+
+// canPin says that the cluster is not pinned, and that the workspace's limit would let it be.
+func (s *Session) canPin(ctx context.Context, id string) bool {
+	pinned, got := s.findClusters(ctx, pinnedClusters, func(listedCluster) bool { return true })
+	return got.ok() && len(pinned) < maxPinned && !slices.ContainsFunc(pinned, func(c listedCluster) bool { return c.ID == id })
+}

@@ -1,0 +1,94 @@
+package databricks
+
+import (
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+)
+
+// envelope is the top level of a JSON object, which tells an answer from an error, and the API from a gateway.
+type envelope map[string]json.RawMessage
+
+// envelopeOf is nil unless the body is a JSON object.
+func envelopeOf(reply probe.Reply) envelope { return reply.Members() }
+
+func (e envelope) hasValue(name string) bool {
+	return !slices.Contains([]string{"", "null", `""`, "false", "0", "[]", "{}"}, strings.Join(strings.Fields(string(e[name])), ""))
+}
+
+// scalar is a field's text or number.
+func (e envelope) scalar(name string) string { return strings.Trim(string(e[name]), `"`) }
+
+// isError knows Databricks' forms of error, and those of gateways that say outright that they are one.
+func (e envelope) isError() bool {
+	for _, name := range []string{"statusCode", "status", "code"} {
+		if status, _ := strconv.Atoi(e.scalar(name)); status >= http.StatusBadRequest && status < 600 {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"error_code", "error", "errors", "fault"}, e.hasValue) ||
+		strings.Contains(string(e["schemas"]), "scim:api:messages:2.0:Error")
+}
+
+// isBareMessage is how many gateways word an error.
+func (e envelope) isBareMessage() bool {
+	return len(e) == 1 && slices.ContainsFunc([]string{"message", "Message", "detail"}, e.hasValue)
+}
+
+// restAPI leaves out an app's own /api/ paths, where a bare message can be the answer.
+var restAPI = regexp.MustCompile(`^/api/\d`)
+
+// JudgeSuccess is nil unless a 2xx reply holds an error, or is a web page where the API should have answered.
+func (t Target) JudgeSuccess(reply probe.Reply) *observe.Observation {
+	var path string
+	if reply.URL != nil {
+		path = reply.URL.Path
+	}
+	switch fields := envelopeOf(reply); {
+	case !reply.Success():
+		return nil
+	case fields.isError(), fields.isBareMessage() && restAPI.MatchString(path):
+		return new(t.JudgeError(reply))
+	case reply.IsMarkup() && strings.HasPrefix(path, "/api/"):
+		return new(reply.UnexpectedBody())
+	}
+	return nil
+}
+
+// shape names the fields by which an API's reply is known from a gateway's. Databricks leaves out what is empty, so {} always fits.
+type shape struct {
+	list   string
+	others []string
+	// mayBeFieldless is for a write whose reply has no documented field, so that Databricks' header must vouch for any that it gains.
+	mayBeFieldless bool
+}
+
+func listOf(name string) *shape {
+	return &shape{list: name, others: []string{"next_page_token", "prev_page_token", "has_more"}}
+}
+
+var acknowledgment = &shape{others: []string{"cluster_id", "object_id", "credentials_id"}, mayBeFieldless: true}
+
+func (s *shape) fits(reply probe.Reply) bool {
+	fields := envelopeOf(reply)
+	if list, has := fields[s.list]; has && s.list != "" {
+		return list[0] == '[' || string(list) == "null"
+	}
+	return len(fields) == 0 || slices.ContainsFunc(s.others, func(name string) bool { return fields[name] != nil }) ||
+		(s.mayBeFieldless && reply.Header.Get(orgIDHeader) != "")
+}
+
+const orgIDHeader = "X-Databricks-Org-Id"
+
+// fromDatabricks says that an error reply has Databricks' own headers, or its form of error.
+func fromDatabricks(reply probe.Reply) bool {
+	fields := envelopeOf(reply)
+	return reply.Header.Get("X-Databricks-Reason-Phrase") != "" || reply.Header.Get(orgIDHeader) != "" ||
+		reply.Header.Get("Server") == "databricks" || (fields.hasValue("error_code") && fields.hasValue("message"))
+}

@@ -1,0 +1,240 @@
+package databricks
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/databricks/databricks-sdk-go/apierr"
+	"github.com/databricks/databricks-sdk-go/common"
+
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/wait"
+)
+
+const (
+	shortGrace   = time.Minute
+	accessGrace  = 5 * time.Minute
+	networkGrace = 10 * time.Minute
+)
+
+// cause is why a request was refused, for the callers that act on it.
+type cause int
+
+const (
+	otherCause cause = iota
+	networkRefused
+	accessDenied
+	badCredentials
+	noWorkers
+	notFound
+)
+
+// replyRow is one line of the reply table. It matches if its statuses and its pattern do, where it has them.
+type replyRow struct {
+	statuses []int
+	// pattern is matched against the error code and message, since statuses mislead.
+	pattern *regexp.Regexp
+	verdict wait.Verdict
+	grace   time.Duration
+	// label tells apart causes that share a status and a code, so that each has its own grace clock.
+	label string
+	cause cause
+	// permanent is for a doubtful reply that more time cannot clear.
+	permanent bool
+	hint      func(Target, probe.Reply) message.Text
+}
+
+func anyOf(phrases ...string) *regexp.Regexp {
+	return regexp.MustCompile("(?is)" + strings.Join(phrases, "|"))
+}
+
+func fixedHint(hint message.Text) func(Target, probe.Reply) message.Text {
+	return func(Target, probe.Reply) message.Text { return hint }
+}
+
+func refusedCredentials(statuses []int, pattern *regexp.Regexp, hint message.Text) replyRow {
+	return replyRow{statuses: statuses, pattern: pattern, verdict: wait.Doubtful, grace: observe.DefaultGrace,
+		cause: badCredentials, permanent: true, hint: fixedHint(hint)}
+}
+
+var (
+	invalidToken = anyOf("Invalid access token")
+	invalidGrant = anyOf("invalid_grant")
+)
+
+// The first match wins.
+var replyTable = []replyRow{
+	{pattern: anyOf("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
+		"Unknown worker environment", "worker env .* not found"), cause: noWorkers,
+		hint: fixedHint("The workspace's compute plane is still being set up.")},
+	{pattern: anyOf("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
+		hint: fixedHint("The workspace's own storage is not reachable yet. If this lasts, check the root storage and its access policy.")},
+	{pattern: anyOf("PERMISSION_NOT_PROPAGATED"), hint: fixedHint("A permission has not reached the workspace yet.")},
+	{pattern: anyOf("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), hint: fixedHint(throttledHint)},
+	{pattern: anyOf("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
+		hint: fixedHint(startingHint)},
+
+	{pattern: anyOf("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled"), verdict: wait.Failed,
+		hint: fixedHint("This workspace has its DBFS root turned off, so waiting cannot help. Remove dbfs from checks and canaries.")},
+	{pattern: anyOf("FEATURE_DISABLED"), verdict: wait.Failed,
+		hint: fixedHint("The workspace does not have this feature, so waiting cannot help. Remove the check, or turn the feature on.")},
+	{pattern: anyOf("LOCATION_OVERLAP", "overlaps with"), verdict: wait.Failed,
+		hint: fixedHint("The URL overlaps an existing external location. Name that location in external_location.")},
+	{pattern: anyOf("Expected iss claim to be"), verdict: wait.Failed, cause: badCredentials,
+		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. Sign in to the tenant that the message expects: " +
+			"check azure.tenant_id and ARM_TENANT_ID.")},
+	{statuses: []int{405, 501}, verdict: wait.Failed, hint: fixedHint("This host does not offer that API. Check that host is a workspace.")},
+
+	{pattern: anyOf("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
+		hint: fixedHint("The workspace has no metastore yet. Check that the gate depends on the metastore assignment.")},
+	{pattern: anyOf("permission assignment.* not (available|supported)"),
+		hint: fixedHint("Identity federation is not on yet. It follows the metastore assignment, so check that the gate depends on that.")},
+	{pattern: anyOf("not in workspace"),
+		hint: fixedHint("A principal has not reached the workspace yet. Check that it is assigned to the workspace.")},
+
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", cause: networkRefused, hint: networkHint,
+		pattern: anyOf("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
+	refusedCredentials(nil, anyOf("invalid_client"), credentialHint+" The same reply means that the service principal is not assigned to the workspace."),
+	refusedCredentials(nil, invalidGrant, invalidGrantHint),
+	refusedCredentials([]int{401, 403}, invalidToken, "The token is bad: it is mistyped, expired or revoked, or is for another workspace. "+credentialHint),
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: accessGrace, cause: accessDenied, hint: accessHint},
+	refusedCredentials([]int{401}, nil, credentialHint),
+	{statuses: []int{408, 429}, hint: fixedHint(throttledHint)},
+	{statuses: []int{404}, verdict: wait.Doubtful, grace: observe.DefaultGrace, cause: notFound,
+		hint: fixedHint("The host does not know this API or object. Check that host is the workspace's own address.")},
+}
+
+const (
+	startingHint   = "The workspace is still starting, or is having trouble. Databricks' status page may say which."
+	throttledHint  = "The workspace is throttling requests. Raise polling.min_interval if this lasts."
+	credentialHint = "The credentials were refused. Check that the token or secret is current, and is for this workspace."
+
+	invalidGrantHint = "The credentials were refused. From Google, this means the key in google_credentials: check that the key and its " +
+		"service account still exist, and this machine's clock. Otherwise check that the OIDC token or the login is current."
+)
+
+func accessHint(target Target, _ probe.Reply) message.Text {
+	hint := message.Text("The credentials are valid, but have no access. Check that the principal is in the workspace and may use this API.")
+	if target.Host.isAzure() && target.AzureResourceID == "" {
+		hint += " Set azure_workspace_resource_id, which admits an Azure principal that has never signed in."
+	}
+	return hint
+}
+
+func networkHint(_ Target, reply probe.Reply) message.Text {
+	const refusal = "The workspace refuses this network"
+	peer, err := netip.ParseAddrPort(reply.Peer)
+	switch {
+	case reply.Proxied:
+		return refusal + ", and requests go through a proxy. Add the host to NO_PROXY, or allow the proxy's address."
+	case err == nil && (peer.Addr().IsPrivate() || peer.Addr().IsLoopback()):
+		return message.Format("%s, and its name resolves to the private address %s from here. "+
+			"Check that the private endpoint is approved and is this workspace's, and the IP access list.", refusal, peer.Addr())
+	}
+	return message.Format("%s, and its name resolves to the public address %s from here. "+
+		"Check the private DNS zone link, the IP access list and HTTPS_PROXY.", refusal, peer.Addr())
+}
+
+const privateLinkRefusal = "private-link-validation-error"
+
+// judge reads a reply through the table. It is Ready only as a JSON object that is not an error.
+func (t Target) judge(reply probe.Reply) response {
+	got := response{reply: reply}
+	fields := envelopeOf(reply)
+	switch {
+	case reply.Err != nil:
+		got.Observation = probe.Unreachable(reply.Err)
+	case reply.Redirect():
+		got.Observation = reply.Observe("", "")
+		got.Doubt(observe.DefaultGrace, "The API answered with a redirect, which is never followed. Check the host, and any proxy or login in front of it.")
+		if strings.Contains(reply.Header.Get("Location"), privateLinkRefusal) {
+			got.State, got.Detail, got.cause = got.State+" to the login page", privateLinkRefusal, networkRefused
+			got.Doubt(networkGrace, networkHint(t, reply))
+		}
+	case reply.Status >= http.StatusBadRequest:
+		return t.judgeError(reply)
+	case !reply.Success() || fields == nil:
+		got.Observation = reply.UnexpectedBody()
+	case fields.isError() || fields.isBareMessage():
+		return t.judgeError(reply)
+	default:
+		got.Observation = reply.WithVerdict(observe.Observation{Verdict: wait.Ready})
+	}
+	return got
+}
+
+// JudgeError reads an error reply through the table.
+func (t Target) JudgeError(reply probe.Reply) observe.Observation {
+	return t.judgeError(reply).Observation
+}
+
+func (t Target) judgeError(reply probe.Reply) response {
+	code, message := parseError(reply)
+	seen := response{Observation: reply.Observe(code, message), reply: reply}
+	if code == strconv.Itoa(reply.Status) {
+		seen.State = reply.Observe("", "").State
+	}
+	text := code + " " + message
+	if reply.IsMarkup() {
+		text = reply.Text()
+	}
+	text = text[:min(len(text), 16<<10)]
+	for _, row := range replyTable {
+		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) && (row.pattern == nil || row.pattern.MatchString(text)) {
+			seen.State += row.label
+			seen.Verdict, seen.Grace, seen.Hint, seen.cause = row.verdict, row.grace, row.hint(t, reply), row.cause
+			seen.Permanent = row.permanent || row.verdict == wait.Failed
+			return seen
+		}
+	}
+	switch {
+	case reply.Status >= http.StatusInternalServerError:
+		seen.Hint = startingHint
+	case reply.Success() && !fromDatabricks(reply):
+		seen.Doubt(observe.DefaultGrace, "The reply has a success status, but holds an error. A gateway or proxy may have sent it: check the host and HTTPS_PROXY.")
+	default:
+		seen.Doubt(shortGrace, "")
+	}
+	return seen
+}
+
+// parseError reads the service's code and message from any of the forms that its errors take.
+func parseError(reply probe.Reply) (code, message string) {
+	var oauth struct {
+		Code        string `json:"error"`
+		Description string `json:"error_description"`
+	}
+	if reply.Decode(&oauth) == nil && oauth.Code != "" && oauth.Description != "" {
+		return oauth.Code, oauth.Description
+	}
+	if reply.Empty() {
+		return "", reply.Header.Get("X-Databricks-Reason-Phrase")
+	}
+
+	// The SDK reads only error statuses, and an error can come inside a 200.
+	parsed, isAPIError := errors.AsType[*apierr.APIError](apierr.GetAPIError(context.Background(), common.ResponseWrapper{
+		Response: &http.Response{
+			StatusCode: max(reply.Status, http.StatusBadRequest), Header: reply.Header,
+			Request: &http.Request{Method: http.MethodGet, URL: reply.URL},
+		},
+		ReadCloser: io.NopCloser(bytes.NewReader(reply.Body)),
+	}))
+	if !isAPIError || (parsed.ErrorCode == "UNKNOWN" && reply.JSONError() != nil) || parsed.Message == "" && parsed.ErrorCode == "<nil>" {
+		return "", reply.Excerpt()
+	}
+	if parsed.ErrorCode == "<nil>" || parsed.ErrorCode == "UNKNOWN" {
+		return "", parsed.Message
+	}
+	return parsed.ErrorCode, parsed.Message
+}

@@ -1,0 +1,193 @@
+// Package endpoint has the probes for any HTTP address, TCP port or DNS name.
+package endpoint
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/wait"
+)
+
+const maxRedirects = 10
+
+// Signer adds a credential that we obtain to the requests for one origin.
+type Signer interface {
+	// Sign returns what stood in the way, if anything did.
+	Sign(ctx context.Context, header http.Header) *observe.Observation
+	// Answered lets it drop a token that the reply refused.
+	Answered(header http.Header, reply probe.Reply)
+}
+
+// Service knows the replies of the API behind an endpoint.
+type Service interface {
+	// JudgeError reads a 4xx or 5xx.
+	JudgeError(probe.Reply) observe.Observation
+	// JudgeSuccess returns an observation for a 2xx that is really an error, and nil for any other.
+	JudgeSuccess(probe.Reply) *observe.Observation
+}
+
+// HTTP is a request, and the reply that counts as ready.
+type HTTP struct {
+	probe.Request
+	// SecretBody keeps the body from following a redirect to another origin.
+	SecretBody      bool
+	FollowRedirects bool
+	// ServerName is the TLS name to send and expect, and Insecure checks no certificate. Neither reaches another origin.
+	ServerName string
+	Insecure   bool
+	Signer     Signer
+	// Service, if set, reads errors in place of the general table.
+	Service Service
+	// ErrorCodes, if set, finds the codes of an error for which there is no Service, most general first.
+	ErrorCodes func(probe.Reply) []string
+
+	// Statuses is empty for any 2xx.
+	Statuses      []int
+	ExpectHeaders http.Header
+	BodyRegex     *regexp.Regexp
+	StatePath     *jsonpath.Path
+	States        wait.States
+}
+
+// Probe sends the request through the client.
+func (e HTTP) Probe(c probe.Client) observe.Probe {
+	return func(ctx context.Context) observe.Observation {
+		reply, problem := e.fetch(ctx, c)
+		if problem != nil {
+			return *problem
+		}
+		return e.judge(reply)
+	}
+}
+
+func (e HTTP) fetch(ctx context.Context, client probe.Client) (probe.Reply, *observe.Observation) {
+	client.Handshake = probe.Handshake{ServerName: e.ServerName, Insecure: e.Insecure, OfferHTTP2: true}
+	request := e.Request
+	request.Header = e.Header.Clone()
+	if e.Signer != nil {
+		if problem := e.Signer.Sign(ctx, request.Header); problem != nil {
+			return probe.Reply{}, problem
+		}
+	}
+	for hops := 0; ; hops++ {
+		reply := doNamed(ctx, client, request)
+		if e.Signer != nil && request.Header != nil {
+			e.Signer.Answered(request.Header, reply)
+		}
+		location := reply.Header.Get("Location")
+		if !e.FollowRedirects || !reply.Redirect() || location == "" || e.accepts(reply) {
+			return reply, nil
+		}
+
+		next, err := request.URL.Parse(location)
+		if err == nil {
+			next, err = probe.ParseURL(next.String())
+		}
+		if err != nil || hops == maxRedirects {
+			return reply, new(redirectProblem(reply, "that cannot be followed", "The redirect's address is not usable, or the redirects never end."))
+		}
+		if keepsBody := reply.Status == http.StatusTemporaryRedirect || reply.Status == http.StatusPermanentRedirect; !keepsBody && request.Method != http.MethodHead {
+			request.Method, request.Body = http.MethodGet, nil
+		}
+		if probe.Origin(next) != probe.Origin(request.URL) {
+			if e.SecretBody && request.Body != nil {
+				return reply, new(redirectProblem(reply, "to another origin", "The secret body was not sent there. Point url at the final address."))
+			}
+			// Any header may be a secret, so none goes on, even if a later redirect leads back.
+			request.Header, client.Certificates, client.Handshake = nil, nil, probe.Handshake{OfferHTTP2: true}
+		}
+		request.URL = next
+	}
+}
+
+func redirectProblem(reply probe.Reply, what string, hint message.Text) observe.Observation {
+	seen := reply.Observe("", "")
+	seen.State += " " + what
+	seen.Doubt(observe.DefaultGrace, hint)
+	return seen
+}
+
+func (e HTTP) accepts(reply probe.Reply) bool {
+	return slices.Contains(e.Statuses, reply.Status) || (len(e.Statuses) == 0 && reply.Success())
+}
+
+func (e HTTP) judge(reply probe.Reply) observe.Observation {
+	if reply.Err != nil {
+		seen := probe.Unreachable(reply.Err)
+		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed && probe.Origin(reply.URL) == probe.Origin(e.URL) {
+			seen.Hint = "The certificate is for another name. If this is the right server, set server_name to a name in its certificate."
+		}
+		return seen
+	}
+	unmet := unmetHeaders(e.ExpectHeaders, reply.Header)
+	state := reply.WithVerdict(observe.Observation{Verdict: wait.Ready})
+	if e.StatePath != nil {
+		if reply.JSONError() != nil {
+			state = reply.UnexpectedBody()
+		} else {
+			state, _ = e.StatePath.Judge(reply.Document(), e.States)
+			state = reply.WithVerdict(state)
+		}
+	}
+	switch {
+	case state.Verdict == wait.Failed: // Health endpoints give their failed word with a 503.
+	case !e.accepts(reply):
+		return e.unwantedStatus(reply)
+	case len(unmet) > 0:
+		return reply.WithVerdict(observe.Observation{State: "a header does not match", Detail: strings.Join(unmet, "; ")})
+	case e.BodyRegex != nil && !e.BodyRegex.Match(reply.Body):
+		// A successful body is not quoted: it may hold anything.
+		return reply.WithVerdict(observe.Observation{State: "the body does not match", Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
+	case e.Service != nil && reply.Success() && e.BodyRegex == nil && e.StatePath == nil:
+		if problem := e.Service.JudgeSuccess(reply); problem != nil {
+			return *problem
+		}
+	}
+	if reply.Status >= http.StatusBadRequest { // A rule can single out one error among those of a listed status.
+		codes := e.unwantedStatus(reply).Evidence
+		state.Evidence.Code, state.Evidence.InnerCodes = codes.Code, codes.InnerCodes
+	}
+	return state
+}
+
+func (e HTTP) unwantedStatus(reply probe.Reply) observe.Observation {
+	if e.Service != nil && reply.Status >= http.StatusBadRequest {
+		return e.Service.JudgeError(reply)
+	}
+	seen := reply.Observe("", "")
+	if e.ErrorCodes != nil && reply.Status >= http.StatusBadRequest {
+		codes := e.ErrorCodes(reply)
+		seen = reply.Observe(codes[0], "")
+		seen.Evidence.InnerCodes = codes[1:]
+	}
+	expected := "expected 2xx"
+	if len(e.Statuses) > 0 {
+		expected = fmt.Sprint("expected one of ", e.Statuses)
+	}
+	if reply.Status >= http.StatusBadRequest {
+		seen.Detail = reply.Excerpt()
+	}
+	seen.State += ", " + expected
+
+	switch {
+	case reply.Redirect():
+		seen.Doubt(observe.DefaultGrace, "Set ${follow_redirects = true}, or list this status.")
+		seen.Permanent = true
+	case reply.Status == http.StatusUnauthorized:
+		seen.Doubt(observe.DefaultGrace, "Check the credentials. If a 401 shows that it is up, list that status.")
+	case reply.Status == http.StatusForbidden:
+		seen.Doubt(5*time.Minute, "Check the caller's permissions, and any firewall in front of it.")
+	}
+	return seen
+}

@@ -1,0 +1,52 @@
+package endpoint
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"strings"
+
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/wait"
+)
+
+// ParseAddress reads host:port.
+func ParseAddress(text string) (string, error) {
+	host, port, err := net.SplitHostPort(strings.TrimSpace(text))
+	if err != nil || strings.Contains(text, "/") {
+		return "", errors.New("it must be a host and a port, such as db.example.com:5432 or [::1]:5432, with no scheme")
+	}
+	if host, err = probe.ParseHostName(host); err != nil {
+		return "", err
+	}
+	port, err = probe.ParsePort(port)
+	return net.JoinHostPort(host, port), err
+}
+
+// Port is a TCP address that must accept a connection.
+type Port struct {
+	Address string
+	TLS     bool
+	// ServerName defaults to the address's host.
+	ServerName string
+}
+
+// Probe connects with the client's dialer and roots. It uses no proxy.
+func (port Port) Probe(c probe.Client) observe.Probe {
+	dial := c.Dialer.DialContext
+	if port.TLS {
+		config := c.TLSConfig()
+		config.ServerName = port.ServerName
+		dial = (&tls.Dialer{NetDialer: &c.Dialer, Config: config}).DialContext
+	}
+	return func(ctx context.Context) observe.Observation {
+		connection, err := dial(ctx, "tcp", port.Address)
+		if err != nil {
+			return probe.Unreachable(err)
+		}
+		defer connection.Close()
+		return observe.Observation{Verdict: wait.Ready}
+	}
+}

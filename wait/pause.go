@@ -1,0 +1,36 @@
+package wait
+
+import (
+	"fmt"
+	"time"
+)
+
+// maxPause bounds Retry-After, which a server may get wrong, or mean for an outage that ends sooner.
+const maxPause = 5 * time.Minute
+
+// pause is a server's Retry-After, and how long the check rested for it.
+type pause struct{ asked, taken time.Duration }
+
+// newPause leaves time to ask again. The backoff is its floor, so that halving does not spin near the deadline.
+func newPause(asked, backoff, left time.Duration) pause {
+	return pause{asked: asked, taken: max(backoff, min(asked, left/2, maxPause))}
+}
+
+func (p pause) cut() bool { return p.taken < p.asked }
+
+// outweighs says whether the error should tell of this pause in place of the other.
+func (p pause) outweighs(other pause) bool {
+	return p.asked > other.asked || (p.asked == other.asked && p.cut() && !other.cut())
+}
+
+// note is empty for a pause that is short beside the wait, such as a service's usual polling interval.
+func (p pause) note(checks string, policy Policy) string {
+	if p.asked <= policy.MinInterval || p.asked < min(policy.Timeout/10, time.Minute) {
+		return ""
+	}
+	note := fmt.Sprintf("In a reply to %s, the server asked for a pause of %s (Retry-After).", checks, round(p.asked))
+	if p.cut() {
+		note += fmt.Sprintf(" It was cut to %s, to leave time for more attempts.", round(p.taken))
+	}
+	return note
+}

@@ -1,0 +1,59 @@
+package wait
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"time"
+)
+
+// Policy is the timing of one wait. A Timeout, interval or AttemptTimeout that is zero takes its default.
+type Policy struct {
+	// Timeout defaults to 20 minutes.
+	Timeout time.Duration
+	// StableFor is the window: how long all checks must keep passing. With none, one pass of each is enough.
+	StableFor time.Duration
+	// MaxStableFor lets each relapse double the window, up to this length. A relapse is a miss when every check had passed.
+	MaxStableFor time.Duration
+	// The pause between attempts grows from MinInterval to MaxInterval, by default from 500 ms to 5 s.
+	MinInterval, MaxInterval time.Duration
+	// AttemptTimeout defaults to 30 seconds.
+	AttemptTimeout time.Duration
+	// Random returns a number in [0, 1) for jitter. Nil means an unseeded source.
+	Random func() float64
+}
+
+// Each pause is this much longer than the last, so that a short wait ends promptly and a long one asks less often.
+const backoffStep = 100 * time.Millisecond
+
+// DefaultPolicy polls at the default intervals.
+func DefaultPolicy(timeout, stableFor time.Duration) Policy {
+	return Policy{Timeout: timeout, StableFor: stableFor}.withDefaults()
+}
+
+func (p Policy) withDefaults() Policy {
+	p.Timeout = cmp.Or(p.Timeout, 20*time.Minute)
+	p.MaxInterval = cmp.Or(p.MaxInterval, max(5*time.Second, p.MinInterval))
+	p.MinInterval = cmp.Or(p.MinInterval, min(500*time.Millisecond, p.MaxInterval))
+	p.AttemptTimeout = cmp.Or(p.AttemptTimeout, 30*time.Second)
+	return p
+}
+
+// backoff is the pause after the given attempt, counted from 1.
+func (p Policy) backoff(attempt int) time.Duration {
+	random := p.Random
+	if random == nil {
+		random = rand.Float64
+	}
+	pause := min(p.MinInterval+time.Duration(attempt-1)*backoffStep, p.MaxInterval)
+	return pause - time.Duration(random()*float64(pause)/10)
+}
+
+// windowInterval stays the same when the window grows, so that a longer window takes more samples.
+func (p Policy) windowInterval() time.Duration {
+	return min(max(p.StableFor/10, p.MinInterval), p.MaxInterval)
+}
+
+// overrun is how long past the deadline the last attempts may take.
+func (p Policy) overrun() time.Duration {
+	return min(max(p.Timeout/10, time.Second), 5*time.Second)
+}

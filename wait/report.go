@@ -1,0 +1,196 @@
+package wait
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Outcome is how a wait ended. The zero value is not success.
+type Outcome int
+
+const (
+	// TimedOut means that the deadline passed.
+	TimedOut Outcome = iota
+	// Opened means that all checks passed together for the window. See Report.CutShort.
+	Opened
+	// CheckFailed means that a check failed, or outlasted its grace.
+	CheckFailed
+	// Canceled means that the caller's context ended.
+	Canceled
+)
+
+// Report is the account of a wait, from which errors and progress are rendered.
+type Report struct {
+	Outcome Outcome
+	Policy  Policy
+	Elapsed time.Duration
+	// Ended is when the outcome was clear. Writes in flight may have gone on after it.
+	Ended      time.Time
+	Attempts   int
+	AllPassing bool
+	PassingFor time.Duration
+	// Window is how long the checks had to pass in the end: the policy's StableFor, or more if it grew.
+	Window time.Duration
+	// Relapses counts the misses that came when every check had passed, once for each outage.
+	Relapses int
+	// CutShort says that the gate opened at the deadline, after the policy's StableFor but before the end of the grown window.
+	CutShort  bool
+	Timelines []Timeline
+}
+
+// grew says whether relapses made the window longer.
+func (r Report) grew() bool { return r.Window > r.Policy.StableFor }
+
+// growth reads like "the window grew from 10s to 40s after 2 relapses".
+func (r Report) growth() string {
+	relapses := "1 relapse"
+	if r.Relapses > 1 {
+		relapses = fmt.Sprintf("%d relapses", r.Relapses)
+	}
+	return fmt.Sprintf("the window grew from %s to %s after %s", r.Policy.StableFor, r.Window, relapses)
+}
+
+// flapping is empty unless the window grew.
+func (r Report) flapping() string {
+	if !r.grew() {
+		return ""
+	}
+	return "The checks all passed and then one missed again, so " + r.growth() + "."
+}
+
+// Err is nil if the gate opened, and otherwise has the headline and the detail.
+func (r Report) Err() error {
+	if r.Outcome == Opened {
+		return nil
+	}
+	return errors.New(r.Headline("not ready") + "\n\n" + r.Detail())
+}
+
+// round shortens a duration for reading.
+func round(d time.Duration) time.Duration {
+	if d < 10*time.Second {
+		return d.Round(100 * time.Millisecond)
+	}
+	return d.Round(time.Second)
+}
+
+// Headline is the first line of the error for a wait that did not open. The complaint reads like "Workspace not ready".
+func (r Report) Headline(complaint string) string {
+	if r.Outcome == Canceled {
+		return fmt.Sprintf("%s: canceled after %s", complaint, round(r.Elapsed))
+	}
+	return fmt.Sprintf("%s after %s", complaint, round(r.Elapsed))
+}
+
+// Detail is the timeline and the target of each check, followed by what to do about it.
+func (r Report) Detail() string {
+	groups := groupBy(r.Timelines, r.alike)
+	paragraphs := []string{table(groups), targets(r.Timelines)}
+	for _, g := range groups {
+		paragraphs = append(paragraphs, r.advice(g)...)
+	}
+	var distinct []string
+	for _, paragraph := range append(paragraphs, r.flapping(), r.reason()) {
+		if paragraph != "" && !slices.Contains(distinct, paragraph) {
+			distinct = append(distinct, paragraph)
+		}
+	}
+	return strings.Join(distinct, "\n\n")
+}
+
+// blames says whether the check kept the gate shut. If time ran out while all were passing, its last miss did.
+func (r Report) blames(t Timeline) bool {
+	return !t.passing() || (r.Outcome == TimedOut && r.AllPassing)
+}
+
+func (r Report) advice(g group) []string {
+	var paragraphs []string
+	var longest pause
+	var paused string
+	for _, t := range g {
+		if !r.blames(t) {
+			continue
+		}
+		if len(t.LastMiss.Items) > 0 && !t.passing() {
+			paragraphs = append(paragraphs, "  "+strings.Join(t.LastMiss.Items, "\n  "))
+		}
+		paragraphs = append(paragraphs, t.LastMiss.Hint)
+		if t.pause.outweighs(longest) {
+			longest, paused = t.pause, t.Check
+		}
+	}
+	return append(paragraphs, longest.note(paused, r.Policy))
+}
+
+// Limit is one of the clocks that end a wait.
+type Limit int
+
+// The limits are Policy.Timeout and Observation.Grace.
+const (
+	NoLimit Limit = iota
+	TimeoutLimit
+	GraceLimit
+)
+
+// WorthRaising is the limit that ended the wait, unless more time cannot help.
+func (r Report) WorthRaising() Limit {
+	// One cause that cannot clear keeps the gate shut, whichever check ended the wait.
+	hopeless := func(t Timeline) bool { return r.blames(t) && (t.LastMiss.Permanent || t.doubt.permanent) }
+	switch {
+	case slices.ContainsFunc(r.Timelines, hopeless):
+		return NoLimit
+	case slices.ContainsFunc(r.Timelines, Timeline.outlastedGrace):
+		return GraceLimit
+	case r.Outcome == TimedOut:
+		return TimeoutLimit
+	}
+	return NoLimit
+}
+
+func (t Timeline) outlastedGrace() bool { return t.Failed && t.Last.Verdict == Doubtful }
+
+// reason says which clock ran out, if one did.
+func (r Report) reason() string {
+	if i := slices.IndexFunc(r.Timelines, Timeline.outlastedGrace); i >= 0 {
+		t := r.Timelines[i]
+		if t.doubt.unchanged() {
+			return fmt.Sprintf("The reply to %s did not change within its grace of %s.", t.Check, t.doubt.first().grace)
+		}
+		return fmt.Sprintf("The replies to %s varied, but none showed progress within the grace of %s.", t.Check, t.doubt.first().grace)
+	}
+	switch {
+	case r.Outcome != TimedOut:
+		return ""
+	case r.AllPassing:
+		return fmt.Sprintf("All checks were passing at the end, but only for %s of the window of %s.", round(r.PassingFor), r.Policy.StableFor)
+	}
+	return fmt.Sprintf("The timeout of %s ran out.", r.Policy.Timeout)
+}
+
+// relapse is the progress line for a miss that made the window grow.
+func (r Report) relapse(check string) string {
+	return fmt.Sprintf("[%s] %s missed after all checks had passed, so they must now pass for %s", round(r.Elapsed), check, r.Window)
+}
+
+func (r Report) heartbeat() string {
+	var waiting []string
+	for _, t := range r.Timelines {
+		switch {
+		case t.Attempts == 0:
+			waiting = append(waiting, t.Check+" (no answer yet)")
+		case !t.passing():
+			waiting = append(waiting, fmt.Sprintf("%s (%s)", t.Check, t.Last.State))
+		}
+	}
+	status := "waiting for " + strings.Join(waiting, ", ")
+	if len(waiting) == 0 {
+		status = fmt.Sprintf("all passing for %s of %s", round(r.PassingFor), r.Window)
+	}
+	if r.grew() {
+		status += "; " + r.growth()
+	}
+	return fmt.Sprintf("[%s] %s; %s left", round(r.Elapsed), status, round(max(r.Policy.Timeout-r.Elapsed, 0)))
+}

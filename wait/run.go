@@ -1,0 +1,99 @@
+package wait
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const heartbeatInterval = 10 * time.Second
+
+type attempt struct {
+	check       *tracker
+	observation Observation
+}
+
+// Run blocks until the checks have passed together for the policy's window, one fails, time is up or ctx ends.
+// It calls progress, which may be nil, on the caller's goroutine. No probe is running when it returns.
+func Run(ctx context.Context, policy Policy, checks []Check, progress func(line string)) Report {
+	if progress == nil {
+		progress = func(string) {}
+	}
+	s := newSchedule(policy.withDefaults(), checks, time.Now())
+	var running sync.WaitGroup
+	outcome := s.loop(ctx, &running, progress)
+	report := s.report(outcome, time.Now())
+	report.Ended = earlier(time.Now(), s.cutoff())
+	running.Wait()
+	return report
+}
+
+func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress func(string)) Outcome {
+	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.cutoff())
+	defer stop()
+
+	finished := make(chan attempt, len(s.checks))
+	heartbeat := time.NewTicker(heartbeatInterval)
+	defer heartbeat.Stop()
+
+	for ctx.Err() == nil {
+		due, next := s.take(time.Now())
+		for _, check := range due {
+			interim := s.policy.StableFor > 0 && !check.closing
+			running.Go(func() {
+				attemptCtx, cancel := context.WithTimeout(context.WithValue(probeCtx, interimKey{}, interim), s.policy.AttemptTimeout)
+				defer cancel()
+				finished <- attempt{check, check.Probe(attemptCtx)}
+			})
+		}
+		var wake <-chan time.Time
+		if !next.IsZero() {
+			wake = time.After(time.Until(next))
+		} else if !s.busy() {
+			return TimedOut
+		}
+
+		select {
+		case <-ctx.Done():
+		case <-wake:
+		case now := <-heartbeat.C:
+			progress(s.report(TimedOut, now).heartbeat())
+		case done := <-finished:
+			if ctx.Err() != nil {
+				return Canceled
+			}
+			window := s.window.length
+			if changed := s.record(done.check, done.observation, time.Now()); changed {
+				progress(done.check.timeline.change())
+			}
+			if s.window.length > window {
+				progress(s.report(TimedOut, time.Now()).relapse(done.check.Name))
+			}
+			if done.check.timeline.Failed {
+				return CheckFailed
+			}
+			if s.open() {
+				return Opened
+			}
+		}
+	}
+	return Canceled
+}
+
+type (
+	deadlineKey struct{}
+	interimKey  struct{}
+)
+
+// AtDeadline is true in a wait's last attempt. A probe starts no work then, since nothing would follow it up.
+func AtDeadline(ctx context.Context) bool {
+	deadline, set := ctx.Value(deadlineKey{}).(time.Time)
+	return set && !time.Now().Before(deadline)
+}
+
+// Interim is true in an attempt that cannot open the gate, since the window's end is still to come.
+// A costly probe that has passed in full may then ask about only a sample.
+func Interim(ctx context.Context) bool {
+	interim, _ := ctx.Value(interimKey{}).(bool)
+	return interim
+}

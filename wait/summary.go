@@ -1,0 +1,66 @@
+package wait
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const summaryItems = 4
+
+// someOf joins the first few texts, and counts the rest.
+func someOf(texts []string) string {
+	if len(texts) <= summaryItems {
+		return strings.Join(texts, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(texts[:summaryItems-1], ", "), len(texts)-summaryItems+1)
+}
+
+// targetNames says what the checks ask, in a few words.
+func targetNames(timelines []Timeline) string {
+	var targets []string
+	for _, check := range timelines {
+		if check.Target != "" && !slices.Contains(targets, check.Target) {
+			targets = append(targets, check.Target)
+		}
+	}
+	return someOf(targets)
+}
+
+// Summary is one line on what was checked, and what had to be waited for. It quotes no Detail, so it is fit to save.
+func (r Report) Summary() string {
+	if len(r.Timelines) == 0 {
+		return "Nothing was checked."
+	}
+	var names, waitedFor []string
+	for _, t := range r.Timelines {
+		names = append(names, t.Check)
+		for i, span := range slices.Backward(t.Spans) {
+			if span.Ready {
+				continue
+			}
+			until := span.To
+			if i+1 < len(t.Spans) {
+				until = t.Spans[i+1].From
+			}
+			waitedFor = append(waitedFor, fmt.Sprintf("%s for %s (%s)", round(until), t.Check, span.State))
+			break
+		}
+	}
+
+	line := "Checked " + someOf(names)
+	if targets := targetNames(r.Timelines); targets != "" {
+		line += " on " + targets
+	}
+	if len(waitedFor) == 0 {
+		return line + ". No check had to be waited for."
+	}
+	line += ". Waited " + someOf(waitedFor)
+	if r.grew() {
+		line += "; " + r.growth()
+	}
+	if r.CutShort {
+		line += ", and the timeout cut it short"
+	}
+	return line + "."
+}
