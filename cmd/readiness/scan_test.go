@@ -2,8 +2,11 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -95,5 +98,50 @@ func TestScanPatchIsWhatWriteDoes(t *testing.T) {
 		written, err := os.ReadFile("main.tf")
 		testenv.NoError(t, err)
 		testenv.Equal(t, string(written), string(patched))
+	}
+}
+
+// releasedJSONTypes holds the Go types that each released key decodes to. Keys may be added, but these must stay.
+var releasedJSONTypes = map[string]string{
+	"waits.file":            "string",
+	"waits.line":            "float64",
+	"waits.address":         "string",
+	"waits.create_seconds":  "<nil> or float64",
+	"waits.destroy_seconds": "<nil> or float64",
+	"waits.cause":           "string",
+	"waits.advice":          "string",
+	"waits.gate":            "string",
+	"waits.reason":          "string",
+	"waits.rewritable":      "bool",
+	"problems.file":         "string",
+	"problems.line":         "float64",
+	"problems.message":      "string",
+}
+
+func TestScanJSONKeepsItsKeys(t *testing.T) {
+	enterModule(t, vaultWithSleep+`
+resource "time_sleep" "teardown" { destroy_duration = "1m" }
+resource "readiness_lro_wait" "no_triggers" {}
+`)
+	stdout, _ := scanWith(t, 0, "--format", "json")
+	var document map[string]json.RawMessage
+	testenv.NoError(t, json.Unmarshal([]byte(stdout), &document))
+	for path, want := range releasedJSONTypes {
+		list, key, _ := strings.Cut(path, ".")
+		var items []map[string]any
+		if err := json.Unmarshal(document[list], &items); err != nil {
+			t.Fatalf("%s is not a list of objects: %v", list, err)
+		}
+		types := map[string]bool{}
+		for i, item := range items {
+			value, found := item[key]
+			if !found {
+				t.Errorf("%s[%d] has no key %q", list, i, key)
+			}
+			types[fmt.Sprintf("%T", value)] = true
+		}
+		if got := strings.Join(slices.Sorted(maps.Keys(types)), " or "); got != want {
+			t.Errorf("%s is %q, want %q", path, got, want)
+		}
 	}
 }
