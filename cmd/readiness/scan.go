@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 	"terraform-provider-readiness/internal/scan/report"
 	"terraform-provider-readiness/internal/scan/rewrite"
 )
@@ -38,7 +40,7 @@ the current one, and needs no credentials, init or network. It skips caches such
 as .terraform, and follows a link to a folder only if you name it or a module
 calls it. A file over %d MiB, or nested over %d levels deep, is a problem.
 
-The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, scan.MaxFileBytes>>20, scan.MaxNesting),
+The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, module.MaxFileBytes>>20, module.MaxNesting),
 		Example: "  readiness scan\n  readiness scan --diff modules > gates.patch\n  readiness scan --check --format sarif > readiness.sarif",
 		RunE: func(command *cobra.Command, dirs []string) error {
 			err := options.run(command.OutOrStdout(), command.ErrOrStderr(), dirs)
@@ -62,7 +64,10 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 	if !slices.Contains(scanFormats, o.format) {
 		return fmt.Errorf("--format %q is not known. The choices are text, json and sarif", o.format)
 	}
-	result, err := scanFolders(dirs)
+	if len(dirs) == 0 {
+		dirs = []string{"."}
+	}
+	result, err := scan.Run(dirs)
 	if err != nil {
 		return err
 	}
@@ -82,28 +87,15 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 	if err == nil && (o.diff || o.write) {
 		err = o.change(patch, text, result.Waits)
 	}
-	canGo := slices.ContainsFunc(result.Waits, func(wait *scan.Wait) bool { return wait.Advice != scan.Keep })
-	if err == nil && o.check && (canGo || len(result.Problems) > 0) {
+	hasRemovableWait := slices.ContainsFunc(result.Waits, func(wait *advice.Wait) bool { return wait.Advice != advice.Keep })
+	if err == nil && o.check && (hasRemovableWait || len(result.Problems) > 0) {
 		return exitFindings
 	}
 	return err
 }
 
-func scanFolders(dirs []string) (scan.Result, error) {
-	if len(dirs) == 0 {
-		dirs = []string{"."}
-	}
-	modules, problems, err := scan.Load(dirs)
-	if err != nil {
-		return scan.Result{}, err
-	}
-	waits := scan.FindWaits(modules)
-	rewrite.Assess(waits)
-	return scan.Result{Waits: waits, Problems: scan.SortProblems(append(problems, scan.Lint(modules)...))}, nil
-}
-
 // change prints the patch or applies it, or both.
-func (o scanOptions) change(patch, text io.Writer, waits []*scan.Wait) error {
+func (o scanOptions) change(patch, text io.Writer, waits []*advice.Wait) error {
 	edits, warnings, err := rewrite.Plan(waits)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/report"
 	"terraform-provider-readiness/internal/testenv"
 )
 
@@ -58,7 +58,9 @@ func TestScanReportsAndChecks(t *testing.T) {
 	text, _ := scanWith(t, 0)
 	testenv.Contains(t, text, "main.tf:11", "replace with readiness_access_gate", "1.5 minutes of sleep would go.")
 	sarif, _ := scanWith(t, 1, "--check", "--diff", "--format", "sarif")
-	testenv.Equal(t, json.Valid([]byte(sarif)), true)
+	if !json.Valid([]byte(sarif)) {
+		t.Errorf("the SARIF is not JSON:\n%s", sarif)
+	}
 
 	testenv.NoError(t, os.WriteFile("other.tf", nil, 0o600))
 	scanWith(t, 0, "--check", "other.tf")
@@ -89,9 +91,11 @@ func TestScanPatchIsWhatWriteDoes(t *testing.T) {
 
 		enterModule(t, source)
 		document, notes := scanWith(t, 0, "--write", "--format", "json")
-		var result scan.Result
+		var result report.Result
 		testenv.NoError(t, json.Unmarshal([]byte(document), &result))
-		testenv.Equal(t, result.Waits[0].Rewritable, true)
+		if wait := result.Waits[0]; !wait.Rewritable {
+			t.Errorf("%s is not rewritable:\n%s", wait.Address, document)
+		}
 		testenv.Contains(t, notes, "Wrote main.tf")
 		again, _ := scanWith(t, 0, "--write", "--check")
 		testenv.Contains(t, again, "There is nothing to rewrite.")
@@ -113,6 +117,8 @@ var releasedJSONTypes = map[string]string{
 	"waits.gate":            "string",
 	"waits.reason":          "string",
 	"waits.rewritable":      "bool",
+	"waits.rule":            "string",
+	"problems.rule":         "string",
 	"problems.file":         "string",
 	"problems.line":         "float64",
 	"problems.message":      "string",

@@ -3,7 +3,6 @@
 package bench_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -81,7 +80,9 @@ func TestScanAgainstFmt(t *testing.T) {
 	}
 	var scans, formats []float64
 	for range rounds {
-		testenv.Equal(t, bytes.Contains(timed(&scans, binary, "scan"), fmt.Appendf(nil, "Found %d waits and 0 problems.", modules)), true)
+		output := string(timed(&scans, binary, "scan"))
+		totals := output[max(len(output)-200, 0):]
+		testenv.Contains(t, totals, fmt.Sprintf("Found %d waits and 0 problems.", modules))
 		timed(&formats, testenv.CLI, "fmt", "-check", "-recursive")
 	}
 	slices.Sort(scans)

@@ -11,20 +11,21 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 	"terraform-provider-readiness/internal/scan/rewrite"
 	"terraform-provider-readiness/internal/testenv"
 )
 
-func waitsIn(t *testing.T, dir string) []*scan.Wait {
+func waitsIn(t *testing.T, dir string) []*advice.Wait {
 	t.Helper()
-	modules, problems, err := scan.Load([]string{dir})
+	modules, problems, err := module.Load([]string{dir})
 	testenv.NoError(t, err)
 	testenv.Equal(t, len(problems), 0)
-	return scan.FindWaits(modules)
+	return advice.FindWaits(modules)
 }
 
-func rewriteAll(t *testing.T, waits []*scan.Wait) {
+func rewriteAll(t *testing.T, waits []*advice.Wait) {
 	t.Helper()
 	rewrite.Assess(waits)
 	for _, w := range waits {
@@ -86,7 +87,7 @@ resource "terraform_data" "user" {
 			// No cloud resource can be applied here, so the test names the gate.
 			waits := waitsIn(t, project.Dir)
 			for _, w := range waits {
-				w.Advice, w.Gate, w.Proposal = scan.Replace, "readiness_endpoint_gate", &scan.Proposal{
+				w.Advice, w.Gate, w.Proposal = advice.Replace, "readiness_endpoint_gate", &advice.Proposal{
 					Body:     "tcp = [{ address = terraform_data.server.output }]\nstable_for = \"0s\"",
 					Triggers: map[string]string{"server": "terraform_data.server.id"},
 				}
@@ -135,7 +136,7 @@ func TestCompatRewrittenCodeIsValidForTheRealProviders(t *testing.T) {
 			rewriteAll(t, waitsIn(t, project.Dir))
 			testenv.Contains(t, project.Read("main.tf"), test.gates...)
 			for _, w := range waitsIn(t, project.Dir) {
-				testenv.Equal(t, w.Advice, scan.Keep)
+				testenv.Equal(t, w.Advice, advice.Keep)
 			}
 			project.Run("fmt", "-check", "-diff")
 

@@ -8,18 +8,25 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 )
 
+// Result is what a scan found, in order of file and line.
+type Result struct {
+	Waits    []*advice.Wait   `json:"waits"`
+	Problems []module.Problem `json:"problems"`
+}
+
 // JSON writes the result, with an empty list as [].
-func JSON(out io.Writer, result scan.Result) error {
-	return writeDocument(out, scan.Result{
-		Waits:    append([]*scan.Wait{}, result.Waits...),
-		Problems: append([]scan.Problem{}, result.Problems...),
+func JSON(out io.Writer, result Result) error {
+	return writeDocument(out, Result{
+		Waits:    append([]*advice.Wait{}, result.Waits...),
+		Problems: append([]module.Problem{}, result.Problems...),
 	})
 }
 
-func writeDocument[T scan.Result | sarifLog](out io.Writer, document T) error {
+func writeDocument[T Result | sarifLog](out io.Writer, document T) error {
 	var encoded, printable strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -5,24 +5,25 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 	"terraform-provider-readiness/internal/scan/report"
 	"terraform-provider-readiness/internal/testenv"
 )
 
-func draft(*scan.Wait) string { return "resource \"a\" \"b\" {\r\n  c = \"\x1b[2J\"\r\n}\r\n" }
+func draft(*advice.Wait) string { return "resource \"a\" \"b\" {\r\n  c = \"\x1b[2J\"\r\n}\r\n" }
 
 func TestText(t *testing.T) {
-	result := scan.Result{
-		Waits: []*scan.Wait{
-			{File: "a.tf", Line: 3, Address: "time_sleep.a", CreateSeconds: new(90.0), DestroySeconds: new(600.0), Advice: scan.Replace,
+	result := report.Result{
+		Waits: []*advice.Wait{
+			{File: "a.tf", Line: 3, Address: "time_sleep.a", CreateSeconds: new(90.0), DestroySeconds: new(600.0), Advice: advice.Replace,
 				Gate: "readiness_access_gate", Cause: "role", Reason: strings.Repeat("word ", 16), Obstacle: "It is JSON."},
-			{File: "a.tf", Line: 9, Address: "time_sleep.b", DestroySeconds: new(120.0), Advice: scan.Replace, Rewritable: true,
-				Gate: "readiness_drain_gate", Proposal: &scan.Proposal{OnDestroy: true}},
-			{File: "b.tf", Line: 1, Address: "time_sleep.c", Advice: scan.Delete},
-			{File: "b.tf", Line: 5, Address: "time_sleep.d", CreateSeconds: new(600.0), Advice: scan.Keep},
+			{File: "a.tf", Line: 9, Address: "time_sleep.b", DestroySeconds: new(120.0), Advice: advice.Replace, Rewritable: true,
+				Gate: "readiness_drain_gate", Proposal: &advice.Proposal{OnDestroy: true}},
+			{File: "b.tf", Line: 1, Address: "time_sleep.c", Advice: advice.Delete},
+			{File: "b.tf", Line: 5, Address: "time_sleep.d", CreateSeconds: new(600.0), Advice: advice.Keep},
 		},
-		Problems: []scan.Problem{{File: "c\n.tf", Line: 2, Message: "It is bad."}},
+		Problems: []module.Problem{{File: "c\n.tf", Line: 2, Message: "It is bad."}},
 	}
 	var out strings.Builder
 	testenv.NoError(t, report.Text(&out, result, draft))
@@ -64,9 +65,9 @@ length.
 
 func TestNamesStayText(t *testing.T) {
 	const name = "a:b #?%\x1b[31m\u009b\u202e\x7f.tf"
-	result := scan.Result{
-		Waits:    []*scan.Wait{{File: name, Line: 1, Address: name, Reason: name, Advice: scan.Keep}},
-		Problems: []scan.Problem{{File: name, Line: 4, Message: name}},
+	result := report.Result{
+		Waits:    []*advice.Wait{{File: name, Line: 1, Address: name, Reason: name, Advice: advice.Keep}},
+		Problems: []module.Problem{{File: name, Line: 4, Message: name}},
 	}
 	var text, document, sarif strings.Builder
 	testenv.NoError(t, report.Text(&text, result, draft))
@@ -74,15 +75,17 @@ func TestNamesStayText(t *testing.T) {
 	testenv.NoError(t, report.SARIF(&sarif, result, "1.0.0"))
 	testenv.Lacks(t, text.String()+document.String()+sarif.String(), "\x1b", "\u009b", "\u202e", "\x7f")
 	testenv.Contains(t, sarif.String(), `"uri": "./a:b%20%23%3F%25%1B%5B31m%C2%9B%E2%80%AE%7F.tf"`, `"level": "note"`, `"level": "error"`, `"startLine": 4`)
-	testenv.Equal(t, json.Valid([]byte(sarif.String())), true)
-	var decoded scan.Result
+	if !json.Valid([]byte(sarif.String())) {
+		t.Errorf("the SARIF is not JSON:\n%s", &sarif)
+	}
+	var decoded report.Result
 	testenv.NoError(t, json.Unmarshal([]byte(document.String()), &decoded))
 	testenv.Equal(t, decoded.Problems[0], result.Problems[0])
 }
 
 func TestEmptyListsAreNotNull(t *testing.T) {
 	var out strings.Builder
-	testenv.NoError(t, report.JSON(&out, scan.Result{}))
-	testenv.NoError(t, report.SARIF(&out, scan.Result{}, "1.0.0"))
+	testenv.NoError(t, report.JSON(&out, report.Result{}))
+	testenv.NoError(t, report.SARIF(&out, report.Result{}, "1.0.0"))
 	testenv.Contains(t, out.String(), `"waits": []`, `"problems": []`, `"results": []`)
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
 )
 
 type sarifLog struct {
@@ -54,20 +54,20 @@ type sarifLocation struct {
 }
 
 var sarifRules = []sarifRule{
-	{string(scan.Replace), sarifText{"A gate can replace this wait."}},
-	{string(scan.Delete), sarifText{"This wait is not needed."}},
-	{string(scan.Keep), sarifText{"This wait should stay."}},
+	{string(advice.Replace), sarifText{"A gate can replace this wait."}},
+	{string(advice.Delete), sarifText{"This wait is not needed."}},
+	{string(advice.Keep), sarifText{"This wait should stay."}},
 	{"problem", sarifText{"A file cannot be scanned, or a gate is used wrongly."}},
 }
 
 // SARIF writes the result as SARIF 2.1.0. A problem is an error, a wait that can go is a warning, and one that stays is a note.
-func SARIF(out io.Writer, result scan.Result, version string) error {
+func SARIF(out io.Writer, result Result, version string) error {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "readiness", version, sarifRules
 	for _, wait := range result.Waits {
 		level := "warning"
-		if wait.Advice == scan.Keep {
+		if wait.Advice == advice.Keep {
 			level = "note"
 		}
 		message := wait.Address + " " + durations(wait) + ". Advice: " + adviceOf(wait) + ". " + wait.Reason + " " + wait.Obstacle

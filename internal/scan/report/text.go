@@ -10,13 +10,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"terraform-provider-readiness/internal/scan"
+	"github.com/mitchellh/go-wordwrap"
+
+	"terraform-provider-readiness/internal/scan/advice"
 )
 
 const width = 80
 
 // Text writes each wait, then the problems, then the totals. draft gives the gate for a wait that cannot be rewritten.
-func Text(out io.Writer, result scan.Result, draft func(*scan.Wait) string) error {
+func Text(out io.Writer, result Result, draft func(*advice.Wait) string) error {
 	var text strings.Builder
 	for _, wait := range result.Waits {
 		describe(&text, wait, draft)
@@ -32,19 +34,22 @@ func Text(out io.Writer, result scan.Result, draft func(*scan.Wait) string) erro
 	return err
 }
 
-func describe(text *strings.Builder, wait *scan.Wait, draft func(*scan.Wait) string) {
+func describe(text *strings.Builder, wait *advice.Wait, draft func(*advice.Wait) string) {
 	fmt.Fprintf(text, "%s:%d\n", Printable(wait.File), wait.Line)
 	text.WriteString(Wrap("  ", wait.Address+" "+durations(wait)))
-	advice := adviceOf(wait)
+	action := adviceOf(wait)
 	if wait.Rewritable {
-		advice += " (--write can do it)"
+		action += " (--write can do it)"
 	}
-	for _, row := range [][2]string{{"Advice:", advice}, {"Cause:", wait.Cause}, {"Reason:", wait.Reason}, {"By hand:", wait.Obstacle}} {
+	rows := [][2]string{
+		{"Advice:", action}, {"Cause:", wait.Cause}, {"Reason:", wait.Reason}, {"By hand:", wait.Obstacle},
+	}
+	for _, row := range rows {
 		if row[1] != "" {
 			text.WriteString(Wrap(fmt.Sprintf("  %-9s", row[0]), row[1]))
 		}
 	}
-	if wait.Advice == scan.Replace && !wait.Rewritable {
+	if wait.Advice == advice.Replace && !wait.Rewritable {
 		if gate := strings.TrimSpace(draft(wait)); gate != "" {
 			text.WriteString("  Draft:\n")
 			for line := range strings.Lines(PrintableLines(gate)) {
@@ -55,14 +60,14 @@ func describe(text *strings.Builder, wait *scan.Wait, draft func(*scan.Wait) str
 	text.WriteString("\n")
 }
 
-func adviceOf(wait *scan.Wait) string {
+func adviceOf(wait *advice.Wait) string {
 	if wait.Gate == "" {
 		return string(wait.Advice)
 	}
 	return string(wait.Advice) + " with " + wait.Gate
 }
 
-func durations(wait *scan.Wait) string {
+func durations(wait *advice.Wait) string {
 	var parts []string
 	if wait.CreateSeconds != nil {
 		parts = append(parts, length(*wait.CreateSeconds)+" on create")
@@ -85,11 +90,11 @@ func length(seconds float64) string {
 	return strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 }
 
-func totals(result scan.Result) string {
+func totals(result Result) string {
 	if len(result.Waits) == 0 {
 		return "Found no waits and " + count(len(result.Problems), "problem") + ".\n"
 	}
-	advised := map[scan.Advice]int{}
+	advised := map[advice.Advice]int{}
 	var rewritable, unknown int
 	var onCreate, onDestroy float64
 	for _, wait := range result.Waits {
@@ -97,12 +102,12 @@ func totals(result scan.Result) string {
 		if wait.Rewritable {
 			rewritable++
 		}
-		if wait.Advice == scan.Keep {
+		if wait.Advice == advice.Keep {
 			continue
 		}
 		// A gate takes over one of a sleep's two waits, and the other stays.
 		seconds, total := wait.CreateSeconds, &onCreate
-		if wait.Proposal != nil && wait.Proposal.OnDestroy || wait.Advice == scan.Delete && seconds == nil && wait.WaitsOnDestroy {
+		if wait.Proposal != nil && wait.Proposal.OnDestroy || wait.Advice == advice.Delete && seconds == nil && wait.WaitsOnDestroy {
 			seconds, total = wait.DestroySeconds, &onDestroy
 		}
 		if seconds == nil {
@@ -120,7 +125,7 @@ func totals(result scan.Result) string {
 	}
 	return fmt.Sprintf("Found %s and %s.\n%d to replace (%d with --write), %d to delete, %d to keep.\n%s",
 		count(len(result.Waits), "wait"), count(len(result.Problems), "problem"),
-		advised[scan.Replace], rewritable, advised[scan.Delete], advised[scan.Keep], Wrap("", gone+"."))
+		advised[advice.Replace], rewritable, advised[advice.Delete], advised[advice.Keep], Wrap("", gone+"."))
 }
 
 func count(n int, noun string) string {
@@ -132,23 +137,9 @@ func count(n int, noun string) string {
 
 // Wrap makes the text printable and folds it after the heading, with the later lines indented as far.
 func Wrap(heading, text string) string {
-	var folded strings.Builder
-	folded.WriteString(heading)
-	column := len(heading)
-	for i, word := range strings.Fields(text) {
-		word = Printable(word)
-		size := utf8.RuneCountInString(word)
-		if i > 0 && column+1+size > width {
-			folded.WriteString("\n" + strings.Repeat(" ", len(heading)))
-			column = len(heading)
-		} else if i > 0 {
-			folded.WriteByte(' ')
-			column++
-		}
-		folded.WriteString(word)
-		column += size
-	}
-	return folded.String() + "\n"
+	line := Printable(strings.Join(strings.Fields(text), " "))
+	folded := wordwrap.WrapString(line, uint(max(width-len(heading), 1)))
+	return heading + strings.ReplaceAll(folded, "\n", "\n"+strings.Repeat(" ", len(heading))) + "\n"
 }
 
 // Printable spells out whatever a terminal would act on or hide: control characters, direction marks and invalid bytes.

@@ -11,17 +11,18 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 )
 
 var durations = []string{"create_duration", "destroy_duration"}
 
 // change is how one sleep is rewritten.
 type change struct {
-	*scan.Wait
+	*advice.Wait
 	// name is the gate's.
 	name string
-	// keepsSleep adds the gate above the sleep. Otherwise the sleep is moved to the gate.
+	// keepsSleep makes the sleep depend on the gate. Otherwise the sleep is moved to the gate.
 	keepsSleep bool
 	// fixedTriggers says that others read the whole of triggers, so it can gain no key.
 	fixedTriggers bool
@@ -30,40 +31,40 @@ type change struct {
 func (c change) address() string { return c.Gate + "." + c.name }
 
 // Assess sets Rewritable and Obstacle.
-func Assess(waits []*scan.Wait) {
-	all := indexes{}
+func Assess(waits []*advice.Wait) {
+	known := targets{}
 	for _, w := range waits {
 		w.Rewritable, w.Obstacle = false, ""
-		if w.Advice == scan.Replace {
-			_, w.Obstacle = all.decide(w)
+		if w.Advice == advice.Replace {
+			_, w.Obstacle = known.decide(w)
 			w.Rewritable = w.Obstacle == ""
 		}
 	}
 }
 
 // decide returns the change, or the obstacle to one.
-func (all indexes) decide(w *scan.Wait) (change, string) {
+func (known targets) decide(w *advice.Wait) (change, string) {
 	if obstacle := ownObstacle(w); obstacle != "" {
 		return change{}, obstacle
 	}
-	m := all.of(w.Block.File.Module)
+	m := known.of(w.Block.File.Module)
 	if obstacle := m.obstacle(); obstacle != "" {
 		return change{}, obstacle
 	}
-	if m.declared[w.Block.Address()] > 1 {
+	if len(m.Index().Declarations(w.Block.Address())) > 1 {
 		return change{}, "An override file or another block declares it too."
 	}
-	if reader := all.deferredBy(w.Block); reader != nil {
+	if reader := deferredBy(w.Block); reader != nil {
 		return change{}, "A new gate would defer data sources through the depends_on of " + reader.Address() + " in " + reader.File.Path +
 			", which can replace their users, so add it by hand and apply it alone first, with -target."
 	}
 
-	c := change{Wait: w, name: freeName(w, m.taken), keepsSleep: m.cannotMove(w)}
-	if obstacle := c.weighUses(m); obstacle != "" {
+	c := change{Wait: w, name: freeName(w), keepsSleep: m.cannotMove(w)}
+	if obstacle := c.checkUses(m); obstacle != "" {
 		return change{}, obstacle
 	}
 	if w.Proposal.OnDestroy && c.keepsSleep {
-		return change{}, "The sleep has to stay, so add the gate above it and then remove destroy_duration yourself."
+		return change{}, "The sleep has to stay, so add the gate, make the sleep depend on it, and then remove destroy_duration yourself."
 	}
 	c.fixedTriggers = c.fixedTriggers && !c.keepsSleep
 
@@ -72,16 +73,16 @@ func (all indexes) decide(w *scan.Wait) (change, string) {
 		return change{}, "The proposed gate does not parse."
 	}
 	downstream := m.downstream(w.Block.Address())
-	for _, found := range references(gate) {
-		if downstream[found.address] {
-			return change{}, "The gate would read " + found.address + ", which would have to wait for the gate."
+	for _, found := range module.ReferencesIn(gate) {
+		if downstream[found.Address] {
+			return change{}, "The gate would read " + found.Address + ", which would have to wait for the gate."
 		}
 	}
 	return c, ""
 }
 
 // ownObstacle is one that shows in the wait itself.
-func ownObstacle(w *scan.Wait) string {
+func ownObstacle(w *advice.Wait) string {
 	block := w.Block
 	switch {
 	case w.Proposal == nil || block == nil:
@@ -116,7 +117,7 @@ func ownObstacle(w *scan.Wait) string {
 }
 
 // cannotMove says that the sleep must stay, whoever refers to it.
-func (m *index) cannotMove(w *scan.Wait) bool {
+func (m *target) cannotMove(w *advice.Wait) bool {
 	losesWait := w.WaitsOnDestroy
 	if w.Proposal.OnDestroy {
 		losesWait = w.Block.Attribute("create_duration") != nil && (w.CreateSeconds == nil || *w.CreateSeconds > 0)
@@ -127,17 +128,17 @@ func (m *index) cannotMove(w *scan.Wait) bool {
 	return w.Defers || losesWait || ignores || isOtherProvider || strings.Contains(m.tests, w.Block.Address())
 }
 
-// weighUses chooses the form in which all that refers to the sleep keeps its value, or returns an obstacle.
-func (c *change) weighUses(m *index) string {
-	uses := slices.Clone(m.uses[c.Block.Address()])
-	for _, found := range references(c.Block.Block) {
-		if found.address == "self" {
-			uses = append(uses, use{reference: found, block: c.Block})
+// checkUses chooses the form in which all that refers to the sleep keeps its value, or returns an obstacle.
+func (c *change) checkUses(m *target) string {
+	uses := slices.Clone(m.Index().Uses(c.Block.Address()))
+	for _, found := range module.ReferencesIn(c.Block.Body) {
+		if found.Address == "self" {
+			uses = append(uses, module.Use{Reference: found, User: m.Index().Node(c.Block.Address())})
 		}
 	}
 	for _, u := range uses {
-		file, steps, isInstance := u.block.File, u.steps, true
-		if c.instanceSteps() > 0 && u.address != "self" {
+		file, steps, isInstance := u.User.File, u.Steps, true
+		if c.instanceSteps() > 0 && u.Address != "self" {
 			steps, isInstance = steps[min(1, len(steps)):], len(steps) > 0
 		} else if len(steps) > 1 && steps[0] == "" {
 			// A splat works on a single resource too.
@@ -147,14 +148,14 @@ func (c *change) weighUses(m *index) string {
 		case file.IsJSON || file.IsOverride:
 			return filepath.Base(file.Path) + " refers to it, and JSON and override files are not rewritten."
 		case len(steps) > 0 && slices.Contains(durations, steps[0]):
-			return "The code at " + position(file, u.name) + " reads its " + steps[0] + ", which a gate does not have."
-		case u.odd || u.block.Type == "import" || u.block.Type == "removed":
+			return "The code at " + position(file, u.Name) + " reads its " + steps[0] + ", which a gate does not have."
+		case !u.IsPlain() || u.User.Type == "import" || u.User.Type == "removed":
 			c.keepsSleep = true
-		case u.block.Type == "moved":
+		case u.User.Type == "moved":
 			// A move to the sleep chains with ours. One between its instances would start where ours does.
-			c.keepsSleep = c.keepsSleep || u.argument == "from"
-		case u.argument == "depends_on":
-		case len(steps) == 0 && u.argument == "replace_triggered_by" && isInstance:
+			c.keepsSleep = c.keepsSleep || u.Argument == "from"
+		case u.Argument == "depends_on":
+		case len(steps) == 0 && u.Argument == "replace_triggered_by" && isInstance:
 			// It is pointed at the gate's id.
 		case len(steps) == 0 || steps[0] != "id" && steps[0] != "triggers":
 			// A gate as a whole is a different value.
@@ -166,6 +167,6 @@ func (c *change) weighUses(m *index) string {
 	return ""
 }
 
-func position(file *scan.File, at hcl.Range) string {
+func position(file *module.File, at hcl.Range) string {
 	return fmt.Sprintf("%s:%d", filepath.Base(file.Path), at.Start.Line)
 }

@@ -11,15 +11,16 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 )
 
 // Draft is the gate that would take a wait's place, formatted, for a person to finish. It is empty if none is proposed.
-func Draft(w *scan.Wait) string {
+func Draft(w *advice.Wait) string {
 	if w.Proposal == nil || w.Block == nil || len(w.Block.Labels) != 2 {
 		return ""
 	}
-	return change{Wait: w, name: freeName(w, takenIn(w.Block.File.Module)), keepsSleep: true}.gate()
+	return change{Wait: w, name: freeName(w), keepsSleep: true}.gate()
 }
 
 // part is an argument or a nested block, with the comments above it, in it and after it.
@@ -37,7 +38,7 @@ func (p *part) String() string {
 }
 
 // partsOf takes a block apart. The last result is the comments that follow all the parts.
-func partsOf(block *scan.Block, withComments bool) (map[string]*part, string) {
+func partsOf(block *module.Block, withComments bool) (map[string]*part, string) {
 	parts := map[string]*part{}
 	for name, attribute := range block.Body.Attributes {
 		parts[name] = &part{at: attribute.Range()}
@@ -102,7 +103,8 @@ func (c change) gate() string {
 	}
 
 	var sections []string
-	for _, section := range []string{parts["count"].String() + parts["for_each"].String(), body, c.triggers(parts["triggers"]), dependsOn, lifecycle, closing} {
+	repetition := parts["count"].String() + parts["for_each"].String()
+	for _, section := range []string{repetition, body, c.triggers(parts["triggers"]), dependsOn, lifecycle, closing} {
 		if section = strings.TrimSpace(section); section != "" {
 			sections = append(sections, section+"\n")
 		}
@@ -117,7 +119,8 @@ func (c change) triggers(own *part) string {
 	keys, values := map[string]bool{}, map[string]bool{}
 	if object != nil {
 		for _, item := range object.Items {
-			keys[literal(item.KeyExpr)], values[c.Block.Text(item.ValueExpr)] = true, true
+			key, _ := module.Constant(item.KeyExpr)
+			keys[key], values[c.Block.Text(item.ValueExpr)] = true, true
 		}
 	}
 	added := ""
@@ -149,35 +152,27 @@ func objectKey(key string) string {
 	return string(hclwrite.TokensForValue(cty.StringVal(key)).Bytes())
 }
 
-func firstFree(name string, isTaken func(string) bool) string {
+func firstFree(name string, inUse func(string) bool) string {
 	free := name
-	for n := 2; isTaken(free); n++ {
+	for n := 2; inUse(free); n++ {
 		free = fmt.Sprintf("%s_%d", name, n)
 	}
 	return free
 }
 
-// takenIn has the module's addresses, and the ones that it has moved away from or removed.
-func takenIn(module *scan.Module) map[string]bool {
-	taken := map[string]bool{}
-	for _, block := range module.Blocks {
-		taken[block.Address()] = true
-		if block.Type == "moved" || block.Type == "removed" {
-			for _, found := range references(block.Block) {
-				taken[found.address] = true
-			}
-		}
-	}
-	return taken
+// isTaken says that the module declares the address, or has moved or removed it.
+func isTaken(m *module.Module, address string) bool {
+	isHistory := func(u module.Use) bool { return u.User.Type == "moved" || u.User.Type == "removed" }
+	return m.Index().Node(address) != nil || slices.ContainsFunc(m.Index().Uses(address), isHistory)
 }
 
 // freeName leaves the name of another sleep to that sleep's gate.
-func freeName(w *scan.Wait, taken map[string]bool) string {
-	own := w.Block.Labels[1]
+func freeName(w *advice.Wait) string {
+	m, own := w.Block.File.Module, w.Block.Labels[1]
 	if !hclsyntax.ValidIdentifier(own) {
 		own = "this"
 	}
 	return firstFree(own, func(name string) bool {
-		return taken[w.Gate+"."+name] || name != own && taken["time_sleep."+name]
+		return isTaken(m, w.Gate+"."+name) || name != own && isTaken(m, "time_sleep."+name)
 	})
 }

@@ -5,42 +5,43 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 )
 
 // Plan works out the edits for the waits that are Rewritable, in order of path. It writes nothing.
-func Plan(waits []*scan.Wait) (edits []Edit, warnings []string, err error) {
-	all := indexes{}
-	var modules []*scan.Module
-	changes := map[*scan.Module][]change{}
+func Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
+	known := targets{}
+	var modules []*module.Module
+	changes := map[*module.Module][]change{}
 	for _, w := range waits {
 		if !w.Rewritable {
 			continue
 		}
-		c, obstacle := all.decide(w)
+		c, obstacle := known.decide(w)
 		if obstacle != "" {
 			return nil, nil, fmt.Errorf("%s in %s cannot be rewritten: %s", w.Address, w.File, obstacle)
 		}
-		module := w.Block.File.Module
-		if changes[module] == nil {
-			modules = append(modules, module)
+		mod := w.Block.File.Module
+		if changes[mod] == nil {
+			modules = append(modules, mod)
 		}
-		changes[module] = append(changes[module], c)
+		changes[mod] = append(changes[mod], c)
 	}
-	for _, module := range modules {
-		m := all.of(module)
-		more, err := m.edits(changes[module])
+	for _, mod := range modules {
+		m := known.of(mod)
+		more, err := m.edits(changes[mod])
 		if err != nil {
 			return nil, nil, err
 		}
-		edits, warnings = append(edits, more...), append(warnings, m.warnings(changes[module])...)
+		edits, warnings = append(edits, more...), append(warnings, m.warnings(changes[mod])...)
 	}
 	slices.SortFunc(edits, func(a, b Edit) int { return strings.Compare(a.Path, b.Path) })
 	edits, err = onePerFile(edits)
 	return edits, warnings, err
 }
 
-func (m *index) warnings(changes []change) (warnings []string) {
+func (m *target) warnings(changes []change) (warnings []string) {
 	if m.isChild() && m.sources["readiness"] == "" {
 		warnings = append(warnings, fmt.Sprintf("The callers of the module in %s will need the provider %s, and must run init again.", m.Dir, providerSource))
 	}
@@ -55,14 +56,14 @@ func (m *index) warnings(changes []change) (warnings []string) {
 	return warnings
 }
 
-func (m *index) edits(changes []change) (edits []Edit, err error) {
-	moves, inFile, touched := map[string]change{}, map[*scan.File][]change{}, map[*scan.File]bool{}
+func (m *target) edits(changes []change) (edits []Edit, err error) {
+	moves, inFile, touched := map[string]change{}, map[*module.File][]change{}, map[*module.File]bool{}
 	for _, c := range changes {
 		inFile[c.Block.File], touched[c.Block.File] = append(inFile[c.Block.File], c), true
 		if !c.keepsSleep {
 			moves[c.Block.Address()] = c
-			for _, u := range m.uses[c.Block.Address()] {
-				touched[u.block.File] = true
+			for _, u := range m.Index().Uses(c.Block.Address()) {
+				touched[u.User.File] = true
 			}
 		}
 	}
@@ -103,7 +104,7 @@ func (m *index) edits(changes []change) (edits []Edit, err error) {
 }
 
 // settings is the terraform block that should require the provider, or nil if a new one should.
-func (m *index) settings() *scan.Block {
+func (m *target) settings() *module.Block {
 	if m.requirements != nil {
 		return m.requirements
 	}
@@ -117,7 +118,7 @@ func (m *index) settings() *scan.Block {
 }
 
 // requiring writes the entry on three lines, which leaves the alignment of its neighbors as it is.
-func requiring(source string, settings *scan.Block, eol string) splice {
+func requiring(source string, settings *module.Block, eol string) splice {
 	const entry = "readiness = {\n  source = \"" + providerSource + "\"\n}\n"
 	const block = "required_providers {\n" + entry + "}\n"
 	if settings == nil {
@@ -145,15 +146,15 @@ func repointed(source, path string, moves map[string]change) (string, error) {
 		if block.Type == "moved" {
 			continue
 		}
-		for _, found := range references(block) {
-			c, isMoved := moves[found.address]
-			if !isMoved || found.odd {
+		for _, found := range module.ReferencesIn(block.Body) {
+			c, isMoved := moves[found.Address]
+			if !isMoved || !found.IsPlain() {
 				continue
 			}
-			splices = append(splices, replacing(found.name, c.address()))
+			splices = append(splices, replacing(found.Name, c.address()))
 			// The move updates the gate, and any update of a whole resource would set off the replacement.
-			if found.argument == "replace_triggered_by" && block.Type == "resource" && len(found.steps) == c.instanceSteps() {
-				splices = append(splices, inserting(found.whole.End.Byte, ".id"))
+			if found.Argument == "replace_triggered_by" && block.Type == "resource" && len(found.Steps) == c.instanceSteps() {
+				splices = append(splices, inserting(found.Whole.End.Byte, ".id"))
 			}
 		}
 	}

@@ -9,7 +9,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"terraform-provider-readiness/internal/scan"
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 	"terraform-provider-readiness/internal/scan/rewrite"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -20,22 +21,22 @@ type files map[string]string
 
 // load makes the files the working directory, and proposes the same gate for each sleep.
 // A sleep's name says whether it defers, or whether its gate waits on destroy.
-func load(t *testing.T, content files) (waits []*scan.Wait) {
+func load(t *testing.T, content files) (waits []*advice.Wait) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, text := range content {
 		testenv.NoError(t, os.MkdirAll(filepath.Dir(name), 0o750))
 		testenv.NoError(t, os.WriteFile(name, []byte(text), 0o600))
 	}
-	modules, _, err := scan.Load([]string{"."})
+	modules, _, err := module.Load([]string{"."})
 	testenv.NoError(t, err)
-	for _, module := range modules {
-		for _, block := range module.Blocks {
+	for _, m := range modules {
+		for _, block := range m.Blocks {
 			if name, isSleep := strings.CutPrefix(block.Address(), "time_sleep."); isSleep {
-				waits = append(waits, &scan.Wait{
-					Address: block.Address(), Block: block, Advice: scan.Replace, Gate: "readiness_endpoint_gate",
+				waits = append(waits, &advice.Wait{
+					Address: block.Address(), Block: block, Advice: advice.Replace, Gate: "readiness_endpoint_gate",
 					Defers: strings.HasPrefix(name, "defers"), WaitsOnDestroy: block.Attribute("destroy_duration") != nil,
-					Proposal: &scan.Proposal{Body: "tcp = [{ address = x.y.address }]", Triggers: map[string]string{"id": "x.y.id"}, OnDestroy: name == "drain"},
+					Proposal: &advice.Proposal{Body: "tcp = [{ address = x.y.address }]", Triggers: map[string]string{"id": "x.y.id"}, OnDestroy: name == "drain"},
 				})
 			}
 		}
@@ -43,7 +44,7 @@ func load(t *testing.T, content files) (waits []*scan.Wait) {
 	return waits
 }
 
-func plan(t *testing.T, waits []*scan.Wait) ([]rewrite.Edit, string) {
+func plan(t *testing.T, waits []*advice.Wait) ([]rewrite.Edit, string) {
 	t.Helper()
 	rewrite.Assess(waits)
 	for _, w := range waits {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform-provider-readiness/internal/scan/module"
 )
 
 // splices make the change in the sleep's own file, except to references.
@@ -18,7 +20,7 @@ func (c change) splices(source, eol string) ([]splice, error) {
 	return []splice{inserting(aboveComments(source, at.Start.Byte), withLineEnd(c.gate()+"\n", eol)), replacing(at, sleep)}, err
 }
 
-// zeroed is the sleep below its gate. Ignoring the new duration leaves it with no pending change, so it defers nothing.
+// zeroed is the sleep, made to depend on its gate and to wait no time. Ignoring the new duration leaves it with no pending change, so it defers nothing.
 func zeroed(sleep, gate, eol string) (string, error) {
 	wasFormatted := format(sleep) == sleep
 	steps := []func(*hclsyntax.Block) splice{
@@ -73,7 +75,7 @@ func ignoredBy(sleep *hclsyntax.Block) (names []string) {
 		return []string{"all"}
 	}
 	for _, element := range list.Exprs {
-		name := literal(element)
+		name, _ := module.Constant(element)
 		if traversal, problems := hcl.AbsTraversalForExpr(element); !problems.HasErrors() {
 			name = traversal.RootName()
 		}

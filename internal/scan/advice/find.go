@@ -1,0 +1,134 @@
+package advice
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"terraform-provider-readiness/internal/scan/module"
+)
+
+// FindWaits finds and classifies the waits in the scanned files, in order of file and line.
+func FindWaits(modules []*module.Module) []*Wait {
+	waits := []*Wait{}
+	for _, m := range modules {
+		for _, block := range m.Blocks {
+			if !block.File.Scanned || block.Type != "resource" {
+				continue
+			}
+			if found := waitIn(block); found != nil {
+				found.classify()
+				waits = append(waits, found.Wait)
+			}
+		}
+	}
+	slices.SortStableFunc(waits, func(a, b *Wait) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	return waits
+}
+
+// evidence is what the rules know of a wait.
+type evidence struct {
+	*Wait
+	module *module.Module
+	// before is what it depends on, and after what depends on it.
+	before, after neighbors
+	// followsNoResource says that the wait itself depends on no resource. Any in before are those that its module's caller waits for.
+	followsNoResource bool
+	waitsOnCreate     bool
+	// script is nil for a time_sleep.
+	script *script
+}
+
+func waitIn(block *module.Block) *evidence {
+	e := &evidence{Wait: &Wait{File: block.File.Path, Line: block.Line, Address: block.Address(), Block: block}, module: block.File.Module}
+	if block.Labels[0] == "time_sleep" {
+		e.CreateSeconds, e.waitsOnCreate = e.duration("create_duration")
+		e.DestroySeconds, e.WaitsOnDestroy = e.duration("destroy_duration")
+	} else if !e.readProvisioners() {
+		return nil
+	}
+	e.findNeighbors()
+	return e
+}
+
+// duration says that the sleep waits unless it is known not to.
+func (e *evidence) duration(name string) (seconds *float64, waits bool) {
+	expression := e.Block.Attribute(name)
+	text, known := e.module.Evaluate(expression)
+	parsed, err := time.ParseDuration(text)
+	if !known || err != nil {
+		return nil, expression != nil && e.Block.Text(expression) != "null"
+	}
+	// A default of zero is there to be raised.
+	isSetting := len(module.References(expression)) > 0
+	return new(parsed.Seconds()), parsed > 0 || isSetting
+}
+
+func (e *evidence) findNeighbors() {
+	self := e.module.Index().Node(e.Address)
+	up := walkFrom(self)
+	if !isPassThrough(self) && !kindMatches(kindOf(self), "null_resource terraform_data") {
+		up.found = neighbors{{Node: self, kind: kindOf(self)}} // A provisioner waits for its own resource.
+	} else {
+		var causes []module.Reference
+		for _, name := range []string{"depends_on", "triggers", "triggers_replace", "input"} {
+			causes = append(causes, module.References(e.Block.Attribute(name))...)
+		}
+		for _, nested := range e.Block.Body.Blocks {
+			causes = append(causes, module.Plain(module.ReferencesIn(nested.Body))...)
+		}
+		if up.up(e.module, causes); len(up.found) == 0 {
+			up.up(e.module, module.References(e.Block.Attribute("for_each")))
+		}
+		e.followsNoResource = len(up.found) == 0
+		for _, call := range e.module.Calls {
+			if len(up.found) == 0 {
+				up.up(call.File.Module, module.References(call.Attribute("depends_on")))
+			}
+		}
+	}
+	e.before = slices.DeleteFunc(up.found, func(n neighbor) bool { return kindMatches(n.kind, "data.* random_* time_* azurerm_resource_group") })
+
+	down := walkFrom(self)
+	down.down(e.module, e.Address, true)
+	e.after, e.Defers = down.found, down.reachesDataOrModule
+	if len(e.after) == 0 {
+		// It still holds back whatever waits for its whole module.
+		down.outOfModule(e.module, "", false)
+		for _, n := range down.found {
+			n.viaWholeModule = true
+			e.after = append(e.after, n)
+		}
+	}
+}
+
+// nameMatches says whether the wait's own name, or a key of its triggers, matches.
+func (e *evidence) nameMatches(pattern *regexp.Regexp) bool {
+	if object, isObject := e.Block.Attribute("triggers").(*hclsyntax.ObjectConsExpr); isObject {
+		for _, item := range object.Items {
+			if pattern.MatchString(e.Block.Text(item.KeyExpr)) {
+				return true
+			}
+		}
+	}
+	return pattern.MatchString(e.Block.Labels[1])
+}
+
+func (e *evidence) classify() {
+	for _, r := range rules {
+		if !r.applies(e) {
+			continue
+		}
+		e.Rule, e.Cause, e.Advice, e.Reason = r.id, r.cause, r.advice, r.reason
+		if r.propose != nil {
+			d := &draft{evidence: e, triggers: map[string]string{}}
+			e.Gate = "readiness_" + r.propose(d)
+			e.Proposal = d.proposal()
+		}
+		return
+	}
+}

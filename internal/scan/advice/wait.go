@@ -1,0 +1,59 @@
+// Package advice finds the waits in loaded modules, and says whether to replace, delete or keep each.
+// A rule decides from what comes before and after the wait, and drafts the gate that would replace it.
+package advice
+
+import (
+	"terraform-provider-readiness/internal/scan/module"
+)
+
+// Advice is what to do with a wait.
+type Advice string
+
+// When it is not clear that a gate can take over, the advice is Keep.
+const (
+	Replace Advice = "replace"
+	Delete  Advice = "delete"
+	Keep    Advice = "keep"
+)
+
+// Wait is a time_sleep, or a local-exec provisioner that sleeps or polls.
+type Wait struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Address string `json:"address"`
+	// The seconds are nil if there is no such wait, or if its length cannot be worked out.
+	CreateSeconds  *float64 `json:"create_seconds"`
+	DestroySeconds *float64 `json:"destroy_seconds"`
+	// Rule is the id of the rule that gave the cause, the advice and the reason.
+	Rule   string `json:"rule"`
+	Cause  string `json:"cause"`
+	Advice Advice `json:"advice"`
+	// Gate is a resource type, such as readiness_access_gate, for Replace. It is otherwise empty.
+	Gate       string `json:"gate"`
+	Reason     string `json:"reason"`
+	Rewritable bool   `json:"rewritable"`
+
+	// Block is the time_sleep, or the resource that has the provisioner.
+	Block *module.Block `json:"-"`
+	// Proposal is set for Replace.
+	Proposal *Proposal `json:"-"`
+	// WaitsOnDestroy says that it has a destroy duration that is not known to be zero.
+	WaitsOnDestroy bool `json:"-"`
+	// Defers says that a data source or a module depends on it, directly or through locals and outputs.
+	Defers bool `json:"-"`
+	// Obstacle says why a wait with the advice Replace is not Rewritable, as a sentence.
+	Obstacle string `json:"-"`
+}
+
+// Proposal is the gate that would take a wait's place, as source text that is valid in the wait's module.
+type Proposal struct {
+	// Body holds the gate's own arguments and blocks, not indented or aligned. It has no triggers or meta-arguments.
+	// It may use count.index or each if the wait has count or for_each.
+	Body string
+	// Triggers are the ids of what the gate guards, as expressions by key.
+	Triggers map[string]string
+	// OnDestroy says that the gate waits on destroy, and not on create.
+	OnDestroy bool
+	// Missing says what a person must supply or check, as a sentence. If it is set, Body may hold "TODO" and is only a draft.
+	Missing string
+}

@@ -1,0 +1,137 @@
+package rewrite
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"terraform-provider-readiness/internal/scan/module"
+)
+
+// providerSource is the address that rewritten modules require. make rename replaces its text.
+const providerSource = "readiness/readiness"
+
+// target is a module to be rewritten, with what all of its sleeps need to know about it.
+type target struct {
+	*module.Module
+	// sources holds required_providers by local name, and requirements is the block that has them.
+	sources      map[string]string
+	requirements *module.Block
+	// tests is the text of the module's test files, which can refer to its resources.
+	tests string
+	// obstacle is findObstacle, run once since it looks at the disk.
+	obstacle func() string
+}
+
+type targets map[*module.Module]*target
+
+func (known targets) of(mod *module.Module) *target {
+	if known[mod] != nil {
+		return known[mod]
+	}
+	m := &target{Module: mod, sources: map[string]string{}}
+	m.obstacle = sync.OnceValue(m.findObstacle)
+	known[mod] = m
+	for _, block := range mod.Blocks {
+		if block.Type == "terraform" {
+			m.noteRequirements(block)
+		}
+	}
+	for _, dir := range []string{mod.Dir, filepath.Join(mod.Dir, "tests")} {
+		entries, _ := os.ReadDir(dir) // Most modules have no tests.
+		for _, entry := range entries {
+			if name := entry.Name(); entry.Type().IsRegular() && (strings.Contains(name, ".tftest.") || strings.Contains(name, ".tofutest.")) {
+				text, _ := os.ReadFile(filepath.Join(dir, name))
+				m.tests += string(text)
+			}
+		}
+	}
+	return m
+}
+
+func (m *target) noteRequirements(settings *module.Block) {
+	note := func(name string, requirement hcl.Expression) {
+		m.sources[name] = "hashicorp/" + name
+		pairs, _ := hcl.ExprMap(requirement) // A bare version has no source.
+		for _, pair := range pairs {
+			if key, _ := module.Constant(pair.Key); key == "source" {
+				source, _ := module.Constant(pair.Value)
+				m.sources[name] = strings.ToLower(source)
+			}
+		}
+	}
+	// JSON does not tell a block from an object.
+	block, object := nested(settings.Body, "required_providers"), settings.Attribute("required_providers")
+	if block != nil {
+		for name, requirement := range block.Body.Attributes {
+			note(name, requirement.Expr)
+		}
+	} else if object != nil {
+		pairs, _ := hcl.ExprMap(object)
+		for _, pair := range pairs {
+			name, _ := module.Constant(pair.Key)
+			note(name, pair.Value)
+		}
+	}
+	if (block != nil || object != nil) && !settings.File.IsOverride {
+		m.requirements = settings
+	}
+}
+
+// isSource takes a source in lower case, with or without its host.
+func isSource(source, want string) bool {
+	return strings.HasSuffix("/"+source, "/"+strings.ToLower(want))
+}
+
+// findObstacle returns what stands in the way of any gate in the module.
+func (m *target) findObstacle() string {
+	if m.Incomplete {
+		return "A file in its folder could not be read, and may refer to it."
+	}
+	for _, file := range m.Files {
+		stem, isJSON := strings.CutSuffix(file.Path, ".json")
+		twin := strings.TrimSuffix(stem, filepath.Ext(stem)) + map[string]string{".tf": ".tofu", ".tofu": ".tf"}[filepath.Ext(stem)]
+		if isJSON {
+			twin += ".json"
+		}
+		if _, err := os.Stat(twin); err == nil {
+			return "Terraform and OpenTofu each read only one of " + filepath.Base(file.Path) + " and " + filepath.Base(twin) + "."
+		}
+	}
+	for name, source := range m.sources {
+		if (name == "readiness") != isSource(source, providerSource) {
+			return "Its module's required_providers gives the name " + name + " to " + source + "."
+		}
+	}
+	if m.sources["readiness"] == "" && m.requirements != nil && m.requirements.File.IsJSON {
+		return "Its module's required_providers is in a JSON file, where readiness must be added by hand."
+	}
+	return ""
+}
+
+// downstream has the address and all that depends on it in the module.
+func (m *target) downstream(address string) map[string]bool {
+	found := map[string]bool{address: true}
+	for queue := []string{address}; len(queue) > 0; queue = queue[1:] {
+		for _, u := range m.Index().Uses(queue[0]) {
+			if !found[u.User.Address] {
+				found[u.User.Address] = true
+				queue = append(queue, u.User.Address)
+			}
+		}
+	}
+	return found
+}
+
+// isChild says that the module has callers, or takes variables and configures no provider or backend, as one for reuse does.
+func (m *target) isChild() bool {
+	hasVariables, isRoot := false, false
+	for _, block := range m.Blocks {
+		hasVariables = hasVariables || block.Type == "variable"
+		isRoot = isRoot || block.Type == "provider" || block.Type == "terraform" && (nested(block.Body, "backend") != nil || nested(block.Body, "cloud") != nil)
+	}
+	return len(m.Calls) > 0 || hasVariables && !isRoot
+}

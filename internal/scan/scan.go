@@ -1,0 +1,28 @@
+// Package scan finds the sleeps in Terraform code, and the mistakes in its use of gates. It reads only files, so it
+// needs no credentials, init or network. Each step is a package below this one.
+package scan
+
+import (
+	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/lint"
+	"terraform-provider-readiness/internal/scan/module"
+	"terraform-provider-readiness/internal/scan/report"
+	"terraform-provider-readiness/internal/scan/rewrite"
+)
+
+// Run scans the folders and files. The error is for an argument that cannot be scanned at all.
+func Run(paths []string) (report.Result, error) {
+	modules, problems, err := Load(paths)
+	if err != nil {
+		return report.Result{}, err
+	}
+	waits := advice.FindWaits(modules)
+	rewrite.Assess(waits)
+	return report.Result{Waits: waits, Problems: module.SortProblems(append(problems, Lint(modules)...))}, nil
+}
+
+// Load is [module.Load].
+func Load(paths []string) ([]*module.Module, []module.Problem, error) { return module.Load(paths) }
+
+// Lint is [lint.Check].
+func Lint(modules []*module.Module) []module.Problem { return lint.Check(modules) }
