@@ -41,7 +41,8 @@ as .terraform, and follows a link to a folder only if you name it or a module
 calls it. A file over %d MiB, or nested over %d levels deep, is a problem.
 
 The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, module.MaxFileBytes>>20, module.MaxNesting),
-		Example: "  readiness scan\n  readiness scan --diff modules > gates.patch\n  readiness scan --check --format sarif > readiness.sarif",
+		Example: "  readiness scan\n  readiness scan --diff modules > gates.patch\n" +
+			"  readiness scan --check --format sarif > readiness.sarif",
 		RunE: func(command *cobra.Command, dirs []string) error {
 			err := options.run(command.OutOrStdout(), command.ErrOrStderr(), dirs)
 			if err == nil || errors.Is(err, exitFindings) {
@@ -56,7 +57,8 @@ The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, mod
 	flags.BoolVar(&options.diff, "diff", false, "print a patch, with the text report on standard error")
 	flags.BoolVar(&options.write, "write", false, "rewrite the files")
 	// This fails only if the flag is missing.
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(scanFormats, cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions(scanFormats, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
@@ -87,7 +89,9 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 	if err == nil && (o.diff || o.write) {
 		err = o.change(patch, text, result.Waits)
 	}
-	hasRemovableWait := slices.ContainsFunc(result.Waits, func(wait *advice.Wait) bool { return wait.Advice != advice.Keep })
+	hasRemovableWait := slices.ContainsFunc(result.Waits, func(wait *advice.Wait) bool {
+		return wait.Advice != advice.Keep
+	})
 	if err == nil && o.check && (hasRemovableWait || len(result.Problems) > 0) {
 		return exitFindings
 	}

@@ -70,7 +70,8 @@ func TestScanReportsAndChecks(t *testing.T) {
 }
 
 func TestScanRefusesBadInput(t *testing.T) {
-	for argument, want := range map[string]string{"--format=xml": `"xml" is not known`, "gone\x1b[2J": `cannot scan gone\x1b[2J`} {
+	for argument, want := range map[string]string{"--format=xml": `"xml" is not known`,
+		"gone\x1b[2J": `cannot scan gone\x1b[2J`} {
 		stdout, stderr := scanWith(t, 2, argument)
 		testenv.Equal(t, stdout, "")
 		testenv.Contains(t, stderr, want)

@@ -88,7 +88,8 @@ func TestScanAgainstFmt(t *testing.T) {
 	slices.Sort(scans)
 	slices.Sort(formats)
 	r := &report{t: t}
-	fmt.Fprintf(&r.Builder, "%d files with %d sleeps, median of %d\n  readiness scan                  %6.2f s\n  terraform fmt -check -recursive %6.2f s\n\nTargets\n",
+	fmt.Fprintf(&r.Builder, "%d files with %d sleeps, median of %d\n  readiness scan                  %6.2f s\n"+
+		"  terraform fmt -check -recursive %6.2f s\n\nTargets\n",
 		modules*filesEach, modules, rounds, scans[rounds/2], formats[rounds/2])
 	r.target("scan time, against fmt's", scans[rounds/2]/formats[rounds/2], 2)
 	publish(t, "internal/bench/results/scan.txt", r.String())

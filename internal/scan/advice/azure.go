@@ -21,7 +21,9 @@ func (e *evidence) awaitsRole() bool {
 	case e.before.has(roleAssignments):
 		return e.after.exact().has(azureData) && !e.nameMatches(aboutDNS) || e.nameMatches(aboutRoles)
 	}
-	return e.after.has(vaultData) && (e.before.exact().has("azurerm_key_vault_access_policy") || e.before.has("azurerm_key_vault") && e.nameMatches(aboutRoles))
+	return e.after.has(vaultData) &&
+		(e.before.exact().has("azurerm_key_vault_access_policy") ||
+			e.before.has("azurerm_key_vault") && e.nameMatches(aboutRoles))
 }
 
 // grants are the roles and access policies before the wait.
@@ -51,7 +53,9 @@ func (e *evidence) principalIsCurrent() bool {
 // principalIsOther is false while a principal comes from a variable, and so may be the one that runs Terraform.
 func (e *evidence) principalIsOther() bool {
 	all := e.principals()
-	return len(all) > 0 && !slices.ContainsFunc(all, func(from neighbors) bool { return len(from) == 0 || from.has(clientConfigs) })
+	return len(all) > 0 && !slices.ContainsFunc(all, func(from neighbors) bool {
+		return len(from) == 0 || from.has(clientConfigs)
+	})
 }
 
 // serviceURL reads the attribute of the one resource that a user's argument names.

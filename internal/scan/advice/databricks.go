@@ -40,7 +40,8 @@ func (d *draft) providerArgument(argument string, forAccount bool) string {
 	var providers neighbors
 	for _, provider := range d.module.Index().Providers {
 		host, _ := d.module.Evaluate(provider.Attribute("host"))
-		isAccount := strings.Contains(host, "accounts") || strings.Contains(provider.Text(provider.Attribute("host")), "account")
+		isAccount := strings.Contains(host, "accounts") ||
+			strings.Contains(provider.Text(provider.Attribute("host")), "account")
 		if provider.Labels[0] == "databricks" && isAccount == forAccount {
 			providers = append(providers, neighbor{Node: provider})
 		}
@@ -49,8 +50,11 @@ func (d *draft) providerArgument(argument string, forAccount bool) string {
 }
 
 func (d *draft) addAccount(usualHost string) {
-	d.add("host = %s", d.orPlaceholder(cmp.Or(d.providerArgument("host", true), usualHost), "the account console's host"))
-	fromUser := common(d.after.matching("databricks_mws_*"), func(n *module.Node) string { return d.copyArgument(n, "account_id") })
+	host := cmp.Or(d.providerArgument("host", true), usualHost)
+	d.add("host = %s", d.orPlaceholder(host, "the account console's host"))
+	fromUser := common(d.after.matching("databricks_mws_*"), func(n *module.Node) string {
+		return d.copyArgument(n, "account_id")
+	})
 	if id := cmp.Or(d.providerArgument("account_id", true), fromUser, d.variable("databricks_account_id")); id != "" {
 		d.add("account_id = %s", id)
 	}
@@ -72,7 +76,8 @@ func (d *draft) workspaceHost() string {
 func (d *draft) addWorkspace() {
 	d.add("host = %s", d.orPlaceholder(d.workspaceHost(), "the workspace's host"))
 	onAzure := d.before.matching("azurerm_databricks_workspace")
-	if id := cmp.Or(common(onAzure, func(n *module.Node) string { return d.field(n, "id") }), d.providerArgument("azure_workspace_resource_id", false)); id != "" {
+	id := common(onAzure, func(n *module.Node) string { return d.field(n, "id") })
+	if id = cmp.Or(id, d.providerArgument("azure_workspace_resource_id", false)); id != "" {
 		d.add("azure_workspace_resource_id = %s", id)
 	}
 }

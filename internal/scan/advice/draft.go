@@ -33,7 +33,8 @@ func (d *draft) orPlaceholder(expression, what string) string {
 	return expression
 }
 
-// noteUncovered notes what the wait follows beside the kinds that the gate observes, since a rewrite would end that wait too.
+// noteUncovered notes what the wait follows beside the kinds that the gate observes,
+// since a rewrite would end that wait too.
 func (d *draft) noteUncovered(patterns string) {
 	if d.followsNoResource || len(d.before) == 0 {
 		d.missing = append(d.missing, "a depends_on for what it should follow, since the sleep follows no resource")
@@ -46,12 +47,15 @@ func (d *draft) noteUncovered(patterns string) {
 		}
 	}
 	if others = config.Distinct(others); len(others) > 0 {
-		d.missing = append(d.missing, "a check that it does not also wait for "+strings.Join(others[:min(len(others), 3)], ", "))
+		d.missing = append(d.missing,
+			"a check that it does not also wait for "+strings.Join(others[:min(len(others), 3)], ", "))
 	}
 }
 
 func (d *draft) proposal() *Proposal {
-	proposal := &Proposal{Body: strings.Join(config.Distinct(d.lines), "\n") + "\n", Triggers: d.triggers, OnDestroy: d.onDestroy}
+	proposal := &Proposal{
+		Body: strings.Join(config.Distinct(d.lines), "\n") + "\n", Triggers: d.triggers, OnDestroy: d.onDestroy,
+	}
 	if len(d.missing) > 0 {
 		proposal.Missing = "The draft needs " + strings.Join(config.Distinct(d.missing), "; ") + "."
 	}
@@ -92,10 +96,12 @@ func (d *draft) field(n *module.Node, attribute string) string {
 	return ""
 }
 
-// copyArgument is the source of another block's argument, if it means the same in the gate and does not itself come after the wait.
+// copyArgument is the source of another block's argument,
+// if it means the same in the gate and does not itself come after the wait.
 func (d *draft) copyArgument(n *module.Node, argument string) string {
 	expression := n.Attribute(argument)
-	if expression == nil || n.Module() != d.module || (repetition(n.Block) != "" && repetition(n.Block) != repetition(d.Block)) {
+	if expression == nil || n.Module() != d.module ||
+		(repetition(n.Block) != "" && repetition(n.Block) != repetition(d.Block)) {
 		return ""
 	}
 	text := n.Text(expression)
@@ -105,7 +111,8 @@ func (d *draft) copyArgument(n *module.Node, argument string) string {
 	return text
 }
 
-// dependsOnWait says whether any of the targets depends on the wait, so that the gate would be in a cycle. When unsure, it says so.
+// dependsOnWait says whether any of the targets depends on the wait, so that the gate would be in a cycle.
+// When unsure, it says so.
 func (d *draft) dependsOnWait(targets []module.Reference, seen map[*module.Node]bool) bool {
 	return slices.ContainsFunc(targets, func(target module.Reference) bool {
 		n := d.module.Index().Node(target.Address)

@@ -36,7 +36,8 @@ type evidence struct {
 	module *module.Module
 	// before is what it depends on, and after what depends on it.
 	before, after neighbors
-	// followsNoResource says that the wait itself depends on no resource. Any in before are those that its module's caller waits for.
+	// followsNoResource says that the wait itself depends on no resource.
+	// Any in before are those that its module's caller waits for.
 	followsNoResource bool
 	waitsOnCreate     bool
 	// script is nil for a time_sleep.
@@ -44,7 +45,10 @@ type evidence struct {
 }
 
 func waitIn(block *module.Block) *evidence {
-	e := &evidence{Wait: &Wait{File: block.File.Path, Line: block.Line, Address: block.Address(), Block: block}, module: block.File.Module}
+	e := &evidence{
+		Wait:   &Wait{File: block.File.Path, Line: block.Line, Address: block.Address(), Block: block},
+		module: block.File.Module,
+	}
 	if block.Labels[0] == "time_sleep" {
 		e.CreateSeconds, e.waitsOnCreate = e.duration("create_duration")
 		e.DestroySeconds, e.WaitsOnDestroy = e.duration("destroy_duration")
@@ -91,7 +95,9 @@ func (e *evidence) findNeighbors() {
 			}
 		}
 	}
-	e.before = slices.DeleteFunc(up.found, func(n neighbor) bool { return kindMatches(n.kind, "data.* random_* time_* azurerm_resource_group") })
+	e.before = slices.DeleteFunc(up.found, func(n neighbor) bool {
+		return kindMatches(n.kind, "data.* random_* time_* azurerm_resource_group")
+	})
 
 	down := walkFrom(self)
 	down.down(e.module, e.Address, true)

@@ -13,18 +13,25 @@ import (
 
 // Kinds of resource, as patterns.
 const (
-	awsRoles         = "aws_iam_role aws_iam_role_policy aws_iam_role_policy_attachment aws_iam_policy aws_iam_policy_attachment"
-	cloudRoles       = awsRoles + " azurerm_role_assignment azurerm_databricks_access_connector google_*_iam_* databricks_storage_credential"
-	catalogStorage   = "databricks_external_location databricks_storage_credential databricks_metastore_data_access"
-	workspaces       = "azurerm_databricks_workspace databricks_mws_workspaces"
-	databricksUsers  = "databricks_* data.databricks_* provider.databricks"
-	roleAssignments  = "azurerm_role_assignment"
-	vaultData        = "azurerm_key_vault_secret azurerm_key_vault_key azurerm_key_vault_certificate* data.azurerm_key_vault_[sck]* ephemeral.azurerm_key_vault_*"
-	blobData         = "azurerm_storage_blob azurerm_storage_data_lake_gen2_path"
-	storeData        = "azurerm_app_configuration_key azurerm_app_configuration_feature"
-	azureData        = vaultData + " " + blobData + " " + storeData + " azurerm_storage_container azurerm_storage_data_lake_gen2_filesystem azurerm_storage_queue azurerm_storage_table* azurerm_storage_share*"
-	entraPrincipals  = "azuread_service_principal azuread_application azuread_group azuread_user azurerm_user_assigned_identity"
-	governance       = "azurerm_management_group* azurerm_subscription azurerm_policy_* azurerm_*_policy_assignment azurerm_role_definition alz_*"
+	awsRoles = "aws_iam_role aws_iam_role_policy aws_iam_role_policy_attachment aws_iam_policy " +
+		"aws_iam_policy_attachment"
+	cloudRoles = awsRoles +
+		" azurerm_role_assignment azurerm_databricks_access_connector google_*_iam_* databricks_storage_credential"
+	catalogStorage  = "databricks_external_location databricks_storage_credential databricks_metastore_data_access"
+	workspaces      = "azurerm_databricks_workspace databricks_mws_workspaces"
+	databricksUsers = "databricks_* data.databricks_* provider.databricks"
+	roleAssignments = "azurerm_role_assignment"
+	vaultData       = "azurerm_key_vault_secret azurerm_key_vault_key azurerm_key_vault_certificate* " +
+		"data.azurerm_key_vault_[sck]* ephemeral.azurerm_key_vault_*"
+	blobData  = "azurerm_storage_blob azurerm_storage_data_lake_gen2_path"
+	storeData = "azurerm_app_configuration_key azurerm_app_configuration_feature"
+	azureData = vaultData + " " + blobData + " " + storeData +
+		" azurerm_storage_container azurerm_storage_data_lake_gen2_filesystem azurerm_storage_queue " +
+		"azurerm_storage_table* azurerm_storage_share*"
+	entraPrincipals = "azuread_service_principal azuread_application azuread_group azuread_user " +
+		"azurerm_user_assigned_identity"
+	governance = "azurerm_management_group* azurerm_subscription azurerm_policy_* " +
+		"azurerm_*_policy_assignment azurerm_role_definition alz_*"
 	dnsRecords       = "azurerm_private_dns_*_record azurerm_dns_*_record aws_route53_record google_dns_record_set"
 	privateEndpoints = "azurerm_private_endpoint"
 	clientConfigs    = "data.*_client_config"

@@ -148,9 +148,10 @@ func (w *walk) intoModule(call *module.Node, address string) {
 		return
 	}
 	child := call.Module().Children[call.Labels[0]]
+	isAddress := func(r module.Reference) bool { return r.Address == address }
 	for _, name := range slices.Sorted(maps.Keys(call.Body.Attributes)) {
 		switch {
-		case !slices.ContainsFunc(module.References(call.Attribute(name)), func(r module.Reference) bool { return r.Address == address }):
+		case !slices.ContainsFunc(module.References(call.Attribute(name)), isAddress):
 		case child != nil && child.Index().Node("var."+name) != nil:
 			w.down(child, "var."+name, false)
 		default:
@@ -181,7 +182,8 @@ func (w *walk) addModule(call *module.Node) {
 	if child == nil {
 		source := strings.ToLower(call.Text(call.Attribute("source")))
 		for _, known := range registryModules {
-			if strings.Contains(source, known.source) && (known.argument == "" || call.Attribute(known.argument) != nil) {
+			if strings.Contains(source, known.source) &&
+				(known.argument == "" || call.Attribute(known.argument) != nil) {
 				w.found = append(w.found, neighbor{call, known.kind, true})
 			}
 		}
@@ -189,9 +191,10 @@ func (w *walk) addModule(call *module.Node) {
 	}
 	index := child.Index()
 	// A module that holds one kind of thing is as exact as naming that thing.
-	viaWholeModule := len(index.ModuleCalls) > 0 || slices.ContainsFunc(index.Resources[:min(len(index.Resources), maxSteps)], func(n *module.Node) bool {
-		return kindOf(n) != kindOf(index.Resources[0])
-	})
+	viaWholeModule := len(index.ModuleCalls) > 0 ||
+		slices.ContainsFunc(index.Resources[:min(len(index.Resources), maxSteps)], func(n *module.Node) bool {
+			return kindOf(n) != kindOf(index.Resources[0])
+		})
 	for _, resource := range index.Resources {
 		if len(w.seen) > maxSteps {
 			return

@@ -19,7 +19,8 @@ var catalogStorageRule = rule{
 			return true
 		}
 		return e.before.exact().has(awsRoles) && e.after.only(databricksUsers) &&
-			!e.after.has("databricks_instance_profile") && e.trustPolicyContains("unity", "passrole_for_uc", "UCMasterRole")
+			!e.after.has("databricks_instance_profile") &&
+			e.trustPolicyContains("unity", "passrole_for_uc", "UCMasterRole")
 	},
 	propose: proposeStorage,
 }
@@ -36,7 +37,8 @@ func proposeStorage(d *draft) string {
 		who = "credential = " + fromLocation("credential_name")
 	case len(roles) == 1 && d.field(roles[0], "arn") != "":
 		who = "role_arn = " + d.field(roles[0], "arn")
-		d.missing = append(d.missing, "a check that Databricks may assume the role before its storage credential exists")
+		d.missing = append(d.missing,
+			"a check that Databricks may assume the role before its storage credential exists")
 	default:
 		d.missing = append(d.missing, "a credential, role_arn or access_connector_id")
 	}

@@ -25,7 +25,9 @@ var crossAccountRoleRule = rule{
 
 func proposeCrossAccountRole(d *draft) string {
 	d.addAccount(`"https://accounts.cloud.databricks.com"`)
-	arn := common(d.after.matching("databricks_mws_credentials"), func(n *module.Node) string { return d.copyArgument(n, "role_arn") })
+	arn := common(d.after.matching("databricks_mws_credentials"), func(n *module.Node) string {
+		return d.copyArgument(n, "role_arn")
+	})
 	if roles := d.roles(); len(roles) == 1 {
 		arn = cmp.Or(arn, d.field(roles[0], "arn"))
 		d.addTrigger(roles[0], "unique_id")

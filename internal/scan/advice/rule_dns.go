@@ -21,7 +21,8 @@ var dnsRule = rule{
 func proposeDNS(d *draft) string {
 	name := common(d.before.matching(dnsRecords), func(n *module.Node) string { return d.field(n, "fqdn") })
 	// That a name resolves says little: a private one has a public answer too, until its zone is in effect.
-	d.add("dns = [{ name = %s, within_cidrs = [%s] }]", d.orPlaceholder(name, "the name to look up"), d.orPlaceholder("", "the range that it must resolve into, or its values"))
+	d.add("dns = [{ name = %s, within_cidrs = [%s] }]", d.orPlaceholder(name, "the name to look up"),
+		d.orPlaceholder("", "the range that it must resolve into, or its values"))
 	for _, n := range d.before.matching(dnsRecords + " " + privateEndpoints) {
 		d.addTrigger(n.Node, "id")
 	}

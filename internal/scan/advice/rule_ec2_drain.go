@@ -18,9 +18,11 @@ var ec2DrainRule = rule{
 
 func proposeEC2Drain(d *draft) string {
 	d.onDestroy = true
-	vpc := d.orPlaceholder(common(d.before.matching("aws_vpc"), func(n *module.Node) string { return d.field(n, "id") }), "the VPC's id, or subnet_ids")
+	vpc := common(d.before.matching("aws_vpc"), func(n *module.Node) string { return d.field(n, "id") })
+	vpc = d.orPlaceholder(vpc, "the VPC's id, or subnet_ids")
 	d.add("aws = { vpc_id = %s, network_interfaces = true }", vpc)
 	d.triggers["vpc"] = vpc
-	d.missing = append(d.missing, "depends_on on the cross-account role's policy, and a check that no other workspace uses the VPC")
+	d.missing = append(d.missing,
+		"depends_on on the cross-account role's policy, and a check that no other workspace uses the VPC")
 	return "drain_gate"
 }

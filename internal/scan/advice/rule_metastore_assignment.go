@@ -37,7 +37,9 @@ func proposeMetastore(d *draft) string {
 	}
 
 	d.addAccount("")
-	fromUser := common(d.after.matching("databricks_mws_permission_assignment"), func(n *module.Node) string { return d.copyArgument(n, "workspace_id") })
+	fromUser := common(d.after.matching("databricks_mws_permission_assignment"), func(n *module.Node) string {
+		return d.copyArgument(n, "workspace_id")
+	})
 	workspace := d.orPlaceholder(cmp.Or(assigned("workspace_id"), fromUser), "the workspace's id")
 	d.add("workspace_id = %s", workspace)
 	if id := assigned("metastore_id"); id != "" {

@@ -8,7 +8,8 @@ var newPrincipalRoleRule = rule{
 	id:     "new-principal-role",
 	cause:  "Entra replication",
 	advice: Delete,
-	reason: "Set principal_type on the role assignment. Azure then skips the lookup, and azurerm retries PrincipalNotFound.",
+	reason: "Set principal_type on the role assignment. Azure then skips the lookup, " +
+		"and azurerm retries PrincipalNotFound.",
 	applies: func(e *evidence) bool {
 		return e.after.has(roleAssignments) && e.after.only(roleAssignments) && !e.WaitsOnDestroy &&
 			(e.before.exact().has(entraPrincipals) && e.before.only(entraPrincipals) || e.givesRolesToWhatItFollows())

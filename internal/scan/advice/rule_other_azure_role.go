@@ -8,7 +8,8 @@ var otherAzureRoleRule = rule{
 	id:     "other-azure-role",
 	cause:  "an Azure role, given to another principal",
 	advice: Replace,
-	reason: "The access gate asks ARM whether the role is in effect. That is indirect: the service may learn of it later.",
+	reason: "The access gate asks ARM whether the role is in effect. That is indirect: " +
+		"the service may learn of it later.",
 	applies: func(e *evidence) bool {
 		return e.awaitsRole() && e.before.has(roleAssignments)
 	},
@@ -32,6 +33,8 @@ func (d *draft) addRoleAssignment(assignment *module.Node) {
 		d.add("role_assignment {\nid = %s\n}", d.orPlaceholder(id, "the role assignment's id"))
 		return
 	}
-	d.add("dynamic \"role_assignment\" {\nfor_each = %s\ncontent {\nid = role_assignment.value.id\n}\n}", assignment.Address)
-	d.missing = append(d.missing, "a count of 0 for when "+assignment.Address+" is empty, since a gate must have a check")
+	d.add("dynamic \"role_assignment\" {\nfor_each = %s\ncontent {\nid = role_assignment.value.id\n}\n}",
+		assignment.Address)
+	d.missing = append(d.missing,
+		"a count of 0 for when "+assignment.Address+" is empty, since a gate must have a check")
 }

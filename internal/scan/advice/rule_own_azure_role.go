@@ -27,18 +27,23 @@ func proposeOwnAccess(d *draft) string {
 	}
 	objects := map[string][]string{}
 	for _, user := range d.after.matching(vaultData) {
-		address := cmp.Or(d.serviceURL(user.Node, "azurerm_key_vault", "vault_uri", "key_vault_id"), d.scopeURL("azurerm_key_vault", "vault_uri"))
+		address := cmp.Or(d.serviceURL(user.Node, "azurerm_key_vault", "vault_uri", "key_vault_id"),
+			d.scopeURL("azurerm_key_vault", "vault_uri"))
 		address = d.orPlaceholder(address, "the vault's URL")
 		_, kind, _ := strings.Cut(user.kind, "key_vault_")
 		kind, _, _ = strings.Cut(kind, "_")
 		objects[address] = append(objects[address], strconv.Quote(strings.TrimSuffix(kind, "s")+"s"))
 	}
 	for _, address := range slices.Sorted(maps.Keys(objects)) {
-		d.add("key_vault {\nurl = %s\nobjects = [%s]\n}", address, strings.Join(slices.Compact(slices.Sorted(slices.Values(objects[address]))), ", "))
+		d.add("key_vault {\nurl = %s\nobjects = [%s]\n}", address,
+			strings.Join(slices.Compact(slices.Sorted(slices.Values(objects[address]))), ", "))
 	}
 	for _, user := range d.after.matching(blobData) {
-		endpoint := d.serviceURL(user.Node, "azurerm_storage_account", "primary_blob_endpoint", "storage_account_name", "storage_account_id")
-		container, address := cmp.Or(d.copyArgument(user.Node, "storage_container_name"), d.copyArgument(user.Node, "filesystem_name")), ""
+		endpoint := d.serviceURL(user.Node, "azurerm_storage_account", "primary_blob_endpoint", "storage_account_name",
+			"storage_account_id")
+		container := cmp.Or(
+			d.copyArgument(user.Node, "storage_container_name"), d.copyArgument(user.Node, "filesystem_name"))
+		address := ""
 		if endpoint != "" && container != "" {
 			address = `"${` + endpoint + `}${` + container + `}"`
 		}
@@ -58,6 +63,8 @@ func proposeOwnAccess(d *draft) string {
 			d.addRoleAssignment(grant.Node)
 		}
 	}
-	d.noteUncovered(roleAssignments + " azurerm_key_vault azurerm_key_vault_access_policy azurerm_storage_account azurerm_storage_container azurerm_app_configuration")
+	d.noteUncovered(roleAssignments +
+		" azurerm_key_vault azurerm_key_vault_access_policy azurerm_storage_account azurerm_storage_container " +
+		"azurerm_app_configuration")
 	return "access_gate"
 }

@@ -27,9 +27,11 @@ func proposePrincipals(d *draft) string {
 		d.addTrigger(assignment.Node, "id")
 		from := d.sourcesOf(assignment.Node, "principal_id")
 		for kind, place := range map[string][2]string{
-			"group": {"groups", "display_name"}, "user": {"users", "user_name"}, "service_principal": {"service_principals", "application_id"},
+			"group": {"groups", "display_name"}, "user": {"users", "user_name"},
+			"service_principal": {"service_principals", "application_id"},
 		} {
-			if name := common(from.matching("databricks_"+kind+" data.databricks_"+kind), func(n *module.Node) string { return d.field(n, place[1]) }); name != "" {
+			principals := from.matching("databricks_" + kind + " data.databricks_" + kind)
+			if name := common(principals, func(n *module.Node) string { return d.field(n, place[1]) }); name != "" {
 				names[place[0]] = append(names[place[0]], name)
 			}
 		}

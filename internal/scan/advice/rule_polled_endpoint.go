@@ -17,7 +17,8 @@ var polledEndpointRule = rule{
 	propose: proposePolledEndpoint,
 }
 
-var fetchesURL = regexp.MustCompile(`(?i)\b(curl|wget|invoke-webrequest|invoke-restmethod|nc|wait-for-it|test-netconnection|nslookup|dig)\b`)
+var fetchesURL = regexp.MustCompile(`(?i)\b(curl|wget|invoke-webrequest|invoke-restmethod|nc|wait-for-it|` +
+	`test-netconnection|nslookup|dig)\b`)
 
 var sendsData = regexp.MustCompile(`(?i)-X\s*(POST|PUT|PATCH|DELETE)|--data|\s-d\s|-Method\s+(POST|PUT|PATCH|DELETE)`)
 

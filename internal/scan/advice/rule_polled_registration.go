@@ -9,7 +9,8 @@ var polledRegistrationRule = rule{
 	id:     "polled-registration",
 	cause:  "an Azure provider or feature registration",
 	advice: Replace,
-	reason: "A preset polls the same state, with a timeout and an error that names the cause. Keep any command that registers.",
+	reason: "A preset polls the same state, with a timeout and an error that names the cause. " +
+		"Keep any command that registers.",
 	applies: func(e *evidence) bool {
 		return e.script != nil && e.script.polls && awaitsProvider.MatchString(e.script.text)
 	},

@@ -34,7 +34,8 @@ func proposeSubnetDrain(d *draft) string {
 	// A user of the subnet that the destroy does not reach first would hold the gate shut for ever.
 	for _, subnet := range d.before.exact().matching("azurerm_subnet") {
 		for use := range dependents(subnet.Module(), subnet.Address) {
-			if use.User.Address != d.Address && use.User.Type != "output" && !strings.HasPrefix(kindOf(use.User), "azurerm_subnet_") &&
+			if use.User.Address != d.Address && use.User.Type != "output" &&
+				!strings.HasPrefix(kindOf(use.User), "azurerm_subnet_") &&
 				!d.dependsOnWait(use.User.References(), map[*module.Node]bool{}) {
 				d.missing = append(d.missing, "depends_on on the gate in "+use.User.Address+", which uses the subnet")
 			}

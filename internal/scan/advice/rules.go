@@ -55,7 +55,8 @@ var rules = []rule{
 
 // onlyOnDestroy is also true when a create wait of a few seconds stands beside a far longer one on destroy.
 func (e *evidence) onlyOnDestroy() bool {
-	return e.WaitsOnDestroy && (!e.waitsOnCreate || e.CreateSeconds != nil && *e.CreateSeconds <= 1 && (e.DestroySeconds == nil || *e.DestroySeconds > 1))
+	return e.WaitsOnDestroy && (!e.waitsOnCreate ||
+		e.CreateSeconds != nil && *e.CreateSeconds <= 1 && (e.DestroySeconds == nil || *e.DestroySeconds > 1))
 }
 
 // sourcesOf lists what a block's arguments come from.

@@ -59,7 +59,8 @@ var awsIAMRule = rule{
 	id:     "aws-iam",
 	cause:  "AWS IAM propagation",
 	advice: Keep,
-	reason: "Nothing can be observed: only the service that assumes the role knows. The AWS provider retries many such errors for 2 minutes.",
+	reason: "Nothing can be observed: only the service that assumes the role knows. " +
+		"The AWS provider retries many such errors for 2 minutes.",
 	applies: func(e *evidence) bool {
 		return e.before.exact().has("aws_iam_*")
 	},
@@ -69,7 +70,8 @@ var armNoPresetRule = rule{
 	id:     "arm-no-preset",
 	cause:  "an ARM resource is not usable yet",
 	advice: Keep,
-	reason: "It has no known field for its real state. A gate on provisioningState would open at once, and hide the race.",
+	reason: "It has no known field for its real state. A gate on provisioningState would open at once, " +
+		"and hide the race.",
 	applies: func(e *evidence) bool {
 		return e.before.exact().has("azurerm_* azapi_*")
 	},
@@ -79,7 +81,8 @@ var noDependencyRule = rule{
 	id:     "no-dependency",
 	cause:  "unknown",
 	advice: Keep,
-	reason: "It depends on no resource, so its clock may start before what it is meant to follow. Check its depends_on.",
+	reason: "It depends on no resource, so its clock may start before what it is meant to follow. " +
+		"Check its depends_on.",
 	applies: func(e *evidence) bool {
 		return len(e.before) == 0
 	},

@@ -18,13 +18,18 @@ type script struct {
 }
 
 var (
-	sleepCommand = regexp.MustCompile(`(?im)(?:^|[\s;&|("'{/])(?:start-sleep|sleep|timeout\s+/t)\s+(?:-(s|m)[a-z]*\s+)?["']?(\d+(?:\.\d+)?|\$[{(]?[\w.\[\]"]*[})]?)([smh]?)["']?|time\.sleep\((\d*)`)
-	loopCommand  = regexp.MustCompile(`(?im)(^|[\s;&|("'{])(until|while|for)\b[^\n]*(\bdo\b|\{|\n\s*(do\b|\{))|\bdo\s*\{`)
-	waitCommand  = regexp.MustCompile(`(?i)--retry[ =]\d|--tries[ =]\d|wait-for-it|wait4x|\bkubectl\b[^\n]*\s(wait|rollout\s+status)\s|\b(aws|az)\s[\w -]*\swait\s`)
-	pollLoop     = regexp.MustCompile(`(?im)(^|[\s;&|("'{])(until\s|while\s+(!|\[+[^\n]*\$\())[^\n]*\b(curl|wget|nc|az|aws|gcloud|kubectl|nslookup|dig|pg_isready)\b`)
+	sleepCommand = regexp.MustCompile(`(?im)(?:^|[\s;&|("'{/])(?:start-sleep|sleep|timeout\s+/t)\s+` +
+		`(?:-(s|m)[a-z]*\s+)?["']?(\d+(?:\.\d+)?|\$[{(]?[\w.\[\]"]*[})]?)([smh]?)["']?|time\.sleep\((\d*)`)
+	loopCommand = regexp.MustCompile(`(?im)(^|[\s;&|("'{])(until|while|for)\b[^\n]*` +
+		`(\bdo\b|\{|\n\s*(do\b|\{))|\bdo\s*\{`)
+	waitCommand = regexp.MustCompile(`(?i)--retry[ =]\d|--tries[ =]\d|wait-for-it|wait4x|` +
+		`\bkubectl\b[^\n]*\s(wait|rollout\s+status)\s|\b(aws|az)\s[\w -]*\swait\s`)
+	pollLoop = regexp.MustCompile(`(?im)(^|[\s;&|("'{])(until\s|while\s+(!|\[+[^\n]*\$\())[^\n]*` +
+		`\b(curl|wget|nc|az|aws|gcloud|kubectl|nslookup|dig|pg_isready)\b`)
 	shellComment = regexp.MustCompile(`(?m)^\s*#.*$`)
 	// Beside its sleep, a script that only sleeps may print, and may name its shell.
-	harmless = regexp.MustCompile(`(?im)\b(echo|write-host|write-output)\b[^\n;&]*|<<-?\w+|^\s*[A-Z]+\s*$|\b(pwsh|powershell|bash|sh|set)\b|-\w+|[\s;&"']`)
+	harmless = regexp.MustCompile(`(?im)\b(echo|write-host|write-output)\b[^\n;&]*|` +
+		`<<-?\w+|^\s*[A-Z]+\s*$|\b(pwsh|powershell|bash|sh|set)\b|-\w+|[\s;&"']`)
 )
 
 // readProvisioners says whether one of them sleeps or polls.
@@ -35,7 +40,8 @@ func (e *evidence) readProvisioners() bool {
 		}
 		text := e.commandOf(&module.Block{Block: provisioner, File: e.Block.File})
 		sleeps := sleepCommand.FindAllStringSubmatch(text, -1)
-		polls := waitCommand.MatchString(text) || pollLoop.MatchString(text) || (len(sleeps) > 0 && loopCommand.MatchString(text))
+		polls := waitCommand.MatchString(text) || pollLoop.MatchString(text) ||
+			(len(sleeps) > 0 && loopCommand.MatchString(text))
 		if len(sleeps) == 0 && !polls {
 			continue
 		}
@@ -45,10 +51,12 @@ func (e *evidence) readProvisioners() bool {
 		}
 		e.script.text += text + "\n"
 		e.script.polls = e.script.polls || polls
-		e.script.onlySleeps = e.script.onlySleeps && !polls && harmless.ReplaceAllString(sleepCommand.ReplaceAllString(text, ""), "") == ""
+		e.script.onlySleeps = e.script.onlySleeps && !polls &&
+			harmless.ReplaceAllString(sleepCommand.ReplaceAllString(text, ""), "") == ""
 
 		seconds, waits := &e.CreateSeconds, &e.waitsOnCreate
-		if when := provisioner.Body.Attributes["when"]; when != nil && strings.Contains(e.Block.Text(when.Expr), "destroy") {
+		when := provisioner.Body.Attributes["when"]
+		if when != nil && strings.Contains(e.Block.Text(when.Expr), "destroy") {
 			seconds, waits = &e.DestroySeconds, &e.WaitsOnDestroy
 		}
 		*waits = true

@@ -54,6 +54,7 @@ type Proposal struct {
 	Triggers map[string]string
 	// OnDestroy says that the gate waits on destroy, and not on create.
 	OnDestroy bool
-	// Missing says what a person must supply or check, as a sentence. If it is set, Body may hold "TODO" and is only a draft.
+	// Missing says what a person must supply or check, as a sentence. If it is set,
+	// Body may hold "TODO" and is only a draft.
 	Missing string
 }

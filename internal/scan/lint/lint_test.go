@@ -26,23 +26,34 @@ func TestLint(t *testing.T) {
 	gate := func(body string) string {
 		return "resource \"readiness_endpoint_gate\" \"g\" {\ntriggers = { id = a.b.id }\n" + body + "\n}\n"
 	}
-	const typo = `readiness_endpoint_gate.http has no key "body_regexp", and Terraform drops it without a word. Did you mean "body_regex"? (unknown-key)`
+	const typo = `readiness_endpoint_gate.http has no key "body_regexp", and Terraform drops it without a word. ` +
+		`Did you mean "body_regex"? (unknown-key)`
 	for name, test := range map[string][2]string{
 		"right.tf":       {gate(`http = [{ url = "u", body_regex = "x", headers = { any = 1 }, (var.k) = 1 }]`), ""},
 		"plain.tf":       {gate("http = [{\nbody_regexp = 1 }]"), ":4 " + typo},
 		"conditional.tf": {gate(`http = var.a ? null : [for u in var.b : merge(u, { "body_regexp" = 1 })]`), typo},
-		"local.tf":       {gate(`http = concat(local.a, local.a)`) + "locals {\na = [local.b.c, local.a]\nb = { c = { body_regexp = 1 } }\n}", ":7 " + typo},
-		"default.tf":     {gate("http = var.a") + `variable "a" { default = [{ body_regexp = 1 }] }`, typo},
-		"reshaped.tf":    {gate(`http = [for c in [{ name = 1 }] : { url = c.name }]`), ""},
-		"json.tf.json":   {`{"ephemeral": {"readiness_endpoint_gate": {"g": {"http": [{"body_regexp": 1}]}}}}`, ":1 " + typo},
-		"action.tf":      {"action \"readiness_endpoint_gate\" \"g\" {\nconfig {\nhttp = [{ body_regexp = 1 }]\n}\n}", typo},
-		"provider.tf":    {`provider "readiness" { databricks = { tokn = 1 } }`, `Did you mean "token"?`},
-		"depends.tf":     {gate("") + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`, ":5 data.a.b depends directly on readiness_endpoint_gate.g."},
-		"refers.tf":      {gate("") + `data "a" "b" { c = readiness_endpoint_gate.g[0].id }`, "(deferred-data-source)"},
-		"indirect.tf":    {gate("") + `data "a" "b" { depends_on = [terraform_data.ready] }`, ""},
-		"triggers.tf":    {`resource "readiness_lro_wait" "g" {}`, "readiness_lro_wait.g has no triggers"},
-		"empty.tf":       {`resource "readiness_lro_wait" "g" { triggers = {} }`, "(missing-triggers)"},
-		"cluster.tf":     {`resource "readiness_mount_cluster" "g" {}`, ""},
+		"local.tf": {
+			gate(`http = concat(local.a, local.a)`) +
+				"locals {\na = [local.b.c, local.a]\nb = { c = { body_regexp = 1 } }\n}", ":7 " + typo,
+		},
+		"default.tf":  {gate("http = var.a") + `variable "a" { default = [{ body_regexp = 1 }] }`, typo},
+		"reshaped.tf": {gate(`http = [for c in [{ name = 1 }] : { url = c.name }]`), ""},
+		"json.tf.json": {
+			`{"ephemeral": {"readiness_endpoint_gate": {"g": {"http": [{"body_regexp": 1}]}}}}`, ":1 " + typo,
+		},
+		"action.tf": {
+			"action \"readiness_endpoint_gate\" \"g\" {\nconfig {\nhttp = [{ body_regexp = 1 }]\n}\n}", typo,
+		},
+		"provider.tf": {`provider "readiness" { databricks = { tokn = 1 } }`, `Did you mean "token"?`},
+		"depends.tf": {
+			gate("") + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`,
+			":5 data.a.b depends directly on readiness_endpoint_gate.g.",
+		},
+		"refers.tf":   {gate("") + `data "a" "b" { c = readiness_endpoint_gate.g[0].id }`, "(deferred-data-source)"},
+		"indirect.tf": {gate("") + `data "a" "b" { depends_on = [terraform_data.ready] }`, ""},
+		"triggers.tf": {`resource "readiness_lro_wait" "g" {}`, "readiness_lro_wait.g has no triggers"},
+		"empty.tf":    {`resource "readiness_lro_wait" "g" { triggers = {} }`, "(missing-triggers)"},
+		"cluster.tf":  {`resource "readiness_mount_cluster" "g" {}`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			problems := problemsIn(t, testenv.File(t, name, test[0]))

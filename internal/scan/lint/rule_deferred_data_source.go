@@ -8,7 +8,8 @@ import (
 
 var deferredDataSourceRule = rule{id: "deferred-data-source", check: checkDataSources}
 
-// checkDataSources also looks at arguments, since Terraform treats a data source's reference to a resource as a depends_on.
+// checkDataSources also looks at arguments,
+// since Terraform treats a data source's reference to a resource as a depends_on.
 func checkDataSources(l *linter, blocks []*module.Block) {
 	for _, block := range blocks {
 		if block.Type != "data" {

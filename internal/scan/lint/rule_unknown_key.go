@@ -44,7 +44,8 @@ type visit struct {
 
 // keyKeepingFunctions return their arguments' objects with the same keys.
 var keyKeepingFunctions = []string{
-	"merge", "concat", "flatten", "distinct", "reverse", "tolist", "toset", "one", "try", "coalesce", "coalescelist", "sensitive", "nonsensitive",
+	"merge", "concat", "flatten", "distinct", "reverse", "tolist", "toset", "one", "try", "coalesce", "coalescelist",
+	"sensitive", "nonsensitive",
 }
 
 func nestedArgument(arguments []config.Argument, name string) (fields []config.Argument, declared bool) {
@@ -110,7 +111,9 @@ func (l *keyChecker) checkValue(value source, path string, fields []config.Argum
 	}
 }
 
-func (l *keyChecker) checkObject(block *module.Block, object *hclsyntax.ObjectConsExpr, path string, fields []config.Argument) {
+func (l *keyChecker) checkObject(
+	block *module.Block, object *hclsyntax.ObjectConsExpr, path string, fields []config.Argument,
+) {
 	for _, item := range object.Items {
 		key, known := module.Constant(item.KeyExpr)
 		if !known {
@@ -122,7 +125,8 @@ func (l *keyChecker) checkObject(block *module.Block, object *hclsyntax.ObjectCo
 		}
 		if !declared {
 			nearest := config.Nearest(key, config.Names(fields))
-			l.report(block, item.KeyExpr.Range().Start.Line, "%s has no key %q, and Terraform drops it without a word. Did you mean %q?", path, key, nearest)
+			l.report(block, item.KeyExpr.Range().Start.Line,
+				"%s has no key %q, and Terraform drops it without a word. Did you mean %q?", path, key, nearest)
 		}
 	}
 }

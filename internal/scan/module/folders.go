@@ -12,11 +12,13 @@ import (
 )
 
 var cacheFolders = []string{
-	".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraform.d", ".terraspace-cache", ".external_modules", ".infracost",
+	".terraform", ".terragrunt-cache", ".terragrunt-stack", ".terraform.d", ".terraspace-cache",
+	".external_modules", ".infracost",
 	".git", ".hg", ".svn", "node_modules", ".cache", ".venv", ".tox", "__pycache__", ".history", ".idea",
 }
 
-// isConfigName leaves out the hidden files that Terraform does. Backups, as in main.tf~ and #main.tf#, have another ending.
+// isConfigName leaves out the hidden files that Terraform does. Backups, as in main.tf~ and #main.tf#,
+// have another ending.
 func isConfigName(name string) bool {
 	extension := filepath.Ext(strings.TrimSuffix(name, ".json"))
 	return !strings.HasPrefix(name, ".") && (extension == ".tf" || extension == ".tofu")
@@ -55,7 +57,8 @@ func (l *loader) addArgument(name string) error {
 	return nil
 }
 
-// walkFolder does not follow links to folders, which could lead anywhere. A module behind one is still read if it is called.
+// walkFolder does not follow links to folders, which could lead anywhere.
+// A module behind one is still read if it is called.
 func (l *loader) walkFolder(dir string) {
 	if l.walked[dir] {
 		return

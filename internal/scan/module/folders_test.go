@@ -12,7 +12,8 @@ import (
 
 func TestLoadIsNotHeldByLinksOrPipes(t *testing.T) {
 	enterTree(t, map[string]string{"a/x.tf": loadedSleep})
-	for link, target := range map[string]string{"a/up": "..", "self.tf": "self.tf", "self": "self", "b": "a", "y.tf": "a/x.tf", "gone.tf": "nowhere"} {
+	for link, target := range map[string]string{"a/up": "..", "self.tf": "self.tf", "self": "self", "b": "a",
+		"y.tf": "a/x.tf", "gone.tf": "nowhere"} {
 		testenv.NoError(t, os.Symlink(target, link))
 	}
 	testenv.NoError(t, syscall.Mkfifo("pipe.tf", 0o600))

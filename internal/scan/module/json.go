@@ -99,7 +99,7 @@ func (v jsonValue) elements() (elements []jsonValue) {
 
 func jsonString(quoted hcl.Expression) string {
 	value, _ := quoted.Value(nil) // With no context, a string is not read as a template and cannot fail.
-	return stringOf(value)
+	return value.AsString()
 }
 
 // firstByte tells the value's JSON type.
@@ -115,7 +115,8 @@ func (t *jsonTranslation) savedLine(line int) int {
 func (t *jsonTranslation) write(from jsonValue, text string) {
 	// Labels are repeated for each block under them, so a small file could otherwise grow without bound.
 	if t.text.Len() > 4*MaxFileBytes {
-		t.fail(fileProblem(ruleOverLimit, from.line, "The file is over the limit of %d MiB in native syntax, so it was not scanned.", 4*MaxFileBytes>>20))
+		t.fail(fileProblem(ruleOverLimit, from.line,
+			"The file is over the limit of %d MiB in native syntax, so it was not scanned.", 4*MaxFileBytes>>20))
 		return
 	}
 	t.text.WriteString(text)
@@ -226,10 +227,13 @@ func quoteJSONText(text string) string {
 	return `"` + jsonTemplateEscaper.Replace(jsonQuoteEscaper.Replace(text)) + `"`
 }
 
-// translateJSONReference writes the text bare only if it is one expression, so that it cannot end the argument that it is in.
+// translateJSONReference writes the text bare only if it is one expression,
+// so that it cannot end the argument that it is in.
 func translateJSONReference(text string) string {
 	tokens, diagnostics := hclsyntax.LexExpression([]byte(text), "", hcl.InitialPos)
-	hasComment := slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment })
+	hasComment := slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool {
+		return token.Type == hclsyntax.TokenComment
+	})
 	if !diagnostics.HasErrors() && !hasComment && !strings.Contains(text, "\n") && checkParseLimits(tokens) == nil {
 		if _, diagnostics := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos); !diagnostics.HasErrors() {
 			return text

@@ -6,16 +6,21 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// MaxNesting is how deep blocks and expressions may go. Each operator in a chain counts as a level, as it does in the syntax tree.
+// MaxNesting is how deep blocks and expressions may go. Each operator in a chain counts as a level,
+// as it does in the syntax tree.
 const MaxNesting = 1000
 
 // maxJoinedBytes bounds the parser's copying: it joins a string's pieces one at a time, which takes quadratic time.
 const maxJoinedBytes = 2 << 30
 
 var closingTokens = map[hclsyntax.TokenType]hclsyntax.TokenType{
-	hclsyntax.TokenOBrace: hclsyntax.TokenCBrace, hclsyntax.TokenOBrack: hclsyntax.TokenCBrack, hclsyntax.TokenOParen: hclsyntax.TokenCParen,
-	hclsyntax.TokenOQuote: hclsyntax.TokenCQuote, hclsyntax.TokenOHeredoc: hclsyntax.TokenCHeredoc,
-	hclsyntax.TokenTemplateInterp: hclsyntax.TokenTemplateSeqEnd, hclsyntax.TokenTemplateControl: hclsyntax.TokenTemplateSeqEnd,
+	hclsyntax.TokenOBrace:          hclsyntax.TokenCBrace,
+	hclsyntax.TokenOBrack:          hclsyntax.TokenCBrack,
+	hclsyntax.TokenOParen:          hclsyntax.TokenCParen,
+	hclsyntax.TokenOQuote:          hclsyntax.TokenCQuote,
+	hclsyntax.TokenOHeredoc:        hclsyntax.TokenCHeredoc,
+	hclsyntax.TokenTemplateInterp:  hclsyntax.TokenTemplateSeqEnd,
+	hclsyntax.TokenTemplateControl: hclsyntax.TokenTemplateSeqEnd,
 }
 
 // openBracket is a bracket, quote or template sequence that has not been closed.
@@ -27,7 +32,8 @@ type openBracket struct {
 }
 
 func nestingProblem(line int) *Problem {
-	return fileProblem(ruleOverLimit, line, "The nesting is over the limit of %d levels, so the file was not scanned.", MaxNesting)
+	return fileProblem(ruleOverLimit, line, "The nesting is over the limit of %d levels, so the file was not scanned.",
+		MaxNesting)
 }
 
 // checkParseLimits refuses what would overflow the parser's stack or stall it.
@@ -41,7 +47,8 @@ func checkParseLimits(tokens hclsyntax.Tokens) *Problem {
 		case hclsyntax.TokenStringLit, hclsyntax.TokenQuotedLit:
 			pieces, length = pieces+1, length+len(token.Bytes)
 			if joined += int64(length + 16*pieces); joined > maxJoinedBytes {
-				return fileProblem(ruleOverLimit, token.Range.Start.Line, "A string is over the limit of about 10,000 lines, so the file was not scanned.")
+				return fileProblem(ruleOverLimit, token.Range.Start.Line,
+					"A string is over the limit of about 10,000 lines, so the file was not scanned.")
 			}
 			continue
 		case inner.closer:
@@ -63,8 +70,9 @@ func checkParseLimits(tokens hclsyntax.Tokens) *Problem {
 			if i > 0 && tokens[i-1].Type != hclsyntax.TokenOBrack {
 				depth++ // It may be an index, which wraps what comes before it.
 			}
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenPlus, hclsyntax.TokenStar,
-			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenPlus,
+			hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent,
+			hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
 			hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
 			depth++
 		default:
@@ -72,7 +80,8 @@ func checkParseLimits(tokens hclsyntax.Tokens) *Problem {
 		pieces, length = 0, 0
 		if closer, opens := closingTokens[token.Type]; opens {
 			depth++
-			open = append(open, openBracket{closer, depth, token.Type == hclsyntax.TokenOBrace && nextWord(tokens[i+1:]) != "for"})
+			endsAtBreaks := token.Type == hclsyntax.TokenOBrace && nextWord(tokens[i+1:]) != "for"
+			open = append(open, openBracket{closer, depth, endsAtBreaks})
 		}
 		if depth > MaxNesting {
 			return nestingProblem(token.Range.Start.Line)

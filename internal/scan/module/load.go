@@ -47,7 +47,9 @@ func Load(dirs []string) ([]*Module, []Problem, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("finding the working directory: %w", err)
 	}
-	l := &loader{workDir: workDir, walked: map[string]bool{}, byDir: map[string]*Module{}, realDirs: map[*Module]string{}}
+	l := &loader{
+		workDir: workDir, walked: map[string]bool{}, byDir: map[string]*Module{}, realDirs: map[*Module]string{},
+	}
 	for _, dir := range dirs {
 		if err := l.addArgument(dir); err != nil {
 			return nil, nil, err
@@ -128,7 +130,8 @@ func readConfigFile(path string) ([]byte, *Problem) {
 	case !info.Mode().IsRegular():
 		return nil, fileProblem(ruleUnreadable, 1, "It is not a regular file, so it was not scanned.")
 	case info.Size() > MaxFileBytes:
-		return nil, fileProblem(ruleOverLimit, 1, "The file is over the limit of %d MiB, so it was not scanned.", MaxFileBytes>>20)
+		return nil, fileProblem(ruleOverLimit, 1, "The file is over the limit of %d MiB, so it was not scanned.",
+			MaxFileBytes>>20)
 	default:
 		source, err = os.ReadFile(path)
 	}
@@ -136,7 +139,8 @@ func readConfigFile(path string) ([]byte, *Problem) {
 		return nil, fileProblem(ruleUnreadable, 1, "The file cannot be read: %v.", withoutPath(err))
 	}
 	if bytes.HasPrefix(source, []byte("\xff\xfe")) || bytes.HasPrefix(source, []byte("\xfe\xff")) {
-		return nil, fileProblem(ruleUnreadable, 1, "The file looks like UTF-16, which Terraform does not read. Save it as UTF-8.")
+		return nil, fileProblem(ruleUnreadable, 1,
+			"The file looks like UTF-16, which Terraform does not read. Save it as UTF-8.")
 	}
 	return source, nil
 }
@@ -164,7 +168,9 @@ func loadFile(file *File) ([]*Block, *Problem) {
 	for i, block := range body.Blocks {
 		blocks[i] = &Block{Block: block, File: file, Line: savedLine(block.TypeRange.Start.Line)}
 		if want, known := blockLabelCounts[block.Type]; known && want != len(block.Labels) {
-			return nil, fileProblem(ruleSyntax, blocks[i].Line, "The file does not parse: this %s block has %d label(s), and needs %d.", block.Type, len(block.Labels), want)
+			return nil, fileProblem(ruleSyntax, blocks[i].Line,
+				"The file does not parse: this %s block has %d label(s), and needs %d.",
+				block.Type, len(block.Labels), want)
 		}
 	}
 	return blocks, nil
@@ -190,7 +196,8 @@ func syntaxProblem(diagnostics hcl.Diagnostics) *Problem {
 		if diagnostic.Subject != nil {
 			line = diagnostic.Subject.Start.Line
 		}
-		return fileProblem(ruleSyntax, line, "The file does not parse: %s. %s", diagnostic.Summary, strings.Join(strings.Fields(diagnostic.Detail), " "))
+		return fileProblem(ruleSyntax, line, "The file does not parse: %s. %s", diagnostic.Summary,
+			strings.Join(strings.Fields(diagnostic.Detail), " "))
 	}
 	return nil
 }

@@ -48,9 +48,11 @@ func listScanned(modules []*module.Module) string {
 
 func TestLoadFindsEachFileOnce(t *testing.T) {
 	enterTree(t, map[string]string{
-		"a/x.tf": `module "m" { source = "../lib" }`, "a/x.tofu": loadedSleep, "a/b/y.tofu.json": "{}", "a/b/z_override.tf.json": "{}",
-		"lib/main.tf": `module "back" { source = "../a/" }`, "lib/bad.tf": "{",
-		"a/.terraform/m/x.tf": "{", "a/node_modules/x.tf": "{", "a/.#x.tf": "{", "a/x.tf~": "{", "a/#x.tf#": "{", "a/x.json": "{",
+		"a/x.tf": `module "m" { source = "../lib" }`, "a/x.tofu": loadedSleep, "a/b/y.tofu.json": "{}",
+		"a/b/z_override.tf.json": "{}",
+		"lib/main.tf":            `module "back" { source = "../a/" }`, "lib/bad.tf": "{",
+		"a/.terraform/m/x.tf": "{", "a/node_modules/x.tf": "{", "a/.#x.tf": "{", "a/x.tf~": "{", "a/#x.tf#": "{",
+		"a/x.json": "{",
 	})
 	absolute, err := filepath.Abs("a")
 	testenv.NoError(t, err)
@@ -126,7 +128,8 @@ func TestLoadReportsABadFileAndGoesOn(t *testing.T) {
 
 func TestLoadTakesWideFiles(t *testing.T) {
 	many := func(text string) string { return strings.Repeat(text, 2*module.MaxNesting) }
-	enterTree(t, map[string]string{"x.tf": "a = [" + many("-b[0],") + "]\nb = {\n" + many("c = !d # e\n") + "}\nc = \"" + many("%{if a}${-b}%{endif}") + "\"\n"})
+	enterTree(t, map[string]string{"x.tf": "a = [" + many("-b[0],") + "]\nb = {\n" + many("c = !d # e\n") +
+		"}\nc = \"" + many("%{if a}${-b}%{endif}") + "\"\n"})
 	_, problems := mustLoad(t, ".")
 	testenv.Equal(t, problems, "")
 }

@@ -15,7 +15,8 @@ type Module struct {
 	Files []*File
 	// Blocks are the top-level blocks of all the files, in order.
 	Blocks []*Block
-	// Children holds the local modules that this one calls, by the call's name. Calls are the module blocks that call this one.
+	// Children holds the local modules that this one calls, by the call's name.
+	// Calls are the module blocks that call this one.
 	Children map[string]*Module
 	Calls    []*Block
 	// Scanned is false for a module outside the given folders, which is read only because another calls it.
@@ -35,7 +36,8 @@ type File struct {
 	IsJSON bool
 	// IsOverride marks override.tf and *_override.tf, whose blocks are merged into others.
 	IsOverride bool
-	// Scanned is false for a file that is read only for what it says about others, such as the neighbor of a file given by name.
+	// Scanned is false for a file that is read only for what it says about others,
+	// such as the neighbor of a file given by name.
 	Scanned bool
 }
 

@@ -117,7 +117,8 @@ func (f *referenceFinder) add(node *hclsyntax.ScopeTraversalExpr) {
 	f.found = append(f.found, found)
 }
 
-// addressIn finds the address that a reference begins with, and how many of its steps that takes. The length is 0 if there is none.
+// addressIn finds the address that a reference begins with, and how many of its steps that takes.
+// The length is 0 if there is none.
 func addressIn(steps []string) (address string, length int) {
 	first, length := 0, 2
 	switch steps[0] {
@@ -162,7 +163,7 @@ func stepsOf(traversal hcl.Traversal) []string {
 		case hcl.TraverseAttr:
 			steps[i] = step.Name
 		case hcl.TraverseIndex:
-			steps[i] = stringOf(step.Key)
+			steps[i], _ = stringOf(step.Key)
 		}
 	}
 	return steps

@@ -22,13 +22,17 @@ var hugeWidth = regexp.MustCompile(`\d{3}`)
 var literalFunctions = map[string]function.Function{
 	"try": tryfunc.TryFunc, "can": tryfunc.CanFunc, "coalesce": stdlib.CoalesceFunc, "lookup": stdlib.LookupFunc,
 	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "tostring": stdlib.MakeToFunc(cty.String),
-	"format": function.New(&function.Spec{VarParam: &function.Parameter{Type: cty.DynamicPseudoType}, Type: function.StaticReturnType(cty.String),
+	"format": function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType},
+		Type:     function.StaticReturnType(cty.String),
 		Impl: func(arguments []cty.Value, _ cty.Type) (cty.Value, error) {
-			if len(arguments) == 0 || arguments[0].Type() != cty.String || hugeWidth.MatchString(arguments[0].AsString()) {
+			if len(arguments) == 0 || arguments[0].Type() != cty.String ||
+				hugeWidth.MatchString(arguments[0].AsString()) {
 				return cty.UnknownVal(cty.String), nil
 			}
 			return stdlib.FormatFunc.Call(arguments)
-		}}),
+		},
+	}),
 }
 
 // Constant is the value of a string that refers to nothing, such as one in quotes or an object's bare key.
@@ -38,17 +42,17 @@ func Constant(expression hcl.Expression) (text string, known bool) {
 		return "", false
 	}
 	value, problems := native.Value(nil)
-	if problems.HasErrors() || value.Type() != cty.String || !value.IsKnown() || value.IsNull() {
+	if problems.HasErrors() {
+		return "", false
+	}
+	return stringOf(value)
+}
+
+func stringOf(value cty.Value) (text string, isString bool) {
+	if value.Type() != cty.String || !value.IsKnown() || value.IsNull() {
 		return "", false
 	}
 	return value.AsString(), true
-}
-
-func stringOf(value cty.Value) string {
-	if value.Type() != cty.String || !value.IsKnown() || value.IsNull() {
-		return ""
-	}
-	return value.AsString()
 }
 
 // hasLoop keeps an expression from being evaluated, since nested loops can take any time.
@@ -64,10 +68,10 @@ func hasLoop(expression hclsyntax.Expression) (found bool) {
 // Evaluate works out a string from locals and variables' defaults.
 func (m *Module) Evaluate(expression hclsyntax.Expression) (text string, known bool) {
 	value, err := convert.Convert(m.evaluate(expression, new(maxLookups)), cty.String)
-	if err != nil || !value.IsKnown() || value.IsNull() {
+	if err != nil {
 		return "", false
 	}
-	return value.AsString(), true
+	return stringOf(value)
 }
 
 // evaluate gives an unknown value for what it cannot work out.
@@ -111,7 +115,8 @@ func (m *Module) variable(n *Node, lookups *int) cty.Value {
 		value = m.evaluate(n.Attribute("default"), lookups)
 	}
 	if declared := n.Attribute("type"); declared != nil && value.IsKnown() {
-		if _, defaults, problems := typeexpr.TypeConstraintWithDefaults(declared); !problems.HasErrors() && defaults != nil {
+		_, defaults, problems := typeexpr.TypeConstraintWithDefaults(declared)
+		if !problems.HasErrors() && defaults != nil {
 			value = defaults.Apply(value)
 		}
 	}

@@ -16,10 +16,15 @@ func draft(*advice.Wait) string { return "resource \"a\" \"b\" {\r\n  c = \"\x1b
 func TestText(t *testing.T) {
 	result := report.Result{
 		Waits: []*advice.Wait{
-			{File: "a.tf", Line: 3, Address: "time_sleep.a", CreateSeconds: new(90.0), DestroySeconds: new(600.0), Advice: advice.Replace,
-				Gate: "readiness_access_gate", Cause: "role", Reason: strings.Repeat("word ", 16), Obstacle: "It is JSON."},
-			{File: "a.tf", Line: 9, Address: "time_sleep.b", DestroySeconds: new(120.0), Advice: advice.Replace, Rewritable: true,
-				Gate: "readiness_drain_gate", Proposal: &advice.Proposal{OnDestroy: true}},
+			{
+				File: "a.tf", Line: 3, Address: "time_sleep.a", CreateSeconds: new(90.0), DestroySeconds: new(600.0),
+				Advice: advice.Replace, Gate: "readiness_access_gate", Cause: "role",
+				Reason: strings.Repeat("word ", 16), Obstacle: "It is JSON.",
+			},
+			{
+				File: "a.tf", Line: 9, Address: "time_sleep.b", DestroySeconds: new(120.0), Advice: advice.Replace,
+				Rewritable: true, Gate: "readiness_drain_gate", Proposal: &advice.Proposal{OnDestroy: true},
+			},
 			{File: "b.tf", Line: 1, Address: "time_sleep.c", Advice: advice.Delete},
 			{File: "b.tf", Line: 5, Address: "time_sleep.d", CreateSeconds: new(600.0), Advice: advice.Keep},
 		},
@@ -74,7 +79,8 @@ func TestNamesStayText(t *testing.T) {
 	testenv.NoError(t, report.JSON(&document, result))
 	testenv.NoError(t, report.SARIF(&sarif, result, "1.0.0"))
 	testenv.Lacks(t, text.String()+document.String()+sarif.String(), "\x1b", "\u009b", "\u202e", "\x7f")
-	testenv.Contains(t, sarif.String(), `"uri": "./a:b%20%23%3F%25%1B%5B31m%C2%9B%E2%80%AE%7F.tf"`, `"level": "note"`, `"level": "error"`, `"startLine": 4`)
+	testenv.Contains(t, sarif.String(), `"uri": "./a:b%20%23%3F%25%1B%5B31m%C2%9B%E2%80%AE%7F.tf"`, `"level": "note"`,
+		`"level": "error"`, `"startLine": 4`)
 	if !json.Valid([]byte(sarif.String())) {
 		t.Errorf("the SARIF is not JSON:\n%s", &sarif)
 	}

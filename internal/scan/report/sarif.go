@@ -60,7 +60,8 @@ var sarifRules = []sarifRule{
 	{"problem", sarifText{"A file cannot be scanned, or a gate is used wrongly."}},
 }
 
-// SARIF writes the result as SARIF 2.1.0. A problem is an error, a wait that can go is a warning, and one that stays is a note.
+// SARIF writes the result as SARIF 2.1.0. A problem is an error, a wait that can go is a warning,
+// and one that stays is a note.
 func SARIF(out io.Writer, result Result, version string) error {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
@@ -70,11 +71,13 @@ func SARIF(out io.Writer, result Result, version string) error {
 		if wait.Advice == advice.Keep {
 			level = "note"
 		}
-		message := wait.Address + " " + durations(wait) + ". Advice: " + adviceOf(wait) + ". " + wait.Reason + " " + wait.Obstacle
+		message := wait.Address + " " + durations(wait) + ". Advice: " + adviceOf(wait) + ". " + wait.Reason + " " +
+			wait.Obstacle
 		run.Results = append(run.Results, newSARIFResult(string(wait.Advice), level, message, wait.File, wait.Line))
 	}
 	for _, problem := range result.Problems {
-		run.Results = append(run.Results, newSARIFResult("problem", "error", problem.Message, problem.File, problem.Line))
+		run.Results = append(run.Results,
+			newSARIFResult("problem", "error", problem.Message, problem.File, problem.Line))
 	}
 	return writeDocument(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", [1]sarifRun{run}})
 }
@@ -83,7 +86,9 @@ func SARIF(out io.Writer, result Result, version string) error {
 var sarifEscaper = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func newSARIFResult(rule, level, message, file string, line int) sarifResult {
-	result := sarifResult{RuleID: rule, Level: level, Message: sarifText{sarifEscaper.Replace(strings.TrimSpace(message))}}
+	result := sarifResult{
+		RuleID: rule, Level: level, Message: sarifText{sarifEscaper.Replace(strings.TrimSpace(message))},
+	}
 	uri := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")

@@ -107,7 +107,8 @@ func totals(result Result) string {
 		}
 		// A gate takes over one of a sleep's two waits, and the other stays.
 		seconds, total := wait.CreateSeconds, &onCreate
-		if wait.Proposal != nil && wait.Proposal.OnDestroy || wait.Advice == advice.Delete && seconds == nil && wait.WaitsOnDestroy {
+		if wait.Proposal != nil && wait.Proposal.OnDestroy ||
+			wait.Advice == advice.Delete && seconds == nil && wait.WaitsOnDestroy {
 			seconds, total = wait.DestroySeconds, &onDestroy
 		}
 		if seconds == nil {

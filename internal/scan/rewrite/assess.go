@@ -55,7 +55,8 @@ func (known targets) decide(w *advice.Wait) (change, string) {
 		return change{}, "An override file or another block declares it too."
 	}
 	if reader := deferredBy(w.Block); reader != nil {
-		return change{}, "A new gate would defer data sources through the depends_on of " + reader.Address() + " in " + reader.File.Path +
+		return change{}, "A new gate would defer data sources through the depends_on of " + reader.Address() +
+			" in " + reader.File.Path +
 			", which can replace their users, so add it by hand and apply it alone first, with -target."
 	}
 
@@ -64,7 +65,8 @@ func (known targets) decide(w *advice.Wait) (change, string) {
 		return change{}, obstacle
 	}
 	if w.Proposal.OnDestroy && c.keepsSleep {
-		return change{}, "The sleep has to stay, so add the gate, make the sleep depend on it, and then remove destroy_duration yourself."
+		return change{}, "The sleep has to stay, so add the gate, make the sleep depend on it, " +
+			"and then remove destroy_duration yourself."
 	}
 	c.fixedTriggers = c.fixedTriggers && !c.keepsSleep
 
@@ -99,7 +101,8 @@ func ownObstacle(w *advice.Wait) string {
 		return "Its name is not valid."
 	}
 	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
-		if !slices.Contains(durations, name) && !slices.Contains([]string{"count", "for_each", "triggers", "depends_on"}, name) {
+		if !slices.Contains(durations, name) &&
+			!slices.Contains([]string{"count", "for_each", "triggers", "depends_on"}, name) {
 			return "It sets " + name + ", which a gate cannot take over."
 		}
 	}

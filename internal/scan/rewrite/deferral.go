@@ -7,8 +7,9 @@ import (
 	"terraform-provider-readiness/internal/scan/module"
 )
 
-// A kept sleep shields only the data sources that name it. For a module's depends_on, and for a data source's on a local,
-// a variable or a module, Terraform looks for pending changes all the way up, and a new gate is one in either form.
+// A kept sleep shields only the data sources that name it. For a module's depends_on, and for a data source's on
+// a local, a variable or a module, Terraform looks for pending changes all the way up, and a new gate is one in
+// either form.
 type deferralSearch struct {
 	seen  map[place]bool
 	found *module.Block

@@ -61,7 +61,8 @@ func onePerFile(edits []Edit) (merged []Edit, err error) {
 		if other, found := seen[target]; !found {
 			seen[target], merged = edit, append(merged, edit)
 		} else if !bytes.Equal(other.After, edit.After) {
-			return nil, fmt.Errorf("%s and %s are one file, and their modules need different changes to it", other.Path, edit.Path)
+			return nil, fmt.Errorf("%s and %s are one file, and their modules need different changes to it", other.Path,
+				edit.Path)
 		}
 	}
 	return merged, nil

@@ -56,7 +56,8 @@ func partsOf(block *module.Block, withComments bool) (map[string]*part, string) 
 
 	last := &part{at: block.CloseBraceRange}
 	ordered = append(ordered, last)
-	tokens, _ := hclsyntax.LexConfig(block.Range().SliceBytes(block.File.Source), "", block.Range().Start) // It has been parsed.
+	whole := block.Range()
+	tokens, _ := hclsyntax.LexConfig(whole.SliceBytes(block.File.Source), "", whole.Start) // It has been parsed.
 	for _, token := range tokens {
 		if token.Type != hclsyntax.TokenComment {
 			continue
@@ -109,7 +110,8 @@ func (c change) gate() string {
 			sections = append(sections, section+"\n")
 		}
 	}
-	return format(withLineEnd(fmt.Sprintf("resource \"%s\" \"%s\" {\n%s}\n", c.Gate, c.name, strings.Join(sections, "\n")), "\n"))
+	text := fmt.Sprintf("resource \"%s\" \"%s\" {\n%s}\n", c.Gate, c.name, strings.Join(sections, "\n"))
+	return format(withLineEnd(text, "\n"))
 }
 
 // triggers is the sleep's own, whose keys keep their values, with the proposal's.

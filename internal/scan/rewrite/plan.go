@@ -42,15 +42,18 @@ func Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
 }
 
 func (m *target) warnings(changes []change) (warnings []string) {
+	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
 	if m.isChild() && m.sources["readiness"] == "" {
-		warnings = append(warnings, fmt.Sprintf("The callers of the module in %s will need the provider %s, and must run init again.", m.Dir, providerSource))
+		warn("The callers of the module in %s will need the provider %s, and must run init again.",
+			m.Dir, providerSource)
 	}
 	for _, c := range changes {
 		if c.fixedTriggers && len(c.Proposal.Triggers) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s in %s gains no triggers, since others read the whole map. Check that they change when what it guards is replaced.", c.address(), m.Dir))
+			warn("%s in %s gains no triggers, since others read the whole map. "+
+				"Check that they change when what it guards is replaced.", c.address(), m.Dir)
 		}
 		if c.Proposal.OnDestroy {
-			warnings = append(warnings, fmt.Sprintf("%s in %s takes over a wait on destroy. Apply the move before you destroy.", c.address(), m.Dir))
+			warn("%s in %s takes over a wait on destroy. Apply the move before you destroy.", c.address(), m.Dir)
 		}
 	}
 	return warnings
@@ -110,7 +113,8 @@ func (m *target) settings() *module.Block {
 	}
 	for _, block := range m.Blocks {
 		// A file with a backend is often generated, or swapped for another.
-		if block.Type == "terraform" && !block.File.IsJSON && !block.File.IsOverride && nested(block.Body, "backend") == nil {
+		if block.Type == "terraform" && !block.File.IsJSON && !block.File.IsOverride &&
+			nested(block.Body, "backend") == nil {
 			return block
 		}
 	}
@@ -153,7 +157,8 @@ func repointed(source, path string, moves map[string]change) (string, error) {
 			}
 			splices = append(splices, replacing(found.Name, c.address()))
 			// The move updates the gate, and any update of a whole resource would set off the replacement.
-			if found.Argument == "replace_triggered_by" && block.Type == "resource" && len(found.Steps) == c.instanceSteps() {
+			if found.Argument == "replace_triggered_by" && block.Type == "resource" &&
+				len(found.Steps) == c.instanceSteps() {
 				splices = append(splices, inserting(found.Whole.End.Byte, ".id"))
 			}
 		}

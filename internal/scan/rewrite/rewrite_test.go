@@ -35,8 +35,12 @@ func load(t *testing.T, content files) (waits []*advice.Wait) {
 			if name, isSleep := strings.CutPrefix(block.Address(), "time_sleep."); isSleep {
 				waits = append(waits, &advice.Wait{
 					Address: block.Address(), Block: block, Advice: advice.Replace, Gate: "readiness_endpoint_gate",
-					Defers: strings.HasPrefix(name, "defers"), WaitsOnDestroy: block.Attribute("destroy_duration") != nil,
-					Proposal: &advice.Proposal{Body: "tcp = [{ address = x.y.address }]", Triggers: map[string]string{"id": "x.y.id"}, OnDestroy: name == "drain"},
+					Defers:         strings.HasPrefix(name, "defers"),
+					WaitsOnDestroy: block.Attribute("destroy_duration") != nil,
+					Proposal: &advice.Proposal{
+						Body: "tcp = [{ address = x.y.address }]", Triggers: map[string]string{"id": "x.y.id"},
+						OnDestroy: name == "drain",
+					},
 				})
 			}
 		}
@@ -82,18 +86,27 @@ func TestRewritesMatchTheirGoldenFiles(t *testing.T) {
 
 func TestTheSleepStaysWhereAMoveWouldChangeSomething(t *testing.T) {
 	for name, content := range map[string]files{
-		"the whole object":    {"main.tf": sleep + `output "o" { value = time_sleep.a }`},
-		"a quoted reference":  {"main.tf": sleep + `resource "b" "c" { depends_on = ["time_sleep.a"] }`},
-		"an import":           {"main.tf": sleep + "import {\nto = time_sleep.a\nid = \"1s,\"\n}"},
-		"a test":              {"main.tf": sleep, "tests/a.tftest.hcl": "override_resource { target = time_sleep.a }"},
-		"ignoring all":        {"main.tf": "resource \"time_sleep\" \"a\" {\nlifecycle { ignore_changes = all }\n}"},
-		"every instance":      {"main.tf": "resource \"time_sleep\" \"a\" { count = 2 }\nresource \"b\" \"c\" {\nlifecycle { replace_triggered_by = [time_sleep.a] }\n}"},
-		"another time":        {"main.tf": sleep + "terraform {\nrequired_providers { time = { source = \"acme/time\" } }\n}"},
-		"a move between keys": {"main.tf": "resource \"time_sleep\" \"a\" { count = 1 }\nmoved {\nfrom = time_sleep.a\nto = time_sleep.a[0]\n}"},
+		"the whole object":   {"main.tf": sleep + `output "o" { value = time_sleep.a }`},
+		"a quoted reference": {"main.tf": sleep + `resource "b" "c" { depends_on = ["time_sleep.a"] }`},
+		"an import":          {"main.tf": sleep + "import {\nto = time_sleep.a\nid = \"1s,\"\n}"},
+		"a test":             {"main.tf": sleep, "tests/a.tftest.hcl": "override_resource { target = time_sleep.a }"},
+		"ignoring all":       {"main.tf": "resource \"time_sleep\" \"a\" {\nlifecycle { ignore_changes = all }\n}"},
+		"every instance": {
+			"main.tf": "resource \"time_sleep\" \"a\" { count = 2 }\nresource \"b\" \"c\" {\n" +
+				"lifecycle { replace_triggered_by = [time_sleep.a] }\n}",
+		},
+		"another time": {
+			"main.tf": sleep + "terraform {\nrequired_providers { time = { source = \"acme/time\" } }\n}",
+		},
+		"a move between keys": {
+			"main.tf": "resource \"time_sleep\" \"a\" { count = 1 }\nmoved {\nfrom = time_sleep.a\n" +
+				"to = time_sleep.a[0]\n}",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			edits, _ := plan(t, load(t, content))
-			testenv.Contains(t, string(edits[0].After), `create_duration = "0s"`, "depends_on = [readiness_endpoint_gate.a]")
+			testenv.Contains(t, string(edits[0].After), `create_duration = "0s"`,
+				"depends_on = [readiness_endpoint_gate.a]")
 			testenv.Lacks(t, string(edits[0].After), "to = readiness")
 		})
 	}
@@ -102,10 +115,17 @@ func TestTheSleepStaysWhereAMoveWouldChangeSomething(t *testing.T) {
 func TestObstacles(t *testing.T) {
 	const call = "module \"m\" { source = \"./m\" }\n"
 	for want, content := range map[string]files{
-		"It is in a JSON file":     {"main.tf.json": `{"resource": {"time_sleep": {"a": {"create_duration": "1s"}}}}`},
-		"b.tf.json refers to it":   {"main.tf": sleep, "b.tf.json": `{"output": {"o": {"value": "${time_sleep.a.id}"}}}`},
-		"c.tf.json refers to it":   {"main.tf": sleep, "c.tf.json": `{"resource": {"b": {"c": {"depends_on": ["time_sleep.a"]}}}}`},
-		"is in a JSON file, where": {"main.tf": sleep, "b.tf.json": `{"terraform": {"required_providers": {"time": {"source": "hashicorp/time"}}}}`},
+		"It is in a JSON file": {"main.tf.json": `{"resource": {"time_sleep": {"a": {"create_duration": "1s"}}}}`},
+		"b.tf.json refers to it": {
+			"main.tf": sleep, "b.tf.json": `{"output": {"o": {"value": "${time_sleep.a.id}"}}}`,
+		},
+		"c.tf.json refers to it": {
+			"main.tf": sleep, "c.tf.json": `{"resource": {"b": {"c": {"depends_on": ["time_sleep.a"]}}}}`,
+		},
+		"is in a JSON file, where": {
+			"main.tf": sleep, "b.tf.json": `{"terraform": {"required_providers": {"time": {"source": ` +
+				`"hashicorp/time"}}}}`,
+		},
 		"override.tf refers to it": {"main.tf": sleep, "override.tf": `locals { a = time_sleep.a.id }`},
 		"declares it too":          {"main.tf": sleep, "z_override.tf": sleep},
 		"each read only one":       {"main.tf": sleep, "b.tf": "", "b.tofu": ""},
@@ -113,14 +133,32 @@ func TestObstacles(t *testing.T) {
 		"main.tf:4 reads its":      {"main.tf": sleep + `locals { a = time_sleep.a[*].create_duration }`},
 		"It sets provider":         {"main.tf": `resource "time_sleep" "a" { provider = time.other }`},
 		"a provisioner block":      {"main.tf": "resource \"time_sleep\" \"a\" {\nprovisioner \"local-exec\" {}\n}"},
-		"readiness to acme/other":  {"main.tf": sleep + "terraform {\nrequired_providers { readiness = { source = \"acme/other\" } }\n}"},
-		"would read x.y":           {"main.tf": sleep + "locals { a = time_sleep.a.id }\nresource \"x\" \"y\" { name = local.a }"},
-		"remove destroy_duration":  {"main.tf": "resource \"time_sleep\" \"drain\" {\ncreate_duration = \"1s\"\ndestroy_duration = \"1s\"\n}"},
-		"module.near in main.tf":   {"main.tf": sleep + "resource \"b\" \"c\" { d = time_sleep.a.id }\nmodule \"near\" {\nsource = \"a/b/c\"\ndepends_on = [b.c]\n}"},
-		"data.d.e in m/main.tf":    {"main.tf": sleep + "module \"m\" {\nsource = \"./m\"\nv = time_sleep.a.id\n}", "m/main.tf": "variable \"v\" {}\ndata \"d\" \"e\" { depends_on = [var.v] }"},
-		"data.d.f in main.tf":      {"m/main.tf": sleep + `output "o" { value = time_sleep.a.id }`, "main.tf": call + "locals { l = module.m.o }\ndata \"d\" \"f\" { depends_on = [local.l] }"},
-		"data.d.e in main.tf":      {"m/main.tf": sleep, "main.tf": call + `data "d" "e" { depends_on = [module.m] }`},
-		"module.far in main.tf":    {"m/m/main.tf": sleep, "m/main.tf": call, "main.tf": call + "module \"far\" {\nsource = \"a/b/c\"\ndepends_on = [module.m]\n}"},
+		"readiness to acme/other": {
+			"main.tf": sleep + "terraform {\nrequired_providers { readiness = { source = \"acme/other\" } }\n}",
+		},
+		"would read x.y": {
+			"main.tf": sleep + "locals { a = time_sleep.a.id }\nresource \"x\" \"y\" { name = local.a }",
+		},
+		"remove destroy_duration": {
+			"main.tf": "resource \"time_sleep\" \"drain\" {\ncreate_duration = \"1s\"\ndestroy_duration = \"1s\"\n}",
+		},
+		"module.near in main.tf": {
+			"main.tf": sleep + "resource \"b\" \"c\" { d = time_sleep.a.id }\nmodule \"near\" {\n" +
+				"source = \"a/b/c\"\ndepends_on = [b.c]\n}",
+		},
+		"data.d.e in m/main.tf": {
+			"main.tf":   sleep + "module \"m\" {\nsource = \"./m\"\nv = time_sleep.a.id\n}",
+			"m/main.tf": "variable \"v\" {}\ndata \"d\" \"e\" { depends_on = [var.v] }",
+		},
+		"data.d.f in main.tf": {
+			"m/main.tf": sleep + `output "o" { value = time_sleep.a.id }`,
+			"main.tf":   call + "locals { l = module.m.o }\ndata \"d\" \"f\" { depends_on = [local.l] }",
+		},
+		"data.d.e in main.tf": {"m/main.tf": sleep, "main.tf": call + `data "d" "e" { depends_on = [module.m] }`},
+		"module.far in main.tf": {
+			"m/m/main.tf": sleep, "m/main.tf": call,
+			"main.tf": call + "module \"far\" {\nsource = \"a/b/c\"\ndepends_on = [module.m]\n}",
+		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			waits := load(t, content)
@@ -137,7 +175,8 @@ func TestObstacles(t *testing.T) {
 func TestAnUnrelatedOutputIsNoObstacle(t *testing.T) {
 	edits, _ := plan(t, load(t, files{
 		"m/main.tf": sleep + `output "o" { value = 1 }`,
-		"main.tf":   "module \"m\" { source = \"./m\" }\nlocals { l = module.m.o }\ndata \"d\" \"e\" { depends_on = [local.l] }",
+		"main.tf": "module \"m\" { source = \"./m\" }\nlocals { l = module.m.o }\n" +
+			"data \"d\" \"e\" { depends_on = [local.l] }",
 	}))
 	testenv.Equal(t, len(edits), 1)
 }
@@ -146,8 +185,10 @@ func TestTheProviderIsRequiredOnce(t *testing.T) {
 	const entry = "    readiness = {\n      source = \"readiness/readiness\"\n    }\n"
 	for before, after := range map[string]string{
 		"terraform {}": "terraform {\n  required_providers {\n" + entry + "  }\n}",
-		"terraform { required_version = \"> 1\" }\n":                            "terraform {\n  required_version = \"> 1\"\n\n  required_providers {\n" + entry + "  }\n}\n",
-		"terraform {}\nterraform {\n  required_providers { time = \"1\" }\n}\n": "terraform {}\nterraform {\n  required_providers {\n    time = \"1\"\n" + entry + "  }\n}\n",
+		"terraform { required_version = \"> 1\" }\n": "terraform {\n" +
+			"  required_version = \"> 1\"\n\n  required_providers {\n" + entry + "  }\n}\n",
+		"terraform {}\nterraform {\n  required_providers { time = \"1\" }\n}\n": "terraform {}\nterraform {\n" +
+			"  required_providers {\n    time = \"1\"\n" + entry + "  }\n}\n",
 		testenv.Requirement: testenv.Requirement,
 	} {
 		edits, _ := plan(t, load(t, files{"main.tf": sleep, "versions.tf": before}))
@@ -159,7 +200,8 @@ func TestTheProviderIsRequiredOnce(t *testing.T) {
 
 func TestOnlyAChildModuleWarnsItsCallers(t *testing.T) {
 	_, warnings := plan(t, load(t, files{"main.tf": sleep + `module "m" { source = "./m" }`, "m/main.tf": sleep}))
-	testenv.Equal(t, warnings, "The callers of the module in m will need the provider readiness/readiness, and must run init again.")
+	testenv.Equal(t, warnings, "The callers of the module in m will need the provider readiness/readiness, "+
+		"and must run init again.")
 }
 
 func TestATriggersKeyStaysText(t *testing.T) {
@@ -190,7 +232,10 @@ func TestApplyWritesAllOrNothingThroughLinks(t *testing.T) {
 	load(t, files{"real": "1", "b.tf": "edited"})
 	testenv.NoError(t, os.Chmod("real", 0o640))
 	testenv.NoError(t, os.Symlink("real", "a.tf"))
-	edits := []rewrite.Edit{{Path: "a.tf", Before: []byte("1"), After: []byte("2")}, {Path: "b.tf", Before: []byte("1"), After: []byte("2")}}
+	edits := []rewrite.Edit{
+		{Path: "a.tf", Before: []byte("1"), After: []byte("2")},
+		{Path: "b.tf", Before: []byte("1"), After: []byte("2")},
+	}
 
 	if err := rewrite.Apply(edits); err == nil || !strings.Contains(err.Error(), "b.tf has changed") {
 		t.Fatalf("got %v", err)

@@ -17,10 +17,12 @@ func (c change) splices(source, eol string) ([]splice, error) {
 		return []splice{replacing(at, withLineEnd(c.gate()+moved, eol))}, nil
 	}
 	sleep, err := zeroed(slice(source, at), c.address(), eol)
-	return []splice{inserting(aboveComments(source, at.Start.Byte), withLineEnd(c.gate()+"\n", eol)), replacing(at, sleep)}, err
+	gate := inserting(aboveComments(source, at.Start.Byte), withLineEnd(c.gate()+"\n", eol))
+	return []splice{gate, replacing(at, sleep)}, err
 }
 
-// zeroed is the sleep, made to depend on its gate and to wait no time. Ignoring the new duration leaves it with no pending change, so it defers nothing.
+// zeroed is the sleep, made to depend on its gate and to wait no time.
+// Ignoring the new duration leaves it with no pending change, so it defers nothing.
 func zeroed(sleep, gate, eol string) (string, error) {
 	wasFormatted := format(sleep) == sleep
 	steps := []func(*hclsyntax.Block) splice{
@@ -40,7 +42,8 @@ func zeroed(sleep, gate, eol string) (string, error) {
 			const ignore = "ignore_changes = [create_duration]\n"
 			lifecycle, ignored := nested(block.Body, "lifecycle"), lifecycleArgument(block, "ignore_changes")
 			if lifecycle == nil {
-				return appendingToBlock(sleep, block, "\n", "# A new duration would be a pending change of the sleep.\nlifecycle {\n  "+ignore+"}\n", eol)
+				return appendingToBlock(sleep, block, "\n",
+					"# A new duration would be a pending change of the sleep.\nlifecycle {\n  "+ignore+"}\n", eol)
 			}
 			if ignored == nil {
 				return appendingToBlock(sleep, lifecycle, "\n", ignore, eol)

@@ -43,7 +43,8 @@ func (known targets) of(mod *module.Module) *target {
 	for _, dir := range []string{mod.Dir, filepath.Join(mod.Dir, "tests")} {
 		entries, _ := os.ReadDir(dir) // Most modules have no tests.
 		for _, entry := range entries {
-			if name := entry.Name(); entry.Type().IsRegular() && (strings.Contains(name, ".tftest.") || strings.Contains(name, ".tofutest.")) {
+			if name := entry.Name(); entry.Type().IsRegular() &&
+				(strings.Contains(name, ".tftest.") || strings.Contains(name, ".tofutest.")) {
 				text, _ := os.ReadFile(filepath.Join(dir, name))
 				m.tests += string(text)
 			}
@@ -93,12 +94,14 @@ func (m *target) findObstacle() string {
 	}
 	for _, file := range m.Files {
 		stem, isJSON := strings.CutSuffix(file.Path, ".json")
-		twin := strings.TrimSuffix(stem, filepath.Ext(stem)) + map[string]string{".tf": ".tofu", ".tofu": ".tf"}[filepath.Ext(stem)]
+		twin := strings.TrimSuffix(stem, filepath.Ext(stem)) +
+			map[string]string{".tf": ".tofu", ".tofu": ".tf"}[filepath.Ext(stem)]
 		if isJSON {
 			twin += ".json"
 		}
 		if _, err := os.Stat(twin); err == nil {
-			return "Terraform and OpenTofu each read only one of " + filepath.Base(file.Path) + " and " + filepath.Base(twin) + "."
+			return "Terraform and OpenTofu each read only one of " + filepath.Base(file.Path) + " and " +
+				filepath.Base(twin) + "."
 		}
 	}
 	for name, source := range m.sources {
@@ -126,12 +129,14 @@ func (m *target) downstream(address string) map[string]bool {
 	return found
 }
 
-// isChild says that the module has callers, or takes variables and configures no provider or backend, as one for reuse does.
+// isChild says that the module has callers, or takes variables and configures no provider or backend,
+// as one for reuse does.
 func (m *target) isChild() bool {
 	hasVariables, isRoot := false, false
 	for _, block := range m.Blocks {
 		hasVariables = hasVariables || block.Type == "variable"
-		isRoot = isRoot || block.Type == "provider" || block.Type == "terraform" && (nested(block.Body, "backend") != nil || nested(block.Body, "cloud") != nil)
+		isRoot = isRoot || block.Type == "provider" ||
+			block.Type == "terraform" && (nested(block.Body, "backend") != nil || nested(block.Body, "cloud") != nil)
 	}
 	return len(m.Calls) > 0 || hasVariables && !isRoot
 }

@@ -113,7 +113,8 @@ func aboveComments(source string, at int) int {
 	for at == lineStart(source, at) && at > 0 && source[at-1] == '\n' {
 		above := lineStart(source, at-1)
 		line := strings.TrimSpace(source[above:at])
-		if isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//"); !isComment || strings.Contains(line, "*/") {
+		isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
+		if !isComment || strings.Contains(line, "*/") {
 			break
 		}
 		at = above
