@@ -60,19 +60,27 @@ func TestGraceClock(t *testing.T) {
 		failsAt time.Duration
 		says    string
 	}{
-		"alternating replies":       {func() *service { return cycling(short, long) }, 15 * minute, varied + "15m0s"},
-		"stray 503s and timeouts":   {func() *service { return cycling(short, pending, silence) }, 2 * minute, varied + "2m0s"},
-		"a stray just short":        {func() *service { return interrupted(short, second, minute, pending) }, 2 * minute, varied + "2m0s"},
-		"a minute is no stray":      {func() *service { return interrupted(short, second, 61*second, pending) }, 181 * second, same + "2m0s"},
-		"a long outage":             {func() *service { return interrupted(short, second, 10*minute, pending) }, 12 * minute, same + "2m0s"},
-		"one short-lived reply":     {func() *service { return interrupted(long, 4*minute, 241*second, short) }, 15 * minute, varied + "15m0s"},
+		"alternating replies":    {func() *service { return cycling(short, long) }, 15 * minute, varied + "15m0s"},
+		"some 503s and timeouts": {func() *service { return cycling(short, pending, silence) }, 2 * minute, varied + "2m0s"},
+		"pending, just short": {func() *service { return interrupted(short, second, minute, pending) }, 2 * minute,
+			varied + "2m0s"},
+		"pending for a minute": {func() *service { return interrupted(short, second, 61*second, pending) },
+			181 * second, same + "2m0s"},
+		"a long outage": {func() *service { return interrupted(short, second, 10*minute, pending) },
+			12 * minute, same + "2m0s"},
+		"one short-lived reply": {func() *service { return interrupted(long, 4*minute, 241*second, short) },
+			15 * minute, varied + "15m0s"},
 		"a reply's own grace":       {func() *service { return switching(4*minute, long, short) }, 6 * minute, same + "2m0s"},
 		"a longer grace takes over": {func() *service { return switching(minute, short, long) }, 15 * minute, varied + "15m0s"},
-		"no grace":                  {func() *service { return switching(minute, long, doubtful("HTTP 400", 0)) }, minute, same + "0s"},
-		"a pass":                    {func() *service { return interrupted(short, minute, 61*second, ready) }, 181 * second, same + "2m0s"},
-		"the service's own answer":  {func() *service { return interrupted(short, minute, 61*second, answered) }, 181 * second, same + "2m0s"},
-		"progress":                  {func() *service { return interrupted(short, minute, 61*second, moved) }, 181 * second, same + "2m0s"},
-		"progress into new doubt":   {func() *service { return switching(minute, short, movedOn) }, 3 * minute, same + "2m0s"},
+		"no grace": {func() *service { return switching(minute, long, doubtful("HTTP 400", 0)) }, minute,
+			same + "0s"},
+		"a pass": {func() *service { return interrupted(short, minute, 61*second, ready) },
+			181 * second, same + "2m0s"},
+		"the service's own answer": {func() *service { return interrupted(short, minute, 61*second, answered) },
+			181 * second, same + "2m0s"},
+		"progress": {func() *service { return interrupted(short, minute, 61*second, moved) },
+			181 * second, same + "2m0s"},
+		"progress into new doubt": {func() *service { return switching(minute, short, movedOn) }, 3 * minute, same + "2m0s"},
 	} {
 		virtual(t, name, func(t *testing.T) {
 			report := run(t, everySecond(time.Hour, 10*second), wait.CheckFailed, c.failsAt, c.service().check("a"))

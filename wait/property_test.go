@@ -74,7 +74,8 @@ func TestNoScriptOpensTheGateEarly(t *testing.T) {
 		window := rapid.SampledFrom([]time.Duration{0, second, 10 * second, time.Minute}).Draw(t, "window")
 		scripts := rapid.SliceOfN(phases, 1, 4).Draw(t, "scripts")
 		lastWrites := rapid.Bool().Draw(t, "writes")
-		policy := wait.DefaultPolicy(rapid.SampledFrom([]time.Duration{time.Hour, 30 * second, 70 * second}).Draw(t, "timeout"), window)
+		policy := wait.DefaultPolicy(rapid.SampledFrom([]time.Duration{time.Hour, 30 * second, 70 * second}).Draw(t,
+			"timeout"), window)
 		grows := rapid.Bool().Draw(t, "grows")
 		if grows {
 			policy.MaxStableFor = 6 * window
@@ -87,7 +88,8 @@ func TestNoScriptOpensTheGateEarly(t *testing.T) {
 			for i, script := range scripts {
 				s := &scripted{phases: script}
 				services = append(services, s)
-				checks = append(checks, wait.Check{Name: fmt.Sprint(i), Probe: s.probe(time.Now()), Writes: lastWrites && i == len(scripts)-1})
+				checks = append(checks, wait.Check{Name: fmt.Sprint(i), Probe: s.probe(time.Now()), Writes: lastWrites &&
+					i == len(scripts)-1})
 			}
 			report := wait.Run(context.Background(), policy, checks, nil)
 			if report.Outcome != wait.Opened {
@@ -149,7 +151,8 @@ func TestTheWindowFollowsTheRelapsesThatTheServiceSaw(t *testing.T) {
 					relapses++
 				}
 			}
-			if want := policy.StableFor * []time.Duration{1, 2, 4, 6}[min(relapses, 3)]; report.Relapses != relapses || report.Window != want {
+			if want := policy.StableFor * []time.Duration{1, 2, 4, 6}[min(relapses, 3)]; report.Relapses != relapses ||
+				report.Window != want {
 				t.Fatalf("%s after %d relapses, want %s after %d", report.Window, report.Relapses, want, relapses)
 			}
 		})

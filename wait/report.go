@@ -159,20 +159,23 @@ func (r Report) reason() string {
 		if t.doubt.unchanged() {
 			return fmt.Sprintf("The reply to %s did not change within its grace of %s.", t.Check, t.doubt.first().grace)
 		}
-		return fmt.Sprintf("The replies to %s varied, but none showed progress within the grace of %s.", t.Check, t.doubt.first().grace)
+		return fmt.Sprintf("The replies to %s varied, but none showed progress within the grace of %s.", t.Check,
+			t.doubt.first().grace)
 	}
 	switch {
 	case r.Outcome != TimedOut:
 		return ""
 	case r.AllPassing:
-		return fmt.Sprintf("All checks were passing at the end, but only for %s of the window of %s.", round(r.PassingFor), r.Policy.StableFor)
+		return fmt.Sprintf("All checks were passing at the end, but only for %s of the window of %s.", round(r.PassingFor),
+			r.Policy.StableFor)
 	}
 	return fmt.Sprintf("The timeout of %s ran out.", r.Policy.Timeout)
 }
 
 // relapse is the progress line for a miss that made the window grow.
 func (r Report) relapse(check string) string {
-	return fmt.Sprintf("[%s] %s missed after all checks had passed, so they must now pass for %s", round(r.Elapsed), check, r.Window)
+	return fmt.Sprintf("[%s] %s missed after all checks had passed, so they must now pass for %s", round(r.Elapsed), check,
+		r.Window)
 }
 
 func (r Report) heartbeat() string {

@@ -48,10 +48,11 @@ func TestMoreTimeIsSuggestedOnlyWhereItCanHelp(t *testing.T) {
 		"grace":                     {time.Hour, [][]wait.Observation{{denied}}, "grace of 1m0s.", true},
 		"permanent, at its grace":   {time.Hour, [][]wait.Observation{{barred}}, "grace of 1m0s.", false},
 		"permanent, at the timeout": {minute, [][]wait.Observation{{{State: "off", Permanent: true}}}, "ran out.", false},
-		"permanent, then a stray":   {second, [][]wait.Observation{{barred, pending}}, "ran out.", false},
+		"permanent, then pending":   {second, [][]wait.Observation{{barred, pending}}, "ran out.", false},
 		"permanent, then a pass":    {second, [][]wait.Observation{{barred, ready}}, "of the window of", false},
 		"another check's":           {time.Hour, [][]wait.Observation{{denied}, {{Permanent: true}}}, "grace of 1m0s.", false},
-		"failed":                    {time.Hour, [][]wait.Observation{{denied, {Verdict: wait.Failed, State: "off"}}}, "off", false},
+		"failed": {time.Hour, [][]wait.Observation{{denied, {Verdict: wait.Failed, State: "off"}}},
+			"off", false},
 	} {
 		virtual(t, name, func(t *testing.T) {
 			var checks []wait.Check
@@ -82,7 +83,8 @@ func TestTargetsAndLikeTimelines(t *testing.T) {
 	virtual(t, "long names and targets do not widen the table", func(t *testing.T) {
 		id := strings.Repeat("/segment", 20)
 		report := run(t, everySecond(3*second, 0), wait.TimedOut, 3*second, always(ready).check("dns"),
-			aimed(always(pending), "storage[0]", id), aimed(always(pending), "storage[1]", "lake"), aimed(always(pending), "storage[2]", "lake"))
+			aimed(always(pending), "storage[0]", id), aimed(always(pending), "storage[1]", "lake"),
+			aimed(always(pending), "storage[2]", "lake"))
 		wantText(t, report.Detail(), ""+
 			"  dns  ready\n"+
 			"  storage[0], storage[1], storage[2]\n"+

@@ -41,7 +41,8 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress f
 		for _, check := range due {
 			interim := s.policy.StableFor > 0 && !check.closing
 			running.Go(func() {
-				attemptCtx, cancel := context.WithTimeout(context.WithValue(probeCtx, interimKey{}, interim), s.policy.AttemptTimeout)
+				attemptCtx, cancel := context.WithTimeout(context.WithValue(probeCtx, interimKey{}, interim),
+					s.policy.AttemptTimeout)
 				defer cancel()
 				finished <- attempt{check, check.Probe(attemptCtx)}
 			})

@@ -37,7 +37,8 @@ type schedule struct {
 func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {
 	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.Timeout), window: newWindow(policy)}
 	for _, check := range checks {
-		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target}, next: now})
+		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target},
+			next: now})
 	}
 	return s
 }
@@ -179,7 +180,8 @@ func (s *schedule) restAfterMiss(check *tracker, seen Observation, now time.Time
 func (s *schedule) report(outcome Outcome, now time.Time) Report {
 	report := Report{Outcome: outcome, Policy: s.policy, Elapsed: now.Sub(s.start), Attempts: s.attempts}
 	report.Window, report.Relapses = s.window.length, s.window.relapses
-	report.CutShort = outcome == Opened && report.grew() && s.some(func(t *tracker) bool { return t.lastPass.Before(s.window.fullEnd()) })
+	report.CutShort = outcome == Opened && report.grew() &&
+		s.some(func(t *tracker) bool { return t.lastPass.Before(s.window.fullEnd()) })
 	if s.window.running() {
 		report.AllPassing, report.PassingFor = true, now.Sub(s.window.start)
 	}

@@ -81,17 +81,20 @@ func TestARelapseDoublesTheWindow(t *testing.T) {
 		wantWindow(t, run(t, everySecond(time.Hour, 10*second), wait.Opened, 15*second, missingAt(4).check("a")), 10*second, 1)
 	})
 	virtual(t, "unless the miss ends the wait", func(t *testing.T) {
-		report := run(t, growing(time.Hour), wait.CheckFailed, 4*second, switching(4*second, ready, wait.Observation{Verdict: wait.Failed}).check("a"))
+		report := run(t, growing(time.Hour), wait.CheckFailed, 4*second,
+			switching(4*second, ready, wait.Observation{Verdict: wait.Failed}).check("a"))
 		wantNoText(t, report.Detail(), "window")
 	})
 }
 
 func TestARelapseAmongSeveralChecks(t *testing.T) {
 	virtual(t, "counts once when they all miss", func(t *testing.T) {
-		wantWindow(t, run(t, growing(time.Hour), wait.Opened, 25*second, missingAt(4).check("a"), missingAt(4).check("b")), 20*second, 1)
+		wantWindow(t, run(t, growing(time.Hour), wait.Opened, 25*second, missingAt(4).check("a"), missingAt(4).check("b")),
+			20*second, 1)
 	})
 	virtual(t, "counts once when a slow check reports the outage late", func(t *testing.T) {
-		report := wait.Run(t.Context(), growing(time.Hour), []wait.Check{missingAt(7).check("a"), slowed(missingAt(6).check("b"), 5*second)}, nil)
+		report := wait.Run(t.Context(), growing(time.Hour),
+			[]wait.Check{missingAt(7).check("a"), slowed(missingAt(6).check("b"), 5*second)}, nil)
 		wantWindow(t, report, 20*second, 1)
 	})
 	virtual(t, "needs every check to have passed", func(t *testing.T) {
@@ -101,7 +104,8 @@ func TestARelapseAmongSeveralChecks(t *testing.T) {
 		wantWindow(t, report, 10*second, 0)
 	})
 	virtual(t, "includes a check that broke while it rested", func(t *testing.T) {
-		report := run(t, growing(time.Hour), wait.Opened, 26*second, missingAt(5).check("a"), switching(5*second, pending, ready).check("b"))
+		report := run(t, growing(time.Hour), wait.Opened, 26*second, missingAt(5).check("a"),
+			switching(5*second, pending, ready).check("b"))
 		wantWindow(t, report, 20*second, 1)
 	})
 }
@@ -164,7 +168,8 @@ func TestProgressSaysThatTheWindowGrew(t *testing.T) {
 		policy := growing(minute)
 		policy.MinInterval, policy.MaxInterval = 700*ms, 700*ms
 		wait.Run(t.Context(), policy, []wait.Check{missingAt(3).check("a")}, func(line string) { lines = append(lines, line) })
-		wantText(t, strings.Join(lines, "\n"), "[3.5s] a: HTTP 503\n[3.5s] a missed after all checks had passed, so they must now pass for 20s\n",
+		wantText(t, strings.Join(lines, "\n"),
+			"[3.5s] a: HTTP 503\n[3.5s] a missed after all checks had passed, so they must now pass for 20s\n",
 			"[20s] all passing for 16s of 20s; the window grew from 10s to 20s after 1 relapse; 40s left")
 	})
 }

@@ -23,7 +23,8 @@ a variable or a file. Sign-in uses the same variables as the provider. Progress 
 The exit status is 0 for ready, 1 for not ready and 2 for bad input.`
 
 func newWait(network probe.Network) *cobra.Command {
-	parent := &cobra.Command{Use: "wait", Short: "Run a gate without Terraform", Long: "Run a gate without Terraform.\n\n" + waitHelp}
+	parent := &cobra.Command{Use: "wait", Short: "Run a gate without Terraform",
+		Long: "Run a gate without Terraform.\n\n" + waitHelp}
 	var names []string
 	for _, definition := range all.Definitions {
 		if definition.Subcommand == nil {
@@ -51,7 +52,8 @@ func newWait(network probe.Network) *cobra.Command {
 func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.Command {
 	w := definition.Subcommand
 	cmd := &cobra.Command{Use: w.Use, Short: w.Short, ValidArgsFunction: cobra.NoFileCompletions,
-		Long: fmt.Sprintf("%s. This is the wait of readiness_%s, whose page describes each nested key.\n\n%s", w.Short, definition.Name, waitHelp)}
+		Long: fmt.Sprintf("%s. This is the wait of readiness_%s, whose page describes each nested key.\n\n%s", w.Short,
+			definition.Name, waitHelp)}
 	cmd.Example = "  readiness wait " + cmd.Name() + " " + w.Example
 	cmd.Flags().SortFlags = false
 	cmd.SetUsageFunc(wrappedUsage)
@@ -90,7 +92,8 @@ func addWords(w *gate.Subcommand, words []string, arguments map[string]cty.Value
 	case len(words) == 0:
 		return nil
 	case w.Words == nil:
-		return errors.New("this gate takes only flags. Put quotes around a value that has spaces, and turn a switch off with =false")
+		return errors.New("this gate takes only flags. Put quotes around a value that has spaces, and turn a switch " +
+			"off with =false")
 	}
 	return w.Words(words, arguments)
 }

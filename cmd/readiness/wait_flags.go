@@ -135,7 +135,8 @@ func keysOf(fields []config.Argument) string {
 
 // wrappedUsage is no template, which would keep the linker from dropping the unused methods of the cloud SDKs.
 func wrappedUsage(cmd *cobra.Command) error {
-	_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExample:\n%s\n\nFlags:\n%s", cmd.UseLine(), cmd.Example, cmd.Flags().FlagUsagesWrapped(120))
+	_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExample:\n%s\n\nFlags:\n%s", cmd.UseLine(), cmd.Example,
+		cmd.Flags().FlagUsagesWrapped(120))
 	return err
 }
 

@@ -14,7 +14,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-var functions = map[string]function.Function{"env": reading(readVariable), "file": reading(readFile), "jsonencode": stdlib.JSONEncodeFunc}
+var functions = map[string]function.Function{"env": reading(readVariable), "file": reading(readFile),
+	"jsonencode": stdlib.JSONEncodeFunc}
 
 func reading(read func(string) (string, error)) function.Function {
 	return function.New(&function.Spec{
@@ -74,9 +75,11 @@ func repeatedKey(node hclsyntax.Node) hcl.Diagnostics {
 	}
 	seen := map[string]bool{}
 	for _, item := range object.Items {
-		if key, problems := item.KeyExpr.Value(nil); !problems.HasErrors() && key.Type() == cty.String && key.IsKnown() && !key.IsNull() {
+		if key, problems := item.KeyExpr.Value(nil); !problems.HasErrors() && key.Type() == cty.String && key.IsKnown() &&
+			!key.IsNull() {
 			if seen[key.AsString()] {
-				return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "Duplicate object attribute", Subject: item.KeyExpr.Range().Ptr()}}
+				return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "Duplicate object attribute",
+					Subject: item.KeyExpr.Range().Ptr()}}
 			}
 			seen[key.AsString()] = true
 		}
@@ -91,7 +94,8 @@ func withoutSource(problem *hcl.Diagnostic) error {
 		place = fmt.Sprintf(" at line %d, column %d", problem.Subject.Start.Line, problem.Subject.Start.Column)
 	}
 	var unreadable sourceError
-	if call, isCall := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](problem); isCall && errors.As(call.FunctionCallError(), &unreadable) {
+	if call, isCall := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](problem); isCall &&
+		errors.As(call.FunctionCallError(), &unreadable) {
 		return fmt.Errorf("%s()%s: %w", call.CalledFunctionName(), place, unreadable)
 	}
 	return fmt.Errorf(`%s%s. Write JSON, or HCL such as '{ name = "text" }', with double quotes around text. The functions are env, file and jsonencode`,

@@ -51,8 +51,10 @@ func TestAWorkspaceIsAwaitedWithATokenFromAFile(t *testing.T) {
 	for _, content := range []string{sim.Token, "\ufeff" + sim.Token + "\n", utf16} {
 		ws := testenv.Workspace(t)
 		ws.Script("/jobs/list", sim.Times(2, sim.Unavailable))
-		stdout, stderr := waitFor(t, 0, "workspace", "--host", ws.URL+"/?o="+sim.WorkspaceID, "--checks", "jobs,clusters", "--checks", "identity", "--json",
-			"--token-file", testenv.File(t, "token", content), "--ca-file", testenv.RootFile, "--stable-for", "0s", "--polling", `max_interval = "10ms"`)
+		stdout, stderr := waitFor(t, 0, "workspace", "--host", ws.URL+"/?o="+sim.WorkspaceID, "--checks", "jobs,clusters",
+			"--checks", "identity", "--json",
+			"--token-file", testenv.File(t, "token",
+				content), "--ca-file", testenv.RootFile, "--stable-for", "0s", "--polling", `max_interval = "10ms"`)
 		testenv.Contains(t, stderr, "TEMPORARILY_UNAVAILABLE", "clusters", "identity", "Ready after")
 		var results struct {
 			URL      string
@@ -120,8 +122,10 @@ func TestDrainWaitsForTheMachinesUnlessItIsSkipped(t *testing.T) {
 	ec2 := testenv.Started(t, sim.NewEC2())
 	ec2.Launch(sim.Instance{ID: "i-1", Tags: sim.Tags("Vendor=Databricks")})
 	t.Setenv("SECRET", "aws-secret")
-	args := []string{"drain", "--aws", `{ subnet_ids = ["subnet-0a"] }`, "--stable-for=0s", "--timeout=2s", "--ca-file", testenv.RootFile, "--provider-aws",
-		fmt.Sprintf(`{ region = "eu-central-1", endpoint = %q, access_key = %q, secret_key = env("SECRET") }`, ec2.URL, sim.AccessKey)}
+	args := []string{"drain", "--aws", `{ subnet_ids = ["subnet-0a"] }`, "--stable-for=0s", "--timeout=2s", "--ca-file",
+		testenv.RootFile, "--provider-aws",
+		fmt.Sprintf(`{ region = "eu-central-1", endpoint = %q, access_key = %q, secret_key = env("SECRET") }`, ec2.URL,
+			sim.AccessKey)}
 	_, stderr := waitFor(t, 1, args...)
 	testenv.Contains(t, stderr, "Compute not drained", "i-1", "The timeout of 2s", "READINESS_SKIP_DRAIN=true")
 	testenv.Lacks(t, stderr, "second destroy")
@@ -164,7 +168,8 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"Lower --stable-for or raise --timeout", "endpoint", server.URL, "--timeout=2s"},
 		{"has no unit", "endpoint", server.URL, "--timeout=20"},
 		{"a secret on the command line", "endpoint", server.URL, "--headers", `{ X = "` + secret + `" }`},
-		{"--headers-file: ", "endpoint", server.URL, "--headers-file", testenv.File(t, "headers", "Authorization: Bearer "+secret)},
+		{"--headers-file: ", "endpoint", server.URL, "--headers-file",
+			testenv.File(t, "headers", "Authorization: Bearer "+secret)},
 		{`Did you mean "body_regex"`, "endpoint", entry(`body_regexp = "up"`)},
 		{"Duplicate object attribute", "endpoint", entry(`body_regex = "a", body_regex = "b"`)},
 		{"Duplicate object attribute", "endpoint", server.URL, "--polling", `{"max_interval": "1s", "max_interval": "2s"}`},
@@ -174,7 +179,8 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"env() at line 1", "endpoint", entry(`body_wo = env("` + secret + `")`)},
 		{"it is null", "endpoint", "--http=null"},
 		{"it is empty", "endpoint", server.URL, "--rules="},
-		{"stable_for (10s) is not below the timeout (5s)", "drain", "--databricks", fmt.Sprintf("host = %q", server.URL), "--timeout=5s"},
+		{"stable_for (10s) is not below the timeout (5s)", "drain", "--databricks", fmt.Sprintf("host = %q", server.URL),
+			"--timeout=5s"},
 		{"after 1m. Lower it, or raise --timeout", "drain", "--timeout=1m", "--databricks", fmt.Sprintf("host = %q", server.URL),
 			"--aws", `{ subnet_ids = ["subnet-0a"], terminate = { after = "2m", tags = { Team = "a" } } }`},
 	} {

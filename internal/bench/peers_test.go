@@ -88,8 +88,10 @@ func TestAgainstPeers(t *testing.T) {
 
 	workspaceGate, tuned := r.againstPeers(workspace.Definition, 2, 4, 12, 24, 47)
 	endpointGate, _ := r.againstPeers(endpoint.Definition, 2, 5, 19)
-	others := r.compare("The other gates that have a default window", byDefault(access.Definition), byDefault(drain.Definition), byDefault(account.Definition))
-	r.compare("Longer waits", fixedWindow(workspace.Definition, 6*workspace.Definition.StableFor), sleep(120), sleep(300), sleep(600))
+	others := r.compare("The other gates that have a default window", byDefault(access.Definition),
+		byDefault(drain.Definition), byDefault(account.Definition))
+	r.compare("Longer waits", fixedWindow(workspace.Definition, 6*workspace.Definition.StableFor), sleep(120), sleep(300),
+		sleep(600))
 	r.withDeadBackend(workspace.Definition, endpoint.Definition)
 	r.withoutWindow()
 
@@ -105,7 +107,8 @@ func TestAgainstPeers(t *testing.T) {
 	interval := intervalFor(workspaceGate.clean.lag, 4) // It makes about as many requests as the gate.
 	publish(t, "internal/bench/results/peers.svg", chart([]profile{workspaceGate, endpointGate},
 		sweep(t, "sleep", sleep, 10, 20, 40, 80, 160, 240),
-		sweep(t, fmt.Sprint("StateChangeConf every ", interval), func(inARow int) waiter { return stateChangeConf(interval, inARow) }, 2, 4, 8, 16, 25, 40),
+		sweep(t, fmt.Sprint("StateChangeConf every ", interval),
+			func(inARow int) waiter { return stateChangeConf(interval, inARow) }, 2, 4, 8, 16, 25, 40),
 		sweep(t, "1s loop", loop, 4, 8, 12, 20, 30, 45, 60),
 		series{"StateChangeConf, polling ever faster", tuned}))
 }

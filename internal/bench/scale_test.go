@@ -108,25 +108,30 @@ func manyGates(t *testing.T, r *report) {
 	var applies [5][]timedApply
 	for range rounds { // They take turns, so that a slow spell of the machine hits all of them.
 		for i, apply := range []timedApply{
-			applyGates(t, 100), applyGates(t, 1000), applySleeps(t, 100, 0), applySleeps(t, 1000, 0), applySleeps(t, 1000, padding),
+			applyGates(t, 100), applyGates(t, 1000), applySleeps(t, 100, 0), applySleeps(t, 1000, 0),
+			applySleeps(t, 1000, padding),
 		} {
 			applies[i] = append(applies[i], apply)
 		}
 	}
 	median := func(i int) timedApply {
-		return slices.SortedFunc(slices.Values(applies[i]), func(a, b timedApply) int { return cmp.Compare(a.wall, b.wall) })[rounds/2]
+		return slices.SortedFunc(slices.Values(applies[i]),
+			func(a, b timedApply) int { return cmp.Compare(a.wall, b.wall) })[rounds/2]
 	}
 	few, many, fewSleeps, manySleeps, padded := median(0), median(1), median(2), median(3), median(4)
 	r.WriteString(usageHeading("One apply, median of 3") + few.row(100, "gates") + many.row(1000, "gates") +
-		fewSleeps.row(100, "time_sleeps of 4 s") + manySleeps.row(1000, "time_sleeps of 4 s") + padded.row(1000, "time_sleeps of 4 s, padded"))
+		fewSleeps.row(100, "time_sleeps of 4 s") + manySleeps.row(1000, "time_sleeps of 4 s") + padded.row(1000,
+		"time_sleeps of 4 s, padded"))
 
 	fmt.Fprintf(&r.Builder, "\n1000 gates take %.2f times the wall time of 1000 time_sleeps. The goal is 2.\n"+
-		"They make %d requests, the last after %.1f s.\nThe state has %.2f MB for the gates, %.2f MB for the sleeps, and %.2f MB for the padded sleeps.\n",
+		"They make %d requests, the last after %.1f s.\nThe state has %.2f MB for the gates, %.2f MB for the sleeps, "+
+		"and %.2f MB for the padded sleeps.\n",
 		many.wall/manySleeps.wall, len(many.requests), many.requests[len(many.requests)-1].At.Sub(many.began).Seconds(),
 		many.stateMB(), manySleeps.stateMB(), padded.stateMB())
 
 	plans := medianPlans(few.project, fewSleeps.project)
-	fmt.Fprintf(&r.Builder, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 time_sleeps\n\nTargets\n", plans[0], plans[1])
+	fmt.Fprintf(&r.Builder, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 "+
+		"time_sleeps\n\nTargets\n", plans[0], plans[1])
 	r.target("wall time, 1000 gates against 100", many.wall/few.wall, 10)
 	r.target("wall time, 1000 gates against padded sleeps", many.wall/padded.wall, 2)
 	r.target("memory, 1000 gates against 100", many.peakMB/few.peakMB, 10)

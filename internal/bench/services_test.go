@@ -54,7 +54,8 @@ func outages(r *rand.Rand) *service {
 // balanced sends each request to any of the backends, which are ready from the given times.
 func balanced(r *rand.Rand, readyAt ...time.Duration) *service {
 	balancer := rand.New(rand.NewPCG(r.Uint64(), 0)) // Its own source, so that a waiter's jitter does not move it.
-	return &service{settlesAt: slices.Max(readyAt), works: func(at time.Duration) bool { return at >= readyAt[balancer.IntN(len(readyAt))] }}
+	return &service{settlesAt: slices.Max(readyAt),
+		works: func(at time.Duration) bool { return at >= readyAt[balancer.IntN(len(readyAt))] }}
 }
 
 // backends has 3 to 12, which turn ready at uniform times over a spread of 10 s to 300 s.

@@ -41,7 +41,8 @@ func (u *usage) sample(cli int) {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
 			status, _ := os.ReadFile("/proc/" + child + "/status")
-			if peak := peakMemory.FindSubmatch(status); peak != nil && strings.HasPrefix(string(status), "Name:\tterraform-prov") {
+			if peak := peakMemory.FindSubmatch(status); peak != nil &&
+				strings.HasPrefix(string(status), "Name:\tterraform-prov") {
 				u.peakMB = max(u.peakMB, number(string(peak[1]))*1024/1e6)
 			}
 		}
@@ -64,7 +65,8 @@ func watchApply(t *testing.T, project *testenv.Project, count int, tick func(*ex
 		select {
 		case err := <-ended:
 			u.began, u.wall, u.simulatorCPU = began, time.Since(began).Seconds(), ownCPU(t)-cpuBefore
-			u.providerCPU = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds() - u.cliCPU // It includes the children's.
+			// It includes the children's.
+			u.providerCPU = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds() - u.cliCPU
 			if u.peakMB == 0 {
 				t.Fatalf("no provider was seen: %v\n%.3000s", err, buffer)
 			}
@@ -87,7 +89,8 @@ func applyAtOnce(t *testing.T, project *testenv.Project, count int) usage {
 }
 
 func (u usage) row(count int, what string) string {
-	return fmt.Sprintf("  %4d %-36s %6.1f s %8.1f s %8.1f s %8.1f s %8.0f MB\n", count, what, u.wall, u.cliCPU, u.providerCPU, u.simulatorCPU, u.peakMB)
+	return fmt.Sprintf("  %4d %-36s %6.1f s %8.1f s %8.1f s %8.1f s %8.0f MB\n", count, what, u.wall, u.cliCPU,
+		u.providerCPU, u.simulatorCPU, u.peakMB)
 }
 
 func usageHeading(title string) string {

@@ -93,10 +93,12 @@ var azcorePoller = waiter{"azcore poller, default", func(s *service, _ *rand.Ran
 	ctx, cancel := context.WithTimeout(context.Background(), peerTimeout)
 	defer cancel()
 	accepted := &http.Response{
-		Request: httptest.NewRequest(http.MethodDelete, "https://arm.example.test/thing", nil), StatusCode: http.StatusAccepted, Body: http.NoBody,
+		Request:    httptest.NewRequest(http.MethodDelete, "https://arm.example.test/thing", nil),
+		StatusCode: http.StatusAccepted, Body: http.NoBody,
 		Header: http.Header{"Azure-Asyncoperation": {"https://arm.example.test/operation"}},
 	}
-	poller, err := runtime.NewPoller[struct{}](accepted, runtime.NewPipeline("bench", "v1.0.0", runtime.PipelineOptions{}, &policy.ClientOptions{Transport: s}), nil)
+	poller, err := runtime.NewPoller[struct{}](accepted,
+		runtime.NewPipeline("bench", "v1.0.0", runtime.PipelineOptions{}, &policy.ClientOptions{Transport: s}), nil)
 	if err != nil {
 		panic(err)
 	}

@@ -47,7 +47,8 @@ func TestChanged(t *testing.T) {
 			if c.changed {
 				want = []string{"a"}
 			}
-			changed := config.Changed(arguments, testenv.Object(t, "kept = true, a = "+c.before), testenv.Object(t, "kept = true, a = "+c.after))
+			changed := config.Changed(arguments, testenv.Object(t, "kept = true, a = "+c.before),
+				testenv.Object(t, "kept = true, a = "+c.after))
 			equal(t, config.Names(changed), want)
 			equal(t, config.Names(arguments), []string{"kept", "a"})
 		})

@@ -92,7 +92,8 @@ func OneOf[T ~string](choices ...T) Parser[T] {
 				return choice, nil
 			}
 		}
-		return "", fmt.Errorf("%q is not known. Did you mean %q? The choices are: %s", text, Nearest(typed, names), strings.Join(names, ", "))
+		return "", fmt.Errorf("%q is not known. Did you mean %q? The choices are: %s", text, Nearest(typed, names),
+			strings.Join(names, ", "))
 	}
 }
 

@@ -34,7 +34,8 @@ func (n Node) child(path Path, raw cty.Value) Node {
 }
 
 func (n *Node) include(child Node) {
-	n.hasUnknown, n.hasInvalid, n.hasContent = n.hasUnknown || child.hasUnknown, n.hasInvalid || child.hasInvalid, n.hasContent || child.hasContent
+	n.hasUnknown, n.hasInvalid, n.hasContent = n.hasUnknown || child.hasUnknown, n.hasInvalid ||
+		child.hasInvalid, n.hasContent || child.hasContent
 }
 
 func (n *Node) invalidate(reason message.Text, values ...any) {
@@ -95,11 +96,14 @@ func (n *Node) readFields(raw cty.Value, fields []Argument) {
 // It is no error, since modules pass nulls on purpose.
 func (n *Node) readObject(raw cty.Value, fields []Argument) {
 	n.readFields(raw, fields)
-	if n.state != Valid || n.hasInvalid || slices.ContainsFunc(fields, func(field Argument) bool { return !field.node.IsNull() }) {
+	if n.state != Valid || n.hasInvalid || slices.ContainsFunc(fields,
+		func(field Argument) bool { return !field.node.IsNull() }) {
 		return
 	}
-	n.problems.add(Problem{Path: n.path, Warning: true, AboutTerraform: true, yields: true, Summary: n.path.String() + " sets nothing",
-		Detail: message.Format("%s is given, but all of its fields are null. Terraform silently drops a key that it does not know, "+
+	n.problems.add(Problem{Path: n.path, Warning: true, AboutTerraform: true, yields: true,
+		Summary: n.path.String() + " sets nothing",
+		Detail: message.Format("%s is given, but all of its fields are null. "+
+			"Terraform silently drops a key that it does not know, "+
 			"so check the spelling. The keys are: %s. If it is meant to be empty, leave it out or set it to null.",
 			n.path, strings.Join(Names(fields), ", "))})
 }

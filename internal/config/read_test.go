@@ -94,10 +94,12 @@ func describe(n config.Node) string {
 }
 
 func TestNullUnknownAndInvalidAreToldApart(t *testing.T) {
-	const null, unknown, valid, invalid, partial, empty = "null", "unknown", "known", "invalid known", "known partial", "empty known"
+	const null, unknown, valid, invalid, partial, empty = "null", "unknown", "known", "invalid known", "known partial",
+		"empty known"
 	type states = map[string]string
 	cases := map[string]states{
-		``:                                   {"name": null, "hosts": null, "headers": null, "block": null, "block.after": null, "blocks": null},
+		``: {"name": null, "hosts": null, "headers": null, "block": null,
+			"block.after": null, "blocks": null},
 		`name = null`:                        {"name": null},
 		`name = unknown`:                     {"name": unknown},
 		`name = " "`:                         {"name": invalid},
@@ -182,7 +184,8 @@ func TestProblemsNameTheirPlace(t *testing.T) {
 
 func TestRequired(t *testing.T) {
 	const missing = "after is not valid: it is required."
-	for text, want := range map[string][]string{``: {missing}, `after = null`: {missing}, `after = unknown`: nil, `after = "1s"`: nil} {
+	for text, want := range map[string][]string{``: {missing}, `after = null`: {missing}, `after = unknown`: nil,
+		`after = "1s"`: nil} {
 		t.Run(text, func(t *testing.T) {
 			var problems config.Problems
 			root := config.Read(testenv.Object(t, text), new(rule).arguments(), &problems)

@@ -12,7 +12,8 @@ import (
 func roundTrip[T any](result config.Result[T], value T, isSet bool) func(*testing.T) {
 	return func(t *testing.T) {
 		var zero T
-		for _, blank := range []config.Results{nil, {result.Name: cty.NullVal(result.Type)}, {result.Name: cty.UnknownVal(result.Type)}} {
+		for _, blank := range []config.Results{nil, {result.Name: cty.NullVal(result.Type)},
+			{result.Name: cty.UnknownVal(result.Type)}} {
 			equal(t, result.IsSet(blank), false)
 			equal(t, result.Get(blank), zero)
 		}

@@ -17,7 +17,8 @@ import (
 const blobWrite = `storage_container = [{ url = "mine.blob.core.windows.net/data", write = true }]`
 
 func TestNoOneFaultLeaksABlob(t *testing.T) {
-	owner{access.Definition, blobWrite + `; stable_for = "2s"`, func(c *cloud) [][]string { return canariesIn(c.data.Blobs()) }}.survivesAnyOneFault(t)
+	owner{access.Definition, blobWrite + `; stable_for = "2s"`,
+		func(c *cloud) [][]string { return canariesIn(c.data.Blobs()) }}.survivesAnyOneFault(t)
 }
 
 func TestARoleThatTakesFourteenMinutesIsAwaitedWithFreshTokens(t *testing.T) {

@@ -19,7 +19,8 @@ const (
 )
 
 func TestNoOneFaultLeaksACredential(t *testing.T) {
-	owner{account.Definition, console + role, func(c *cloud) [][]string { return canariesIn(c.account.Credentials()) }}.survivesAnyOneFault(t)
+	owner{account.Definition, console + role,
+		func(c *cloud) [][]string { return canariesIn(c.account.Credentials()) }}.survivesAnyOneFault(t)
 }
 
 func TestTheRoleCanaryDeletesOnlyItsOwn(t *testing.T) {
@@ -38,7 +39,8 @@ func TestARoleThatNeverWorksGetsFiveMinutes(t *testing.T) {
 	c := newCloud(t)
 	synctest.Test(t, func(t *testing.T) {
 		_, said := c.run(t, account.Definition, gate.Create, console+strings.Replace(role, "cross-account", "wrong", 1))
-		testenv.Contains(t, said, "after 5m", "HTTP 400 MALFORMED_REQUEST", "role/wrong", "trust policy", "external id", "policy attachment")
+		testenv.Contains(t, said, "after 5m", "HTTP 400 MALFORMED_REQUEST", "role/wrong", "trust policy", "external id",
+			"policy attachment")
 		testenv.Equal(t, c.ws.Count("DELETE /"), 0)
 	})
 }
@@ -46,13 +48,16 @@ func TestARoleThatNeverWorksGetsFiveMinutes(t *testing.T) {
 func TestSigningInAtTheConsole(t *testing.T) {
 	const id = "DATABRICKS_ACCOUNT_ID=" + sim.AccountID
 	for name, c := range map[string]struct{ host, arguments, variables string }{
-		"OAuth":   {"accounts.cloud.databricks.com", "", id + " DATABRICKS_CLIENT_ID=" + sim.ClientID + " DATABRICKS_CLIENT_SECRET=" + sim.ClientSecret},
-		"OIDC":    {"accounts.gcp.databricks.com", "", id + " DATABRICKS_OIDC_TOKEN=" + sim.Assertion},
-		"basic":   {"accounts.cloud.databricks.com", "", id + " DATABRICKS_USERNAME=" + sim.UserName + " DATABRICKS_PASSWORD=" + sim.ClientSecret},
+		"OAuth": {"accounts.cloud.databricks.com", "",
+			id + " DATABRICKS_CLIENT_ID=" + sim.ClientID + " DATABRICKS_CLIENT_SECRET=" + sim.ClientSecret},
+		"OIDC": {"accounts.gcp.databricks.com", "", id + " DATABRICKS_OIDC_TOKEN=" + sim.Assertion},
+		"basic": {"accounts.cloud.databricks.com", "",
+			id + " DATABRICKS_USERNAME=" + sim.UserName + " DATABRICKS_PASSWORD=" + sim.ClientSecret},
 		"a token": {"accounts.cloud.databricks.com", `token_wo = "` + sim.Token + `"`, id},
 		"Entra":   {"accounts.azuredatabricks.net", "", id + " ARM_CLIENT_SECRET=" + sim.ClientSecret},
 		"a profile": {"accounts.cloud.databricks.com", "", "DATABRICKS_CONFIG_FILE=" + testenv.File(t, "cfg", fmt.Sprintf(
-			"[DEFAULT]\nhost = https://accounts.cloud.databricks.com\naccount_id = %s\nclient_id = %s\nclient_secret = %s\n", sim.AccountID, sim.ClientID, sim.ClientSecret))},
+			"[DEFAULT]\nhost = https://accounts.cloud.databricks.com\naccount_id = %s\nclient_id = %s\nclient_secret "+
+				"= %s\n", sim.AccountID, sim.ClientID, sim.ClientSecret))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cloud := newCloud(t)
@@ -65,8 +70,10 @@ func TestSigningInAtTheConsole(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				settings, _ := gate.ReadSettings(object(t, fmt.Sprintf(
 					`azure = { tenant_id = %q, client_id = %q, active_directory_authority_host = %q, disable_instance_discovery = true }`, sim.TenantID, sim.ClientID, cloud.entra.URL)))
-				outcome := read(t, account.Definition, fmt.Sprintf("host = %q; workspace_id = %q; %s", c.host, sim.WorkspaceID, c.arguments)).
-					Run(t.Context(), gate.Create, gate.Request{Env: gate.NewEnvironment(settings, probe.Network{Transport: cloud}, "test")}, nil)
+				outcome := read(t, account.Definition,
+					fmt.Sprintf("host = %q; workspace_id = %q; %s", c.host, sim.WorkspaceID, c.arguments)).
+					Run(t.Context(), gate.Create,
+						gate.Request{Env: gate.NewEnvironment(settings, probe.Network{Transport: cloud}, "test")}, nil)
 				testenv.Equal(t, fmt.Sprint(outcome.Failure), "<nil>")
 				testenv.Equal(t, cloud.ws.Requests("/permissionassignments")[0].Header.Get("X-Databricks-Workspace-Id"), "")
 			})

@@ -75,7 +75,8 @@ func TestAClusterThatIsNotVisibleYetIsStillDestroyed(t *testing.T) {
 func TestAnOrphanIsReportedAndLeftAlone(t *testing.T) {
 	c := newCloud(t)
 	orphan := c.ws.AddCluster(sim.Cluster{State: "TERMINATED", Pinned: true,
-		Spec: map[string]any{"cluster_name": "terraform-readiness-mount", "custom_tags": map[string]any{databricks.MarkerTag: "of-a-killed-apply"}}})
+		Spec: map[string]any{"cluster_name": "terraform-readiness-mount",
+			"custom_tags": map[string]any{databricks.MarkerTag: "of-a-killed-apply"}}})
 	synctest.Test(t, func(t *testing.T) {
 		state, said := c.createCluster(t, "")
 		testenv.Contains(t, said, "another mount cluster", orphan)
@@ -94,7 +95,8 @@ func TestDeadClustersCostNothing(t *testing.T) {
 		c.ws.AddCluster(sim.Cluster{State: "TERMINATED"})
 	}
 	synctest.Test(t, func(t *testing.T) {
-		outcome, _ := c.run(t, drain.Definition, gate.Delete, `stable_for = "0s"; databricks = { `+strings.TrimSuffix(host, "; ")+` }`)
+		outcome, _ := c.run(t, drain.Definition, gate.Delete,
+			`stable_for = "0s"; databricks = { `+strings.TrimSuffix(host, "; ")+` }`)
 		testenv.Equal(t, outcome.Failure, nil)
 		testenv.Equal(t, c.ws.Count("/clusters/list$"), 1)
 
@@ -102,7 +104,9 @@ func TestDeadClustersCostNothing(t *testing.T) {
 		_, said := c.createCluster(t, "")
 		testenv.Lacks(t, said, "{")
 		testenv.Equal(t, c.ws.Count("/clusters/create"), 1)
-		testenv.Equal(t, c.ws.Count("/clusters/list$") <= 12, true)
+		if lists := c.ws.Count("/clusters/list$"); lists > 12 {
+			t.Errorf("the clusters were listed %d times", lists)
+		}
 	})
 }
 

@@ -59,7 +59,8 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 	c.Spec.Validate(c)
 	if form == AsEphemeral {
 		for _, argument := range c.Spec.Writes() {
-			argument.Errorf("it writes, and an ephemeral gate also runs during every plan. Remove it, or use the readiness_%s resource", d.Name)
+			argument.Errorf("it writes, and an ephemeral gate also runs during every plan. "+
+				"Remove it, or use the readiness_%s resource", d.Name)
 		}
 	}
 	if form == AsCommand {

@@ -40,7 +40,8 @@ func TestWhichChangesDrain(t *testing.T) {
 		{`aws = { vpc_id = "vpc-1" }`, `aws = { vpc_id = "vpc-2", region = "us-east-1" }`, false, "aws.region and aws.vpc_id"},
 		{`databricks = { host = "a.test" }`, `databricks = { host = "https://a.test/" }`, false, ""},
 		{`databricks = { host = "a.test" }`, `databricks = { host = "b.test" }`, false, "databricks.host"},
-		{`azure = { subnet_ids = ["` + subnet + `"] }`, `azure = { subnet_ids = ["` + subnet + `2"] }`, false, "azure.subnet_ids"},
+		{`azure = { subnet_ids = ["` + subnet + `"] }`, `azure = { subnet_ids = ["` + subnet + `2"] }`, false,
+			"azure.subnet_ids"},
 	} {
 		t.Run(c.before+" to "+c.after, func(t *testing.T) {
 			change := parsed(c.after).Spec.PlanChange(gate.Change{ReplacedBy: "triggers"}, parsed(c.before))
@@ -53,12 +54,14 @@ func TestWhichChangesDrain(t *testing.T) {
 
 func TestEveryUserOfASubnetHoldsTheDrain(t *testing.T) {
 	for field, hint := range map[string]string{
-		"ipConfigurationProfiles": "network profile", "resourceNavigationLinks": "navigation link", "applicationGatewayIPConfigurations": "application gateway",
+		"ipConfigurationProfiles": "network profile", "resourceNavigationLinks": "navigation link",
+		"applicationGatewayIPConfigurations": "application gateway",
 	} {
 		c := newCloud(t)
 		c.arm.On("GET "+subnet, sim.Text(200, `{"properties":{"`+field+`":[{"id":"the-user"}]}}`))
 		synctest.Test(t, func(t *testing.T) {
-			_, said := c.run(t, drain.Definition, gate.Delete, `azure = { subnet_ids = ["`+subnet+`"] }; timeouts = { delete = "15s" }`)
+			_, said := c.run(t, drain.Definition, gate.Delete,
+				`azure = { subnet_ids = ["`+subnet+`"] }; timeouts = { delete = "15s" }`)
 			testenv.Contains(t, said, "Compute not drained", "the-user", hint)
 		})
 	}
@@ -68,11 +71,13 @@ const terminating = `databricks = { host = "one.cloud.databricks.com" }; timeout
 	aws = { subnet_ids = ["` + sim.Subnet + `"], terminate = { after = "0s", tags = { Team = "data" } } }`
 
 func TestAProtectedInstanceHoldsBackNoOther(t *testing.T) {
-	for want, afterTheFirst := range map[string]sim.Reply{"i-far i-near": nil, "i-far": sim.EC2Error(400, "RequestLimitExceeded")} {
+	for want, afterTheFirst := range map[string]sim.Reply{"i-far i-near": nil,
+		"i-far": sim.EC2Error(400, "RequestLimitExceeded")} {
 		c, tags := newCloud(t), sim.Tags("Vendor=Databricks", "Team=data")
 		c.ec2.Script("Action=TerminateInstances", sim.Times(1, nil), sim.Always(afterTheFirst))
 		synctest.Test(t, func(t *testing.T) {
-			c.ec2.Launch(sim.Instance{ID: "i-far", Zone: "b", Tags: tags}, sim.Instance{ID: "i-safe", Protected: true, Tags: tags}, sim.Instance{ID: "i-near", Tags: tags})
+			c.ec2.Launch(sim.Instance{ID: "i-far", Zone: "b", Tags: tags},
+				sim.Instance{ID: "i-safe", Protected: true, Tags: tags}, sim.Instance{ID: "i-near", Tags: tags})
 			outcome, said := c.run(t, drain.Definition, gate.Delete, terminating)
 			testenv.Equal(t, outcome.Warnings[0].Detail, want)
 			testenv.Contains(t, said, "i-safe running")
@@ -94,7 +99,8 @@ func TestCreateOnlyTriesToTerminate(t *testing.T) {
 		{"other", nil, "[] <nil>"},
 		{"data", sim.EC2Error(403, "UnauthorizedOperation"), "ec2:TerminateInstances"},
 		{"data", sim.Text(412, "Precondition Failed"), "HTTP 412"},
-		{"data", sim.Text(200, "<TerminateInstancesResponse><instancesSet/></TerminateInstancesResponse>"), "answered as a real termination"},
+		{"data", sim.Text(200, "<TerminateInstancesResponse><instancesSet/></TerminateInstancesResponse>"),
+			"answered as a real termination"},
 	} {
 		c := newCloud(t)
 		c.ec2.Script("Action=TerminateInstances", sim.Always(tried.reply))

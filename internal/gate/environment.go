@@ -38,7 +38,8 @@ var ErrUnknownSettings = errors.New("the provider block has a value that is not 
 func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
 	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, settings: settings}
 	env.Client = sync.OnceValues(func() (probe.Client, error) {
-		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(), UserAgent: userAgent})
+		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(),
+			UserAgent: userAgent})
 	})
 	env.Azure = sync.OnceValues(func() (*azure.Credential, error) {
 		client, err := env.Client()
@@ -73,7 +74,8 @@ func (e *Environment) Databricks(target databricks.Target) (*databricks.Session,
 	if err != nil {
 		return nil, err
 	}
-	return databricks.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure, Shared: &e.workspaces}.Open(target)
+	return databricks.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure,
+		Shared: &e.workspaces}.Open(target)
 }
 
 // EC2 prepares to watch a network. An empty region means the provider's.

@@ -51,7 +51,8 @@ func faults(random *rand.Rand) map[string]fault {
 	for name, reply := range map[string]sim.Reply{
 		"lost": sim.Reset, "hung": sim.Hang, "408": sim.Text(408, ""), "timed out": timedOut, "503": sim.Unavailable,
 		"plain 404": sim.Text(404, "404 page not found"), "gateway 404": sim.Text(404, `{"message":"no Route matched"}`),
-		"false gone": sim.APIError(404, "RESOURCE_DOES_NOT_EXIST", "No."), "false 403": sim.APIError(403, "PERMISSION_DENIED", "No."),
+		"false gone":    sim.APIError(404, "RESOURCE_DOES_NOT_EXIST", "No."),
+		"false 403":     sim.APIError(403, "PERMISSION_DENIED", "No."),
 		"false success": sim.Text(200, "{}"), "blank": sim.Blank, "login page": sim.LoginPage,
 	} {
 		add(name, reply)

@@ -57,30 +57,39 @@ type healthyWait struct {
 }
 
 func healthyWaits() map[string]healthyWait {
-	async, location, accepted := sim.Text(202, "", "Azure-AsyncOperation", "/poll"), sim.Text(202, "", "Location", "/poll"), sim.Text(202, "")
-	running, succeeded, resource := sim.Status("Running"), sim.Status("Succeeded"), sim.Text(200, `{"id":"one","properties":{"peeringState":"Connected"}}`)
+	async, location, accepted := sim.Text(202, "", "Azure-AsyncOperation", "/poll"),
+		sim.Text(202, "", "Location", "/poll"), sim.Text(202, "")
+	running, succeeded, resource := sim.Status("Running"), sim.Status("Succeeded"),
+		sim.Text(200, `{"id":"one","properties":{"peeringState":"Connected"}}`)
 	lro := func(arguments string, arm routes) healthyWait {
 		return healthyWait{definition: operation.Definition, arguments: byID + arguments, arm: arm}
 	}
 	onWorkspace := func(arguments string, afterwards int) healthyWait {
-		return healthyWait{definition: workspace.Definition, arguments: host + "checks = []; " + arguments, afterwards: afterwards}
+		return healthyWait{definition: workspace.Definition, arguments: host + "checks = []; " + arguments,
+			afterwards: afterwards}
 	}
 	drained := func(arguments string, arm routes) healthyWait {
 		return healthyWait{definition: drain.Definition, op: gate.Delete, arguments: arguments, arm: arm}
 	}
 	waits := map[string]healthyWait{
-		"watch":            lro(``, routes{"GET " + thing: {running, succeeded}}),
-		"exists":           lro(`until = "exists"`, routes{"GET " + thing: {sim.NotFound, resource}}),
-		"gone":             lro(`until = "gone"`, routes{"GET " + thing: {resource, sim.NotFound}}),
-		"PUT and a preset": lro(`start = { method = "PUT" }; preset = "vnet_peering"`, routes{"PUT " + thing: {async}, "GET /poll": {running, succeeded}, "GET " + thing: {resource}}),
-		"PUT, no header":   lro(`start = { method = "PUT" }`, routes{"PUT " + thing: {sim.Text(201, "{}")}, "GET " + thing: {resource}}),
-		"POST, a Location": lro(`start = { method = "POST" }`, routes{"POST " + thing: {location}, "GET /poll": {accepted, sim.Blank}}),
-		"POST, at once":    lro(`start = { method = "POST" }`, routes{"POST " + thing: {sim.Blank}}),
-		"DELETE":           lro(`start = { method = "DELETE" }`, routes{"DELETE " + thing: {accepted}, "GET " + thing: {resource, sim.NotFound}}),
+		"watch":  lro(``, routes{"GET " + thing: {running, succeeded}}),
+		"exists": lro(`until = "exists"`, routes{"GET " + thing: {sim.NotFound, resource}}),
+		"gone":   lro(`until = "gone"`, routes{"GET " + thing: {resource, sim.NotFound}}),
+		"PUT and a preset": lro(`start = { method = "PUT" }; preset = "vnet_peering"`,
+			routes{"PUT " + thing: {async}, "GET /poll": {running, succeeded}, "GET " + thing: {resource}}),
+		"PUT, no header": lro(`start = { method = "PUT" }`,
+			routes{"PUT " + thing: {sim.Text(201, "{}")}, "GET " + thing: {resource}}),
+		"POST, a Location": lro(`start = { method = "POST" }`,
+			routes{"POST " + thing: {location}, "GET /poll": {accepted, sim.Blank}}),
+		"POST, at once": lro(`start = { method = "POST" }`, routes{"POST " + thing: {sim.Blank}}),
+		"DELETE": lro(`start = { method = "DELETE" }`,
+			routes{"DELETE " + thing: {accepted}, "GET " + thing: {resource, sim.NotFound}}),
 
-		"subnet drain":    drained(`azure = { subnet_ids = ["`+subnet+`"] }`, routes{"GET " + subnet: {sim.Text(200, `{"properties":{"ipConfigurations":[{"id":"nic"}]}}`), sim.NotFound}}),
+		"subnet drain": drained(`azure = { subnet_ids = ["`+subnet+`"] }`,
+			routes{"GET " + subnet: {sim.Text(200, `{"properties":{"ipConfigurations":[{"id":"nic"}]}}`), sim.NotFound}}),
 		"workspace drain": drained(`databricks = { `+strings.TrimSuffix(host, "; ")+` }`, nil),
-		"EC2 drain":       {definition: drain.Definition, op: gate.Delete, arguments: `aws = { subnet_ids = ["` + sim.Subnet + `"], network_interfaces = true }`, afterwards: 1},
+		"EC2 drain": {definition: drain.Definition, op: gate.Delete,
+			arguments: `aws = { subnet_ids = ["` + sim.Subnet + `"], network_interfaces = true }`, afterwards: 1},
 
 		"system schemas":  onWorkspace(`system_schemas = ["billing"]`, 0),
 		"principals":      onWorkspace(`principals = { groups = ["readers"] }`, 0),
@@ -90,24 +99,31 @@ func healthyWaits() map[string]healthyWait {
 			access_connector_id = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Databricks/accessConnectors/c" }]`, 0),
 		"federation": onWorkspace(fmt.Sprintf(`identity_federation = { account_host = "accounts.cloud.databricks.com", account_id = %q, workspace_id = %q }`,
 			sim.AccountID, sim.WorkspaceID), 0),
-		"role":          {definition: account.Definition, arguments: console + role, afterwards: 2},
-		"assignment":    {definition: account.Definition, arguments: console + fmt.Sprintf("workspace_id = %q; metastore_id = %q", sim.WorkspaceID, sim.MetastoreID)},
-		"endpoint rule": {definition: account.Definition, arguments: console + fmt.Sprintf("private_endpoint_rule = [{ network_connectivity_config_id = %q, rule_id = %q }]", sim.NetworkID, sim.EndpointRule)},
-		"vault":         {definition: access.Definition, arguments: `key_vault = [{ url = "mine.vault.azure.net", objects = ["secrets", "keys"] }]`},
-		"store":         {definition: access.Definition, arguments: `app_configuration = [{ url = "mine.azconfig.io" }]`},
-		"blob list":     {definition: access.Definition, arguments: `storage_container = [{ url = "mine.blob.core.windows.net/data" }]`},
-		"lake list":     {definition: access.Definition, arguments: `storage_container = [{ url = "abfss://data@mine.dfs.core.windows.net" }]`},
-		"blob write":    {definition: access.Definition, arguments: blobWrite, afterwards: 2},
-		"cluster":       {definition: cluster.Definition, arguments: host, afterwards: 4},
+		"role": {definition: account.Definition, arguments: console + role, afterwards: 2},
+		"assignment": {definition: account.Definition,
+			arguments: console + fmt.Sprintf("workspace_id = %q; metastore_id = %q", sim.WorkspaceID, sim.MetastoreID)},
+		"endpoint rule": {definition: account.Definition, arguments: console + fmt.Sprintf("private_endpoint_rule = "+
+			"[{ network_connectivity_config_id = %q, rule_id = %q }]", sim.NetworkID, sim.EndpointRule)},
+		"vault": {definition: access.Definition,
+			arguments: `key_vault = [{ url = "mine.vault.azure.net", objects = ["secrets", "keys"] }]`},
+		"store": {definition: access.Definition, arguments: `app_configuration = [{ url = "mine.azconfig.io" }]`},
+		"blob list": {definition: access.Definition,
+			arguments: `storage_container = [{ url = "mine.blob.core.windows.net/data" }]`},
+		"lake list": {definition: access.Definition,
+			arguments: `storage_container = [{ url = "abfss://data@mine.dfs.core.windows.net" }]`},
+		"blob write": {definition: access.Definition, arguments: blobWrite, afterwards: 2},
+		"cluster":    {definition: cluster.Definition, arguments: host, afterwards: 4},
 		"endpoint": {definition: endpoint.Definition, arm: routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
 			auth = "azure", scope = "` + sim.ARMScope + `", state_path = "status", states = { ready = ["Succeeded"] } }]`},
 	}
 	const authorization = thing + "/providers/Microsoft.Authorization/"
-	waits["Azure role"] = healthyWait{definition: access.Definition, arguments: `role_assignment = [{ id = "` + authorization + `roleAssignments/a" }]`, arm: routes{
-		"GET " + authorization + "roleAssignments/a": {sim.Text(200, `{"properties":{"principalId":"`+sim.Assignee+`","roleDefinitionId":"/d"}}`)},
-		"GET " + authorization + "roleDefinitions/d": {sim.Text(200, `{"properties":{"permissions":[{"actions":["*"]}]}}`)},
-		"POST " + authorization + "checkAccess":      {sim.NotAllowed, sim.Allowed},
-	}}
+	waits["Azure role"] = healthyWait{definition: access.Definition,
+		arguments: `role_assignment = [{ id = "` + authorization + `roleAssignments/a" }]`, arm: routes{
+			"GET " + authorization + "roleAssignments/a": {sim.Text(200,
+				`{"properties":{"principalId":"`+sim.Assignee+`","roleDefinitionId":"/d"}}`)},
+			"GET " + authorization + "roleDefinitions/d": {sim.Text(200, `{"properties":{"permissions":[{"actions":["*"]}]}}`)},
+			"POST " + authorization + "checkAccess":      {sim.NotAllowed, sim.Allowed},
+		}}
 	for _, name := range databricks.CheckNames() {
 		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
 	}
@@ -121,7 +137,8 @@ func healthyWaits() map[string]healthyWait {
 func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign sim.Reply) (opened bool, requests int) {
 	var count atomic.Int64
 	intercept := func(rw http.ResponseWriter, r *http.Request, service http.Handler) {
-		if signIn := strings.Contains(r.URL.Path, "/oidc/") || strings.Contains(r.URL.Path, "/.well-known/"); signIn || count.Add(1) <= int64(genuine) {
+		if signIn := strings.Contains(r.URL.Path, "/oidc/") || strings.Contains(r.URL.Path, "/.well-known/"); signIn ||
+			count.Add(1) <= int64(genuine) {
 			service.ServeHTTP(rw, r)
 		} else {
 			foreign(rw, r, service)

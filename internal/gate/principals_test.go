@@ -47,15 +47,20 @@ func TestThreeHundredPrincipalsSpareTheQuota(t *testing.T) {
 		says        string
 		perMinute   int
 	}{
-		"all there":            {first: everyone, opens: 10 * time.Second, perMinute: 21},
-		"in small pages":       {first: func(ws *sim.Workspace) { everyone(ws); ws.LimitSCIM(20) }, opens: 10 * time.Second, perMinute: 63},
-		"with hidden names":    {first: func(ws *sim.Workspace) { everyone(ws); hide(ws) }, opens: 10 * time.Second, perMinute: 21},
-		"all late":             {first: add(), then: everyone, at: 2 * time.Minute, opens: 130 * time.Second, perMinute: 110},
-		"one late":             {first: add(names[1:]...), then: add(names[0]), at: 2 * time.Minute, opens: 130 * time.Second, perMinute: 45},
-		"never":                {first: add(), says: "principals missing: 300", perMinute: 110},
-		"one hidden, never":    {first: func(ws *sim.Workspace) { add(names[1:]...)(ws); hide(ws) }, says: missing, perMinute: 60},
+		"all there": {first: everyone, opens: 10 * time.Second, perMinute: 21},
+		"in small pages": {first: func(ws *sim.Workspace) { everyone(ws); ws.LimitSCIM(20) },
+			opens: 10 * time.Second, perMinute: 63},
+		"with hidden names": {first: func(ws *sim.Workspace) { everyone(ws); hide(ws) }, opens: 10 * time.Second,
+			perMinute: 21},
+		"all late": {first: add(), then: everyone, at: 2 * time.Minute, opens: 130 * time.Second, perMinute: 110},
+		"one late": {first: add(names[1:]...), then: add(names[0]), at: 2 * time.Minute,
+			opens: 130 * time.Second, perMinute: 45},
+		"never": {first: add(), says: "principals missing: 300", perMinute: 110},
+		"one hidden, never": {first: func(ws *sim.Workspace) { add(names[1:]...)(ws); hide(ws) }, says: missing,
+			perMinute: 60},
 		"one vanishes at last": {first: everyone, then: vanish, at: 9*time.Second + soon, says: missing, perMinute: 60},
-		"a twin comes at last": {first: everyone, then: add(names[299]), at: 9*time.Second + soon, says: "more than one match", perMinute: 60},
+		"a twin comes at last": {first: everyone, then: add(names[299]), at: 9*time.Second + soon,
+			says: "more than one match", perMinute: 60},
 		"one is away a while": {first: everyone, at: soon, opens: 28 * time.Second, perMinute: 50, then: func(ws *sim.Workspace) {
 			vanish(ws)
 			time.AfterFunc(8*time.Second, func() { add(names[0])(ws) })
@@ -70,7 +75,8 @@ func TestThreeHundredPrincipalsSpareTheQuota(t *testing.T) {
 					time.AfterFunc(c.at, func() { c.then(cloud.ws) })
 				}
 				began := time.Now()
-				outcome, said := cloud.run(t, workspace.Definition, gate.Create, host+`checks = []; timeouts = { create = "4m" }; principals = { users = `+jsonpath.Text(names)+` }`)
+				outcome, said := cloud.run(t, workspace.Definition, gate.Create,
+					host+`checks = []; timeouts = { create = "4m" }; principals = { users = `+jsonpath.Text(names)+` }`)
 				testenv.Equal(t, outcome.Failure == nil, c.opens > 0)
 				testenv.Contains(t, said, c.says)
 				if took := time.Since(began); c.opens > 0 && (took < c.opens || took > c.opens+15*time.Second) {

@@ -27,20 +27,25 @@ type rule struct {
 
 func (r *rules) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&r.grace, "grace", config.Duration, "Replaces every built-in grace period: the time for which a doubtful reply, "+
-			"such as a 401, counts as pending. `0s` fails on the first one.").Changing(config.UpdateOnly),
-		config.Objects(&r.list, "rules", (*rule).arguments, "Your own verdicts on replies, tried in order before the built-in ones. "+
-			"All matchers that a rule gives must match, and it needs one."),
+		config.String(&r.grace, "grace", config.Duration,
+			"Replaces every built-in grace period: the time for which a doubtful reply, "+
+				"such as a 401, counts as pending. `0s` fails on the first one.").Changing(config.UpdateOnly),
+		config.Objects(&r.list, "rules", (*rule).arguments,
+			"Your own verdicts on replies, tried in order before the built-in ones. "+
+				"All matchers that a rule gives must match, and it needs one."),
 	}
 }
 
 func (r *rule) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&r.check, "check", config.NonBlank, "Only this check. Alone, it matches each reply of that check that is not ready."),
+		config.String(&r.check, "check", config.NonBlank,
+			"Only this check. Alone, it matches each reply of that check that is not ready."),
 		config.Ints(&r.statuses, "status", config.HTTPStatus, "Any of these HTTP statuses.").NonEmpty(),
 		config.String(&r.errorCode, "error_code", config.NonBlank, "The service's own error code."),
-		config.String(&r.message, "message_regex", config.Regexp, "Matches the error message, the network error, or else the body."),
-		config.String(&r.verdict, "verdict", config.KeyOf(verdicts), "`pending`, `ready` or `failed`. No rule makes a failed sign-in ready.").Required(),
+		config.String(&r.message, "message_regex", config.Regexp,
+			"Matches the error message, the network error, or else the body."),
+		config.String(&r.verdict, "verdict", config.KeyOf(verdicts),
+			"`pending`, `ready` or `failed`. No rule makes a failed sign-in ready.").Required(),
 		config.String(&r.grace, "grace", config.Duration, "With `pending`: fail once the same reply has lasted this long."),
 	}
 }
@@ -63,7 +68,8 @@ func (r *rules) validate(checkNames []string) {
 }
 
 func (r rule) parse(checkNames []string) (parsed observe.Rule, err error) {
-	parsed = observe.Rule{Check: r.check.Get(), Statuses: r.statuses.Values(), ErrorCode: r.errorCode.Get(), Message: r.message.Get(), Verdict: r.verdict.Get()}
+	parsed = observe.Rule{Check: r.check.Get(), Statuses: r.statuses.Values(), ErrorCode: r.errorCode.Get(),
+		Message: r.message.Get(), Verdict: r.verdict.Get()}
 	if r.grace.IsKnown() {
 		parsed.Verdict, parsed.Grace = wait.Doubtful, r.grace.Get()
 	}

@@ -34,7 +34,8 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	request.Rules = c.ruleSet()
 	job, err := c.prepare(op, request)
 	if err != nil {
-		return Response{NotStarted: true, Failure: &Message{headline + ": cannot start waiting", env.Show(message.Of(err).Sentence())}}
+		return Response{NotStarted: true, Failure: &Message{headline + ": cannot start waiting",
+			env.Show(message.Of(err).Sentence())}}
 	}
 
 	report := wait.Report{Outcome: wait.Opened, Ended: time.Now()}
@@ -55,7 +56,8 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 		response.Warnings = append(response.Warnings, Message{result.Audit.Summary, env.Secrets.Mask(result.Audit.Detail)})
 	}
 	if report.Outcome != wait.Opened {
-		response.Failure = &Message{report.Headline(headline), strings.TrimSpace(report.Detail() + " " + env.Show(c.moreTime(op, report)))}
+		response.Failure = &Message{report.Headline(headline),
+			strings.TrimSpace(report.Detail() + " " + env.Show(c.moreTime(op, report)))}
 		if op == Delete && c.Spec.Lifecycle() == WaitsOnDestroy {
 			advice := message.Text(skipAdvice)
 			if c.form == AsCommand {

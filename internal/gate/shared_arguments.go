@@ -73,7 +73,8 @@ type States struct {
 
 // Argument declares it. The description says what is special in this gate.
 func (s *States) Argument(description string) config.Argument {
-	return config.Object(&s.Node, "states", "Words match without regard to case or surrounding space. A word in no list is pending. "+description,
+	return config.Object(&s.Node, "states", "Words match without regard to case or surrounding space. "+
+		"A word in no list is pending. "+description,
 		config.Strings(&s.ready, "ready", config.NonBlank, "Words that open the gate."),
 		config.Strings(&s.failed, "failed", config.NonBlank, "Words that end the wait with an error."),
 		config.Strings(&s.pending, "pending", config.NonBlank, "Words to keep waiting on."),
@@ -110,7 +111,8 @@ type Headers struct{ config.Map[string] }
 func (h *Headers) Argument(name, description string) config.Argument {
 	return config.StringMap(&h.Map, name, func(value string) (string, error) {
 		if value = usertext.Trim(value); !httpguts.ValidHeaderFieldValue(value) {
-			return "", errors.New("its value holds a line break or another control character") // It may be a secret, so it is not quoted.
+			// It may be a secret, so it is not quoted.
+			return "", errors.New("its value holds a line break or another control character")
 		}
 		return value, nil
 	}, description)

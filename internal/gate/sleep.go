@@ -17,11 +17,13 @@ type Sleep struct {
 func (c *Config) Dropped(sleep Sleep) []Message {
 	switch lifecycle := c.Spec.Lifecycle(); {
 	case lifecycle == WaitsOnCreate && sleep.Destroy != "":
-		return []Message{{"destroy_duration is dropped", "The time_sleep waited " + sleep.Destroy + " on destroy, and this gate does not. " +
-			`To wait on destroy, use a readiness_drain_gate, or a readiness_lro_wait or readiness_endpoint_gate with when = "destroy".`}}
+		return []Message{{"destroy_duration is dropped",
+			"The time_sleep waited " + sleep.Destroy + " on destroy, and this gate does not. " +
+				`To wait on destroy, use a readiness_drain_gate, or a readiness_lro_wait or readiness_endpoint_gate with when = "destroy".`}}
 	case lifecycle == WaitsOnDestroy && sleep.Create != "":
-		return []Message{{"create_duration is dropped", "The time_sleep waited " + sleep.Create + " on create, and this gate waits on destroy. " +
-			"To wait on create too, add a second gate."}}
+		return []Message{{"create_duration is dropped",
+			"The time_sleep waited " + sleep.Create + " on create, and this gate waits on destroy. " +
+				"To wait on create too, add a second gate."}}
 	}
 	return nil
 }
@@ -36,7 +38,8 @@ func (c *Config) DestroyJustMoved(env *Environment, sleep Sleep) Response {
 	skip, err := env.skipsDrain()
 	switch {
 	case err != nil:
-		return Response{Failure: &Message{c.Definition.NotDestroyed + ": cannot start waiting", env.Show(message.Of(err).Sentence())}}
+		return Response{Failure: &Message{c.Definition.NotDestroyed + ": cannot start waiting",
+			env.Show(message.Of(err).Sentence())}}
 	case skip:
 		return Response{Warnings: env.Warnings(c.Definition.Skipped)}
 	}

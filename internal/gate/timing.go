@@ -41,11 +41,13 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 	timeouts := []config.Argument{
 		config.String(&t.create, "create", config.PositiveDuration, "Defaults to `"+timeout+"`."),
 		config.String(&t.update, "update", config.PositiveDuration, "Defaults to `create`."),
-		config.String(&t.destroy, "delete", config.PositiveDuration, "For resources that wait on destroy. Defaults to `"+timeout+"`."),
+		config.String(&t.destroy, "delete", config.PositiveDuration,
+			"For resources that wait on destroy. Defaults to `"+timeout+"`."),
 	}
 	if form != AsResource {
 		timeouts = []config.Argument{
-			config.String(&t.invoke, map[Form]string{AsAction: "invoke", AsEphemeral: "open"}[form], config.PositiveDuration, "Defaults to `create`, or else `"+timeout+"`."),
+			config.String(&t.invoke, map[Form]string{AsAction: "invoke", AsEphemeral: "open"}[form],
+				config.PositiveDuration, "Defaults to `create`, or else `"+timeout+"`."),
 			config.String(&t.create, "create", config.PositiveDuration, "The same, so that a resource's block can be copied."),
 		}
 	}
@@ -58,7 +60,8 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 		config.Object(&t.polling, "polling", "How often to ask.",
 			config.String(&t.minInterval, "min_interval", config.PositiveDuration, "The first pause. Defaults to `500ms`."),
 			config.String(&t.maxInterval, "max_interval", config.PositiveDuration, "The longest pause. Defaults to `5s`."),
-			config.String(&t.attemptTimeout, "attempt_timeout", config.PositiveDuration, "The time limit of one attempt. Defaults to `30s`."),
+			config.String(&t.attemptTimeout, "attempt_timeout", config.PositiveDuration,
+				"The time limit of one attempt. Defaults to `30s`."),
 		).Changing(config.UpdateOnly),
 		limit.Changing(config.UpdateOnly),
 	}
@@ -91,7 +94,8 @@ func (t *timing) timeout(op Operation) duration {
 // Policy is the timing of an operation's wait.
 func (c *Config) Policy(op Operation) wait.Policy {
 	t := &c.timing
-	policy := wait.DefaultPolicy(t.timeout(op).Or(c.Definition.Timeout), t.stableFor.Or(c.Spec.DefaultStableFor(c.Definition.StableFor)))
+	policy := wait.DefaultPolicy(t.timeout(op).Or(c.Definition.Timeout),
+		t.stableFor.Or(c.Spec.DefaultStableFor(c.Definition.StableFor)))
 	if (op == Delete) != (c.Spec.Lifecycle() == WaitsOnDestroy) {
 		policy.StableFor = 0
 	}
@@ -135,7 +139,8 @@ func (c *Config) validateTiming() {
 			if blamed.IsNull() {
 				blamed = t.timeout(op)
 			}
-			blamed.Errorf("stable_for (%s) is not below the timeout (%s), so the gate could never open. Lower ${stable_for} or raise %s",
+			blamed.Errorf("stable_for (%s) is not below the timeout (%s), so the gate could never open. "+
+				"Lower ${stable_for} or raise %s",
 				config.FormatDuration(window), config.FormatDuration(limit), c.TimeoutArgument(op))
 		}
 	}

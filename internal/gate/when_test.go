@@ -27,11 +27,13 @@ func TestAWaitOnDestroy(t *testing.T) {
 			lasts       time.Duration
 			says        string
 		}{
-			"create":  {op: gate.Create, reply: sim.Text(503, ""), says: "[] <nil>"},
-			"update":  {op: gate.Update, reply: sim.Text(503, ""), says: "[] <nil>"},
-			"ready":   {op: gate.Delete, reply: sim.Status("Succeeded"), lasts: 30 * time.Second, says: "[] <nil>"},
-			"never":   {op: gate.Delete, reply: sim.Text(503, ""), lasts: 2 * time.Minute, says: "not ready for the destroy|HTTP 503|READINESS_SKIP_DRAIN=true"},
-			"a rule":  {op: gate.Delete, reply: sim.Text(503, ""), rules: `rules = [{ status = [503], verdict = "ready" }]`, lasts: 30 * time.Second, says: "<nil>"},
+			"create": {op: gate.Create, reply: sim.Text(503, ""), says: "[] <nil>"},
+			"update": {op: gate.Update, reply: sim.Text(503, ""), says: "[] <nil>"},
+			"ready":  {op: gate.Delete, reply: sim.Status("Succeeded"), lasts: 30 * time.Second, says: "[] <nil>"},
+			"never": {op: gate.Delete, reply: sim.Text(503, ""), lasts: 2 * time.Minute,
+				says: "not ready for the destroy|HTTP 503|READINESS_SKIP_DRAIN=true"},
+			"a rule": {op: gate.Delete, reply: sim.Text(503, ""),
+				rules: `rules = [{ status = [503], verdict = "ready" }]`, lasts: 30 * time.Second, says: "<nil>"},
 			"skipped": {op: gate.Delete, reply: sim.Text(503, ""), skip: "true", says: "The wait on destroy was skipped|<nil>"},
 		} {
 			t.Run(definition.Name+" "+name, func(t *testing.T) {
@@ -72,18 +74,19 @@ func TestWhatCountsAsNoLocks(t *testing.T) {
 		"two empty pages":        {first: more, second: none, opens: true},
 		"pages with no end":      {first: more, second: more, says: "empty pages"},
 		"a lost page":            {first: more, second: gone, says: "404"},
-		"a page elsewhere":       {first: ok(`{"value":[],"nextLink":"https://elsewhere.example.test/"}`), says: "another origin"},
-		"no list":                {first: ok(`{}`)},
-		"a null list":            {first: ok(`{"value":null}`)},
-		"empty text":             {first: ok(`{"value":""}`)},
-		"an empty object":        {first: ok(`{"value":{}}`)},
-		"no body":                {first: sim.Text(204, "")},
-		"a web page":             {first: sim.LoginPage},
-		"an error":               {first: ok(`{"value":[],"error":{"code":"Boom"}}`), says: "Boom"},
-		"gone":                   {first: gone, opens: true, says: "counts as unlocked"},
-		"gone before a create":   {onCreate: true, first: gone, says: "ResourceGroupNotFound"},
-		"a wrong subscription":   {first: sim.ARMError(404, "SubscriptionNotFound", "m"), says: "spelling"},
-		"a bare 404":             {first: sim.Text(404, "")},
+		"a page elsewhere": {first: ok(`{"value":[],"nextLink":"https://elsewhere.example.test/"}`),
+			says: "another origin"},
+		"no list":              {first: ok(`{}`)},
+		"a null list":          {first: ok(`{"value":null}`)},
+		"empty text":           {first: ok(`{"value":""}`)},
+		"an empty object":      {first: ok(`{"value":{}}`)},
+		"no body":              {first: sim.Text(204, "")},
+		"a web page":           {first: sim.LoginPage},
+		"an error":             {first: ok(`{"value":[],"error":{"code":"Boom"}}`), says: "Boom"},
+		"gone":                 {first: gone, opens: true, says: "counts as unlocked"},
+		"gone before a create": {onCreate: true, first: gone, says: "ResourceGroupNotFound"},
+		"a wrong subscription": {first: sim.ARMError(404, "SubscriptionNotFound", "m"), says: "spelling"},
+		"a bare 404":           {first: sim.Text(404, "")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cloud := newCloud(t)
@@ -100,7 +103,8 @@ func TestWhatCountsAsNoLocks(t *testing.T) {
 			}
 			synctest.Test(t, func(t *testing.T) {
 				outcome, said := cloud.run(t, operation.Definition, op,
-					fmt.Sprintf(`%s; preset = "no_locks"; when = %q; timeouts = { create = "20s", delete = "20s" }`, c.target, when))
+					fmt.Sprintf(`%s; preset = "no_locks"; when = %q; timeouts = { create = "20s", delete = "20s" }`,
+						c.target, when))
 				testenv.Equal(t, outcome.Failure == nil, c.opens)
 				testenv.Contains(t, said, c.says)
 				testenv.Equal(t, cloud.arm.Requests("")[0].URL.RequestURI(), scope+locks+"?api-version=2016-09-01")

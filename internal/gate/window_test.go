@@ -34,7 +34,8 @@ func TestOneBackendInFourIsNeverReady(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				began := time.Now()
 				// The timeout is past the 30s that count, so that no gate opens for having reached it.
-				outcome, _ := cloud.run(t, endpoint.Definition, gate.Create, balancedURL+`timeouts = { create = "32s" }; `+arguments)
+				outcome, _ := cloud.run(t, endpoint.Definition, gate.Create,
+					balancedURL+`timeouts = { create = "32s" }; `+arguments)
 				if outcome.Failure == nil && time.Since(began) <= 30*time.Second {
 					count++
 				}
@@ -76,15 +77,22 @@ func TestARelapseInEachKindOfWait(t *testing.T) {
 		says  string
 		fails bool
 	}{
-		"create":          {definition: endpoint.Definition, arguments: balancedURL, lasts: 6 * time.Second},
-		"update":          {definition: endpoint.Definition, op: gate.Update, arguments: balancedURL, lasts: 6 * time.Second},
-		"exact":           {definition: endpoint.Definition, arguments: balancedURL + `stable_for = "3s"`, lasts: 3 * time.Second},
-		"on destroy":      {definition: endpoint.Definition, op: gate.Delete, arguments: balancedURL + `when = "destroy"`, lasts: 6 * time.Second},
-		"ephemeral":       {definition: endpoint.Definition, form: gate.AsEphemeral, op: gate.Invoke, arguments: balancedURL, lasts: 6 * time.Second},
-		"a short timeout": {definition: endpoint.Definition, form: gate.AsCommand, op: gate.Invoke, arguments: balancedURL + `timeout = "6s"`, lasts: 5 * time.Second, says: warning},
-		"a shorter one":   {definition: endpoint.Definition, arguments: balancedURL + `timeouts = { create = "4s" }`, lasts: 3 * time.Second, says: "from 3s to 6s", fails: true},
-		"a canary":        {definition: workspace.Definition, arguments: host + `checks = []; canaries = ["dbfs"]`, lasts: 22 * time.Second},
-		"a drain":         {definition: drain.Definition, op: gate.Delete, arguments: `databricks = { host = "one.cloud.databricks.com" }`, lasts: 20 * time.Second},
+		"create": {definition: endpoint.Definition, arguments: balancedURL, lasts: 6 * time.Second},
+		"update": {definition: endpoint.Definition, op: gate.Update, arguments: balancedURL, lasts: 6 * time.Second},
+		"exact": {definition: endpoint.Definition, arguments: balancedURL + `stable_for = "3s"`,
+			lasts: 3 * time.Second},
+		"on destroy": {definition: endpoint.Definition, op: gate.Delete, arguments: balancedURL + `when = "destroy"`,
+			lasts: 6 * time.Second},
+		"ephemeral": {definition: endpoint.Definition, form: gate.AsEphemeral, op: gate.Invoke,
+			arguments: balancedURL, lasts: 6 * time.Second},
+		"a short timeout": {definition: endpoint.Definition, form: gate.AsCommand, op: gate.Invoke,
+			arguments: balancedURL + `timeout = "6s"`, lasts: 5 * time.Second, says: warning},
+		"a shorter one": {definition: endpoint.Definition, arguments: balancedURL + `timeouts = { create = "4s" }`,
+			lasts: 3 * time.Second, says: "from 3s to 6s", fails: true},
+		"a canary": {definition: workspace.Definition, arguments: host + `checks = []; canaries = ["dbfs"]`,
+			lasts: 22 * time.Second},
+		"a drain": {definition: drain.Definition, op: gate.Delete,
+			arguments: `databricks = { host = "one.cloud.databricks.com" }`, lasts: 20 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cloud := newCloud(t)
@@ -100,7 +108,8 @@ func TestARelapseInEachKindOfWait(t *testing.T) {
 				parsed := c.definition.Read(object(t, c.arguments), c.form)
 				outcome := parsed.Run(t.Context(), c.op, gate.Request{Env: cloud.environment(t)}, nil)
 				said := fmt.Sprint(outcome.Warnings, outcome.Failure)
-				if took := time.Since(relapsed); took < c.lasts || took > c.lasts+2*time.Second || (outcome.Failure != nil) != c.fails {
+				if took := time.Since(relapsed); took < c.lasts || took > c.lasts+2*time.Second ||
+					(outcome.Failure != nil) != c.fails {
 					t.Errorf("it ended %s after the relapse, want %s: %s", took, c.lasts, said)
 				}
 				testenv.Contains(t, said, c.says)

@@ -65,7 +65,8 @@ func (o *Observation) Doubt(grace time.Duration, hint message.Text) {
 
 // Queued is an attempt whose time ran out in one of our own queues. It says nothing of the service, so no rule may judge it.
 func Queued(hint message.Text) Observation {
-	return Observation{State: "queued behind other waits", Hint: hint, TimedOut: true, Ruled: true, Evidence: Evidence{Preliminary: true}}
+	return Observation{State: "queued behind other waits", Hint: hint, TimedOut: true, Ruled: true,
+		Evidence: Evidence{Preliminary: true}}
 }
 
 // ForEngine spells the hint, and passes every text through clean.

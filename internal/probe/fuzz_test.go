@@ -16,7 +16,8 @@ func FuzzRetryAfter(f *testing.F) {
 		f.Add(seed, seed)
 	}
 	f.Fuzz(func(t *testing.T, seconds, milliseconds string) {
-		if pause := probe.RetryAfter(http.Header{"Retry-After": {seconds}, "Retry-After-Ms": {milliseconds}}, time.Unix(1e9, 0)); pause < 0 || pause > 365*24*time.Hour {
+		if pause := probe.RetryAfter(http.Header{"Retry-After": {seconds}, "Retry-After-Ms": {milliseconds}},
+			time.Unix(1e9, 0)); pause < 0 || pause > 365*24*time.Hour {
 			t.Errorf("a pause of %s", pause)
 		}
 	})

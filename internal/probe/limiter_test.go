@@ -64,7 +64,8 @@ func (s *stream) Read(buffer []byte) (int, error) {
 
 func (s stream) RoundTrip(r *http.Request) (*http.Response, error) {
 	s.ctx = r.Context()
-	response := &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(&s), ContentLength: int64(len(s.content))}
+	response := &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(&s),
+		ContentLength: int64(len(s.content))}
 	if s.chunked {
 		response.ContentLength = -1
 	}
@@ -111,7 +112,8 @@ func TestLargeRepliesTakeTurnsUntilTheyAreJudged(t *testing.T) {
 		began := time.Now()
 		for range 12 {
 			r.Go(func() {
-				state, _ := r.attempt(t.Context(), time.Second, false, stream{content: largest}, stream{content: largest, chunked: true})
+				state, _ := r.attempt(t.Context(), time.Second, false, stream{content: largest},
+					stream{content: largest, chunked: true})
 				testenv.Equal(t, state, "read")
 			})
 		}
@@ -183,7 +185,8 @@ func TestGzipIsUnpackedOnlyIfTheHeaderSaysSo(t *testing.T) {
 	} {
 		server.Script("", sim.Always(sim.Text(http.StatusOK, c.body, "Content-Encoding", c.encoding)))
 		for _, header := range []http.Header{nil, {"Accept-Encoding": {"gzip"}}} {
-			reply := testenv.Client().Do(t.Context(), probe.Request{Method: c.method, URL: parseURL(t, server.URL), Header: header})
+			reply := testenv.Client().Do(t.Context(),
+				probe.Request{Method: c.method, URL: parseURL(t, server.URL), Header: header})
 			if reply.Err != nil {
 				reply.Body = []byte(reply.Err.Error())
 			}

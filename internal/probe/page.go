@@ -15,10 +15,12 @@ func (r Reply) IsWebPage() bool {
 		return false
 	}
 	start := bytes.TrimSpace(r.Body)
-	if first := htmlTag.FindIndex(start[:min(len(start), 64)]); (first != nil && first[0] == 0) || bytes.Contains(bytes.ToLower(start[:min(len(start), 1024)]), []byte("<html")) {
+	if first := htmlTag.FindIndex(start[:min(len(start), 64)]); (first != nil && first[0] == 0) ||
+		bytes.Contains(bytes.ToLower(start[:min(len(start), 1024)]), []byte("<html")) {
 		return true
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(start))
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil } // Only the structure matters.
+	// Only the structure matters.
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	return decoder.Decode(new(struct{})) != nil
 }

@@ -58,7 +58,8 @@ func TestRetryAfterAsATime(t *testing.T) {
 func TestAReplyThatIsTooLargeIsPermanent(t *testing.T) {
 	server := testenv.Started(t, sim.NewServer(nil))
 	server.Script("", sim.Always(sim.Text(http.StatusOK, strings.Repeat("x", 8<<20+1))))
-	seen := probe.Unreachable(testenv.Client().Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Err)
+	seen := probe.Unreachable(testenv.Client().Do(t.Context(),
+		probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Err)
 	testenv.Equal(t, seen.State, "reply too large")
 	testenv.Equal(t, seen.Permanent, true)
 }
@@ -71,7 +72,8 @@ func parseURL(t *testing.T, text string) *url.URL {
 }
 
 func TestUnreachable(t *testing.T) {
-	secure, plain, closed := testenv.Started(t, sim.NewServer(sim.TLS())), testenv.Started(t, sim.NewServer(nil)), sim.NewServer(nil)
+	secure, plain, closed := testenv.Started(t, sim.NewServer(sim.TLS())), testenv.Started(t, sim.NewServer(nil)),
+		sim.NewServer(nil)
 	closed.Close()
 	client := testenv.Client()
 	client.Roots = nil
@@ -108,7 +110,8 @@ func TestHungRequestsDoNotStarveTheRest(t *testing.T) {
 		}
 		synctest.Wait()
 		testenv.Equal(t, server.Count(""), 64)
-		testenv.Equal(t, client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Status, http.StatusNotFound)
+		testenv.Equal(t, client.Do(t.Context(),
+			probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Status, http.StatusNotFound)
 		testenv.Equal(t, time.Since(began), time.Second)
 	})
 }

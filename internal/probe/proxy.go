@@ -26,7 +26,8 @@ func checkTunnel(_ context.Context, proxy *url.URL, request *http.Request, respo
 	if response.StatusCode == http.StatusOK {
 		return nil
 	}
-	return &proxyError{proxy: proxy.Host, target: request.Host, status: response.StatusCode, retryAfter: RetryAfter(response.Header, time.Now())}
+	return &proxyError{proxy: proxy.Host, target: request.Host, status: response.StatusCode,
+		retryAfter: RetryAfter(response.Header, time.Now())}
 }
 
 func (e *proxyError) observe() observe.Observation {
@@ -39,10 +40,12 @@ func (e *proxyError) observe() observe.Observation {
 	}
 	switch {
 	case e.status == http.StatusProxyAuthRequired:
-		seen.Doubt(observe.DefaultGrace, "The proxy wants credentials, or did not accept them. Check the user and password in HTTPS_PROXY.")
+		seen.Doubt(observe.DefaultGrace, "The proxy wants credentials, or did not accept them. "+
+			"Check the user and password in HTTPS_PROXY.")
 		seen.Permanent = true
 	case e.status == http.StatusForbidden:
-		seen.Doubt(observe.DefaultGrace, "The proxy does not allow this host or port. Have it allowed there, or add the host to NO_PROXY.")
+		seen.Doubt(observe.DefaultGrace, "The proxy does not allow this host or port. "+
+			"Have it allowed there, or add the host to NO_PROXY.")
 		seen.Permanent = true
 	case e.status >= http.StatusInternalServerError:
 		seen.Hint = "The proxy gave no connection to the host. The host may not be up yet, or not reachable from the proxy. " +

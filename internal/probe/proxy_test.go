@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"strings"
 	"testing"
 
 	"terraform-provider-readiness/internal/observe"
@@ -43,7 +42,7 @@ func TestAProxyThatRefusesToConnect(t *testing.T) {
 			testenv.Equal(t, seen.Permanent, want.permanent)
 			testenv.Equal(t, seen.Evidence.Status, 0)
 			testenv.Contains(t, seen.Hint.String(), want.hint)
-			testenv.Equal(t, strings.Contains(fmt.Sprint(seen, reply.Err), "hunter2"), false)
+			testenv.Lacks(t, fmt.Sprint(seen, reply.Err), "hunter2")
 
 			rules := observe.RuleSet{Rules: []observe.Rule{
 				{Statuses: []int{status}, Verdict: wait.Failed},

@@ -29,10 +29,13 @@ func (a *gateAction) Metadata(_ context.Context, req action.MetadataRequest, res
 
 func (a *gateAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	// Actions have no sensitive mark. Their write-only arguments stay out of plans all the same.
-	attributes, blocks := fieldsOf(editAll(a.definition.Arguments(a.form), func(argument *config.Argument) { argument.IsSensitive = false }))
+	attributes, blocks := fieldsOf(editAll(a.definition.Arguments(a.form),
+		func(argument *config.Argument) { argument.IsSensitive = false }))
 	resp.Schema = schema.Schema{
-		MarkdownDescription: fmt.Sprintf("The wait of the `readiness_%s` resource, printing each change of state and a heartbeat with the time left. "+
-			"It has no state and no results: each invocation waits, and sends any request, again. It needs Terraform 1.14 or later.", a.definition.Name),
+		MarkdownDescription: fmt.Sprintf("The wait of the `readiness_%s` resource, printing each change of state and "+
+			"a heartbeat with the time left. "+
+			"It has no state and no results: each invocation waits, and sends any request, again. "+
+			"It needs Terraform 1.14 or later.", a.definition.Name),
 		Attributes: retyped[schema.Attribute](attributes), Blocks: retyped[schema.Block](blocks),
 	}
 }

@@ -27,7 +27,8 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	attributes, ok := cluster.Import(req.ID)
 	if !ok {
-		resp.Diagnostics.AddError("Invalid import id", "Give the host and the cluster id, such as adb-123.4.azuredatabricks.net/0123-456789-abcdefgh.")
+		resp.Diagnostics.AddError("Invalid import id",
+			"Give the host and the cluster id, such as adb-123.4.azuredatabricks.net/0123-456789-abcdefgh.")
 	}
 	for name, value := range attributes {
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(name), value)...)

@@ -33,7 +33,8 @@ func movedSleep(ctx context.Context, private privateState) (sleep gate.Sleep) {
 
 func (r *movableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.gateResource.ModifyPlan(ctx, req, resp)
-	if sleep := movedSleep(ctx, req.Private); sleep != (gate.Sleep{}) && !req.Plan.Raw.IsNull() && r.read(req.State.Raw).JustMoved() {
+	if sleep := movedSleep(ctx, req.Private); sleep != (gate.Sleep{}) && !req.Plan.Raw.IsNull() &&
+		r.read(req.State.Raw).JustMoved() {
 		reportResponse(&resp.Diagnostics, gate.Response{Warnings: r.read(req.Config.Raw).Dropped(sleep)})
 	}
 }
@@ -71,17 +72,22 @@ func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *res
 		gate.Sleep
 	}
 	if req.SourceRawState == nil || json.Unmarshal(req.SourceRawState.JSON, &sleep) != nil || sleep.ID == "" {
-		resp.Diagnostics.AddError("The time_sleep cannot be moved", "Its state has no id. Remove the moved block, and let the gate be created.")
+		resp.Diagnostics.AddError("The time_sleep cannot be moved",
+			"Its state has no id. Remove the moved block, and let the gate be created.")
 		return
 	}
 	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("id"), sleep.ID)...)
 	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("triggers"), sleep.Triggers)...)
 	// A provider cannot see who depends on the sleep, so every move is warned.
 	resp.Diagnostics.AddWarning("This move can replace other resources",
-		"The move updates the gate in place. Terraform then defers each data source that depends on the gate, or is in a module that does, "+
-			"and can replace the resources that use it. If this plan has no \"will be read during apply\", nothing is affected.\n\n"+
-			"Otherwise, apply the move alone first, with -target on both its old and its new address. The Wiring guide has other ways.")
-	durations, _ := json.Marshal(gate.Sleep{Create: unlessZero(sleep.Create), Destroy: unlessZero(sleep.Destroy)}) // Strings always encode.
+		"The move updates the gate in place. Terraform then defers each data source that depends on the gate, or is "+
+			"in a module that does, "+
+			"and can replace the resources that use it. If this plan has no \"will be read during apply\", nothing "+
+			"is affected.\n\n"+
+			"Otherwise, apply the move alone first, with -target on both its old and its new address. "+
+			"The Wiring guide has other ways.")
+	// Strings always encode.
+	durations, _ := json.Marshal(gate.Sleep{Create: unlessZero(sleep.Create), Destroy: unlessZero(sleep.Destroy)})
 	resp.Diagnostics.Append(resp.TargetPrivate.SetKey(ctx, sleepKey, durations)...)
 }
 

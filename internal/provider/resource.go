@@ -37,7 +37,8 @@ func (r *gateResource) Configure(_ context.Context, req resource.ConfigureReques
 	r.configure(req.ProviderData)
 }
 
-func (r *gateResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (r *gateResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest,
+	resp *resource.ValidateConfigResponse) {
 	r.validate(req.Config.Raw, &resp.Diagnostics)
 }
 
@@ -75,7 +76,8 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 }
 
 func (r *gateResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	if results := r.run(ctx, r.validate(req.Config.Raw, &resp.Diagnostics), nil, gate.Create, &resp.Diagnostics, nil); results != nil {
+	if results := r.run(ctx, r.validate(req.Config.Raw, &resp.Diagnostics), nil, gate.Create, &resp.Diagnostics,
+		nil); results != nil {
 		resp.State.Raw = completed(req.Plan.Raw, results)
 	}
 }

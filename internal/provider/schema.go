@@ -32,16 +32,19 @@ func fieldsOf(arguments []config.Argument) (map[string]schema.Attribute, map[str
 			attributes[a.Name] = attributeOf(a, false)
 		case config.NestedObject:
 			fields, _ := fieldsOf(a.Fields())
-			attributes[a.Name] = schema.SingleNestedAttribute{Optional: true, Attributes: fields, MarkdownDescription: a.Description}
+			attributes[a.Name] = schema.SingleNestedAttribute{Optional: true, Attributes: fields,
+				MarkdownDescription: a.Description}
 		case config.NestedObjects:
 			fields, _ := fieldsOf(optionalInSchema(a.Fields()))
-			attributes[a.Name] = schema.ListNestedAttribute{Optional: true, NestedObject: schema.NestedAttributeObject{Attributes: fields}, MarkdownDescription: a.Description}
+			attributes[a.Name] = schema.ListNestedAttribute{Optional: true,
+				NestedObject: schema.NestedAttributeObject{Attributes: fields}, MarkdownDescription: a.Description}
 		case config.NestedBlock:
 			fields, nested := fieldsOf(a.Fields())
 			blocks[a.Name] = schema.SingleNestedBlock{Attributes: fields, Blocks: nested, MarkdownDescription: a.Description}
 		case config.NestedBlocks:
 			fields, nested := fieldsOf(a.Fields())
-			blocks[a.Name] = schema.ListNestedBlock{NestedObject: schema.NestedBlockObject{Attributes: fields, Blocks: nested}, MarkdownDescription: a.Description}
+			blocks[a.Name] = schema.ListNestedBlock{NestedObject: schema.NestedBlockObject{Attributes: fields,
+				Blocks: nested}, MarkdownDescription: a.Description}
 		}
 	}
 	return attributes, blocks
@@ -67,9 +70,11 @@ func attributeOf(a config.Argument, computed bool) schema.Attribute {
 	required, optional := a.IsRequired, !a.IsRequired && !computed
 	switch {
 	case a.Type == cty.Bool:
-		return schema.BoolAttribute{Required: required, Optional: optional, Computed: computed, MarkdownDescription: a.Description}
+		return schema.BoolAttribute{Required: required, Optional: optional, Computed: computed,
+			MarkdownDescription: a.Description}
 	case a.Type == cty.Number:
-		return schema.Int64Attribute{Required: required, Optional: optional, Computed: computed, MarkdownDescription: a.Description}
+		return schema.Int64Attribute{Required: required, Optional: optional, Computed: computed,
+			MarkdownDescription: a.Description}
 	case a.Type.IsListType():
 		return schema.ListAttribute{ElementType: elementType(a.Type), Required: required, Optional: optional, Computed: computed,
 			Sensitive: a.IsSensitive, WriteOnly: a.IsWriteOnly, MarkdownDescription: a.Description}

@@ -15,7 +15,8 @@ import (
 
 // UpgradeResourceState fills in the results that a newer release has added, where they follow from the arguments.
 // Terraform calls it on every state that it loads, even with -refresh=false, and shows no diff for it.
-func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+func (s server) UpgradeResourceState(ctx context.Context,
+	req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	for _, definition := range all.Definitions {
 		if req.TypeName == providerName+"_"+definition.Name && req.RawState != nil {
 			req.RawState.JSON = withNewResults(definition, req.RawState.JSON)
@@ -29,7 +30,8 @@ func withNewResults(definition *gate.Definition, state []byte) []byte {
 	var attributes map[string]json.RawMessage
 	isMissing := func(output config.Output) bool { return attributes[output.Name] == nil }
 	var object ctyjson.SimpleJSONValue
-	if json.Unmarshal(state, &attributes) != nil || attributes == nil || !slices.ContainsFunc(definition.Outputs, isMissing) || json.Unmarshal(state, &object) != nil {
+	if json.Unmarshal(state, &attributes) != nil || attributes == nil ||
+		!slices.ContainsFunc(definition.Outputs, isMissing) || json.Unmarshal(state, &object) != nil {
 		return state
 	}
 	parsed := definition.Read(object.Value, gate.AsResource)

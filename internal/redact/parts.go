@@ -79,7 +79,8 @@ func credentialSecrets(value string) []secret {
 	if len(parts) == 0 {
 		secrets = append(secrets, passwordSecret(credential))
 	}
-	if decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(credential, "=")); err == nil && strings.EqualFold(scheme, "Basic") {
+	if decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(credential, "=")); err == nil &&
+		strings.EqualFold(scheme, "Basic") {
 		user, password, _ := strings.Cut(string(decoded), ":")
 		secrets = append(secrets, passwordSecret(password))
 		if password == "" || looksRandom(user) { // Some services take a token as the user.
@@ -164,7 +165,8 @@ func jsonSecrets(name string, value any) (secrets []secret) {
 func xmlSecrets(text string) (secrets []secret) {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.Strict = false
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil } // HCL text is UTF-8, whatever it declares.
+	// HCL text is UTF-8, whatever it declares.
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	name := ""
 	for {
 		token, err := decoder.RawToken()

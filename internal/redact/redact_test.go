@@ -72,7 +72,8 @@ func TestEveryEchoOfASecretIsMasked(t *testing.T) {
 func TestASecretInsideLongerBase64(t *testing.T) {
 	var secrets redact.Redactor
 	secrets.Add("hunter2")
-	for before, want := range map[string]string{"pw=": "cHc9[redacted]BlbmQ=", "pwd=": "cHdkP[redacted]gZW5k", "pass=": "cGFzcz[redacted]IGVuZA=="} {
+	for before, want := range map[string]string{"pw=": "cHc9[redacted]BlbmQ=", "pwd=": "cHdkP[redacted]gZW5k",
+		"pass=": "cGFzcz[redacted]IGVuZA=="} {
 		testenv.Equal(t, secrets.Mask(inBase64(before+"hunter2 end")), want)
 	}
 }
@@ -84,7 +85,8 @@ func TestPartsOfASecretAreMasked(t *testing.T) {
 	secrets.AddBody(`<?xml version="1.0" encoding="utf-16"?><a token="in-attribute"><Password>x&amp;ml-pw</Password></a>`)
 	secrets.AddBody(`user=me&password=form+p%40ss`)
 	secrets.AddBody(`{"db":"Server=h;Pwd=inner-pw","pin":123456,"blob":"` + issuedToken(0) + `"}`)
-	for _, part := range []string{"basic-pw", "cookie-1", "cookie-2", "in-attribute", "X&ML-PW", "form p@ss", "inner-pw", "123456", issuedToken(0)[9:30]} {
+	for _, part := range []string{"basic-pw", "cookie-1", "cookie-2", "in-attribute", "X&ML-PW", "form p@ss", "inner-pw",
+		"123456", issuedToken(0)[9:30]} {
 		testenv.Equal(t, secrets.Clean("the dark ("+part+")"), "the dark ([redacted])")
 	}
 }
@@ -135,7 +137,8 @@ func BenchmarkClean(b *testing.B) {
 				secrets.Add(issuedToken(n))
 			}
 			for b.Loop() {
-				secrets.Clean("HTTP 403 PERMISSION_DENIED: the principal is not yet a member of workspace 1234567890, try again later")
+				secrets.Clean("HTTP 403 PERMISSION_DENIED: the principal is not yet a member of workspace " +
+					"1234567890, try again later")
 			}
 		})
 	}
@@ -170,7 +173,8 @@ func FuzzRedaction(f *testing.F) {
 		var secrets redact.Redactor
 		secrets.Add(secret)
 		clean := secrets.Clean(before + secret + after)
-		if strings.Contains(clean, "Q") || !utf8.ValidString(clean) || strings.ContainsFunc(clean, unicode.IsControl) || utf8.RuneCountInString(clean) > 1003 {
+		if strings.Contains(clean, "Q") || !utf8.ValidString(clean) || strings.ContainsFunc(clean, unicode.IsControl) ||
+			utf8.RuneCountInString(clean) > 1003 {
 			t.Errorf("%q", clean)
 		}
 	})

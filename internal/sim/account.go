@@ -18,8 +18,9 @@ const (
 )
 
 // RoleRefused is how the account answers for a role that it cannot assume, whether new or wrong.
-var RoleRefused = Text(http.StatusBadRequest, "MALFORMED_REQUEST: Failed credential validation checks: please use a valid cross account IAM role "+
-	"with permissions setup correctly.", "Content-Type", "text/plain")
+var RoleRefused = Text(http.StatusBadRequest,
+	"MALFORMED_REQUEST: Failed credential validation checks: please use a valid cross account IAM role "+
+		"with permissions setup correctly.", "Content-Type", "text/plain")
 
 // Account is an account console. It signs in as a Workspace does, and has that workspace's permission assignments.
 type Account struct {
@@ -47,18 +48,21 @@ func ServeAccount(ws *Workspace) *Account {
 		}
 	})
 	a.api("GET "+base+"/workspaces/"+WorkspaceID+"/metastore", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, object{"metastore_assignment": object{"metastore_id": MetastoreID, "workspace_id": json.Number(WorkspaceID)}})
+		writeJSON(w, http.StatusOK, object{"metastore_assignment": object{"metastore_id": MetastoreID,
+			"workspace_id": json.Number(WorkspaceID)}})
 	})
-	a.api("GET "+base+"/network-connectivity-configs/"+NetworkID+"/private-endpoint-rules/"+EndpointRule, func(w http.ResponseWriter, r *http.Request) {
-		RuleIn("ESTABLISHED", "vpce-0a")(w, r, nil)
-	})
+	a.api("GET "+base+"/network-connectivity-configs/"+NetworkID+"/private-endpoint-rules/"+EndpointRule,
+		func(w http.ResponseWriter, r *http.Request) {
+			RuleIn("ESTABLISHED", "vpce-0a")(w, r, nil)
+		})
 	return a
 }
 
 // RuleIn is the reply for an endpoint rule. The endpoint's id may be empty.
 func RuleIn(state, endpoint string) Reply {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		rule := object{"rule_id": EndpointRule, "network_connectivity_config_id": NetworkID, "connection_state": state, "vpc_endpoint_id": endpoint}
+		rule := object{"rule_id": EndpointRule, "network_connectivity_config_id": NetworkID, "connection_state": state,
+			"vpc_endpoint_id": endpoint}
 		if state == "CREATE_FAILED" {
 			rule["error_message"] = "The endpoint service does not allow this account."
 		}

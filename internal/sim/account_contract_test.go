@@ -17,7 +17,8 @@ func TestTheSDKUsesTheAccount(t *testing.T) {
 	console, ctx := testenv.Started(t, sim.NewAccount(sim.TLS())), t.Context()
 	testenv.DNS.Set("accounts.example.test", "A 127.0.0.1")
 	a := must(sdk.NewAccountClient(&sdk.Config{
-		Host: console.Named("accounts.example.test"), AccountID: sim.AccountID, AuthType: "oauth-m2m", ClientID: sim.ClientID, ClientSecret: sim.ClientSecret,
+		Host: console.Named("accounts.example.test"), AccountID: sim.AccountID, AuthType: "oauth-m2m",
+		ClientID: sim.ClientID, ClientSecret: sim.ClientSecret,
 		HTTPTransport: testenv.Transport(), RateLimitPerSecond: 1000,
 	}))(t)
 	register := func(arn string) (*provisioning.Credential, error) {
@@ -33,8 +34,11 @@ func TestTheSDKUsesTheAccount(t *testing.T) {
 	testenv.Equal(t, len(console.Credentials()), 0)
 
 	workspace := must(strconv.ParseInt(sim.WorkspaceID, 10, 64))(t)
-	testenv.Equal(t, must(a.MetastoreAssignments.GetByWorkspaceId(ctx, workspace))(t).MetastoreAssignment.MetastoreId, sim.MetastoreID)
-	testenv.Equal(t, len(must(a.WorkspaceAssignment.ListAll(ctx, iam.ListWorkspaceAssignmentRequest{WorkspaceId: workspace}))(t)), 0)
-	rule := must(a.NetworkConnectivity.GetPrivateEndpointRuleByNetworkConnectivityConfigIdAndPrivateEndpointRuleId(ctx, sim.NetworkID, sim.EndpointRule))(t)
+	testenv.Equal(t, must(a.MetastoreAssignments.GetByWorkspaceId(ctx, workspace))(t).MetastoreAssignment.MetastoreId,
+		sim.MetastoreID)
+	testenv.Equal(t, len(must(a.WorkspaceAssignment.ListAll(ctx,
+		iam.ListWorkspaceAssignmentRequest{WorkspaceId: workspace}))(t)), 0)
+	rule := must(a.NetworkConnectivity.GetPrivateEndpointRuleByNetworkConnectivityConfigIdAndPrivateEndpointRuleId(ctx,
+		sim.NetworkID, sim.EndpointRule))(t)
 	testenv.Equal(t, string(rule.ConnectionState)+" "+rule.VpcEndpointId, "ESTABLISHED vpce-0a")
 }

@@ -33,7 +33,8 @@ func NewARM(entra *Entra, scope string) *ARM {
 	arm.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("x-ms-request-id", RequestID)
 		if !entra.Accepts(bearer(r), scope) {
-			ARMError(http.StatusUnauthorized, "InvalidAuthenticationToken", "The access token is invalid or has expired.")(w, r, nil)
+			ARMError(http.StatusUnauthorized, "InvalidAuthenticationToken",
+				"The access token is invalid or has expired.")(w, r, nil)
 			return
 		}
 		arm.replyTo(r)(w, r, nil)
@@ -77,7 +78,8 @@ func (arm *ARM) replyTo(r *http.Request) Reply {
 		arm.reads--
 	}
 	if strings.HasPrefix(strings.ToLower(r.URL.Path), "/subscriptions/") && !r.URL.Query().Has("api-version") {
-		return ARMError(http.StatusBadRequest, "MissingApiVersionParameter", "The api-version query parameter is required for all requests.")
+		return ARMError(http.StatusBadRequest, "MissingApiVersionParameter",
+			"The api-version query parameter is required for all requests.")
 	}
 	if route := arm.routes[strings.ToLower(r.Method+" "+r.URL.Path)]; route != nil {
 		if reply := route.next(now); reply != nil {

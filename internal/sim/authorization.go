@@ -34,7 +34,8 @@ func (arm *ARM) Assign(scope string, role Role, steps ...Step) string {
 			writeJSON(w, http.StatusOK, object{"id": id, "properties": properties})
 		}
 	}
-	arm.On("GET "+id, resource(id, object{"principalId": Assignee, "roleDefinitionId": definition, "scope": "/" + strings.TrimPrefix(scope, "/"), "condition": nil}))
+	arm.On("GET "+id, resource(id, object{"principalId": Assignee, "roleDefinitionId": definition,
+		"scope": "/" + strings.TrimPrefix(scope, "/"), "condition": nil}))
 	arm.On("GET "+definition, resource(definition, object{"roleName": "Simulated Role", "permissions": []Role{role}}))
 	arm.Play("POST "+base+"checkAccess", append(steps, Always(Allowed))...)
 	return id
@@ -63,7 +64,8 @@ func decide(decision string, assignment, deny object) Reply {
 		}
 		decisions := []object{}
 		for _, action := range question.Actions {
-			decisions = append(decisions, object{"accessDecision": decision, "actionId": action.ID, "isDataAction": action.IsDataAction,
+			decisions = append(decisions, object{"accessDecision": decision, "actionId": action.ID,
+				"isDataAction":   action.IsDataAction,
 				"roleAssignment": assignment, "denyAssignment": deny, "timeToLiveInMs": 300000})
 		}
 		writeJSON(w, http.StatusOK, decisions)

@@ -41,7 +41,8 @@ const pinLimit = 100
 // The forms in which a workspace says that a cluster is gone.
 var (
 	Deleted = APIError(400, "INVALID_PARAMETER_VALUE", "Cluster 0101-000000-sim does not exist")
-	Purged  = APIError(400, "INVALID_STATE", "Cannot access cluster 0101-000000-sim that was terminated or unpinned more than 30 days ago.")
+	Purged  = APIError(400, "INVALID_STATE",
+		"Cannot access cluster 0101-000000-sim that was terminated or unpinned more than 30 days ago.")
 )
 
 // AddCluster puts in a cluster that something else made, and returns its id.
@@ -132,7 +133,8 @@ func (c *Cluster) details() object {
 	}
 	if c.State == "TERMINATED" {
 		details["terminated_time"] = 1700000000000 + c.stops
-		details["termination_reason"] = object{"code": c.StopCode, "type": c.StopType, "parameters": object{"databricks_error_message": "the cloud's words"}}
+		details["termination_reason"] = object{"code": c.StopCode, "type": c.StopType,
+			"parameters": object{"databricks_error_message": "the cloud's words"}}
 	}
 	return details
 }
@@ -143,7 +145,8 @@ func decode(r *http.Request) (body object) {
 }
 
 func badSpec(spec object) bool {
-	return spec["spark_version"] == nil || spec["num_workers"] == nil || (spec["node_type_id"] == nil) == (spec["instance_pool_id"] == nil)
+	return spec["spark_version"] == nil || spec["num_workers"] == nil ||
+		(spec["node_type_id"] == nil) == (spec["instance_pool_id"] == nil)
 }
 
 // refuseSpec returns the refusal of settings that the workspace does not allow, if there is one.
@@ -153,9 +156,11 @@ func (ws *Workspace) refuseSpec(spec object) Reply {
 	aws, _ := spec["aws_attributes"].(object)
 	switch {
 	case ws.encryptedOnly && node != "" && node != "large-disk":
-		return APIError(400, "INVALID_PARAMETER_VALUE", "Workspace restricted to instance types that encrypt in transit. Please specify one such driver node type")
+		return APIError(400, "INVALID_PARAMETER_VALUE",
+			"Workspace restricted to instance types that encrypt in transit. Please specify one such driver node type")
 	case node == "small-no-disk" && aws["ebs_volume_count"] == nil:
-		return APIError(400, "INVALID_PARAMETER_VALUE", "At least one EBS volume must be attached for clusters created with node type "+node+".")
+		return APIError(400, "INVALID_PARAMETER_VALUE",
+			"At least one EBS volume must be attached for clusters created with node type "+node+".")
 	case strings.HasPrefix(mode, "DATA_SECURITY_MODE_") && spec["kind"] == nil:
 		return APIError(400, "INVALID_PARAMETER_VALUE", "This access mode needs a kind.")
 	}
@@ -165,7 +170,8 @@ func (ws *Workspace) refuseSpec(spec object) Reply {
 func (ws *Workspace) serveClusters() {
 	ws.api("POST /api/2.1/clusters/create", func(w http.ResponseWriter, r *http.Request) {
 		if spec := decode(r); badSpec(spec) {
-			apiError(w, http.StatusBadRequest, "INVALID_PARAMETER_VALUE", "A runtime, a size, and a node type or a pool are needed.")
+			apiError(w, http.StatusBadRequest, "INVALID_PARAMETER_VALUE",
+				"A runtime, a size, and a node type or a pool are needed.")
 		} else if refusal := ws.refuseSpec(spec); refusal != nil {
 			refusal(w, r, nil)
 		} else {

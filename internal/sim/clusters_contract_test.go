@@ -23,7 +23,8 @@ func TestTheSDKRunsAClustersLife(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // The SDK's waiters sleep.
 		ctx := t.Context()
 		w := must(sdk.NewWorkspaceClient(&sdk.Config{Host: ws.URL, AuthType: "pat", Token: sim.Token, HTTPTransport: ws}))(t)
-		made := must(must(w.Clusters.Create(ctx, compute.CreateCluster{SparkVersion: "v", NodeTypeId: "n", ForceSendFields: []string{"NumWorkers"}}))(t).Get())(t)
+		made := must(must(w.Clusters.Create(ctx,
+			compute.CreateCluster{SparkVersion: "v", NodeTypeId: "n", ForceSendFields: []string{"NumWorkers"}}))(t).Get())(t)
 		id := made.ClusterId
 		execute := func() *compute.Results {
 			executor := must(w.CommandExecution.Start(ctx, id, compute.LanguagePython))(t)
@@ -37,18 +38,22 @@ func TestTheSDKRunsAClustersLife(t *testing.T) {
 
 		testenv.NoError(t, w.Clusters.PinByClusterId(ctx, id))
 		testenv.Contains(t, w.Clusters.PinByClusterId(ctx, spare).Error(), "100 pinned")
-		pinned := must(w.Clusters.ListAll(ctx, compute.ListClustersRequest{FilterBy: &compute.ListClustersFilterBy{IsPinned: true}}))(t)
+		pinned := must(w.Clusters.ListAll(ctx,
+			compute.ListClustersRequest{FilterBy: &compute.ListClustersFilterBy{IsPinned: true}}))(t)
 		testenv.Equal(t, len(pinned), 100)
 
-		updated := must(must(w.Clusters.Update(ctx, compute.UpdateCluster{ClusterId: id, UpdateMask: "aws_attributes.instance_profile_arn",
-			Cluster: &compute.UpdateClusterResource{NodeTypeId: "ignored", AwsAttributes: &compute.AwsAttributes{InstanceProfileArn: "arn"}}}))(t).Get())(t)
+		updated := must(must(w.Clusters.Update(ctx,
+			compute.UpdateCluster{ClusterId: id, UpdateMask: "aws_attributes.instance_profile_arn",
+				Cluster: &compute.UpdateClusterResource{NodeTypeId: "ignored",
+					AwsAttributes: &compute.AwsAttributes{InstanceProfileArn: "arn"}}}))(t).Get())(t)
 		testenv.Equal(t, updated.AwsAttributes.InstanceProfileArn+updated.NodeTypeId, "arnn")
 
 		must(w.Clusters.DeleteByClusterIdAndWait(ctx, id))(t)
 		ws.FailStarts("INIT_SCRIPT_FAILURE CLIENT_ERROR")
 		_, err := w.Clusters.StartByClusterIdAndWait(ctx, id)
 		testenv.Contains(t, err.Error(), "TERMINATED")
-		testenv.Equal(t, must(w.Clusters.GetByClusterId(ctx, id))(t).TerminationReason.Code, compute.TerminationReasonCodeInitScriptFailure)
+		testenv.Equal(t, must(w.Clusters.GetByClusterId(ctx, id))(t).TerminationReason.Code,
+			compute.TerminationReasonCodeInitScriptFailure)
 
 		testenv.Contains(t, w.Clusters.PermanentDeleteByClusterId(ctx, id).Error(), "pinned")
 		testenv.NoError(t, w.Clusters.UnpinByClusterId(ctx, id))
@@ -58,6 +63,8 @@ func TestTheSDKRunsAClustersLife(t *testing.T) {
 
 		ws.Lose(spare, sim.Purged)
 		_, err = w.Clusters.GetByClusterId(ctx, spare)
-		testenv.Equal(t, errors.Is(err, apierr.ErrBadRequest) && !apierr.IsMissing(err), true) // The SDK misses this form.
+		if !errors.Is(err, apierr.ErrBadRequest) || apierr.IsMissing(err) { // The SDK misses this form.
+			t.Errorf("want a plain bad request, got %v", err)
+		}
 	})
 }

@@ -21,7 +21,8 @@ func (ws *Workspace) serveCommands() {
 			case c.gone != nil:
 				Deleted(w, r, nil)
 			case c.State != "RUNNING" && pattern == "POST /api/1.2/contexts/create":
-				writeJSON(w, http.StatusInternalServerError, object{"error": "ClusterNotReadyException: Cluster " + id + " not currently ready"})
+				writeJSON(w, http.StatusInternalServerError,
+					object{"error": "ClusterNotReadyException: Cluster " + id + " not currently ready"})
 			case c.Contexts == 0 && pattern != "POST /api/1.2/contexts/create":
 				writeJSON(w, http.StatusInternalServerError, object{"error": "ContextNotFound: the context is gone"})
 			default:

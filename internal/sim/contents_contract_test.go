@@ -19,16 +19,19 @@ import (
 
 func TestTheSDKReadsASettingAndValidatesInlineCredentials(t *testing.T) {
 	w, ctx := typedClient(t, testenv.Workspace(t), sim.ClientSecret), t.Context()
-	testenv.Equal(t, must(w.Settings.DisableLegacyDbfs().Get(ctx, settings.GetDisableLegacyDbfsRequest{}))(t).SettingName, "default")
+	testenv.Equal(t, must(w.Settings.DisableLegacyDbfs().Get(ctx, settings.GetDisableLegacyDbfsRequest{}))(t).SettingName,
+		"default")
 
 	role := &catalog.AwsIamRoleRequest{RoleArn: "arn:aws:iam::1:role/lake"}
 	for _, request := range []catalog.ValidateStorageCredential{
 		{AwsIamRole: role, Url: "s3://b"},
 		{AzureManagedIdentity: &catalog.AzureManagedIdentityRequest{AccessConnectorId: "/subscriptions/s"}, Url: "abfss://b"},
 	} {
-		testenv.Equal(t, must(w.StorageCredentials.Validate(ctx, request))(t).Results[0].Result, catalog.ValidationResultResultPass)
+		testenv.Equal(t, must(w.StorageCredentials.Validate(ctx, request))(t).Results[0].Result,
+			catalog.ValidationResultResultPass)
 	}
-	for _, request := range []catalog.ValidateStorageCredential{{Url: "s3://b"}, {AwsIamRole: role, StorageCredentialName: "c", Url: "s3://b"}} {
+	for _, request := range []catalog.ValidateStorageCredential{{Url: "s3://b"},
+		{AwsIamRole: role, StorageCredentialName: "c", Url: "s3://b"}} {
 		_, err := w.StorageCredentials.Validate(ctx, request)
 		testenv.Equal(t, errors.Is(err, sdk.ErrInvalidParameterValue), true)
 	}
@@ -55,11 +58,15 @@ func TestTheSDKWritesAndReadsContents(t *testing.T) {
 	testenv.Equal(t, local[0].Meta.ResourceType, "WorkspaceGroup")
 
 	ws.AddPrincipal("Groups", "displayName", "data")
-	testenv.Equal(t, must(w.GroupsV2.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "data"`}))(t)[0].DisplayName, "data")
+	testenv.Equal(t, must(w.GroupsV2.ListAll(ctx,
+		iam.ListGroupsRequest{Filter: `displayName eq "data"`}))(t)[0].DisplayName, "data")
 	ws.LimitSCIM(1)
-	testenv.Equal(t, len(must(w.GroupsV2.ListAll(ctx, iam.ListGroupsRequest{Filter: `displayName eq "data" or displayName eq "local"`}))(t)), 2)
-	testenv.Equal(t, must(w.SystemSchemas.ListAll(ctx, catalog.ListSystemSchemasRequest{MetastoreId: sim.MetastoreID}))(t)[0].Schema, "access")
-	validation := must(w.StorageCredentials.Validate(ctx, catalog.ValidateStorageCredential{StorageCredentialName: "c", Url: "s3://b"}))(t)
+	testenv.Equal(t, len(must(w.GroupsV2.ListAll(ctx,
+		iam.ListGroupsRequest{Filter: `displayName eq "data" or displayName eq "local"`}))(t)), 2)
+	testenv.Equal(t, must(w.SystemSchemas.ListAll(ctx,
+		catalog.ListSystemSchemasRequest{MetastoreId: sim.MetastoreID}))(t)[0].Schema, "access")
+	validation := must(w.StorageCredentials.Validate(ctx,
+		catalog.ValidateStorageCredential{StorageCredentialName: "c", Url: "s3://b"}))(t)
 	testenv.Equal(t, validation.Results[0].Result, catalog.ValidationResultResultPass)
 
 	testenv.DNS.Set("accounts.cloud.databricks.com", "A 127.0.0.1")

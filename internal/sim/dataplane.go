@@ -32,10 +32,12 @@ type DataPlane struct {
 var (
 	VaultLacksRole = vaultRefusal("ForbiddenByRbac", "Caller is not authorized to perform action on resource.")
 	VaultFirewall  = vaultRefusal("ForbiddenByFirewall", "Client address is not authorized and caller is not a trusted service.")
-	VaultIsPrivate = vaultRefusal("ForbiddenByConnection", "Public network access is disabled and request is not from a trusted service nor via an approved private link.")
+	VaultIsPrivate = vaultRefusal("ForbiddenByConnection",
+		"Public network access is disabled and request is not from a trusted service nor via an approved private link.")
 
-	StorageLacksRole = StorageError(403, "AuthorizationPermissionMismatch", "This request is not authorized to perform this operation using this permission.")
-	StorageFirewall  = StorageError(403, "AuthorizationFailure", "This request is not authorized to perform this operation.")
+	StorageLacksRole = StorageError(403, "AuthorizationPermissionMismatch",
+		"This request is not authorized to perform this operation using this permission.")
+	StorageFirewall = StorageError(403, "AuthorizationFailure", "This request is not authorized to perform this operation.")
 
 	StoreLacksRole = Text(403, "", "x-ms-request-id", RequestID)
 	StoreFirewall  = Text(403, `{"type":"https://azconfig.io/errors/ip-address-rejected","status":403,`+
@@ -43,7 +45,8 @@ var (
 )
 
 func vaultRefusal(inner, message string) Reply {
-	return Text(403, fmt.Sprintf(`{"error":{"code":"Forbidden","message":%q,"innererror":{"code":%q}}}`, message, inner), "x-ms-request-id", RequestID)
+	return Text(403, fmt.Sprintf(`{"error":{"code":"Forbidden","message":%q,"innererror":{"code":%q}}}`, message, inner),
+		"x-ms-request-id", RequestID)
 }
 
 // StorageError answers in XML for a blob, and in JSON for Data Lake.
@@ -70,7 +73,8 @@ func NewDataPlane(entra *Entra) *DataPlane {
 				handler(w, r)
 				return
 			}
-			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer authorization="%s/%s", resource=%q`, entra.URL, TenantID, strings.TrimSuffix(scope, "/.default")))
+			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer authorization="%s/%s", resource=%q`, entra.URL,
+				TenantID, strings.TrimSuffix(scope, "/.default")))
 			ARMError(http.StatusUnauthorized, "Unauthorized", "The request has no token for this service.")(w, r, nil)
 		})
 	}
@@ -79,7 +83,10 @@ func NewDataPlane(entra *Entra) *DataPlane {
 			ARMError(http.StatusNotFound, noun+"NotFound", "It was not found in this key vault.")(w, r, nil)
 		})
 	}
-	route("/kv", AppConfigScope, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, object{"items": []object{}}) })
+	route("/kv", AppConfigScope, func(w http.ResponseWriter,
+		_ *http.Request) {
+		writeJSON(w, http.StatusOK, object{"items": []object{}})
+	})
 	route("/", StorageScope, d.serveStorage)
 	return d
 }
@@ -91,7 +98,8 @@ func (d *DataPlane) serveStorage(w http.ResponseWriter, r *http.Request) {
 	reply := StorageError(http.StatusBadRequest, "InvalidQueryParameterValue", "The request is not one that the service knows.")
 	switch query := r.URL.Query(); {
 	case r.Header.Get("x-ms-version") < "2017-11-09":
-		reply = StorageError(http.StatusForbidden, "AuthenticationFailed", "Authentication scheme Bearer is not supported in this version.")
+		reply = StorageError(http.StatusForbidden, "AuthenticationFailed",
+			"Authentication scheme Bearer is not supported in this version.")
 	case container != Container:
 		reply = StorageError(http.StatusNotFound, "ContainerNotFound", "The specified container does not exist.")
 	case r.Method == http.MethodGet && query.Get("restype") == "container" && query.Get("comp") == "list":
@@ -99,7 +107,8 @@ func (d *DataPlane) serveStorage(w http.ResponseWriter, r *http.Request) {
 			"Content-Type", "application/xml")
 	case r.Method == http.MethodGet && query.Get("resource") == "filesystem":
 		reply = Text(http.StatusOK, `{"paths":[]}`)
-	case r.Method == http.MethodPut && blob != "" && (r.Header.Get("x-ms-blob-type") == "BlockBlob") != (query.Get("resource") == "file"):
+	case r.Method == http.MethodPut && blob != "" &&
+		(r.Header.Get("x-ms-blob-type") == "BlockBlob") != (query.Get("resource") == "file"):
 		d.blobs[blob], reply = true, Text(http.StatusCreated, "", "ETag", `"0x1"`)
 	case r.Method == http.MethodDelete && d.blobs[blob]:
 		delete(d.blobs, blob)

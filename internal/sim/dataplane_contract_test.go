@@ -70,13 +70,15 @@ func TestAzuresBlobClientUnderstandsTheSimulator(t *testing.T) {
 func TestAzuresVaultClientUnderstandsTheSimulator(t *testing.T) {
 	plane, credential, options := startDataPlane(t)
 	// The client learns its scope from the challenge. A loopback address is not under the domain that the challenge names.
-	client, err := azsecrets.NewClient(plane.URL, credential, &azsecrets.ClientOptions{ClientOptions: options, DisableChallengeResourceVerification: true})
+	client, err := azsecrets.NewClient(plane.URL, credential,
+		&azsecrets.ClientOptions{ClientOptions: options, DisableChallengeResourceVerification: true})
 	testenv.NoError(t, err)
 	_, err = client.GetSecret(t.Context(), "missing", "", nil)
 	wantAzureError(t, err, 404, "SecretNotFound")
 
 	for inner, reply := range map[string]sim.Reply{
-		"ForbiddenByRbac": sim.VaultLacksRole, "ForbiddenByFirewall": sim.VaultFirewall, "ForbiddenByConnection": sim.VaultIsPrivate,
+		"ForbiddenByRbac": sim.VaultLacksRole, "ForbiddenByFirewall": sim.VaultFirewall,
+		"ForbiddenByConnection": sim.VaultIsPrivate,
 	} {
 		plane.Script("", sim.Always(reply))
 		_, err = client.GetSecret(t.Context(), "missing", "", nil)

@@ -42,7 +42,8 @@ func NewEntra() *Entra {
 		}
 		base := "https://" + r.Host + "/" + TenantID
 		writeJSON(w, http.StatusOK, object{
-			"issuer": base + "/v2.0", "authorization_endpoint": base + "/oauth2/v2.0/authorize", "token_endpoint": base + "/oauth2/v2.0/token",
+			"issuer": base + "/v2.0", "authorization_endpoint": base + "/oauth2/v2.0/authorize",
+			"token_endpoint": base + "/oauth2/v2.0/token",
 		})
 	})
 	e.mux.HandleFunc("POST /"+TenantID+"/oauth2/v2.0/token", e.token)

@@ -23,7 +23,8 @@ type Identity struct {
 // Root signs every certificate of the simulator. It exists only in this process.
 var Root = sync.OnceValue(func() Identity {
 	return issue(&x509.Certificate{
-		Subject: pkix.Name{CommonName: "simulator root"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
+		Subject: pkix.Name{CommonName: "simulator root"}, IsCA: true, BasicConstraintsValid: true,
+		KeyUsage: x509.KeyUsageCertSign,
 	}, nil)
 })
 
@@ -32,7 +33,8 @@ var Leaf = sync.OnceValue(func() Identity {
 	return issue(&x509.Certificate{
 		Subject:     pkix.Name{CommonName: "simulator"},
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		DNSNames:    []string{"localhost", "*.example.test", "*.arm.example.test", "*.1.azuredatabricks.net", "*.cloud.databricks.com", "*.1.gcp.databricks.com"},
+		DNSNames: []string{"localhost", "*.example.test", "*.arm.example.test", "*.1.azuredatabricks.net",
+			"*.cloud.databricks.com", "*.1.gcp.databricks.com"},
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 	}, new(Root()))
 })

@@ -35,12 +35,14 @@ func apiError(w http.ResponseWriter, status int, code, message string) {
 
 // Replies from public bug reports.
 var (
-	Unavailable = APIError(503, "TEMPORARILY_UNAVAILABLE", "The service at /api is temporarily unavailable. Please try again later.")
+	Unavailable = APIError(503, "TEMPORARILY_UNAVAILABLE",
+		"The service at /api is temporarily unavailable. Please try again later.")
 	NoWorkers   = APIError(400, "BAD_REQUEST", "Current organization 1234 does not have any associated worker environments")
 	Throttled   = Text(429, `{"error_code":"REQUEST_LIMIT_EXCEEDED","message":"Too many requests"}`, "Retry-After", "1")
 	PrivateLink = Text(302, "", "Location", "/login.html?error=private-link-validation-error:1234")
-	LoginPage   = Text(200, "<!doctype html><html><head><title>Databricks - Sign In</title></head></html>", "Content-Type", "text/html")
-	Blank       = Text(200, "")
+	LoginPage   = Text(200, "<!doctype html><html><head><title>Databricks - Sign In</title></head></html>", "Content-Type",
+		"text/html")
+	Blank = Text(200, "")
 )
 
 // Hang never answers.

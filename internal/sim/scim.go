@@ -70,7 +70,8 @@ func (ws *Workspace) listPrincipals(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusRequestURITooLong)
 		return
 	case wanted == nil:
-		writeJSON(w, http.StatusBadRequest, object{"detail": "The filter cannot be parsed", "status": "400", "scimType": "invalidFilter"})
+		writeJSON(w, http.StatusBadRequest, object{"detail": "The filter cannot be parsed", "status": "400",
+			"scimType": "invalidFilter"})
 		return
 	}
 	var found []object
@@ -90,5 +91,6 @@ func (ws *Workspace) listPrincipals(w http.ResponseWriter, r *http.Request) {
 	count, _ := strconv.Atoi(r.FormValue("count"))
 	page := found[min(max(start-1, 0), len(found)):]
 	page = page[:min(len(page), cmp.Or(max(count, 0), 100), cmp.Or(ws.scim.pageSize, 100))]
-	writeJSON(w, http.StatusOK, object{"totalResults": len(found), "startIndex": max(start, 1), "itemsPerPage": len(page), "Resources": page})
+	writeJSON(w, http.StatusOK, object{"totalResults": len(found), "startIndex": max(start, 1), "itemsPerPage": len(page),
+		"Resources": page})
 }

@@ -65,7 +65,8 @@ func (ws *Workspace) api(pattern string, handler http.HandlerFunc) {
 			handler(w, r)
 			return
 		}
-		writeJSON(w, http.StatusUnauthorized, object{"error_code": 401, "message": "Credential was not sent or was of an unsupported type for this API."})
+		writeJSON(w, http.StatusUnauthorized,
+			object{"error_code": 401, "message": "Credential was not sent or was of an unsupported type for this API."})
 	})
 }
 
@@ -109,10 +110,13 @@ func (ws *Workspace) serveReads() {
 			{"key": "18.0.x-scala2.13", "name": "18.0 (includes Apache Spark 4.1.0, Scala 2.13)"},
 		}},
 		"/api/2.1/clusters/list-node-types": {"node_types": []object{
-			{"node_type_id": "large-disk", "memory_mb": 32768, "num_cores": 8, "is_encrypted_in_transit": true, "node_instance_type": object{"local_disks": 1}},
+			{"node_type_id": "large-disk", "memory_mb": 32768, "num_cores": 8, "is_encrypted_in_transit": true,
+				"node_instance_type": object{"local_disks": 1}},
 			{"node_type_id": "small-no-disk", "memory_mb": 8192, "num_cores": 2, "node_instance_type": object{}},
-			{"node_type_id": "small-retired", "memory_mb": 8192, "num_cores": 2, "is_deprecated": true, "node_instance_type": object{"local_disks": 1}},
-			{"node_type_id": "small-disk", "memory_mb": 16384, "num_cores": 4, "node_instance_type": object{"local_nvme_disks": 1}},
+			{"node_type_id": "small-retired", "memory_mb": 8192, "num_cores": 2, "is_deprecated": true,
+				"node_instance_type": object{"local_disks": 1}},
+			{"node_type_id": "small-disk", "memory_mb": 16384, "num_cores": 4,
+				"node_instance_type": object{"local_nvme_disks": 1}},
 		}},
 		"/api/2.0/instance-pools/list":                        {},
 		"/api/2.0/sql/warehouses":                             {},
@@ -126,7 +130,8 @@ func (ws *Workspace) serveReads() {
 		"/api/2.1/unity-catalog/external-locations":           {},
 		"/api/2.1/unity-catalog/catalogs":                     {"catalogs": []object{{"name": "main"}}},
 
-		"/api/2.0/settings/types/disable_legacy_dbfs/names/default": {"etag": "MQ==", "setting_name": "default", "disable_legacy_dbfs": object{"value": false}},
+		"/api/2.0/settings/types/disable_legacy_dbfs/names/default": {"etag": "MQ==", "setting_name": "default",
+			"disable_legacy_dbfs": object{"value": false}},
 	} {
 		ws.api("GET "+path, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, reply) })
 	}

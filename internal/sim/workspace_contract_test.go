@@ -42,7 +42,8 @@ func TestTheSDKReadsTheWorkspace(t *testing.T) {
 	w, ctx := typedClient(t, testenv.Workspace(t), sim.ClientSecret), t.Context()
 
 	testenv.Equal(t, must(w.CurrentUser.Me(ctx, iam.MeRequest{}))(t).UserName, sim.UserName)
-	testenv.Equal(t, must(w.Clusters.SelectSparkVersion(ctx, compute.SparkVersionRequest{Latest: true, LongTermSupport: true, Scala: "2.13"}))(t), "17.3.x-scala2.13")
+	testenv.Equal(t, must(w.Clusters.SelectSparkVersion(ctx,
+		compute.SparkVersionRequest{Latest: true, LongTermSupport: true, Scala: "2.13"}))(t), "17.3.x-scala2.13")
 	testenv.Equal(t, must(w.Clusters.SelectNodeType(ctx, compute.NodeTypeRequest{LocalDisk: true}))(t), "small-disk")
 	testenv.Equal(t, must(w.Workspace.GetStatusByPath(ctx, "/"))(t).ObjectType, "DIRECTORY")
 	testenv.Equal(t, must(w.Metastores.Current(ctx))(t).MetastoreId, sim.MetastoreID)

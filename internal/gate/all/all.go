@@ -14,5 +14,6 @@ import (
 
 // Definitions has one for each resource.
 var Definitions = []*gate.Definition{
-	workspace.Definition, account.Definition, access.Definition, operation.Definition, endpoint.Definition, cluster.Definition, drain.Definition,
+	workspace.Definition, account.Definition, access.Definition, operation.Definition, endpoint.Definition,
+	cluster.Definition, drain.Definition,
 }

@@ -18,10 +18,14 @@ type dnsCheck struct {
 func (c *dnsCheck) arguments() []config.Argument {
 	return []config.Argument{
 		config.String(&c.name, "name", hostName, "The name to look up.").Required(),
-		config.String(&c.recordType, "type", config.OneOf("A", "AAAA", "CNAME", "TXT"), "`A`, `AAAA`, `CNAME` or `TXT`. By default, addresses of both kinds."),
-		config.Strings(&c.values, "values", config.Verbatim, "Values that must all be in the answer, which may hold others too.").NonEmpty(),
-		config.Strings(&c.within, "within_cidrs", probe.ParseRange, "Ranges that must hold every address in the answer.").NonEmpty(),
-		config.String(&c.server, "server", probes.ParseNameServer, "A name server to ask, with port 53 unless it has one. Defaults to the system's resolver."),
+		config.String(&c.recordType, "type", config.OneOf("A", "AAAA", "CNAME", "TXT"),
+			"`A`, `AAAA`, `CNAME` or `TXT`. By default, addresses of both kinds."),
+		config.Strings(&c.values, "values", config.Verbatim,
+			"Values that must all be in the answer, which may hold others too.").NonEmpty(),
+		config.Strings(&c.within, "within_cidrs", probe.ParseRange,
+			"Ranges that must hold every address in the answer.").NonEmpty(),
+		config.String(&c.server, "server", probes.ParseNameServer,
+			"A name server to ask, with port 53 unless it has one. Defaults to the system's resolver."),
 	}
 }
 

@@ -18,8 +18,10 @@ import (
 var Definition = &gate.Definition{
 	Name: "endpoint_gate", NotReady: "Endpoint not ready", Timeout: 20 * time.Minute, StableFor: 3 * time.Second,
 	NotDestroyed: "Endpoint not ready for the destroy", Skipped: gate.WaitSkipped,
-	Description: "Blocks until HTTP, TCP and DNS checks all pass together. A change of checks waits again in place, and a change of " +
-		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy unless `when` says so.",
+	Description: "Blocks until HTTP, TCP and DNS checks all pass together. " +
+		"A change of checks waits again in place, and a change of " +
+		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy " +
+		"unless `when` says so.",
 	HasAction: true, HasEphemeral: true,
 	Subcommand: &gate.Subcommand{Use: "endpoint [URL...]", Short: "Wait until HTTP, TCP and DNS checks pass",
 		Example: "https://host/health tcp://host:5432", Words: addAddresses},
@@ -41,15 +43,18 @@ var _ gate.Spec = (*spec)(nil)
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
 		s.triggers.Argument(), s.when.Argument(),
-		s.secretHeaders.Argument("headers_wo", "Secret headers for every `http` entry, which must then share one origin.").WriteOnly(),
+		s.secretHeaders.Argument("headers_wo",
+			"Secret headers for every `http` entry, which must then share one origin.").WriteOnly(),
 		config.Objects(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
 		config.Objects(&s.tcp, "tcp", (*tcpCheck).arguments, "Ports that must accept a connection. No proxy is used."),
-		config.Objects(&s.dns, "dns", (*dnsCheck).arguments, "Names that must resolve. In errors and rules they are `dns[0]` and so on."),
+		config.Objects(&s.dns, "dns", (*dnsCheck).arguments,
+			"Names that must resolve. In errors and rules they are `dns[0]` and so on."),
 	}
 }
 
 func nameArgument(target *config.Value[string]) config.Argument {
-	return config.String(target, "name", config.NonBlank, "The check's name in errors and rules. Defaults to its place, such as `http[0]`.")
+	return config.String(target, "name", config.NonBlank,
+		"The check's name in errors and rules. Defaults to its place, such as `http[0]`.")
 }
 
 // entry is one element of http, tcp or dns.
@@ -71,7 +76,8 @@ type run struct {
 func (s *spec) entries() (all []entry) {
 	for _, item := range s.http.Items {
 		check := item.Get()
-		all = append(all, entry{check.name.Or(item.Path().String()), probe.WithoutQuery(check.url.Get()), check.name.Node, check.probe})
+		all = append(all, entry{check.name.Or(item.Path().String()), probe.WithoutQuery(check.url.Get()), check.name.Node,
+			check.probe})
 	}
 	for _, item := range s.tcp.Items {
 		check := item.Get()
@@ -121,7 +127,8 @@ func (s *spec) Validate(*gate.Config) {
 	case s.http.IsEmpty() && s.tcp.IsEmpty() && s.dns.IsEmpty():
 		s.http.Errorf("with no check, the gate would open at once. Add an entry to ${http}, ${tcp} or ${dns}")
 	case len(s.secretHeaders.Entries) > 0 && len(origins) > 1:
-		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for", strings.Join(origins[:2], " and "))
+		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for",
+			strings.Join(origins[:2], " and "))
 	}
 }
 

@@ -48,7 +48,8 @@ type httpCheck struct {
 func (c *httpCheck) arguments() []config.Argument {
 	return []config.Argument{
 		nameArgument(&c.name), rootsArgument(&c.roots),
-		config.String(&c.url, "url", probe.ParseURL, "The address. It is saved in state, so keep secrets out of its query.").Required(),
+		config.String(&c.url, "url", probe.ParseURL,
+			"The address. It is saved in state, so keep secrets out of its query.").Required(),
 		config.String(&c.method, "method", config.OneOf("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"),
 			"Defaults to `GET`. The request is repeated on every attempt."),
 		c.headers.Argument("headers", "Headers. They are saved in state."),
@@ -56,17 +57,23 @@ func (c *httpCheck) arguments() []config.Argument {
 		config.String(&c.body, "body", config.Verbatim, "The body. If it is JSON, the content type says so by default."),
 		config.String(&c.secretBody, "body_wo", config.Verbatim, "The body, if it holds a secret.").WriteOnly(),
 		config.Ints(&c.statuses, "status", config.HTTPStatus, "The statuses that pass. Defaults to any 2xx.").NonEmpty(),
-		c.expectHeaders.Argument("expect_headers", "Headers that the reply must have, each with its exact value. Names match in any letter case."),
+		c.expectHeaders.Argument("expect_headers",
+			"Headers that the reply must have, each with its exact value. Names match in any letter case."),
 		config.String(&c.serverName, "server_name", hostName,
-			"The TLS name to send, and to expect in the certificate. Defaults to the URL's host, or for an IP address to the name in a `Host` header."),
-		config.Bool(&c.insecure, "insecure", "Do not check the server's certificate. It is refused beside any credential, and beside `ca_pem`."),
+			"The TLS name to send, and to expect in the certificate. Defaults to the URL's host, or for an IP "+
+				"address to the name in a `Host` header."),
+		config.Bool(&c.insecure, "insecure",
+			"Do not check the server's certificate. It is refused beside any credential, and beside `ca_pem`."),
 		config.String(&c.bodyRegex, "body_regex", config.Regexp, "A pattern that the body must match, in RE2 syntax."),
-		config.String(&c.statePath, "state_path", jsonpath.Parse, "Where the JSON body keeps its state, in JMESPath. It needs `states`."),
+		config.String(&c.statePath, "state_path", jsonpath.Parse,
+			"Where the JSON body keeps its state, in JMESPath. It needs `states`."),
 		c.states.Argument("In a list, every element must be ready."),
-		config.Bool(&c.followRedirects, "follow_redirects", "Follow up to 10. No header, credential, client certificate or secret body goes to another origin."),
+		config.Bool(&c.followRedirects, "follow_redirects",
+			"Follow up to 10. No header, credential, client certificate or secret body goes to another origin."),
 		config.String(&c.clientCert, "client_cert_pem", config.WithoutBOM, "A client certificate, as PEM."),
 		config.String(&c.clientKey, "client_key_pem_wo", config.WithoutBOM, "Its private key, as PEM.").WriteOnly(),
-		config.String(&c.auth, "auth", config.OneOf(authAzure, authDatabricks), "Sign in with the provider's `azure` or `databricks` credentials."),
+		config.String(&c.auth, "auth", config.OneOf(authAzure, authDatabricks),
+			"Sign in with the provider's `azure` or `databricks` credentials."),
 		config.String(&c.scope, "scope", gate.TokenScope, "The token's scope, for `auth = \"azure\"`."),
 	}
 }
@@ -114,7 +121,8 @@ func (c httpCheck) validateTLS(shared http.Header) {
 	case plain:
 		c.insecure.Errorf(noTLS)
 	case credential != "":
-		c.insecure.Errorf("the credential in %s would go to a server that nothing has verified. Remove insecure, and trust the server with ca_pem and server_name", credential)
+		c.insecure.Errorf("the credential in %s would go to a server that nothing has verified. "+
+			"Remove insecure, and trust the server with ca_pem and server_name", credential)
 	case c.roots.IsKnown():
 		c.insecure.Errorf("ca_pem would be ignored. Remove one of the two")
 	}
@@ -146,7 +154,8 @@ func (c httpCheck) validateExpectation() {
 	switch {
 	case c.states.IsKnown() && c.statePath.IsNull():
 		c.states.Errorf("it needs state_path, to say where the state is")
-	case c.statePath.IsKnown() && !c.states.HasUnknown() && !slices.Contains(slices.Collect(maps.Values(c.states.Table())), wait.Ready):
+	case c.statePath.IsKnown() && !c.states.HasUnknown() &&
+		!slices.Contains(slices.Collect(maps.Values(c.states.Table())), wait.Ready):
 		c.statePath.Errorf("no word is ready, so the gate could never open. Add states = { ready = [...] }")
 	case c.method.Get() == http.MethodHead && (c.statePath.IsKnown() || c.bodyRegex.IsKnown()):
 		c.method.Errorf("a HEAD reply has no body to read. Use GET")
@@ -167,7 +176,8 @@ func (c httpCheck) validateCredentials(shared http.Header) {
 	case auth != "" && inClear:
 		c.url.Errorf("%v", probe.RequireConfidential(target))
 	case inClear && (len(secret) > 0 || c.secretBody.IsKnown() || header["Authorization"] != nil):
-		c.url.Warn("A secret is sent over plain HTTP", message.Format("Anyone on the way to %s can read it. Use https:// if you can.", target.Host))
+		c.url.Warn("A secret is sent over plain HTTP",
+			message.Format("Anyone on the way to %s can read it. Use https:// if you can.", target.Host))
 	}
 }
 

@@ -95,14 +95,17 @@ func (e HTTP) fetch(ctx context.Context, client probe.Client) (probe.Reply, *obs
 			next, err = probe.ParseURL(next.String())
 		}
 		if err != nil || hops == maxRedirects {
-			return reply, new(redirectProblem(reply, "that cannot be followed", "The redirect's address is not usable, or the redirects never end."))
+			return reply, new(redirectProblem(reply, "that cannot be followed",
+				"The redirect's address is not usable, or the redirects never end."))
 		}
-		if keepsBody := reply.Status == http.StatusTemporaryRedirect || reply.Status == http.StatusPermanentRedirect; !keepsBody && request.Method != http.MethodHead {
+		if keepsBody := reply.Status == http.StatusTemporaryRedirect ||
+			reply.Status == http.StatusPermanentRedirect; !keepsBody && request.Method != http.MethodHead {
 			request.Method, request.Body = http.MethodGet, nil
 		}
 		if probe.Origin(next) != probe.Origin(request.URL) {
 			if e.SecretBody && request.Body != nil {
-				return reply, new(redirectProblem(reply, "to another origin", "The secret body was not sent there. Point url at the final address."))
+				return reply, new(redirectProblem(reply, "to another origin",
+					"The secret body was not sent there. Point url at the final address."))
 			}
 			// Any header may be a secret, so none goes on, even if a later redirect leads back.
 			request.Header, client.Certificates, client.Handshake = nil, nil, probe.Handshake{OfferHTTP2: true}
@@ -125,8 +128,10 @@ func (e HTTP) accepts(reply probe.Reply) bool {
 func (e HTTP) judge(reply probe.Reply) observe.Observation {
 	if reply.Err != nil {
 		seen := probe.Unreachable(reply.Err)
-		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed && probe.Origin(reply.URL) == probe.Origin(e.URL) {
-			seen.Hint = "The certificate is for another name. If this is the right server, set server_name to a name in its certificate."
+		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed &&
+			probe.Origin(reply.URL) == probe.Origin(e.URL) {
+			seen.Hint = "The certificate is for another name. If this is the right server, set server_name to a name " +
+				"in its certificate."
 		}
 		return seen
 	}
@@ -148,7 +153,8 @@ func (e HTTP) judge(reply probe.Reply) observe.Observation {
 		return reply.WithVerdict(observe.Observation{State: "a header does not match", Detail: strings.Join(unmet, "; ")})
 	case e.BodyRegex != nil && !e.BodyRegex.Match(reply.Body):
 		// A successful body is not quoted: it may hold anything.
-		return reply.WithVerdict(observe.Observation{State: "the body does not match", Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
+		return reply.WithVerdict(observe.Observation{State: "the body does not match",
+			Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
 	case e.Service != nil && reply.Success() && e.BodyRegex == nil && e.StatePath == nil:
 		if problem := e.Service.JudgeSuccess(reply); problem != nil {
 			return *problem

@@ -43,5 +43,6 @@ func nameBehindAddress(request probe.Request) string {
 
 func handshakeFailed(reply probe.Reply) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](reply.Err)
-	return reply.Peer == "" && (untrusted || probe.IsAlert(reply.Err) || errors.Is(reply.Err, io.EOF) || errors.Is(reply.Err, syscall.ECONNRESET))
+	return reply.Peer == "" && (untrusted || probe.IsAlert(reply.Err) || errors.Is(reply.Err, io.EOF) ||
+		errors.Is(reply.Err, syscall.ECONNRESET))
 }

@@ -93,7 +93,8 @@ func TestTLSSettingsStayWithTheirOrigin(t *testing.T) {
 	home.Script("/far", sim.Always(sim.Text(302, "", "Location", away.URL)))
 	proxied := client
 	proxied.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(away.URL) }
-	for _, e := range []endpoint.HTTP{{ServerName: "app.example.test"}, {Insecure: true}, {Request: probe.Request{Header: http.Header{"Host": {"app.example.test"}}}}} {
+	for _, e := range []endpoint.HTTP{{ServerName: "app.example.test"}, {Insecure: true},
+		{Request: probe.Request{Header: http.Header{"Host": {"app.example.test"}}}}} {
 		e.FollowRedirects = true
 		testenv.Equal(t, tryEndpoint(t.Context(), client, home.URL+"/near", e).Verdict, wait.Ready)
 		testenv.Equal(t, tryEndpoint(t.Context(), client, home.URL+"/far", e).State, "TLS certificate not accepted")
@@ -116,7 +117,8 @@ func TestAServerWithOnlyHTTP2(t *testing.T) {
 		server.TLS.NextProtos, server.TLS.ClientAuth = []string{"h2"}, auth
 		server.Config.ErrorLog = log.New(io.Discard, "", 0)
 		server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-			if counter := map[http.ConnState]*atomic.Int64{http.StateNew: &opened, http.StateClosed: &closed}[state]; counter != nil {
+			if counter := map[http.ConnState]*atomic.Int64{http.StateNew: &opened,
+				http.StateClosed: &closed}[state]; counter != nil {
 				counter.Add(1)
 			}
 		}
