@@ -3,6 +3,7 @@ package usertext
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -37,4 +38,12 @@ func Trim(text string) string {
 // IsQuoted says that a variable's value still has the quotes that a shell would have removed, as with docker's --env-file or cmd's set.
 func IsQuoted(value string) bool {
 	return len(value) >= 2 && (value[0] == '"' || value[0] == '\'') && value[len(value)-1] == value[0]
+}
+
+// CheckUnquoted returns an error that names the variable, and not its value, if that value IsQuoted.
+func CheckUnquoted(variable, value string) error {
+	if !IsQuoted(Trim(value)) {
+		return nil
+	}
+	return fmt.Errorf("the value of %s begins and ends with a quote; set it without the quotes", variable)
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"terraform-provider-readiness/internal/message"
@@ -35,17 +34,13 @@ type Credential struct {
 
 	settings Settings
 	client   probe.Client
-	fetching *semaphore.Weighted
+	tokens   *signin.Cache
 	// reads keeps all waits together under ARM's limit for one principal: 25 a second, with a burst of 250.
 	reads     *rate.Limiter
 	abandoned atomic.Int32
 
 	mu       sync.Mutex
-	tokens   map[string]*tokenState // by scope
 	variants map[string]*Credential
-	// throttled is the last failure, and throttledUntil the end of its Retry-After.
-	throttled      *observe.Observation
-	throttledUntil time.Time
 }
 
 // NewCredential resolves the settings against the environment. It makes no request.
@@ -67,12 +62,24 @@ func newCredential(client probe.Client, settings Settings) (*Credential, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &Credential{
-		Cloud: cloud, settings: settings, client: client,
-		fetching: semaphore.NewWeighted(1), reads: rate.NewLimiter(20, 200), tokens: map[string]*tokenState{},
-		variants: map[string]*Credential{},
-	}, nil
+	c := &Credential{Cloud: cloud, settings: settings, client: client,
+		reads: rate.NewLimiter(20, 200), variants: map[string]*Credential{}}
+	c.tokens = signin.NewCache(signInStep, signin.Backoff{First: 400 * time.Millisecond, Longest: 15 * time.Second},
+		func(ctx context.Context, scope string, _ bool) (signin.Token, *observe.Observation) {
+			token, failure := c.fetch(ctx, scope)
+			return signin.Token{Value: token.Token, Expires: token.ExpiresOn}, failure
+		})
+	return c, nil
 }
+
+// Token returns a token for the scope, or what stood in the way.
+func (c *Credential) Token(ctx context.Context, scope string) (string, *observe.Observation) {
+	token, failure := c.tokens.Token(ctx, scope)
+	return token.Value, failure
+}
+
+// Forget has a refused token replaced.
+func (c *Credential) Forget(token string) { c.tokens.Forget(token) }
 
 // fetch signs in by the chosen method, and by its stand-in where it has one.
 func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToken, *observe.Observation) {

@@ -124,7 +124,7 @@ func (s Settings) fill(name string, variables ...string) {
 func (s Settings) quotesError(names ...string) error {
 	for _, name := range names {
 		if variable := s[quotedIn+name]; variable != "" {
-			return fmt.Errorf("the value of %s begins and ends with a quote; set it without the quotes", variable)
+			return usertext.CheckUnquoted(variable, s[name])
 		}
 	}
 	return nil

@@ -37,6 +37,6 @@ func (s *Signer) Answered(header http.Header, reply probe.Reply) {
 	}
 	s.refusals = 0
 	if reply.Status == http.StatusForbidden {
-		s.credential.refresh(token)
+		s.credential.tokens.Refresh(token)
 	}
 }

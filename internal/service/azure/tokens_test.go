@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"go.uber.org/goleak"
 
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 	"terraform-provider-readiness/wait"
@@ -69,30 +67,6 @@ func TestRetryAfterHoldsForEveryScope(t *testing.T) {
 		time.Sleep(failure.RetryAfter)
 		token, _ := shared.Token(t.Context(), sim.DatabricksScope)
 		testenv.Equal(t, entra.Accepts(token, sim.DatabricksScope), true)
-	})
-}
-
-func TestHungSignInsAreBounded(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		started, release := make(chan struct{}, 100), make(chan struct{})
-		var abandoned atomic.Int32
-		attempt := func() error {
-			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-			defer cancel()
-			_, err := (&signin.Transport{Abandoned: &abandoned}).Run(ctx, func() error {
-				started <- struct{}{}
-				<-release
-				return nil
-			})
-			return err
-		}
-		for range 50 {
-			testenv.Equal(t, attempt() != nil, true)
-		}
-		testenv.Equal(t, len(started), 4)
-		close(release)
-		synctest.Wait()
-		testenv.NoError(t, attempt())
 	})
 }
 
