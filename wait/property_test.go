@@ -88,8 +88,8 @@ func TestNoScriptOpensTheGateEarly(t *testing.T) {
 			for i, script := range scripts {
 				s := &scripted{phases: script}
 				services = append(services, s)
-				checks = append(checks, wait.Check{Name: fmt.Sprint(i), Probe: s.probe(time.Now()), Writes: lastWrites &&
-					i == len(scripts)-1})
+				checks = append(checks,
+					wait.Check{Name: fmt.Sprint(i), Probe: s.probe(time.Now()), Writes: lastWrites && i == len(scripts)-1})
 			}
 			report := wait.Run(context.Background(), policy, checks, nil)
 			if report.Outcome != wait.Opened {

@@ -114,8 +114,7 @@ func TestSchedule(t *testing.T) {
 		run(t, policy, wait.Opened, 450*ms, switching(ms, pending, ready).check("a"))
 	})
 	virtual(t, "the last attempt can open the gate", func(t *testing.T) {
-		run(t, exact(3*second, 0), wait.Opened, 3*second, switching(3*second, pending, ready).check("a"),
-			always(ready).check("b"))
+		run(t, exact(3*second, 0), wait.Opened, 3*second, switching(3*second, pending, ready).check("a"), always(ready).check("b"))
 	})
 	virtual(t, "passing checks rest, and run again when the last one passes", func(t *testing.T) {
 		early := always(ready)
@@ -183,8 +182,7 @@ func TestWrites(t *testing.T) {
 	}
 	virtual(t, "wait for the reads, keep their pace and pass at both ends", func(t *testing.T) {
 		canary := always(ready)
-		run(t, exact(time.Minute, 5*second), wait.Opened, 6100*ms, switching(second, pending, ready).check("read"),
-			writing(canary))
+		run(t, exact(time.Minute, 5*second), wait.Opened, 6100*ms, switching(second, pending, ready).check("read"), writing(canary))
 		wantAsked(t, canary, 1100*ms, 3100*ms, 6100*ms)
 	})
 	virtual(t, "wait until an old pass of a read is confirmed", func(t *testing.T) {
@@ -196,8 +194,7 @@ func TestWrites(t *testing.T) {
 	})
 	virtual(t, "stop when a read breaks", func(t *testing.T) {
 		canary := always(pending)
-		run(t, exact(time.Minute, 0), wait.TimedOut, time.Minute, switching(2500*ms, ready, pending).check("read"),
-			writing(canary))
+		run(t, exact(time.Minute, 0), wait.TimedOut, time.Minute, switching(2500*ms, ready, pending).check("read"), writing(canary))
 		wantAsked(t, canary, 0, 2*second)
 	})
 }

@@ -37,8 +37,7 @@ type schedule struct {
 func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {
 	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.Timeout), window: newWindow(policy)}
 	for _, check := range checks {
-		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target},
-			next: now})
+		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target}, next: now})
 	}
 	return s
 }

@@ -92,8 +92,8 @@ func addWords(w *gate.Subcommand, words []string, arguments map[string]cty.Value
 	case len(words) == 0:
 		return nil
 	case w.Words == nil:
-		return errors.New("this gate takes only flags. Put quotes around a value that has spaces, and turn a switch " +
-			"off with =false")
+		return errors.New("this gate takes only flags. Put quotes around a value that has spaces, and turn a " +
+			"switch off with =false")
 	}
 	return w.Words(words, arguments)
 }

@@ -98,6 +98,6 @@ func withoutSource(problem *hcl.Diagnostic) error {
 		errors.As(call.FunctionCallError(), &unreadable) {
 		return fmt.Errorf("%s()%s: %w", call.CalledFunctionName(), place, unreadable)
 	}
-	return fmt.Errorf(`%s%s. Write JSON, or HCL such as '{ name = "text" }', with double quotes around text. The functions are env, file and jsonencode`,
-		problem.Summary, place)
+	return fmt.Errorf(`%s%s. Write JSON, or HCL such as '{ name = "text" }', with double quotes around text. `+
+		"The functions are env, file and jsonencode", problem.Summary, place)
 }

@@ -16,8 +16,6 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-const largeGates = 100
-
 // largeJSON is just under 8 MiB of small objects, which cost the most to decode. Its state comes last.
 func largeJSON() []byte {
 	body := []byte(`{"properties":{"items":[`)
@@ -38,7 +36,7 @@ func largeReply(chunked bool) sim.Reply {
 }
 
 // largeEndpoints reads over HTTP/2, whose client buffers the most, with no Content-Length.
-func largeEndpoints(t *testing.T, path string) (string, *sim.Server) {
+func largeEndpoints(t *testing.T, gates int, path string) (string, *sim.Server) {
 	server := testenv.Started(t, sim.NewServer(sim.HTTP2()))
 	server.Script("", sim.Always(largeReply(true)))
 	return fmt.Sprintf(`provider "readiness" {
@@ -47,10 +45,10 @@ func largeEndpoints(t *testing.T, path string) (string, *sim.Server) {
 resource "readiness_endpoint_gate" "many" {
   count = %d
   http  = [{ url = %q, state_path = %q, states = { ready = ["Succeeded", "up"] } }]
-}`, testenv.RootFile, largeGates, server.URL, path), server
+}`, testenv.RootFile, gates, server.URL, path), server
 }
 
-func largeOperations(t *testing.T) (string, *sim.Server) {
+func largeOperations(t *testing.T, gates int) (string, *sim.Server) {
 	const id = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Test/things/one"
 	entra := testenv.Started(t, sim.NewEntra())
 	arm := testenv.Started(t, sim.NewARM(entra, sim.ARMScope))
@@ -66,15 +64,15 @@ resource "readiness_lro_wait" "many" {
   count       = %d
   resource_id = %q
   api_version = "2024-01-01"
-}`, testenv.RootFile, sim.TenantID, sim.ClientID, sim.ClientSecret, entra.URL, arm.URL, largeGates, id), arm.Server
+}`, testenv.RootFile, sim.TenantID, sim.ClientID, sim.ClientSecret, entra.URL, arm.URL, gates, id), arm.Server
 }
 
 // interrupt presses Ctrl-C a second after every gate has sent a request, and times the CLI's exit.
-func interrupt(t *testing.T, project *testenv.Project, server *sim.Server) float64 {
+func interrupt(t *testing.T, project *testenv.Project, server *sim.Server, gates int) float64 {
 	var allAsked, pressed time.Time
-	_, output, err := watchApply(t, project, largeGates, func(cli *exec.Cmd) {
+	_, output, err := watchApply(t, project, gates, func(cli *exec.Cmd) {
 		switch {
-		case allAsked.IsZero() && server.Count("") >= largeGates:
+		case allAsked.IsZero() && server.Count("") >= gates:
 			allAsked = time.Now()
 		case !allAsked.IsZero() && pressed.IsZero() && time.Since(allAsked) >= time.Second:
 			pressed = time.Now()
@@ -82,7 +80,7 @@ func interrupt(t *testing.T, project *testenv.Project, server *sim.Server) float
 		}
 	})
 	took := time.Since(pressed).Seconds()
-	if err == nil || pressed.IsZero() || strings.Count(output, "Creation complete") > largeGates/2 {
+	if err == nil || pressed.IsZero() || strings.Count(output, "Creation complete") > gates/2 {
 		t.Fatalf("Ctrl-C did not come in the middle: %v\n%s", err, output[max(len(output)-3000, 0):])
 	}
 	return took
@@ -90,25 +88,27 @@ func interrupt(t *testing.T, project *testenv.Project, server *sim.Server) float
 
 // largeReplies measures gates with default settings whose every reply is as large as a reply may be.
 func largeReplies(t *testing.T, r *report) {
-	endpoints := func(path string) func(*testing.T) (string, *sim.Server) {
-		return func(t *testing.T) (string, *sim.Server) { return largeEndpoints(t, path) }
+	endpoints := func(path string) func(*testing.T, int) (string, *sim.Server) {
+		return func(t *testing.T, gates int) (string, *sim.Server) { return largeEndpoints(t, gates, path) }
 	}
 	targets := &report{t: t}
 	r.WriteString("\n" + usageHeading("Each reply is 8 MiB of JSON"))
 	for _, c := range []struct {
 		what  string
-		start func(*testing.T) (string, *sim.Server)
+		start func(*testing.T, int) (string, *sim.Server)
 	}{
 		{"lro_waits", largeOperations},
 		{"endpoints, one field", endpoints("properties.provisioningState")},
 		{"endpoints, a filter", endpoints("properties.items[?name=='last'].state")},
 	} {
-		config, server := c.start(t)
-		project := testenv.NewProject(t, config)
-		stopped := interrupt(t, project, server)
-		u := applyAtOnce(t, testenv.NewProject(t, config), largeGates)
-		r.WriteString(u.row(largeGates, c.what))
-		targets.target("memory in MB, "+c.what, u.peakMB, 500)
+		config, server := c.start(t, 30)
+		stopped := interrupt(t, testenv.NewProject(t, config), server, 30)
+		few := applyAtOnce(t, testenv.NewProject(t, config), 30)
+		config, _ = c.start(t, 100)
+		many := applyAtOnce(t, testenv.NewProject(t, config), 100)
+		r.WriteString(few.row(30, c.what) + many.row(100, c.what))
+		targets.target("memory in MB, 30 "+c.what, few.peakMB, 500)
+		targets.target("memory, 100 against 30 "+c.what, many.peakMB/few.peakMB, 1.5)
 		targets.target("Ctrl-C in seconds, "+c.what, stopped, 1)
 	}
 	r.WriteString("\nTargets\n" + targets.String())

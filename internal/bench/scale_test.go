@@ -108,8 +108,7 @@ func manyGates(t *testing.T, r *report) {
 	var applies [5][]timedApply
 	for range rounds { // They take turns, so that a slow spell of the machine hits all of them.
 		for i, apply := range []timedApply{
-			applyGates(t, 100), applyGates(t, 1000), applySleeps(t, 100, 0), applySleeps(t, 1000, 0),
-			applySleeps(t, 1000, padding),
+			applyGates(t, 100), applyGates(t, 1000), applySleeps(t, 100, 0), applySleeps(t, 1000, 0), applySleeps(t, 1000, padding),
 		} {
 			applies[i] = append(applies[i], apply)
 		}
@@ -130,8 +129,8 @@ func manyGates(t *testing.T, r *report) {
 		many.stateMB(), manySleeps.stateMB(), padded.stateMB())
 
 	plans := medianPlans(few.project, fewSleeps.project)
-	fmt.Fprintf(&r.Builder, "\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 "+
-		"time_sleeps\n\nTargets\n", plans[0], plans[1])
+	fmt.Fprintf(&r.Builder,
+		"\nA plan with no change, median of 9: %.2f s for 100 gates, %.2f s for 100 time_sleeps\n\nTargets\n", plans[0], plans[1])
 	r.target("wall time, 1000 gates against 100", many.wall/few.wall, 10)
 	r.target("wall time, 1000 gates against padded sleeps", many.wall/padded.wall, 2)
 	r.target("memory, 1000 gates against 100", many.peakMB/few.peakMB, 10)

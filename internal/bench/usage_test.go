@@ -41,8 +41,7 @@ func (u *usage) sample(cli int) {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
 			status, _ := os.ReadFile("/proc/" + child + "/status")
-			if peak := peakMemory.FindSubmatch(status); peak != nil &&
-				strings.HasPrefix(string(status), "Name:\tterraform-prov") {
+			if peak := peakMemory.FindSubmatch(status); peak != nil && strings.HasPrefix(string(status), "Name:\tterraform-prov") {
 				u.peakMB = max(u.peakMB, number(string(peak[1]))*1024/1e6)
 			}
 		}

@@ -113,14 +113,13 @@ func Strings[T any](target *List[T], name string, parse Parser[T], description s
 // StringMap declares a map of strings.
 func StringMap[T any](target *Map[T], name string, parse Parser[T], description string) Argument {
 	element := fromString(parse)
-	return Argument{Name: name, Description: description, Type: cty.Map(cty.String), node: &target.Node,
-		fill: func(raw cty.Value) {
-			target.Entries = map[string]Value[T]{}
-			entries := target.entries(raw)
-			for _, key := range slices.Sorted(maps.Keys(entries)) {
-				target.Entries[key] = readElement(&target.Node, cty.StringVal(key), entries[key], element.fill)
-			}
-		}}
+	return Argument{Name: name, Description: description, Type: cty.Map(cty.String), node: &target.Node, fill: func(raw cty.Value) {
+		target.Entries = map[string]Value[T]{}
+		entries := target.entries(raw)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			target.Entries[key] = readElement(&target.Node, cty.StringVal(key), entries[key], element.fill)
+		}
+	}}
 }
 
 // Bool declares a flag.
@@ -155,10 +154,7 @@ func Block(target *Node, name, description string, fields ...Argument) Argument 
 func Objects[T any](target *List[T], name string, fields func(*T) []Argument, description string) Argument {
 	return Argument{Name: name, Description: description, Nesting: NestedObjects,
 		Fields: func() []Argument { return fields(new(T)) },
-		node:   &target.Node, fill: target.filler(func(item *Value[T],
-			raw cty.Value) {
-			item.readObject(raw, fields(&item.value))
-		})}
+		node:   &target.Node, fill: target.filler(func(item *Value[T], raw cty.Value) { item.readObject(raw, fields(&item.value)) })}
 }
 
 // Blocks declares a block that may be repeated.

@@ -28,9 +28,8 @@ func TestParsers(t *testing.T) {
 		"NonBlank": {config.NonBlank, texts{" a ": "a"}, texts{"": "empty", " \t": "empty"}}, //nolint:gocritic // The space is the input.
 		"Duration": {printed(config.Duration), texts{"0s": "0s", " 1H 30m ": "1h30m0s", "8760h": "8760h0m0s"}, //nolint:gocritic // The space is the input.
 			texts{"30": `Write "30s"`, "": "not a duration", "1d": "not a duration", "-1s": "negative", "8760h1s": "a year"}},
-		"PositiveDuration": {printed(config.PositiveDuration), texts{"1ms": "1ms"},
-			texts{"0s": "more than zero", "5": "no unit"}},
-		"Regexp": {printed(config.Regexp), texts{" a+": " a+"}, texts{"": "match anything", "(": "RE2"}},
+		"PositiveDuration": {printed(config.PositiveDuration), texts{"1ms": "1ms"}, texts{"0s": "more than zero", "5": "no unit"}},
+		"Regexp":           {printed(config.Regexp), texts{" a+": " a+"}, texts{"": "match anything", "(": "RE2"}},
 		"OneOf": {config.OneOf("GET", "POST"), texts{" post ": "POST"},
 			texts{"pots": `Did you mean "POST"? The choices are: GET, POST`, "": "not known"}},
 		"KeyOf": {printed(config.KeyOf(map[string]int{"two": 2, "one": 1})), texts{"TWO": "2"}, texts{"on": "are: one, two"}},

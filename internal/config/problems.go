@@ -69,10 +69,7 @@ func (p *Problems) add(problem Problem) {
 			return other.yields && cty.Path(problem.Path).HasPrefix(cty.Path(other.Path))
 		})
 	}
-	if !slices.ContainsFunc(*p, func(other Problem) bool {
-		return other.Summary == problem.Summary &&
-			other.Detail == problem.Detail
-	}) {
+	if !slices.ContainsFunc(*p, func(other Problem) bool { return other.Summary == problem.Summary && other.Detail == problem.Detail }) {
 		*p = append(*p, problem)
 	}
 }

@@ -34,8 +34,9 @@ func (n Node) child(path Path, raw cty.Value) Node {
 }
 
 func (n *Node) include(child Node) {
-	n.hasUnknown, n.hasInvalid, n.hasContent = n.hasUnknown || child.hasUnknown, n.hasInvalid ||
-		child.hasInvalid, n.hasContent || child.hasContent
+	n.hasUnknown = n.hasUnknown || child.hasUnknown
+	n.hasInvalid = n.hasInvalid || child.hasInvalid
+	n.hasContent = n.hasContent || child.hasContent
 }
 
 func (n *Node) invalidate(reason message.Text, values ...any) {
@@ -96,8 +97,7 @@ func (n *Node) readFields(raw cty.Value, fields []Argument) {
 // It is no error, since modules pass nulls on purpose.
 func (n *Node) readObject(raw cty.Value, fields []Argument) {
 	n.readFields(raw, fields)
-	if n.state != Valid || n.hasInvalid || slices.ContainsFunc(fields,
-		func(field Argument) bool { return !field.node.IsNull() }) {
+	if n.state != Valid || n.hasInvalid || slices.ContainsFunc(fields, func(field Argument) bool { return !field.node.IsNull() }) {
 		return
 	}
 	n.problems.add(Problem{Path: n.path, Warning: true, AboutTerraform: true, yields: true,

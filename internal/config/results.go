@@ -65,35 +65,34 @@ func NumberResult[T int | float64](name, description string) Result[T] {
 
 // StringsResult declares a list of strings.
 func StringsResult(name, description string) Result[[]string] {
-	return Result[[]string]{Output{Name: name, Description: description, Type: cty.List(cty.String)},
-		func(texts []string) cty.Value {
-			var values []cty.Value
-			for _, text := range texts {
-				values = append(values, cty.StringVal(text))
-			}
-			return cty.TupleVal(values)
-		}, func(value cty.Value) (texts []string) {
-			for _, element := range value.AsValueSlice() {
-				texts = append(texts, element.AsString())
-			}
-			return texts
-		}}
+	return Result[[]string]{Output{Name: name, Description: description, Type: cty.List(cty.String)}, func(texts []string) cty.Value {
+		var values []cty.Value
+		for _, text := range texts {
+			values = append(values, cty.StringVal(text))
+		}
+		return cty.TupleVal(values)
+	}, func(value cty.Value) (texts []string) {
+		for _, element := range value.AsValueSlice() {
+			texts = append(texts, element.AsString())
+		}
+		return texts
+	}}
 }
 
 // StringMapResult declares a map of strings.
 func StringMapResult(name, description string) Result[map[string]string] {
-	return Result[map[string]string]{Output{Name: name, Description: description, Type: cty.Map(cty.String)},
-		func(texts map[string]string) cty.Value {
-			values := map[string]cty.Value{}
-			for key, text := range texts {
-				values[key] = cty.StringVal(text)
-			}
-			return cty.ObjectVal(values)
-		}, func(value cty.Value) map[string]string {
-			texts := map[string]string{}
-			for key, element := range value.AsValueMap() {
-				texts[key] = element.AsString()
-			}
-			return texts
-		}}
+	output := Output{Name: name, Description: description, Type: cty.Map(cty.String)}
+	return Result[map[string]string]{output, func(texts map[string]string) cty.Value {
+		values := map[string]cty.Value{}
+		for key, text := range texts {
+			values[key] = cty.StringVal(text)
+		}
+		return cty.ObjectVal(values)
+	}, func(value cty.Value) map[string]string {
+		texts := map[string]string{}
+		for key, element := range value.AsValueMap() {
+			texts[key] = element.AsString()
+		}
+		return texts
+	}}
 }

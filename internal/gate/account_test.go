@@ -56,8 +56,8 @@ func TestSigningInAtTheConsole(t *testing.T) {
 		"a token": {"accounts.cloud.databricks.com", `token_wo = "` + sim.Token + `"`, id},
 		"Entra":   {"accounts.azuredatabricks.net", "", id + " ARM_CLIENT_SECRET=" + sim.ClientSecret},
 		"a profile": {"accounts.cloud.databricks.com", "", "DATABRICKS_CONFIG_FILE=" + testenv.File(t, "cfg", fmt.Sprintf(
-			"[DEFAULT]\nhost = https://accounts.cloud.databricks.com\naccount_id = %s\nclient_id = %s\nclient_secret "+
-				"= %s\n", sim.AccountID, sim.ClientID, sim.ClientSecret))},
+			"[DEFAULT]\nhost = https://accounts.cloud.databricks.com\naccount_id = %s\nclient_id = "+
+				"%s\nclient_secret = %s\n", sim.AccountID, sim.ClientID, sim.ClientSecret))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cloud := newCloud(t)

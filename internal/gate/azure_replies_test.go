@@ -76,8 +76,7 @@ func TestWhatEndsAnOperation(t *testing.T) {
 			routes{"GET": {sim.Status("Done"), ok(`{"status":"Done","ip":"1"}`)}}, 2, ""},
 		"a rule passes the start alone": {put + `rules = [{ status = [409], verdict = "ready" }]; export = { ip = "ip" }`,
 			routes{"PUT": {sim.ARMError(409, "Exists", "m")}, "GET": {ok(`{"ip":"1"}`)}}, 2, ""},
-		"a rule accepts a bare 202": {post + `rules = [{ status = [202], verdict = "ready" }]`, routes{"POST": {accepted}},
-			1, ""},
+		"a rule accepts a bare 202": {post + `rules = [{ status = [202], verdict = "ready" }]`, routes{"POST": {accepted}}, 1, ""},
 
 		"gone, by ARM's header": {`until = "gone"`, routes{"GET": {text(404, "")}}, 1, ""},
 		"gone, with no subscription": {`until = "gone"; grace = "0s"`,

@@ -40,8 +40,7 @@ func TestWhichChangesDrain(t *testing.T) {
 		{`aws = { vpc_id = "vpc-1" }`, `aws = { vpc_id = "vpc-2", region = "us-east-1" }`, false, "aws.region and aws.vpc_id"},
 		{`databricks = { host = "a.test" }`, `databricks = { host = "https://a.test/" }`, false, ""},
 		{`databricks = { host = "a.test" }`, `databricks = { host = "b.test" }`, false, "databricks.host"},
-		{`azure = { subnet_ids = ["` + subnet + `"] }`, `azure = { subnet_ids = ["` + subnet + `2"] }`, false,
-			"azure.subnet_ids"},
+		{`azure = { subnet_ids = ["` + subnet + `"] }`, `azure = { subnet_ids = ["` + subnet + `2"] }`, false, "azure.subnet_ids"},
 	} {
 		t.Run(c.before+" to "+c.after, func(t *testing.T) {
 			change := parsed(c.after).Spec.PlanChange(gate.Change{ReplacedBy: "triggers"}, parsed(c.before))
@@ -71,8 +70,7 @@ const terminating = `databricks = { host = "one.cloud.databricks.com" }; timeout
 	aws = { subnet_ids = ["` + sim.Subnet + `"], terminate = { after = "0s", tags = { Team = "data" } } }`
 
 func TestAProtectedInstanceHoldsBackNoOther(t *testing.T) {
-	for want, afterTheFirst := range map[string]sim.Reply{"i-far i-near": nil,
-		"i-far": sim.EC2Error(400, "RequestLimitExceeded")} {
+	for want, afterTheFirst := range map[string]sim.Reply{"i-far i-near": nil, "i-far": sim.EC2Error(400, "RequestLimitExceeded")} {
 		c, tags := newCloud(t), sim.Tags("Vendor=Databricks", "Team=data")
 		c.ec2.Script("Action=TerminateInstances", sim.Times(1, nil), sim.Always(afterTheFirst))
 		synctest.Test(t, func(t *testing.T) {

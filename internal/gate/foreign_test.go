@@ -65,8 +65,7 @@ func healthyWaits() map[string]healthyWait {
 		return healthyWait{definition: operation.Definition, arguments: byID + arguments, arm: arm}
 	}
 	onWorkspace := func(arguments string, afterwards int) healthyWait {
-		return healthyWait{definition: workspace.Definition, arguments: host + "checks = []; " + arguments,
-			afterwards: afterwards}
+		return healthyWait{definition: workspace.Definition, arguments: host + "checks = []; " + arguments, afterwards: afterwards}
 	}
 	drained := func(arguments string, arm routes) healthyWait {
 		return healthyWait{definition: drain.Definition, op: gate.Delete, arguments: arguments, arm: arm}

@@ -47,17 +47,14 @@ func TestThreeHundredPrincipalsSpareTheQuota(t *testing.T) {
 		says        string
 		perMinute   int
 	}{
-		"all there": {first: everyone, opens: 10 * time.Second, perMinute: 21},
-		"in small pages": {first: func(ws *sim.Workspace) { everyone(ws); ws.LimitSCIM(20) },
-			opens: 10 * time.Second, perMinute: 63},
-		"with hidden names": {first: func(ws *sim.Workspace) { everyone(ws); hide(ws) }, opens: 10 * time.Second,
-			perMinute: 21},
-		"all late": {first: add(), then: everyone, at: 2 * time.Minute, opens: 130 * time.Second, perMinute: 110},
+		"all there":         {first: everyone, opens: 10 * time.Second, perMinute: 21},
+		"in small pages":    {first: func(ws *sim.Workspace) { everyone(ws); ws.LimitSCIM(20) }, opens: 10 * time.Second, perMinute: 63},
+		"with hidden names": {first: func(ws *sim.Workspace) { everyone(ws); hide(ws) }, opens: 10 * time.Second, perMinute: 21},
+		"all late":          {first: add(), then: everyone, at: 2 * time.Minute, opens: 130 * time.Second, perMinute: 110},
 		"one late": {first: add(names[1:]...), then: add(names[0]), at: 2 * time.Minute,
 			opens: 130 * time.Second, perMinute: 45},
-		"never": {first: add(), says: "principals missing: 300", perMinute: 110},
-		"one hidden, never": {first: func(ws *sim.Workspace) { add(names[1:]...)(ws); hide(ws) }, says: missing,
-			perMinute: 60},
+		"never":                {first: add(), says: "principals missing: 300", perMinute: 110},
+		"one hidden, never":    {first: func(ws *sim.Workspace) { add(names[1:]...)(ws); hide(ws) }, says: missing, perMinute: 60},
 		"one vanishes at last": {first: everyone, then: vanish, at: 9*time.Second + soon, says: missing, perMinute: 60},
 		"a twin comes at last": {first: everyone, then: add(names[299]), at: 9*time.Second + soon,
 			says: "more than one match", perMinute: 60},

@@ -34,8 +34,8 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	request.Rules = c.ruleSet()
 	job, err := c.prepare(op, request)
 	if err != nil {
-		return Response{NotStarted: true, Failure: &Message{headline + ": cannot start waiting",
-			env.Show(message.Of(err).Sentence())}}
+		return Response{NotStarted: true,
+			Failure: &Message{headline + ": cannot start waiting", env.Show(message.Of(err).Sentence())}}
 	}
 
 	report := wait.Report{Outcome: wait.Opened, Ended: time.Now()}

@@ -46,10 +46,10 @@ func (s *Settings) Arguments() []config.Argument {
 	return []config.Argument{
 		config.Object(&s.databricks, "databricks", "Databricks sign-in. Each resource names its own host.",
 			s.databricksArguments()...),
-		config.Object(&s.azure, "azure", "Azure sign-in, for ARM and for Azure workspaces that have no Databricks "+
-			"credentials.", s.azureArguments()...),
-		config.Object(&s.aws, "aws", "AWS sign-in, for the drain gate. What is not set comes from the usual "+
-			"variables and profiles.",
+		config.Object(&s.azure, "azure",
+			"Azure sign-in, for ARM and for Azure workspaces that have no Databricks credentials.", s.azureArguments()...),
+		config.Object(&s.aws, "aws",
+			"AWS sign-in, for the drain gate. What is not set comes from the usual variables and profiles.",
 			config.String(&s.region, "region", blankOr(AWSRegion), readFrom("The region of gates that name none.", "AWS_REGION")),
 			config.String(&s.profile, "profile", config.Trimmed, readFrom("A profile in the shared files.", "AWS_PROFILE")),
 			config.Strings(&s.configFiles, "shared_config_files", config.NonBlank,
@@ -59,8 +59,7 @@ func (s *Settings) Arguments() []config.Argument {
 			config.String(&s.roleARN, "role_arn", config.Trimmed, "A role to assume."),
 			config.String(&s.externalID, "external_id", config.Trimmed, "The external id for that role."),
 			config.String(&s.accessKey, "access_key", config.Trimmed, readFrom("A static key's id.", "AWS_ACCESS_KEY_ID")),
-			config.String(&s.secretKey, "secret_key", config.Trimmed,
-				readFrom("Its secret.", "AWS_SECRET_ACCESS_KEY")).Sensitive(),
+			config.String(&s.secretKey, "secret_key", config.Trimmed, readFrom("Its secret.", "AWS_SECRET_ACCESS_KEY")).Sensitive(),
 			config.String(&s.token, "token", config.Trimmed, readFrom("Its session token.", "AWS_SESSION_TOKEN")).Sensitive(),
 			config.String(&s.endpoint, "endpoint", blankOr(urlText),
 				readFrom("Another endpoint for EC2 and STS.", "AWS_ENDPOINT_URL")),
@@ -68,9 +67,8 @@ func (s *Settings) Arguments() []config.Argument {
 		config.Bool(&s.skipDrain, "skip_drain",
 			"Let drain gates, and gates with `when = \"destroy\"`, be destroyed without waiting, with a warning. "+
 				"`READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
-		config.String(&s.progressFile, "progress_file", config.Trimmed,
-			readFrom("A file to which each wait appends its progress. "+
-				"`/dev/tty` shows it live. A file that cannot be written never fails a wait.", "READINESS_PROGRESS_FILE")),
+		config.String(&s.progressFile, "progress_file", config.Trimmed, readFrom("A file to which each wait appends its progress. "+
+			"`/dev/tty` shows it live. A file that cannot be written never fails a wait.", "READINESS_PROGRESS_FILE")),
 		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's. "+
 			"It does not reach Google's client for impersonating a service account, or programs such as `az`."),
 	}
@@ -160,8 +158,7 @@ func (s *Settings) forAzure() azure.Settings {
 }
 
 func (s *Settings) forAWS() aws.Settings {
-	return aws.Settings{Region: s.region.Get(), Profile: s.profile.Get(), RoleARN: s.roleARN.Get(),
-		ExternalID: s.externalID.Get(),
-		AccessKey:  s.accessKey.Get(), SecretKey: s.secretKey.Get(), Token: s.token.Get(), Endpoint: s.endpoint.Get(),
+	return aws.Settings{Region: s.region.Get(), Profile: s.profile.Get(), RoleARN: s.roleARN.Get(), ExternalID: s.externalID.Get(),
+		AccessKey: s.accessKey.Get(), SecretKey: s.secretKey.Get(), Token: s.token.Get(), Endpoint: s.endpoint.Get(),
 		ConfigFiles: s.configFiles.Values(), CredentialsFiles: s.credentialsFiles.Values()}
 }

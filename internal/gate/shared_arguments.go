@@ -26,7 +26,8 @@ type Triggers struct{ values config.Map[string] }
 // Argument declares it.
 func (t *Triggers) Argument() config.Argument {
 	return config.StringMap(&t.values, "triggers", config.Verbatim,
-		"A change replaces the gate, and so runs it again. Give it the id of what it guards.").Changing(config.Replace).AllowNullElements().ResourceOnly()
+		"A change replaces the gate, and so runs it again. Give it the id of what it guards.").
+		Changing(config.Replace).AllowNullElements().ResourceOnly()
 }
 
 // Workspace is the arguments that name a Databricks workspace.
@@ -73,8 +74,8 @@ type States struct {
 
 // Argument declares it. The description says what is special in this gate.
 func (s *States) Argument(description string) config.Argument {
-	return config.Object(&s.Node, "states", "Words match without regard to case or surrounding space. "+
-		"A word in no list is pending. "+description,
+	return config.Object(&s.Node, "states",
+		"Words match without regard to case or surrounding space. A word in no list is pending. "+description,
 		config.Strings(&s.ready, "ready", config.NonBlank, "Words that open the gate."),
 		config.Strings(&s.failed, "failed", config.NonBlank, "Words that end the wait with an error."),
 		config.Strings(&s.pending, "pending", config.NonBlank, "Words to keep waiting on."),

@@ -19,7 +19,8 @@ func (c *Config) Dropped(sleep Sleep) []Message {
 	case lifecycle == WaitsOnCreate && sleep.Destroy != "":
 		return []Message{{"destroy_duration is dropped",
 			"The time_sleep waited " + sleep.Destroy + " on destroy, and this gate does not. " +
-				`To wait on destroy, use a readiness_drain_gate, or a readiness_lro_wait or readiness_endpoint_gate with when = "destroy".`}}
+				"To wait on destroy, use a readiness_drain_gate, " +
+				`or a readiness_lro_wait or readiness_endpoint_gate with when = "destroy".`}}
 	case lifecycle == WaitsOnDestroy && sleep.Create != "":
 		return []Message{{"create_duration is dropped",
 			"The time_sleep waited " + sleep.Create + " on create, and this gate waits on destroy. " +

@@ -69,11 +69,10 @@ func cutShort(report wait.Report) message.Warning {
 	if !report.CutShort {
 		return message.Warning{}
 	}
-	return message.Warning{Summary: "The gate opened at its timeout, and its target may still be flapping",
-		Detail: message.Format(
-			"The checks all passed and then one missed again, so the window grew from %s to %s. The timeout of %s cut that short, "+
-				"with all checks passing for the last %s. To wait for the whole window, raise the timeout.",
-			report.Policy.StableFor, report.Window, report.Policy.Timeout, report.PassingFor.Round(time.Second))}
+	return message.Warning{Summary: "The gate opened at its timeout, and its target may still be flapping", Detail: message.Format(
+		"The checks all passed and then one missed again, so the window grew from %s to %s. The timeout of %s cut that short, "+
+			"with all checks passing for the last %s. To wait for the whole window, raise the timeout.",
+		report.Policy.StableFor, report.Window, report.Policy.Timeout, report.PassingFor.Round(time.Second))}
 }
 
 // moreTime is the advice to raise a limit, where that can help.

@@ -21,8 +21,7 @@ type When struct{ value config.Value[Lifecycle] }
 
 // Argument declares it.
 func (w *When) Argument() config.Argument {
-	return config.String(&w.value, whenName,
-		config.KeyOf(map[string]Lifecycle{"create": WaitsOnCreate, "destroy": WaitsOnDestroy}),
+	return config.String(&w.value, whenName, config.KeyOf(map[string]Lifecycle{"create": WaitsOnCreate, "destroy": WaitsOnDestroy}),
 		"`create` (the default) or `destroy`. With `destroy`, create and update make no request, and destroy waits "+
 			"for up to `timeouts.delete`.").
 		Changing(config.UpdateOnly).ResourceOnly()

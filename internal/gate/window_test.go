@@ -79,8 +79,7 @@ func TestARelapseInEachKindOfWait(t *testing.T) {
 	}{
 		"create": {definition: endpoint.Definition, arguments: balancedURL, lasts: 6 * time.Second},
 		"update": {definition: endpoint.Definition, op: gate.Update, arguments: balancedURL, lasts: 6 * time.Second},
-		"exact": {definition: endpoint.Definition, arguments: balancedURL + `stable_for = "3s"`,
-			lasts: 3 * time.Second},
+		"exact":  {definition: endpoint.Definition, arguments: balancedURL + `stable_for = "3s"`, lasts: 3 * time.Second},
 		"on destroy": {definition: endpoint.Definition, op: gate.Delete, arguments: balancedURL + `when = "destroy"`,
 			lasts: 6 * time.Second},
 		"ephemeral": {definition: endpoint.Definition, form: gate.AsEphemeral, op: gate.Invoke,

@@ -185,8 +185,7 @@ func TestGzipIsUnpackedOnlyIfTheHeaderSaysSo(t *testing.T) {
 	} {
 		server.Script("", sim.Always(sim.Text(http.StatusOK, c.body, "Content-Encoding", c.encoding)))
 		for _, header := range []http.Header{nil, {"Accept-Encoding": {"gzip"}}} {
-			reply := testenv.Client().Do(t.Context(),
-				probe.Request{Method: c.method, URL: parseURL(t, server.URL), Header: header})
+			reply := testenv.Client().Do(t.Context(), probe.Request{Method: c.method, URL: parseURL(t, server.URL), Header: header})
 			if reply.Err != nil {
 				reply.Body = []byte(reply.Err.Error())
 			}

@@ -20,7 +20,6 @@ func (r Reply) IsWebPage() bool {
 		return true
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(start))
-	// Only the structure matters.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil } // Only the structure matters.
 	return decoder.Decode(new(struct{})) != nil
 }

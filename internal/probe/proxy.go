@@ -40,12 +40,12 @@ func (e *proxyError) observe() observe.Observation {
 	}
 	switch {
 	case e.status == http.StatusProxyAuthRequired:
-		seen.Doubt(observe.DefaultGrace, "The proxy wants credentials, or did not accept them. "+
-			"Check the user and password in HTTPS_PROXY.")
+		seen.Doubt(observe.DefaultGrace,
+			"The proxy wants credentials, or did not accept them. Check the user and password in HTTPS_PROXY.")
 		seen.Permanent = true
 	case e.status == http.StatusForbidden:
-		seen.Doubt(observe.DefaultGrace, "The proxy does not allow this host or port. "+
-			"Have it allowed there, or add the host to NO_PROXY.")
+		seen.Doubt(observe.DefaultGrace,
+			"The proxy does not allow this host or port. Have it allowed there, or add the host to NO_PROXY.")
 		seen.Permanent = true
 	case e.status >= http.StatusInternalServerError:
 		seen.Hint = "The proxy gave no connection to the host. The host may not be up yet, or not reachable from the proxy. " +

@@ -71,8 +71,8 @@ func (r Reply) WithVerdict(seen observe.Observation) observe.Observation {
 // UnexpectedBody observes a successful reply whose body is not the JSON that was asked for.
 func (r Reply) UnexpectedBody() observe.Observation {
 	seen := r.Observe("", "")
-	seen.Doubt(observe.DefaultGrace, "Something other than the API answered, such as a proxy or a login page. "+
-		"Check the address and HTTPS_PROXY.")
+	seen.Doubt(observe.DefaultGrace,
+		"Something other than the API answered, such as a proxy or a login page. Check the address and HTTPS_PROXY.")
 	switch err := r.JSONError(); {
 	case r.Empty():
 		seen.State += " with an empty body"

@@ -39,8 +39,8 @@ func (a *adapter) validate(raw tftypes.Value, diags *diag.Diagnostics) *gate.Con
 }
 
 // run waits, unless there is an error already. It returns the results to save, if any. progress may be nil.
-func (a *adapter) run(ctx context.Context, parsed, prior *gate.Config, op gate.Operation, diags *diag.Diagnostics,
-	progress func(string)) config.Results {
+func (a *adapter) run(ctx context.Context, parsed, prior *gate.Config, op gate.Operation,
+	diags *diag.Diagnostics, progress func(string)) config.Results {
 	if diags.HasError() {
 		return nil
 	}

@@ -82,8 +82,8 @@ func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *res
 	resp.Diagnostics.AddWarning("This move can replace other resources",
 		"The move updates the gate in place. Terraform then defers each data source that depends on the gate, or is "+
 			"in a module that does, "+
-			"and can replace the resources that use it. If this plan has no \"will be read during apply\", nothing "+
-			"is affected.\n\n"+
+			"and can replace the resources that use it. If this plan has no \"will be read during apply\", "+
+			"nothing is affected.\n\n"+
 			"Otherwise, apply the move alone first, with -target on both its old and its new address. "+
 			"The Wiring guide has other ways.")
 	// Strings always encode.

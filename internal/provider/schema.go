@@ -70,11 +70,9 @@ func attributeOf(a config.Argument, computed bool) schema.Attribute {
 	required, optional := a.IsRequired, !a.IsRequired && !computed
 	switch {
 	case a.Type == cty.Bool:
-		return schema.BoolAttribute{Required: required, Optional: optional, Computed: computed,
-			MarkdownDescription: a.Description}
+		return schema.BoolAttribute{Required: required, Optional: optional, Computed: computed, MarkdownDescription: a.Description}
 	case a.Type == cty.Number:
-		return schema.Int64Attribute{Required: required, Optional: optional, Computed: computed,
-			MarkdownDescription: a.Description}
+		return schema.Int64Attribute{Required: required, Optional: optional, Computed: computed, MarkdownDescription: a.Description}
 	case a.Type.IsListType():
 		return schema.ListAttribute{ElementType: elementType(a.Type), Required: required, Optional: optional, Computed: computed,
 			Sensitive: a.IsSensitive, WriteOnly: a.IsWriteOnly, MarkdownDescription: a.Description}

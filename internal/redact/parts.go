@@ -13,7 +13,8 @@ import (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth|session|cookie|connection|private|signature|(^|[^a-z])(sig|sas|sid|pin|pw|otp|value)$`)
+	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth|session|cookie|connection|private|signature|` +
+		`(^|[^a-z])(sig|sas|sid|pin|pw|otp|value)$`)
 	// Such as keySource or secretName.
 	describesSecret = regexp.MustCompile(`(?i)(name|type|source|version|mode|method|enabled|ur[il])$`)
 	plainWord       = regexp.MustCompile(`^(\pL?\p{Ll}{1,14}|\p{Lu}{1,12})$`)

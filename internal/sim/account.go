@@ -51,10 +51,9 @@ func ServeAccount(ws *Workspace) *Account {
 		writeJSON(w, http.StatusOK, object{"metastore_assignment": object{"metastore_id": MetastoreID,
 			"workspace_id": json.Number(WorkspaceID)}})
 	})
-	a.api("GET "+base+"/network-connectivity-configs/"+NetworkID+"/private-endpoint-rules/"+EndpointRule,
-		func(w http.ResponseWriter, r *http.Request) {
-			RuleIn("ESTABLISHED", "vpce-0a")(w, r, nil)
-		})
+	a.api("GET "+base+"/network-connectivity-configs/"+NetworkID+"/private-endpoint-rules/"+EndpointRule, func(w http.ResponseWriter, r *http.Request) {
+		RuleIn("ESTABLISHED", "vpce-0a")(w, r, nil)
+	})
 	return a
 }
 

@@ -64,9 +64,9 @@ func decide(decision string, assignment, deny object) Reply {
 		}
 		decisions := []object{}
 		for _, action := range question.Actions {
-			decisions = append(decisions, object{"accessDecision": decision, "actionId": action.ID,
-				"isDataAction":   action.IsDataAction,
-				"roleAssignment": assignment, "denyAssignment": deny, "timeToLiveInMs": 300000})
+			decisions = append(decisions,
+				object{"accessDecision": decision, "actionId": action.ID, "isDataAction": action.IsDataAction,
+					"roleAssignment": assignment, "denyAssignment": deny, "timeToLiveInMs": 300000})
 		}
 		writeJSON(w, http.StatusOK, decisions)
 	}

@@ -80,8 +80,7 @@ func (ws *Workspace) serveWrites() {
 	ws.api("GET /api/2.0/dbfs/get-status", func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.FormValue("path"); {
 		case ws.dbfsDisabled && path != "/":
-			apiError(w, http.StatusForbidden, "PERMISSION_DENIED",
-				"Public DBFS root is disabled. Access is denied on path: "+path)
+			apiError(w, http.StatusForbidden, "PERMISSION_DENIED", "Public DBFS root is disabled. Access is denied on path: "+path)
 		case path == "/" || ws.files["dbfs:"+path]:
 			writeJSON(w, http.StatusOK, object{"path": path, "is_dir": path == "/"})
 		default:
@@ -141,8 +140,7 @@ func (ws *Workspace) serveGovernance() {
 		case !namesOneCredential(body):
 			apiError(w, http.StatusBadRequest, "INVALID_PARAMETER_VALUE", "Exactly one credential must be given.")
 		case named && !slices.Contains(ws.locations, location):
-			apiError(w, http.StatusNotFound, "EXTERNAL_LOCATION_DOES_NOT_EXIST",
-				"External Location '"+location+"' does not exist.")
+			apiError(w, http.StatusNotFound, "EXTERNAL_LOCATION_DOES_NOT_EXIST", "External Location '"+location+"' does not exist.")
 		case !named && len(ws.locations) > 0:
 			apiError(w, http.StatusBadRequest, "INVALID_PARAMETER_VALUE",
 				"Input path url overlaps with an existing external location")
@@ -154,8 +152,7 @@ func (ws *Workspace) serveGovernance() {
 		}
 	})
 
-	ws.api("GET /api/2.0/accounts/"+AccountID+"/workspaces/"+WorkspaceID+"/permissionassignments",
-		func(w http.ResponseWriter, _ *http.Request) {
-			writeJSON(w, http.StatusOK, object{})
-		})
+	ws.api("GET /api/2.0/accounts/"+AccountID+"/workspaces/"+WorkspaceID+"/permissionassignments", func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, object{})
+	})
 }

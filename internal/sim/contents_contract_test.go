@@ -27,8 +27,7 @@ func TestTheSDKReadsASettingAndValidatesInlineCredentials(t *testing.T) {
 		{AwsIamRole: role, Url: "s3://b"},
 		{AzureManagedIdentity: &catalog.AzureManagedIdentityRequest{AccessConnectorId: "/subscriptions/s"}, Url: "abfss://b"},
 	} {
-		testenv.Equal(t, must(w.StorageCredentials.Validate(ctx, request))(t).Results[0].Result,
-			catalog.ValidationResultResultPass)
+		testenv.Equal(t, must(w.StorageCredentials.Validate(ctx, request))(t).Results[0].Result, catalog.ValidationResultResultPass)
 	}
 	for _, request := range []catalog.ValidateStorageCredential{{Url: "s3://b"},
 		{AwsIamRole: role, StorageCredentialName: "c", Url: "s3://b"}} {

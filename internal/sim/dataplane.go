@@ -83,10 +83,7 @@ func NewDataPlane(entra *Entra) *DataPlane {
 			ARMError(http.StatusNotFound, noun+"NotFound", "It was not found in this key vault.")(w, r, nil)
 		})
 	}
-	route("/kv", AppConfigScope, func(w http.ResponseWriter,
-		_ *http.Request) {
-		writeJSON(w, http.StatusOK, object{"items": []object{}})
-	})
+	route("/kv", AppConfigScope, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, object{"items": []object{}}) })
 	route("/", StorageScope, d.serveStorage)
 	return d
 }

@@ -116,8 +116,7 @@ func (e *EC2) SetState(state string, ids ...string) {
 
 // EC2Error answers as EC2 does.
 func EC2Error(status int, code string) Reply {
-	return Text(status, "<Response><Errors><Error><Code>"+code+"</Code><Message>EC2 says "+
-		"no.</Message></Error></Errors></Response>")
+	return Text(status, "<Response><Errors><Error><Code>"+code+"</Code><Message>EC2 says no.</Message></Error></Errors></Response>")
 }
 
 func numbered(r *http.Request, prefix string) (values []string) {

@@ -23,8 +23,7 @@ type Identity struct {
 // Root signs every certificate of the simulator. It exists only in this process.
 var Root = sync.OnceValue(func() Identity {
 	return issue(&x509.Certificate{
-		Subject: pkix.Name{CommonName: "simulator root"}, IsCA: true, BasicConstraintsValid: true,
-		KeyUsage: x509.KeyUsageCertSign,
+		Subject: pkix.Name{CommonName: "simulator root"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}, nil)
 })
 

@@ -70,8 +70,8 @@ func (ws *Workspace) listPrincipals(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusRequestURITooLong)
 		return
 	case wanted == nil:
-		writeJSON(w, http.StatusBadRequest, object{"detail": "The filter cannot be parsed", "status": "400",
-			"scimType": "invalidFilter"})
+		writeJSON(w, http.StatusBadRequest,
+			object{"detail": "The filter cannot be parsed", "status": "400", "scimType": "invalidFilter"})
 		return
 	}
 	var found []object

@@ -151,8 +151,7 @@ func (r Request) on(route string) bool {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // A cut request is logged as far as it came.
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	seen := Request{Method: r.Method, URL: r.URL, Header: r.Header.Clone(), Body: string(body), At: time.Now(),
-		From: r.RemoteAddr}
+	seen := Request{Method: r.Method, URL: r.URL, Header: r.Header.Clone(), Body: string(body), At: time.Now(), From: r.RemoteAddr}
 
 	var reply Reply
 	s.logMu.Lock()

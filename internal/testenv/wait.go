@@ -13,10 +13,10 @@ import (
 func Wait(ctx context.Context, policy wait.Policy, checks ...observe.Check) wait.Report {
 	var plain []wait.Check
 	for _, check := range checks {
-		plain = append(plain, wait.Check{Name: check.Name, Target: check.Target, Writes: check.Writes,
-			Probe: func(ctx context.Context) wait.Observation {
-				return check.Probe(ctx).ForEngine(message.HCL, strings.Clone)
-			}})
+		attempt := func(ctx context.Context) wait.Observation {
+			return check.Probe(ctx).ForEngine(message.HCL, strings.Clone)
+		}
+		plain = append(plain, wait.Check{Name: check.Name, Target: check.Target, Writes: check.Writes, Probe: attempt})
 	}
 	return wait.Run(ctx, policy, plain, nil)
 }

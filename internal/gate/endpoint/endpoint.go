@@ -127,8 +127,7 @@ func (s *spec) Validate(*gate.Config) {
 	case s.http.IsEmpty() && s.tcp.IsEmpty() && s.dns.IsEmpty():
 		s.http.Errorf("with no check, the gate would open at once. Add an entry to ${http}, ${tcp} or ${dns}")
 	case len(s.secretHeaders.Entries) > 0 && len(origins) > 1:
-		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for",
-			strings.Join(origins[:2], " and "))
+		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for", strings.Join(origins[:2], " and "))
 	}
 }
 

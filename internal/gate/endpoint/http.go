@@ -60,8 +60,8 @@ func (c *httpCheck) arguments() []config.Argument {
 		c.expectHeaders.Argument("expect_headers",
 			"Headers that the reply must have, each with its exact value. Names match in any letter case."),
 		config.String(&c.serverName, "server_name", hostName,
-			"The TLS name to send, and to expect in the certificate. Defaults to the URL's host, or for an IP "+
-				"address to the name in a `Host` header."),
+			"The TLS name to send, and to expect in the certificate. "+
+				"Defaults to the URL's host, or for an IP address to the name in a `Host` header."),
 		config.Bool(&c.insecure, "insecure",
 			"Do not check the server's certificate. It is refused beside any credential, and beside `ca_pem`."),
 		config.String(&c.bodyRegex, "body_regex", config.Regexp, "A pattern that the body must match, in RE2 syntax."),

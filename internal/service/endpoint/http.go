@@ -128,10 +128,9 @@ func (e HTTP) accepts(reply probe.Reply) bool {
 func (e HTTP) judge(reply probe.Reply) observe.Observation {
 	if reply.Err != nil {
 		seen := probe.Unreachable(reply.Err)
-		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed &&
-			probe.Origin(reply.URL) == probe.Origin(e.URL) {
-			seen.Hint = "The certificate is for another name. If this is the right server, set server_name to a name " +
-				"in its certificate."
+		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed && probe.Origin(reply.URL) == probe.Origin(e.URL) {
+			seen.Hint = "The certificate is for another name. If this is the right server, set server_name to a " +
+				"name in its certificate."
 		}
 		return seen
 	}
