@@ -142,7 +142,7 @@ func manyGates(t *testing.T, r *report) {
 func TestNothingIsLeftRunning(t *testing.T) {
 	t.Setenv("TF_CLI_ARGS_apply", "-parallelism=1000")
 	config, ws := gates(t, 1000)
-	leak := regexp.MustCompile(`internal/(wait|probe|databricks|provider)\.|net/http\.\(\*(persistConn|Transport)\)`)
+	leak := regexp.MustCompile(`readiness/(wait|internal/(probe|provider|service/[a-z/]+))\.|net/http\.\(\*(persistConn|Transport)\)`)
 	resource.UnitTest(t, resource.TestCase{
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
 			"readiness": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("bench", testenv.Network()), nil },
