@@ -12,7 +12,7 @@ builds:
     targets: [linux_amd64]
     skip: '{{ not (contains "linux_amd64" .Env.DIST_ONLY) }}'
     binary: "{{ .ProjectName }}_v{{ .Version }}"
-    env: [CGO_ENABLED=0]
+    env: ["CGO_ENABLED={{ .Env.DIST_CGO }}"] # 0, except in tests
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }} -X main.address={{ .Env.ADDRESS }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"

@@ -16,9 +16,19 @@ BINDIR  ?= $(HOME)/.local/bin
 
 # More flags for go test, such as -race or -run.
 TESTFLAGS ?=
-GOTEST     = go test -count=1 -parallel=4 -timeout=60m $(TESTFLAGS)
+# Many tests mostly wait, so more run at once than there are cores. make lint does the vetting.
+GOTEST = go test -count=1 -parallel=6 -timeout=60m -vet=off
+
+# The packages whose goroutines share memory. -race compiles all that they import again, so none imports EC2 or the Databricks SDK.
+RACE ?= $(addprefix ./,$(wildcard wait $(addprefix internal/,wait probe signin canary redact trace)))
+
+COMPAT_TOOLS := terraform tofu terraform-oldest terragrunt moto azurite goreleaser \
+  terraform-provider-time terraform-provider-azurerm terraform-provider-aws
+
 DIST_ONLY ?=
-GORELEASER = releaser=$$(scripts/tool goreleaser) && VERSION=$(VERSION) ADDRESS=$(ADDRESS) DIST_ONLY=$(DIST_ONLY) "$$releaser" release --clean --parallelism 1
+DIST_CGO  ?= 0
+GORELEASER = releaser=$$(scripts/tool goreleaser) && \
+  VERSION=$(VERSION) ADDRESS=$(ADDRESS) DIST_ONLY=$(DIST_ONLY) DIST_CGO=$(DIST_CGO) "$$releaser" release --clean --parallelism 1
 
 tfplugindocs = scripts/docs $(1) "$$(scripts/tool terraform)" "$(MIRROR)" $(SOURCE) "$$(scripts/tool tfplugindocs)"
 
@@ -30,7 +40,7 @@ define place
 	done
 endef
 
-.PHONY: build install demo test test-compat test-live bench fuzz lint docs check-docs check-size dist release
+.PHONY: build install demo test test-race test-compat test-live bench fuzz lint docs check-docs check-size rename dist release
 
 build:
 	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=$(ADDRESS)' -o bin/$(BINARY) .
@@ -50,33 +60,35 @@ demo: build
 	@cli=$$(scripts/tool cli) && bin/simulator run scripts/demo "$$cli" "$(MIRROR)"
 
 test:
-	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) ./...
+	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) $(TESTFLAGS) ./...
 
+test-race:
+	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) -race $(TESTFLAGS) $(RACE)
+
+# First what make test leaves out, on Terraform. Then the provider on OpenTofu, but for tests of a service's emulator.
 test-compat:
-	for tool in terraform tofu terraform-oldest terragrunt terraform-provider-time terraform-provider-azurerm terraform-provider-aws moto azurite goreleaser; do scripts/tool $$tool || exit; done
-	for name in terraform tofu; do \
-	  TF_ACC_TERRAFORM_PATH="$$(scripts/tool $$name)" $(GOTEST) -tags compat ./internal/provider || exit; \
-	done
-	TF_ACC_TERRAFORM_PATH="$$(scripts/tool terraform)" $(GOTEST) -tags compat ./internal/release
+	for tool in $(COMPAT_TOOLS); do scripts/tool $$tool || exit; done
+	only=$$(scripts/compat-tests) && TF_ACC_TERRAFORM_PATH="$$(scripts/tool terraform)" $(GOTEST) -tags compat $$only $(TESTFLAGS)
+	TF_ACC_TERRAFORM_PATH="$$(scripts/tool tofu)" $(GOTEST) -tags compat -skip 'Against(Moto|Azurite)' $(TESTFLAGS) ./internal/provider
 
 test-live: build
 	@cli=$$(scripts/tool cli) && scripts/live "$$cli" "$(MIRROR)"
 
 bench:
 	scripts/tool terraform-provider-time
-	cli=$$(scripts/tool terraform) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) -v -tags bench ./internal/bench
+	cli=$$(scripts/tool terraform) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) $(TESTFLAGS) -v -tags bench ./internal/bench
 
 FUZZTIME ?= 20s
 fuzz:
-	for package in probe databricks azure; do \
-	  for target in $$(go test -list '^Fuzz' ./internal/$$package | grep '^Fuzz'); do \
-	    go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) ./internal/$$package || exit; \
+	for file in $$(grep -rl --include='*_test.go' '^func Fuzz' ./*); do \
+	  for target in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' $$file); do \
+	    go test -vet=off -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$(dirname $$file) || exit; \
 	  done; \
 	done
 
+# golangci-lint includes go vet.
 lint:
-	@unformatted=$$(gofmt -l main.go cmd internal) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	go vet -tags compat,bench ./...
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
 	linter=$$(scripts/tool actionlint) && "$$linter"
 	cli=$$(scripts/tool terraform) && CHECKPOINT_DISABLE=1 "$$cli" fmt -check -recursive -diff examples
@@ -92,6 +104,10 @@ check-size: build
 	@for binary in bin/$(BINARY) bin/$(COMMAND); do \
 	  size=$$(wc -c <$$binary) && echo "$$binary has $$size bytes, of at most $(MAX_SIZE)." && test $$size -lt $(MAX_SIZE) || exit; \
 	done
+
+# OWNER reaches the script as a variable, so that no shell reads it.
+rename:
+	@scripts/rename
 
 dist:
 	$(GORELEASER) --snapshot $(if $(GPG_FINGERPRINT),,--skip=sign)

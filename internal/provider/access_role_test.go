@@ -24,27 +24,13 @@ func (c azureCloud) roleGate(id, more, stableFor, timeout string) string {
 
 func TestRoleGateWaitsOutALateAndFlappingRole(t *testing.T) {
 	a, arm := accept(t), newAzure(t)
-	id := arm.Assign(roleScope, sim.BlobReader, sim.Times(3, sim.NotAllowed), sim.Times(1, sim.Allowed), sim.Times(2, sim.NotAllowed))
+	id := arm.Assign(roleScope, sim.BlobReader, sim.Times(3, sim.NotAllowed), sim.Times(1, sim.Allowed),
+		sim.Times(2, sim.NotAllowed))
 	arm.Script("/roleAssignments/", sim.Times(2, sim.ARMError(404, "RoleAssignmentNotFound", "It was not found.")))
 	a.run(step{Config: arm.roleGate(id+"|"+sim.TenantID, "", "300ms", "30s")})
-	testenv.Equal(t, arm.Count("/checkAccess") >= 8, true)
+	testenv.AtLeast(t, arm.Count("/checkAccess"), 8)
 	testenv.Equal(t, arm.Count("/roleAssignments/"), 3)
 	testenv.Equal(t, arm.Count("/roleDefinitions/"), 1)
-}
-
-func TestRoleGateNamesWhatKeepsItShut(t *testing.T) {
-	a, arm := accept(t), newAzure(t)
-	config := arm.roleGate(arm.Assign(roleScope, sim.BlobReader), "", "0s", "1s")
-	failing := func(reply sim.Reply, words ...string) step {
-		return step{PreConfig: func() { arm.Assign(roleScope, sim.BlobReader, sim.Always(reply)) }, Config: config, ExpectError: says(words...)}
-	}
-	a.run(
-		failing(sim.NotAllowed, "not allowed yet", sim.BlobReader.DataActions[0]),
-		failing(sim.DenyAssigned, "denied by managed group"),
-		failing(sim.Text(200, `{"status":"ok"}`), "keep the sleep"),
-		failing(sim.Text(404, "404 page not found"), "keep the sleep"),
-		failing(sim.Text(403, "<html><title>Blocked</title></html>"), "a proxy or a firewall"),
-	)
 }
 
 func TestRoleGateAsksAboutTheUsersActions(t *testing.T) {

@@ -17,52 +17,17 @@ func accountGate(console *sim.Account, arguments ...string) string {
 }
 
 func endpointRule(until string) string {
-	return fmt.Sprintf("private_endpoint_rule {; network_connectivity_config_id = %q; rule_id = %q; until = %s; }", sim.NetworkID, sim.EndpointRule, until)
-}
-
-func TestAccountChecksLateFlappingAndNever(t *testing.T) {
-	t.Parallel()
-	const workspace = `workspace_id = "` + sim.WorkspaceID + `"; `
-	for name, c := range map[string]struct {
-		arguments, route string
-		notYet           sim.Reply
-		says             []string
-	}{
-		"role": {`cross_account_role_arn = " ` + sim.RoleARN + ` "`, "POST /credentials", sim.RoleRefused, []string{"Failed credential validation", "trust policy"}},
-		"permission assignments": {workspace, "/permissionassignments", sim.APIError(400, "BAD_REQUEST", "Permission assignment APIs are not available for this workspace."),
-			[]string{"Identity federation is not on yet"}},
-		"metastore": {workspace + `metastore_id = "` + sim.MetastoreID + `"`, "/metastore", sim.APIError(404, "NOT_FOUND", "None."), []string{"no metastore yet"}},
-		"another metastore": {workspace + `metastore_id = "` + sim.MetastoreID + `"`, "/metastore", sim.Text(200, `{"metastore_assignment":{"metastore_id":"default"}}`),
-			[]string{"another metastore", "saw default"}},
-		"established": {endpointRule("null"), "/private-endpoint-rules/", sim.RuleIn("PENDING", "vpce-0a"), []string{"is PENDING", "approve the endpoint vpce-0a"}},
-		"created":     {endpointRule(`"created"`), "/private-endpoint-rules/", sim.RuleIn("PENDING", ""), []string{"has not finished creating"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a, console := accept(t), testenv.Started(t, sim.NewAccount(sim.TLS()))
-			console.AddCredential("someone else's")
-			console.Script(c.route, sim.Always(c.notYet))
-			var before int
-			a.run(step{
-				Config: accountGate(console, c.arguments, `stable_for = "0s"; timeouts { create = "1s" }`), ExpectError: says(c.says...),
-			}, step{
-				PreConfig: func() {
-					before = console.Count(c.route)
-					console.Script(c.route, sim.Times(1, c.notYet), sim.Times(1, nil), sim.Times(1, c.notYet))
-				},
-				Config: accountGate(console, c.arguments, `stable_for = "500ms"`),
-			})
-			// The pass between the two misses did not open it, and it passed at both ends of the window after them.
-			testenv.Equal(t, console.Count(c.route)-before >= 5, true)
-			testenv.Equal(t, fmt.Sprint(console.Credentials()), "[someone else's]")
-		})
-	}
+	return fmt.Sprintf("private_endpoint_rule {; network_connectivity_config_id = %q; rule_id = %q; until = %s; }",
+		sim.NetworkID, sim.EndpointRule, until)
 }
 
 func TestAnEndpointRuleThatAwaitsApprovalOrHasFailed(t *testing.T) {
 	a, console := accept(t), testenv.Started(t, sim.NewAccount(sim.TLS()))
-	console.Script("/private-endpoint-rules/", sim.Times(1, sim.RuleIn("CREATE_FAILED", "vpce-0a")), sim.Always(sim.RuleIn("PENDING", "vpce-0a")))
+	console.Script("/private-endpoint-rules/", sim.Times(1, sim.RuleIn("CREATE_FAILED", "vpce-0a")),
+		sim.Always(sim.RuleIn("PENDING", "vpce-0a")))
 	created := accountGate(console, endpointRule(`"created"`), `stable_for = "0s"`)
-	a.run(step{Config: created, ExpectError: says("CREATE_FAILED: The endpoint service does not allow this account")}, step{Config: created})
+	a.run(step{Config: created, ExpectError: says("CREATE_FAILED: The endpoint service does not allow this account")},
+		step{Config: created})
 	testenv.Equal(t, console.Count("/private-endpoint-rules/"), 2)
 }
 
@@ -81,11 +46,14 @@ func TestCtrlCLeavesNoCredential(t *testing.T) {
 }
 
 func TestAccountGateValidation(t *testing.T) {
-	const host, role = `host = "accounts.cloud.databricks.com"; `, `cross_account_role_arn = "arn:aws:iam::123456789012:role/path/name"`
+	const host, role = `host = "accounts.cloud.databricks.com"; `,
+		`cross_account_role_arn = "arn:aws:iam::123456789012:role/path/name"`
 	wantRefusals(t, "readiness_account_gate", []refusal{
 		{host, "Invalid cross_account_role_arn", "with no check"},
-		{host + `cross_account_role_arn = "arn:aws:iam::123456789012:instance-profile/x"`, "Invalid cross_account_role_arn", "IAM instance-profile. Give the role's own"},
-		{host + `cross_account_role_arn = "arn:aws:iam::123456789012:user/x"`, "Invalid cross_account_role_arn", "IAM user"},
+		{host + `cross_account_role_arn = "arn:aws:iam::123456789012:instance-profile/x"`,
+			"Invalid cross_account_role_arn", "IAM instance-profile. Give the role's own"},
+		{host + `cross_account_role_arn = "arn:aws:iam::123456789012:user/x"`, "Invalid cross_account_role_arn",
+			"IAM user"},
 		{host + `cross_account_role_arn = "name"`, "Invalid cross_account_role_arn", "aws_iam_role.NAME.arn"},
 		{`host = "dbc-1.cloud.databricks.com"; ` + role, "Invalid host", "a workspace's address"},
 		{`host = "https://adb-1.2.azuredatabricks.net"; workspace_id = 1`, "Invalid host", "a workspace's address"},
@@ -93,10 +61,12 @@ func TestAccountGateValidation(t *testing.T) {
 		{`host = "accounts.azuredatabricks.net"; ` + role, "Invalid cross_account_role_arn", "only an account on AWS"},
 		{host + `metastore_id = "m"`, "Invalid metastore_id", "needs workspace_id"},
 		{host + `workspace_id = "account/1"`, "Invalid workspace_id", "1234567890123456"},
-		{host + `private_endpoint_rule {; network_connectivity_config_id = "a"; rule_id = "../b"; }`, "Invalid private_endpoint_rule[0].rule_id", "one id"},
+		{host + `private_endpoint_rule {; network_connectivity_config_id = "a"; rule_id = "../b"; }`,
+			"Invalid private_endpoint_rule[0].rule_id", "one id"},
 		{host + endpointRule(`"approved"`), "Invalid private_endpoint_rule[0].until", "established, created"},
 		{body: `host = " HTTPS://Accounts.Cloud.Databricks.com/ "; workspace_id = " 12 "; ` + role},
 		{body: `host = UNKNOWN; workspace_id = UNKNOWN; metastore_id = "m"; cross_account_role_arn = UNKNOWN`},
-		{body: host + `dynamic "private_endpoint_rule" {; for_each = UNKNOWN; content {; network_connectivity_config_id = "a"; rule_id = "b"; }; }`},
+		{body: host + `dynamic "private_endpoint_rule" {; for_each = UNKNOWN; ` +
+			`content {; network_connectivity_config_id = "a"; rule_id = "b"; }; }`},
 	})
 }

@@ -21,7 +21,9 @@ func TestSIGTERMToTheProcessGroupSavesTheCluster(t *testing.T) {
 	testenv.Eventually(t, "the test command", func() bool { return ws.Count("/commands/status") > 0 })
 	testenv.NoError(t, syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM))
 
-	testenv.Equal(t, cmd.Wait() != nil, true)
+	if cmd.Wait() == nil {
+		t.Errorf("a terminated apply succeeded:\n%s", output)
+	}
 	testenv.Contains(t, output.String(), "canceled after")
 	testenv.Contains(t, project.Read("terraform.tfstate"), firstCluster, "tainted")
 	project.Run("destroy")

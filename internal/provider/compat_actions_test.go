@@ -20,13 +20,16 @@ func TestCompatActionsOfTheOtherGates(t *testing.T) {
 	vault.Script("", sim.Times(1, sim.VaultLacksRole))
 	config := arm.signingIn(bySecret)
 	actions := map[string][2]string{
-		"access":   {fmt.Sprintf("key_vault { url = %q }", vault.URL), "key_vault[0]: HTTP 403 Forbidden (ForbiddenByRbac)"},
+		"access": {fmt.Sprintf("key_vault { url = %q }", vault.URL),
+			"key_vault[0]: HTTP 403 Forbidden (ForbiddenByRbac)"},
 		"endpoint": {fmt.Sprintf("tcp = [{ address = %q }]", vault.Address()), "tcp[0]: ready"},
-		"account": {fmt.Sprintf("host = %q\naccount_id = %q\ntoken_wo = %q\ncross_account_role_arn = %q", console.URL, sim.AccountID, sim.Token, sim.RoleARN),
+		"account": {fmt.Sprintf("host = %q\naccount_id = %q\ntoken_wo = %q\ncross_account_role_arn = %q", console.URL,
+			sim.AccountID, sim.Token, sim.RoleARN),
 			"cross_account_role: ready"},
 	}
 	for name, c := range actions {
-		config += fmt.Sprintf("action \"readiness_%s_gate\" \"this\" {\nconfig {\n%s\nstable_for = \"0s\"\n}\n}\n", name, c[0])
+		config += fmt.Sprintf("action \"readiness_%s_gate\" \"this\" {\nconfig {\n%s\nstable_for = \"0s\"\n}\n}\n",
+			name, c[0])
 	}
 	project := testenv.NewProject(t, config)
 	for name, c := range actions {

@@ -37,7 +37,8 @@ func startAzurite(t *testing.T) (account, log string) {
 	testenv.NoError(t, os.WriteFile(cert, []byte(sim.Leaf().CertPEM), 0o600))
 	testenv.NoError(t, os.WriteFile(key, []byte(sim.Leaf().KeyPEM), 0o600))
 	output := made(os.Create(log))
-	azurite := exec.CommandContext(t.Context(), testenv.Tool(t, "azurite"), "--blobHost", "127.0.0.1", "--blobPort", strings.TrimPrefix(address, "127.0.0.1:"),
+	azurite := exec.CommandContext(t.Context(), testenv.Tool(t, "azurite"), "--blobHost", "127.0.0.1", "--blobPort",
+		strings.TrimPrefix(address, "127.0.0.1:"),
 		"--oauth", "basic", "--cert", cert, "--key", key, "--inMemoryPersistence", "--disableTelemetry")
 	azurite.Dir, azurite.Stdout, azurite.Stderr = folder, output, output
 	testenv.NoError(t, azurite.Start())
@@ -67,7 +68,10 @@ func (azuriteCredential) GetToken(_ context.Context, asked policy.TokenRequestOp
 type olderAPI struct{}
 
 func (olderAPI) Do(request *policy.Request) (*http.Response, error) {
-	maps.DeleteFunc(request.Raw().Header, func(name string, _ []string) bool { return strings.EqualFold(name, "x-ms-version") })
+	maps.DeleteFunc(request.Raw().Header, func(name string,
+		_ []string) bool {
+		return strings.EqualFold(name, "x-ms-version")
+	})
 	request.Raw().Header.Set("x-ms-version", "2023-11-03")
 	return request.Next()
 }
@@ -78,15 +82,18 @@ func TestCompatAccessAgainstAzurite(t *testing.T) {
 	// The audience follows the scope that the gate asks for, so Azurite judges that too.
 	issue := func(audience func(asked string) string) func() {
 		return func() {
-			entra.Script("/oauth2/v2.0/token", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
-				scope, _, _ := strings.Cut(r.PostFormValue("scope"), " ")
-				sim.Text(http.StatusOK, fmt.Sprintf(`{"access_token":%q,"token_type":"Bearer","expires_in":3600}`, azuriteToken(audience(scope))))(w, r, service)
-			}))
+			entra.Script("/oauth2/v2.0/token",
+				sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+					scope, _, _ := strings.Cut(r.PostFormValue("scope"), " ")
+					sim.Text(http.StatusOK, fmt.Sprintf(`{"access_token":%q,"token_type":"Bearer","expires_in":3600}`,
+						azuriteToken(audience(scope))))(w, r, service)
+				}))
 		}
 	}
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: sim.Roots(), MinVersion: tls.VersionTLS12}}
 	t.Cleanup(transport.CloseIdleConnections)
-	options := azcore.ClientOptions{Transport: &http.Client{Transport: transport}, PerCallPolicies: []policy.Policy{olderAPI{}}}
+	options := azcore.ClientOptions{Transport: &http.Client{Transport: transport},
+		PerCallPolicies: []policy.Policy{olderAPI{}}}
 	client := made(azblob.NewClient(account, azuriteCredential{}, &azblob.ClientOptions{ClientOptions: options}))
 	made(client.CreateContainer(t.Context(), "data", nil))
 
@@ -103,11 +110,14 @@ func TestCompatAccessAgainstAzurite(t *testing.T) {
 	}
 	logged := func(text string) int { return strings.Count(string(made(os.ReadFile(log))), text) }
 	a.run(
-		step{PreConfig: issue(func(string) string { return sim.ARMScope }), Config: config("refused", "data", false, "2s"), ExpectError: says("AuthenticationFailed")},
-		step{PreConfig: issue(func(asked string) string { return asked }), Config: config("missing", "missing", false, "2s"), ExpectError: says("ContainerNotFound")},
+		step{PreConfig: issue(func(string) string { return sim.ARMScope }),
+			Config: config("refused", "data", false, "2s"), ExpectError: says("AuthenticationFailed")},
+		step{PreConfig: issue(func(asked string) string { return asked }),
+			Config: config("missing", "missing", false, "2s"), ExpectError: says("ContainerNotFound")},
 		step{Config: config("read", "data", false, "30s")},
-		step{PreConfig: func() { testenv.Equal(t, logged("PUT /devstoreaccount1/data/"), 0) }, Config: config("write", "data", true, "30s")},
+		step{PreConfig: func() { testenv.Equal(t, logged("PUT /devstoreaccount1/data/"), 0) },
+			Config: config("write", "data", true, "30s")},
 	)
-	testenv.Equal(t, logged("PUT /devstoreaccount1/data/") > 0, true)
+	testenv.AtLeast(t, logged("PUT /devstoreaccount1/data/"), 1)
 	testenv.Equal(t, len(made(client.NewListBlobsFlatPager("data", nil).NextPage(t.Context())).Segment.BlobItems), 0)
 }

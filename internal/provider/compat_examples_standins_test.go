@@ -180,7 +180,8 @@ func (e example) checkSources() error {
 	return nil
 }
 
-// withStandIns turns each block of an absent provider into a local value, which is unknown and has the block's dependencies.
+// withStandIns turns each block of an absent provider into a local value, which is unknown and has the block's
+// dependencies.
 // Given schemas, it also turns what the example uses and does not declare into a variable of the real type.
 func (e example) withStandIns(schemas *providerSchemas) string {
 	edits := map[hcl.Range]string{}

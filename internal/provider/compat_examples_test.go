@@ -52,7 +52,8 @@ func (r realProviders) project(t *testing.T, files map[string]string) *testenv.P
 	return project
 }
 
-// exampleSources has each example by its path. A main.tf, provider.tf and the README's first block are whole, and the rest are fragments.
+// exampleSources has each example by its path. A main.tf, provider.tf and the README's first block are whole, and
+// the rest are fragments.
 func exampleSources(t *testing.T) (whole, fragments map[string]string) {
 	root := os.DirFS(testenv.Repository())
 	readme := regexp.MustCompile("(?s)```terraform\n(.*?)```").FindSubmatch(made(fs.ReadFile(root, "README.md")))
@@ -72,7 +73,9 @@ func exampleSources(t *testing.T) (whole, fragments map[string]string) {
 // edited fails if the text to replace is gone, since the test would then make no mistake.
 func edited(t *testing.T, source, right, wrong string) string {
 	t.Helper()
-	testenv.Equal(t, strings.Contains(source, right), true)
+	if !strings.Contains(source, right) {
+		t.Errorf("the example no longer has %q", right)
+	}
 	return strings.Replace(source, right, wrong, 1)
 }
 
@@ -141,6 +144,7 @@ func TestCompatExampleFragmentsAreValid(t *testing.T) {
 			"nested":  edited(t, fragments[folder+"workspace_gate/private-link.tf"], ".private_ip_address", ".private_ip"),
 			"ours":    edited(t, fragments[folder+"workspace_gate/storage.tf"], ".provider_host", ".provider_url"),
 			"type":    edited(t, fragments[folder+"workspace_gate/aws.tf"], "aws_s3_bucket_policy", "aws_bucket_policy"),
-		}).Fail("validate"), `named "vault_url"`, `named "bucket_name"`, `named "private_ip"`, `named "provider_url"`, `"aws_bucket_policy" "root"`)
+		}).Fail("validate"), `named "vault_url"`, `named "bucket_name"`, `named "private_ip"`, `named "provider_url"`,
+			`"aws_bucket_policy" "root"`)
 	})
 }

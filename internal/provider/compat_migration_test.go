@@ -7,21 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
-
-var timeIsMirrored sync.Once
-
-func mirrorTime(t *testing.T) {
-	t.Helper()
-	binary := testenv.Tool(t, "terraform-provider-time")
-	timeIsMirrored.Do(func() { testenv.NoError(t, testenv.Mirror("hashicorp", "time", binary)) })
-}
 
 func TestCompatMoveRecipesKeepADataSourcesUsers(t *testing.T) {
 	t.Parallel()
@@ -43,7 +34,8 @@ func TestCompatMoveRecipesKeepADataSourcesUsers(t *testing.T) {
 		t.Parallel()
 		project := start(t)
 		project.Write("main.tf", gate+moved+lookupAfter(t, wiredGate))
-		testenv.Contains(t, project.Run("plan"), "data.terraform_remote_state.lookup "+deferred, userIsLost, "This move can replace other resources")
+		testenv.Contains(t, project.Run("plan"), "data.terraform_remote_state.lookup "+deferred, userIsLost,
+			"This move can replace other resources")
 		testenv.Contains(t, project.Run("apply", "-target="+sleep, "-target="+wiredGate), "0 added, 1 changed, 0 destroyed")
 		project.Run("plan", "-detailed-exitcode")
 	})
@@ -58,7 +50,8 @@ func TestCompatMoveRecipesKeepADataSourcesUsers(t *testing.T) {
 	t.Run("the gate above the sleep", func(t *testing.T) {
 		t.Parallel()
 		project := start(t)
-		config := gate + string(made(os.ReadFile(filepath.Join(testenv.Repository(), "examples", "migration", "keep-sleep.tf")))) + lookupAfter(t, sleep)
+		config := gate + string(made(os.ReadFile(filepath.Join(testenv.Repository(), "examples", "migration",
+			"keep-sleep.tf")))) + lookupAfter(t, sleep)
 		project.Write("main.tf", config)
 		testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
 		project.Write("main.tf", retimed(config))
@@ -73,18 +66,37 @@ func TestCompatMoveFromTheRealTimeSleep(t *testing.T) {
 	arm.On("GET "+thing, sim.Provisioning(200, "Succeeded"))
 	sim.ServeAccount(ws)
 	gates := map[string][2]string{
-		"account":   {"readiness_account_gate", fmt.Sprintf("host = %q\naccount_id = %q\ncross_account_role_arn = %q\ntoken_wo = %q", ws.URL, sim.AccountID, sim.RoleARN, sim.Token)},
-		"workspace": {"readiness_workspace_gate", fmt.Sprintf("host = %q\nchecks = [\"identity\"]\ntoken_wo = %q", ws.URL, sim.Token)},
-		"endpoint":  {"readiness_endpoint_gate", fmt.Sprintf("tcp = [{ address = %q }]", ws.Address())},
-		"put":       {"readiness_lro_wait", byID + `start = { method = "PUT" }`},
-		"post":      {"readiness_lro_wait", byID + `start = { method = "POST" }`},
+		"account": {"readiness_account_gate",
+			fmt.Sprintf("host = %q\naccount_id = %q\ncross_account_role_arn = %q\ntoken_wo = %q", ws.URL, sim.AccountID,
+				sim.RoleARN, sim.Token)},
+		"workspace": {"readiness_workspace_gate",
+			fmt.Sprintf("host = %q\nchecks = [\"identity\"]\ntoken_wo = %q", ws.URL, sim.Token)},
+		"endpoint": {"readiness_endpoint_gate", fmt.Sprintf("tcp = [{ address = %q }]", ws.Address())},
+		"put":      {"readiness_lro_wait", byID + `start = { method = "PUT" }`},
+		"post":     {"readiness_lro_wait", byID + `start = { method = "POST" }`},
 	}
 	before, after := "", arm.signingIn(bySecret)
 	for name, gate := range gates {
 		const downstream = "resource \"terraform_data\" %q { triggers_replace = [%s.%[1]s.id, %[2]s.%[1]s.triggers.kept] }\n"
-		before += fmt.Sprintf("resource \"time_sleep\" %q {\ncreate_duration = \"1ms\"\ndestroy_duration = \"2ms\"\ntriggers = { kept = \"1\" }\n}\n", name) +
+		before += fmt.Sprintf(`
+resource "time_sleep" %q {
+  create_duration  = "1ms"
+  destroy_duration = "2ms"
+  triggers         = { kept = "1" }
+}
+`, name) +
 			fmt.Sprintf(downstream, name, "time_sleep")
-		after += fmt.Sprintf("resource %q %q {\n%s\nstable_for = \"0s\"\ntriggers = { kept = \"1\", added = \"2\" }\n}\nmoved {\nfrom = time_sleep.%[2]s\nto = %[1]s.%[2]s\n}\n",
+		after += fmt.Sprintf(`
+resource %q %q {
+  %s
+  stable_for = "0s"
+  triggers   = { kept = "1", added = "2" }
+}
+moved {
+  from = time_sleep.%[2]s
+  to   = %[1]s.%[2]s
+}
+`,
 			gate[0], name, gate[1]) + fmt.Sprintf(downstream, name, gate[0])
 	}
 
@@ -153,16 +165,16 @@ resource "terraform_data" "guarded" {
 
 	output := project.Run("apply")
 	for _, order := range [][]string{
-		{"workspace: Creation complete", "identity: HTTP 400 BAD_REQUEST", "waiting for identity (HTTP 400 BAD_REQUEST);", "s left", "identity: ready"},
+		{"workspace: Creation complete", "identity: HTTP 400 BAD_REQUEST",
+			"waiting for identity (HTTP 400 BAD_REQUEST);", "s left", "identity: ready"},
 		{"dependent: Creation complete", "identity: ready"}, // after_create holds nothing back
 		{`provisioningState is "Creating"`, `provisioningState is "Succeeded"`, "guarded: Creating"},
 	} {
-		if !says(order...).MatchString(output) {
-			t.Errorf("no %q in:\n%s", order, output)
-		}
+		testenv.InOrder(t, output, order...)
 	}
 	testenv.Lacks(t, output, sim.Token)
-	testenv.Contains(t, project.Fail("apply", "-invoke=action.readiness_lro_wait.this"), "Azure operation not done", `is "Failed"`)
+	testenv.Contains(t, project.Fail("apply", "-invoke=action.readiness_lro_wait.this"), "Azure operation not done",
+		`is "Failed"`)
 }
 
 func TestCompatMoveToAWaitOnDestroy(t *testing.T) {
@@ -170,7 +182,8 @@ func TestCompatMoveToAWaitOnDestroy(t *testing.T) {
 	mirrorTime(t)
 	const onlyDestroy, both = `destroy_duration = "1ms"`, "create_duration = \"1ms\"\ndestroy_duration = \"1ms\""
 	const subnet = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
-	const watch, drain = "resource_id = \"" + subnet + "\"\napi_version = \"1\"\n", `azure = { subnet_ids = ["` + subnet + `"] }`
+	const watch, drain = "resource_id = \"" + subnet + "\"\napi_version = \"1\"\n",
+		`azure = { subnet_ids = ["` + subnet + `"] }`
 	start := func(t *testing.T, sleep, gateType, arguments, state string) (*testenv.Project, azureCloud) {
 		t.Helper()
 		t.Parallel()
@@ -178,12 +191,25 @@ func TestCompatMoveToAWaitOnDestroy(t *testing.T) {
 		arm.On("GET "+subnet, sim.Provisioning(200, state))
 		project := testenv.NewProject(t, "resource \"time_sleep\" \"this\" {\n"+sleep+"\n}\n")
 		project.Run("apply")
-		project.Write("main.tf", arm.signingIn(bySecret)+fmt.Sprintf(
-			"resource %q \"this\" {\n%s\nstable_for = \"0s\"\ntriggers = { id = 1 }\n}\nmoved {\nfrom = time_sleep.this\nto = %[1]s.this\n}\n", gateType, arguments))
+		project.Write("main.tf", arm.signingIn(bySecret)+fmt.Sprintf(`
+resource %q "this" {
+  %s
+  stable_for = "0s"
+  triggers   = { id = 1 }
+}
+moved {
+  from = time_sleep.this
+  to   = %[1]s.this
+}
+`,
+			gateType, arguments))
 		return project, arm
 	}
 
-	for gateType, arguments := range map[string]string{"readiness_lro_wait": watch + `when = "destroy"`, "readiness_drain_gate": drain} {
+	for gateType, arguments := range map[string]string{
+		"readiness_lro_wait":   watch + `when = "destroy"`,
+		"readiness_drain_gate": drain,
+	} {
 		t.Run(gateType, func(t *testing.T) {
 			project, arm := start(t, onlyDestroy+"\ncreate_duration = \"0s\"", gateType, arguments, "Succeeded")
 			testenv.Contains(t, project.Fail("destroy"), "The moved gate has not been applied", "Apply first")

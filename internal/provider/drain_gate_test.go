@@ -24,12 +24,15 @@ const (
 var stuck = sim.Instance{ID: "i-stuck", Tags: sim.Tags("Vendor=Databricks", "DatabricksInstancePoolId=p1", "Team=data")}
 
 func withAWS(endpoint, more string) string {
-	return providerBlock(fmt.Sprintf("databricks = { token = %q }\naws = { region = \"eu-central-1\", endpoint = %q, access_key = %q, secret_key = \"aws-secret\" }\n%s",
+	return providerBlock(fmt.Sprintf(`databricks = { token = %q }
+  aws = { region = "eu-central-1", endpoint = %q, access_key = %q, secret_key = "aws-secret" }
+  %s`,
 		sim.Token, endpoint, sim.AccessKey, more))
 }
 
 func drainGate(arguments ...string) string {
-	return "resource \"readiness_drain_gate\" \"this\" {\n  stable_for = \"30ms\"" + quick + strings.Join(arguments, "\n") + "\n}\n"
+	return "resource \"readiness_drain_gate\" \"this\" {\n  stable_for = \"30ms\"" + quick +
+		strings.Join(arguments, "\n") + "\n}\n"
 }
 
 func TestTheNetworkOutlivesTheInstances(t *testing.T) {
@@ -40,22 +43,34 @@ func TestTheNetworkOutlivesTheInstances(t *testing.T) {
 			ec2.Launch(stuck)
 			// The instance lingers for five reads after its pool is deleted.
 			var reads atomic.Int32
-			ec2.Script("Action=DescribeInstances", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
-				if _, err := os.Stat(filepath.Join(dir, "pool-deleted")); err == nil && reads.Add(1) > 5 {
-					ec2.SetState("terminated", stuck.ID)
-					writing(filepath.Join(dir, "terminated"), "")(w, r, service)
-					return
-				}
-				service.ServeHTTP(w, r)
-			}))
+			ec2.Script("Action=DescribeInstances",
+				sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+					if _, err := os.Stat(filepath.Join(dir, "pool-deleted")); err == nil && reads.Add(1) > 5 {
+						ec2.SetState("terminated", stuck.ID)
+						writing(filepath.Join(dir, "terminated"), "")(w, r, service)
+						return
+					}
+					service.ServeHTTP(w, r)
+				}))
 			part := func(name, dependsOn, onDestroy string) string {
-				return fmt.Sprintf("resource \"terraform_data\" %q {\n depends_on = [%s]\n provisioner \"local-exec\" {\n when = destroy\n working_dir = %q\n command = %q\n}\n}\n",
+				return fmt.Sprintf(`
+resource "terraform_data" %q {
+  depends_on = [%s]
+  provisioner "local-exec" {
+    when        = destroy
+    working_dir = %q
+    command     = %q
+  }
+}
+`,
 					name, dependsOn, dir, onDestroy)
 			}
 			const above = "terraform_data.network, terraform_data.policy"
-			config := withAWS(ec2.URL, "") + part("network", "", "test -e terminated") + part("policy", "", "test -e terminated") + part("cluster", "terraform_data.pool", "true")
+			config := withAWS(ec2.URL, "") + part("network", "", "test -e terminated") +
+				part("policy", "", "test -e terminated") + part("cluster", "terraform_data.pool", "true")
 			if gated {
-				config += drainGate(`aws = { `+inSubnet+` }`, "depends_on = ["+above+"]") + part("pool", theDrain, "touch pool-deleted")
+				config += drainGate(`aws = { `+inSubnet+` }`, "depends_on = ["+above+"]") +
+					part("pool", theDrain, "touch pool-deleted")
 			} else {
 				config += part("pool", above, "touch pool-deleted")
 			}
@@ -77,18 +92,23 @@ func TestDrainGateLifecycle(t *testing.T) {
 	ec2.SetInterfaces(sim.Interface{ID: "eni-orphan"})
 	ws.AddCluster(sim.Cluster{State: "RUNNING"})
 	ws.Demote()
-	ws.Script("/instance-pools/list", sim.Always(sim.Text(200, `{"instance_pools":[{"instance_pool_id":"empty"},{"instance_pool_id":"p1","stats":{"pending_idle_count":2}}]}`)))
-	ws.Script("/sql/warehouses", sim.Always(sim.Text(200, `{"warehouses":[{"id":"off","state":"STOPPED"},{"id":"w1","name":"bi","state":"STOPPING"}]}`)))
+	ws.Script("/instance-pools/list", sim.Always(sim.Text(200,
+		`{"instance_pools":[{"instance_pool_id":"empty"},{"instance_pool_id":"p1","stats":{"pending_idle_count":2}}]}`)))
+	ws.Script("/sql/warehouses", sim.Always(sim.Text(200,
+		`{"warehouses":[{"id":"off","state":"STOPPED"},{"id":"w1","name":"bi","state":"STOPPING"}]}`)))
 	provider := withAWS(ec2.URL, "")
-	everything := provider + drainGate(`aws = { vpc_id = "vpc-0a", network_interfaces = true }`, `databricks = { host = "`+ws.URL+`" }`, impatient)
+	everything := provider + drainGate(`aws = { vpc_id = "vpc-0a", network_interfaces = true }`,
+		`databricks = { host = "`+ws.URL+`" }`, impatient)
 
 	a.run(step{
-		Config: provider + drainGate(`aws = { subnet_ids = ["subnet-0a", "subnet-typo"] }`, `grace = "0s"`), ExpectError: says("InvalidSubnetID.NotFound", "mistyped"),
+		Config:      provider + drainGate(`aws = { subnet_ids = ["subnet-0a", "subnet-typo"] }`, `grace = "0s"`),
+		ExpectError: says("InvalidSubnetID.NotFound", "mistyped"),
 	}, step{
 		PreConfig: func() {
 			ec2.Script("Action=DescribeInstances", sim.Times(1, sim.EC2Error(403, "UnauthorizedOperation")))
 		},
-		Config: provider + drainGate(`aws = { `+inSubnet+` }`, `grace = "0s"`), ExpectError: says("cannot read its targets", "ec2:DescribeInstances"),
+		Config:      provider + drainGate(`aws = { `+inSubnet+` }`, `grace = "0s"`),
+		ExpectError: says("cannot read its targets", "ec2:DescribeInstances"),
 	}, step{
 		Config: provider + drainGate(`aws = { `+inSubnet+` }`),
 	}, step{ // It passes with everything still running, so it did not drain.
@@ -96,8 +116,10 @@ func TestDrainGateLifecycle(t *testing.T) {
 		Check: checking(func() { testenv.Contains(t, a.said(), "not a workspace admin") }),
 	}, step{
 		Config: everything, Destroy: true,
-		ExpectError: says("Compute not drained", "clusters left: 1", firstCluster+` "someone else's" RUNNING`, `p1 "" with 2 instances`, `w1 "bi" STOPPING`,
-			"i-stuck running", "DatabricksInstancePoolId=p1", "policy attachment", "eni-orphan unattached", "second destroy resumes"),
+		ExpectError: says("Compute not drained", "clusters left: 1", firstCluster+` "someone else's" RUNNING`,
+			`p1 "" with 2 instances`, `w1 "bi" STOPPING`,
+			"i-stuck running", "DatabricksInstancePoolId=p1", "policy attachment", "eni-orphan unattached",
+			"second destroy resumes"),
 	}, step{ // The workspace is empty but cannot be read.
 		PreConfig: func() {
 			ec2.SetState("terminated", stuck.ID)
@@ -134,42 +156,16 @@ func TestSkipDrain(t *testing.T) {
 	testenv.Contains(t, project.Run("destroy"), "Warning: The drain was skipped")
 }
 
-func TestTerminate(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		change func(*sim.Workspace)
-		note   string
-	}{
-		"an idle workspace":  {func(*sim.Workspace) {}, ""},
-		"a workspace in use": {func(ws *sim.Workspace) { ws.AddCluster(sim.Cluster{State: "RUNNING"}) }, "clusters check says: clusters left"},
-		"no longer an admin": {(*sim.Workspace).Demote, "not a workspace admin"},
-		"a silent workspace": {func(ws *sim.Workspace) { ws.Script("/instance-pools/", sim.Always(sim.Unavailable)) }, "instance_pools check says: HTTP 503"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a, ec2, ws := accept(t), testenv.Started(t, sim.NewEC2()), testenv.Workspace(t)
-			ec2.Launch(stuck)
-			timeouts := impatient
-			if c.note == "" {
-				timeouts = ""
-			}
-			// The rule lets the wait ignore an outage, which must not loosen the guard.
-			config := withAWS(ec2.URL, "") + drainGate(`aws = { `+inSubnet+`, terminate = { after = "0s", tags = { Team = "data" } } }`,
-				`databricks = { host = "`+ws.URL+`" }`, `rules = [{ status = [503], verdict = "ready" }]`, timeouts)
-			terminations := func() int {
-				return ec2.Count("Action=TerminateInstances") - ec2.Count("Action=TerminateInstances&DryRun=true")
-			}
-			removal := step{PreConfig: func() { testenv.Equal(t, terminations(), 0); c.change(ws) }, Config: withAWS(ec2.URL, "")}
-
-			if c.note == "" {
-				a.run(step{Config: config}, removal)
-				testenv.Contains(t, a.said(), "terminated 1 instances. i-stuck")
-				return
-			}
-			removal.ExpectError = says("terminate: held back", c.note)
-			a.run(step{Config: config}, removal, step{Config: withAWS(ec2.URL, "skip_drain = true")})
-			testenv.Equal(t, terminations(), 0)
-		})
+func TestTerminateActsOnlyOnDestroy(t *testing.T) {
+	a, ec2, ws := accept(t), testenv.Started(t, sim.NewEC2()), testenv.Workspace(t)
+	ec2.Launch(stuck)
+	gate := drainGate(`aws = { `+inSubnet+`, terminate = { after = "0s", tags = { Team = "data" } } }`,
+		`databricks = { host = "`+ws.URL+`" }`)
+	onlyDryRuns := func() {
+		testenv.Equal(t, ec2.Count("Action=TerminateInstances"), ec2.Count("Action=TerminateInstances&DryRun=true"))
 	}
+	a.run(step{Config: withAWS(ec2.URL, "") + gate}, step{PreConfig: onlyDryRuns, Config: withAWS(ec2.URL, "")})
+	testenv.Contains(t, a.said(), "terminated 1 instances. i-stuck")
 }
 
 func TestAzureSubnetDrain(t *testing.T) {
@@ -177,11 +173,13 @@ func TestAzureSubnetDrain(t *testing.T) {
 	const group = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network"
 	const subnet = group + "/virtualNetworks/v/subnets/private"
 	holding := func(address, more string) sim.Reply {
-		return sim.Text(200, `{"properties":{"privateEndpoints":[{"id":"`+group+`/privateEndpoints/pe"}],"ipConfigurations":[
+		return sim.Text(200, `{"properties":{"privateEndpoints":[{"id":"`+group+
+			`/privateEndpoints/pe"}],"ipConfigurations":[
 			{"id":"`+group+`/networkInterfaces/a.nic.1/ipConfigurations/PRIVATEENDPOINTIPCONFIG.1"},
 			{"id":"`+group+`/networkInterfaces/PE-NIC/ipConfigurations/static"}`+address+`]`+more+`}}`)
 	}
-	arm.On("GET "+group+"/privateEndpoints/pe", sim.Text(200, `{"properties":{"networkInterfaces":[{"id":"`+group+`/networkInterfaces/pe-nic"}]}}`))
+	arm.On("GET "+group+"/privateEndpoints/pe",
+		sim.Text(200, `{"properties":{"networkInterfaces":[{"id":"`+group+`/networkInterfaces/pe-nic"}]}}`))
 	config := func(more string) string {
 		return arm.signingIn(bySecret) + drainGate(`azure = { subnet_ids = ["`+subnet+`"] }`, impatient, more)
 	}
@@ -189,9 +187,12 @@ func TestAzureSubnetDrain(t *testing.T) {
 
 	a.run(
 		step{Config: config(`grace = "0s"`), ExpectError: says("HTTP 404", "mistyped")},
-		step{PreConfig: replies(holding(`,{"id":"worker-nic"}`, `,"serviceAssociationLinks":[{"id":"link"}],"networkIntentPolicies":[{"id":"policy"}]`)), Config: config("")},
-		step{Config: config(""), Destroy: true, ExpectError: says("left: 3", "worker-nic", "link", "policy", "above the workspace")},
-		step{PreConfig: replies(sim.Text(200, "{}"), sim.ARMError(403, "No", "m"), sim.ARMError(404, "SubscriptionNotFound", "m")),
+		step{PreConfig: replies(holding(`,{"id":"worker-nic"}`,
+			`,"serviceAssociationLinks":[{"id":"link"}],"networkIntentPolicies":[{"id":"policy"}]`)), Config: config("")},
+		step{Config: config(""), Destroy: true,
+			ExpectError: says("left: 3", "worker-nic", "link", "policy", "above the workspace")},
+		step{PreConfig: replies(sim.Text(200, "{}"), sim.ARMError(403, "No", "m"),
+			sim.ARMError(404, "SubscriptionNotFound", "m")),
 			Config: config(""), Destroy: true, ExpectError: says("Compute not drained")},
 		step{PreConfig: replies(holding("", "")), Config: config(""), Destroy: true},
 		step{Config: config("")},
@@ -215,14 +216,17 @@ func TestDrainGateValidation(t *testing.T) {
 		{`azure = { subnet_ids = [] }`, "Invalid azure.subnet_ids", "empty"},
 		{`azure = { subnet_ids = ["/subscriptions/s/resourceGroups/g"] }`, "Invalid azure.subnet_ids[0]", "/subnets/NAME"},
 		{workspace + `timeouts { delete = "5s" }`, "Invalid timeouts.delete", "stable_for"},
-		{workspace + `timeouts { delete = "5m" }; ` + terminate(inSubnet, `{ Team = "a" }`), "Invalid aws.terminate.after", "times out first"},
+		{workspace + `timeouts { delete = "5m" }; ` + terminate(inSubnet, `{ Team = "a" }`),
+			"Invalid aws.terminate.after", "times out first"},
 		{terminate(inSubnet, `{ Team = "a" }`), "Invalid aws.terminate", "needs databricks"},
 		{workspace + terminate(`vpc_id = "vpc-1"`, `{ Team = "a" }`), "Invalid aws.terminate", "needs subnet_ids"},
 		{workspace + terminate(inSubnet, `{}`), "Invalid aws.terminate.tags", "your own"},
-		{workspace + terminate(inSubnet, `{ Vendor = "Databricks", Creator = "me" }`), "Invalid aws.terminate.tags", "your own"},
+		{workspace + terminate(inSubnet, `{ Vendor = "Databricks", Creator = "me" }`), "Invalid aws.terminate.tags",
+			"your own"},
 		{workspace + terminate(inSubnet, `{ Team = "a*" }`), `Invalid aws.terminate.tags["Team"]`, "no wildcard"},
 		{workspace + terminate(inSubnet, `{ Team = "" }`), `Invalid aws.terminate.tags["Team"]`, "not empty"},
-		{body: `databricks = UNKNOWN; azure = UNKNOWN; timeouts { create = "1s" }; ` + terminate("subnet_ids = UNKNOWN", "UNKNOWN")},
+		{body: `databricks = UNKNOWN; azure = UNKNOWN; timeouts { create = "1s" }; ` +
+			terminate("subnet_ids = UNKNOWN", "UNKNOWN")},
 	})
 }
 

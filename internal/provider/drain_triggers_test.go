@@ -14,7 +14,12 @@ func TestReplacingAWorkspaceDrainsItFirst(t *testing.T) {
 	ec2 := testenv.Started(t, sim.NewEC2())
 	ec2.Launch(stuck)
 	config := func(subnet, triggers string) string {
-		return withAWS(ec2.URL, "") + fmt.Sprintf("resource \"terraform_data\" \"workspace\" {\n input = %q\n triggers_replace = %[1]q\n}\n", subnet) +
+		return withAWS(ec2.URL, "") + fmt.Sprintf(`
+resource "terraform_data" "workspace" {
+  input            = %q
+  triggers_replace = %[1]q
+}
+`, subnet) +
 			drainGate(`aws = { subnet_ids = [terraform_data.workspace.output] }`, `timeouts { delete = "2s" }`, triggers)
 	}
 	const triggers = `triggers = { workspace = terraform_data.workspace.id }`

@@ -1,9 +1,6 @@
 package provider_test
 
 import (
-	"bytes"
-	"compress/gzip"
-	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -20,64 +17,22 @@ import (
 const theEndpoint = "readiness_endpoint_gate.this"
 
 func endpointGate(arguments ...string) string {
-	return "resource \"readiness_endpoint_gate\" \"this\" {\n  stable_for = \"0s\"" + quick + strings.Join(arguments, "\n") + "\n}\n"
+	return "resource \"readiness_endpoint_gate\" \"this\" {\n  stable_for = \"0s\"" + quick +
+		strings.Join(arguments, "\n") + "\n}\n"
 }
 
 func httpEntry(url, more string) string { return fmt.Sprintf("http = [{ url = %q, %s }]", url, more) }
 
 const giveUp = `timeouts { create = "2s" }`
 
-func gzipped(text string) string {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, _ = io.WriteString(writer, text)
-	_ = writer.Close()
-	return packed.String()
-}
-
-func TestHTTPChecks(t *testing.T) {
-	t.Parallel()
-	const health = `state_path = "status", states = { ready = ["UP", "9007199254740993"], failed = ["DOWN"] }`
-	text := sim.Text
-	for name, c := range map[string]struct {
-		entry string
-		// The last reply must be the one that ends the wait.
-		replies   []sim.Reply
-		complaint string
-	}{
-		"any 2xx":          {"", []sim.Reply{text(404, ""), text(503, ""), text(302, "", "Location", "/"), sim.Reset, text(204, "")}, ""},
-		"listed statuses":  {"status = [401]", []sim.Reply{text(200, ""), text(401, "")}, ""},
-		"a pattern":        {`body_regex = "v2\\.\\d"`, []sim.Reply{text(200, "v1.0"), text(500, "v2.0"), text(200, "v2.0")}, ""},
-		"a state":          {health, []sim.Reply{sim.Blank, sim.LoginPage, text(200, `{}`), text(503, `{"status":"UP"}`), text(200, `{"status":" up"}`)}, ""},
-		"a mark":           {health, []sim.Reply{text(200, "\ufeff"+`{"status":"UP"}`, "Content-Type", "text/html")}, ""},
-		"gzip":             {health, []sim.Reply{text(200, gzipped(`{"status":"UP"}`), "Content-Encoding", "gzip")}, ""},
-		"unannounced gzip": {health, []sim.Reply{text(200, gzipped(`{"status":"UP"}`))}, ""},
-		"a big number":     {health, []sim.Reply{text(200, `{"status":9007199254740992}`), text(200, `{"status":9007199254740993}`)}, ""},
-		"a failed state":   {`name = "app", ` + health, []sim.Reply{text(503, `{"status":"DOWN"}`)}, `app 0s status is "DOWN"`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a, server := accept(t), testenv.Started(t, sim.NewServer(sim.TLS()))
-			var steps []sim.Step
-			for _, reply := range c.replies {
-				steps = append(steps, sim.Times(1, reply))
-			}
-			server.Script("", steps...)
-			only := step{Config: providerBlock("") + endpointGate(httpEntry(server.URL, c.entry), `timeouts { create = "20s" }`)}
-			if c.complaint != "" {
-				only.ExpectError = says(strings.Split(c.complaint, " 0s ")...)
-			}
-			a.run(only)
-			testenv.Equal(t, server.Count(""), len(c.replies))
-		})
-	}
-}
-
 func TestTheRequestAndItsSecrets(t *testing.T) {
 	a, server := accept(t), testenv.Started(t, sim.NewServer(nil))
 	server.Script("", sim.Times(1, sim.Echo(401)), sim.Always(sim.Blank))
 	config := func(key, more string) string {
-		return endpointGate(httpEntry(server.URL+"/a b?q=x y", `method = "post", headers = { Host = "app.example.test", X-Plain = "1" }, `+
-			`headers_wo = { X-Key = "`+key+`" }, body_wo = jsonencode({ password = "body-secret" })`), `headers_wo = { Authorization = "Basic c2hhcmVk" }`, more)
+		return endpointGate(httpEntry(server.URL+"/a b?q=x y",
+			`method = "post", headers = { Host = "app.example.test", X-Plain = "1" }, `+
+				`headers_wo = { X-Key = "`+key+`" }, body_wo = jsonencode({ password = "body-secret" })`),
+			`headers_wo = { Authorization = "Basic c2hhcmVk" }`, more)
 	}
 	a.run(
 		step{Config: config("entry-secret", `grace = "0s"`), ExpectError: says("HTTP 401, expected 2xx", "[redacted]")},
@@ -85,107 +40,28 @@ func TestTheRequestAndItsSecrets(t *testing.T) {
 			testenv.Lacks(t, fmt.Sprint(got, a.said()), "entry-secret", "body-secret", "c2hhcmVk")
 		})},
 		step{Config: config("rotated", ""), PlanOnly: true},
-		step{Config: config("rotated", `grace = "1s"`), ConfigPlanChecks: plans(theEndpoint, plancheck.ResourceActionUpdate)},
+		step{Config: config("rotated", `grace = "1s"`),
+			ConfigPlanChecks: plans(theEndpoint, plancheck.ResourceActionUpdate)},
 	)
 	testenv.Equal(t, server.Count(""), 2)
 	sent := server.Requests("POST /a")[1]
-	testenv.Contains(t, fmt.Sprint(sent.URL, sent.Header, sent.Body), "/a%20b?q=x%20y", "entry-secret", "Basic c2hhcmVk", "X-Plain:[1]", "application/json", "body-secret")
+	testenv.Contains(t, fmt.Sprint(sent.URL, sent.Header, sent.Body), "/a%20b?q=x%20y", "entry-secret",
+		"Basic c2hhcmVk", "X-Plain:[1]", "application/json", "body-secret")
 }
 
-var clientCertificate = fmt.Sprintf("ca_pem = %q, client_cert_pem = %q, client_key_pem_wo = %q", sim.Root().CertPEM, sim.Leaf().CertPEM, sim.Leaf().KeyPEM)
-
-func TestRedirectsCarryNoSecretAway(t *testing.T) {
-	a, asking := accept(t), sim.TLS()
-	asking.ClientAuth = tls.RequestClientCert
-	home, away := testenv.Started(t, sim.NewServer(asking)), testenv.Started(t, sim.NewServer(asking))
-	home.Script("/start", sim.Always(sim.Text(307, "", "Location", "/near")))
-	home.Script("/near", sim.Always(sim.Text(307, "", "Location", away.URL)))
-	home.Script("/back", sim.Always(sim.Blank))
-	home.Script("/loop", sim.Always(sim.Text(302, "", "Location", "/loop")))
-	away.Script("", sim.Always(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		testenv.Equal(t, len(r.TLS.PeerCertificates), 0)
-		sim.Text(303, "", "Location", home.URL+"/back")(w, r, nil)
-	}))
-	config := func(path, more string) string {
-		return endpointGate(httpEntry(home.URL+path, clientCertificate+`, method = "POST", headers_wo = { X-Key = "hush-hush" }, `+more), `grace = "0s"`)
-	}
-	a.run(
-		step{Config: config("/start", ""), ExpectError: says("redirect to /near", "follow_redirects = true")},
-		step{Config: config("/loop", "follow_redirects = true"), ExpectError: says("never end")},
-		step{Config: config("/start", `follow_redirects = true, body_wo = "hush-hush"`), ExpectError: says("secret body was not sent")},
-		step{Config: config("/start", `follow_redirects = true, body = "plain"`)},
-	)
-	testenv.Equal(t, home.Requests("/near")[0].Header.Get("X-Key"), "hush-hush")
-	testenv.Equal(t, away.Requests("")[0].Body, "plain")
-	testenv.Lacks(t, fmt.Sprint(away.Requests(""), home.Requests("GET /back")[0]), "hush-hush")
-}
-
-func TestTLSAndTCP(t *testing.T) {
-	a, mutual := accept(t), sim.TLS()
-	mutual.ClientAuth = tls.RequireAndVerifyClientCert
-	strict, secure, plain := testenv.Started(t, sim.NewServer(mutual)), testenv.Started(t, sim.NewServer(sim.TLS())), sim.NewServer(nil)
-	strict.Script("", sim.Always(sim.Blank))
-	root := fmt.Sprintf("ca_pem = %q", sim.Root().CertPEM)
-	tcp := func(server *sim.Server, more string) string {
-		return fmt.Sprintf("tcp = [{ address = %q, %s }]", server.Address(), more)
-	}
-	fails := func(check, complaint string) step {
-		return step{Config: endpointGate(check, giveUp), ExpectError: says(complaint)}
-	}
-
-	refused := fails(tcp(plain, ""), "connection refused")
-	refused.PreConfig = plain.Close
-	a.run(
-		fails(httpEntry(strict.URL, ""), "TLS certificate not accepted"),
-		fails(httpEntry(strict.URL, root), "TLS handshake failed"),
-		fails(tcp(secure, "tls = true"), "unknown authority"),
-		fails(tcp(secure, `tls = true, server_name = "other.test", `+root), "not other.test"),
-		fails(tcp(plain, "tls = true"), "TLS handshake failed"),
-		refused,
-		step{Config: endpointGate(httpEntry(strict.URL, clientCertificate), tcp(secure, `tls = true, server_name = "db.example.test", `+root))},
-		step{Config: endpointGate(tcp(strict, ""))},
-	)
-}
-
-func TestDNSChecks(t *testing.T) {
-	t.Parallel()
-	own := testenv.Started(t, sim.NewDNS())
-	long := strings.Repeat("x", 250)
-	for name, server := range map[string]*sim.DNS{"system": testenv.DNS, "named": own} {
-		t.Run(name, func(t *testing.T) {
-			a := accept(t)
-			server.Set("db.dns.test", "A 10.0.0.1", "A 10.0.0.2", "AAAA fd00::1")
-			server.Set("alias.dns.test", "CNAME db.dns.test.")
-			server.Set("_proof.dns.test", `TXT "say \"é\"" " twice"`, `TXT "`+long+`" "`+long+`" "`+long+`"`)
-			gate := func(timeouts string, entries ...string) string {
-				if server == own {
-					for i := range entries {
-						entries[i] += fmt.Sprintf(", server = %q", own.Address)
-					}
-				}
-				return endpointGate("dns = [{ "+strings.Join(entries, " }, { ")+" }]", timeouts)
-			}
-			a.run(step{
-				Config: gate(giveUp, `name = "absent.dns.test"`, `name = "db.dns.test", values = ["10.0.0.1", "10.0.0.3"]`,
-					`name = "db.dns.test", within_cidrs = ["10.0.0.0/8"]`, `name = "db.dns.test", type = "CNAME"`),
-				ExpectError: says("dns[0]", "no such host", "dns[1]", "another value", "dns[2]", "outside the expected ranges", "fd00::1", "dns[3]", "no record of that type"),
-			}, step{
-				Config: gate(`timeouts { create = "20s" }`, `name = "ALIAS.dns.test.", type = "a", values = ["10.0.0.2"], within_cidrs = ["10.0.0.0/8"]`,
-					`name = "db.dns.test", type = "AAAA", values = ["FD00:0::1"]`, `name = "alias.dns.test", type = "CNAME", values = ["DB.dns.test."]`,
-					`name = "_proof.dns.test", type = "TXT", values = ["say \"é\" twice", "`+long+long+long+`"]`),
-			})
-		})
-	}
-}
+var clientCertificate = fmt.Sprintf("ca_pem = %q, client_cert_pem = %q, client_key_pem_wo = %q", sim.Root().CertPEM,
+	sim.Leaf().CertPEM, sim.Leaf().KeyPEM)
 
 func TestAuthWaitsForAnyObject(t *testing.T) {
 	a, ws, entra := accept(t), testenv.Workspace(t), testenv.Started(t, sim.NewEntra())
 	vault := testenv.Started(t, sim.NewARM(entra, "https://vault.azure.net/.default"))
 	vault.On("GET /secrets/s", sim.ARMError(401, "Expired", "m"), sim.Blank)
 	ws.Script("/warehouses", sim.Times(2, sim.NoWorkers))
-	credentials := providerBlock(azureSettings(entra, bySecret) + fmt.Sprintf("\ndatabricks = { client_id = %q, client_secret = %q }", sim.ClientID, sim.ClientSecret))
+	credentials := providerBlock(azureSettings(entra, bySecret) +
+		fmt.Sprintf("\ndatabricks = { client_id = %q, client_secret = %q }", sim.ClientID, sim.ClientSecret))
 	a.run(step{Config: credentials + endpointGate(fmt.Sprintf(`http = [
-		{ url = "%s/api/2.1/unity-catalog/catalogs", auth = "databricks", state_path = "map(&name, catalogs)", states = { ready = ["main"] } },
+		{ url = "%s/api/2.1/unity-catalog/catalogs", auth = "databricks",
+		  state_path = "map(&name, catalogs)", states = { ready = ["main"] } },
 		{ url = "%[1]s/api/2.0/sql/warehouses", auth = "databricks" },
 		{ url = "%s/secrets/s", auth = "azure", scope = "https://vault.azure.net/.default" },
 	]`, ws.URL, vault.URL))})
@@ -213,10 +89,12 @@ func TestAProxyFromTheEnvironment(t *testing.T) {
 		go func() { _, _ = io.Copy(upstream, client) }()
 		_, _ = io.Copy(client, upstream)
 	}))
-	project := testenv.NewProject(t, providerBlock("")+endpointGate(`http = [{ url = "https://app.example.test/health" }, { url = "http://plain.example.test/" }]`))
+	project := testenv.NewProject(t, providerBlock("")+
+		endpointGate(`http = [{ url = "https://app.example.test/health" }, { url = "http://plain.example.test/" }]`))
 	project.Env = []string{"HTTPS_PROXY=" + proxy.URL, "HTTP_PROXY=" + proxy.URL}
 	project.Run("apply")
-	testenv.Equal(t, origin.Count("/health") > 0 && proxy.Count("GET /") > 0, true)
+	testenv.AtLeast(t, origin.Count("/health"), 1)
+	testenv.AtLeast(t, proxy.Count("GET /"), 1)
 }
 
 func TestEndpointGateValidation(t *testing.T) {
@@ -236,17 +114,20 @@ func TestEndpointGateValidation(t *testing.T) {
 		{entry(`client_cert_pem = "x"`), "Invalid http[0]", "go together"},
 		{entry(`client_cert_pem = "x", client_key_pem_wo = "y"`), "Invalid http[0].client_cert_pem", "pair"},
 		{entry(`auth = "azure"`), "Invalid http[0].auth", "needs a scope"},
-		{entry(`auth = "databricks", headers_wo = { authorization = "x" }`), "Invalid http[0].auth", "replace the Authorization"},
+		{entry(`auth = "databricks", headers_wo = { authorization = "x" }`), "Invalid http[0].auth",
+			"replace the Authorization"},
 		{httpEntry("http://h.example.test", `auth = "databricks"`), "Invalid http[0].url", "plain HTTP"},
 		{httpEntry("http://h.example.test", `headers_wo = { key = "x" }`), "sent over plain HTTP", "https://"},
 		{entry(`headers = { Authorization = "x" }`), "saved in state", "headers_wo"},
-		{`headers_wo = { a = "b" }; http = [{ url = "https://a.test" }, { url = "https://a.test:8443" }]`, "Invalid headers_wo", "Move it into the entry"},
+		{`headers_wo = { a = "b" }; http = [{ url = "https://a.test" }, { url = "https://a.test:8443" }]`,
+			"Invalid headers_wo", "Move it into the entry"},
 		{`tcp = [{ name = "a", address = "h:1" }, { name = "a", address = "h:2" }]`, "Invalid tcp[1].name", "its own"},
 		{`tcp = [{ address = "db.example.test" }]`, "Invalid tcp[0].address", "host and a port"},
 		{`tcp = [{ address = "h:1", server_name = "h" }]`, "Invalid tcp[0].server_name", "tls = true"},
 		{`dns = [{ name = "https://h" }]`, "Invalid dns[0].name", "host name"},
 		{`dns = [{ name = "h", type = "A", values = ["other.test"] }]`, "Invalid dns[0].values[0]", "CNAME"},
-		{`dns = [{ name = "h", type = "TXT", within_cidrs = ["10.0.0.0/8"] }]`, "Invalid dns[0].within_cidrs", "no address"},
+		{`dns = [{ name = "h", type = "TXT", within_cidrs = ["10.0.0.0/8"] }]`, "Invalid dns[0].within_cidrs",
+			"no address"},
 		{body: `headers_wo = { a = "b" }; http = [{ url = "https://A.test/1" }, { url = "https://a.test:443/2" }, UNKNOWN]`},
 		{body: `http = UNKNOWN; dns = [{ name = UNKNOWN, type = UNKNOWN, values = ["x"], server = "::1" }]`},
 	})

@@ -36,7 +36,8 @@ func TestInsecureAtApply(t *testing.T) {
 	server.Script("", sim.Times(1, sim.Text(200, "", "X-Version", "1")), sim.Always(sim.Text(200, "", "X-Version", "2")))
 	a.run(
 		step{
-			Config:      "resource \"terraform_data\" \"later\" { input = true }\n" + endpointGate(httpEntry(server.URL, `insecure = terraform_data.later.output, body_wo = "hush"`)),
+			Config: "resource \"terraform_data\" \"later\" { input = true }\n" +
+				endpointGate(httpEntry(server.URL, `insecure = terraform_data.later.output, body_wo = "hush"`)),
 			ExpectError: says("the credential in body_wo"),
 		},
 		step{
@@ -50,7 +51,8 @@ func TestInsecureAtApply(t *testing.T) {
 // kubernetesRecipe is the example file, pointed at the server, with quick timing in place of its triggers.
 func kubernetesRecipe(t *testing.T, file string, server *sim.Server, timeout string) string {
 	t.Helper()
-	source, err := os.ReadFile(filepath.Join(testenv.Repository(), "examples", "resources", "readiness_endpoint_gate", file))
+	source, err := os.ReadFile(filepath.Join(testenv.Repository(), "examples", "resources",
+		"readiness_endpoint_gate", file))
 	testenv.NoError(t, err)
 	config := regexp.MustCompile(`triggers = .*`).ReplaceAllLiteralString(string(source), `stable_for = "0s"`+quick+timeout)
 	for name, value := range map[string]string{"url": server.URL, "ca_pem": sim.Root().CertPEM, "token": "cluster-token"} {
@@ -62,13 +64,17 @@ func kubernetesRecipe(t *testing.T, file string, server *sim.Server, timeout str
 func TestKubernetesRecipes(t *testing.T) {
 	t.Parallel()
 	deployment := func(replicas int, status string) sim.Reply {
-		return sim.Text(200, fmt.Sprintf(`{"kind":"Deployment","apiVersion":"apps/v1","metadata":{"name":"web","generation":2},"spec":{"replicas":%d},"status":{%s}}`, replicas, status))
+		return sim.Text(200, fmt.Sprintf(`{"kind":"Deployment","apiVersion":"apps/v1",`+
+			`"metadata":{"name":"web","generation":2},"spec":{"replicas":%d},"status":{%s}}`,
+			replicas, status))
 	}
 	counts := func(generation, all, updated, available int) sim.Reply {
-		return deployment(3, fmt.Sprintf(`"observedGeneration":%d,"replicas":%d,"updatedReplicas":%d,"availableReplicas":%d`, generation, all, updated, available))
+		return deployment(3, fmt.Sprintf(`"observedGeneration":%d,"replicas":%d,"updatedReplicas":%d,"availableReplicas":%d`,
+			generation, all, updated, available))
 	}
 	crd := func(conditions string) sim.Reply {
-		return sim.Text(200, `{"kind":"CustomResourceDefinition","apiVersion":"apiextensions.k8s.io/v1","status":{"conditions":`+conditions+`,"storedVersions":["v1"]}}`)
+		return sim.Text(200, `{"kind":"CustomResourceDefinition","apiVersion":"apiextensions.k8s.io/v1","status":{"conditions":`+
+			conditions+`,"storedVersions":["v1"]}}`)
 	}
 	const stuck = `,"conditions":[{"type":"Progressing","status":"False","reason":"ProgressDeadlineExceeded"}]`
 	missing := sim.Text(404, `{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"NotFound","code":404}`)
@@ -78,14 +84,18 @@ func TestKubernetesRecipes(t *testing.T) {
 		complaint string
 	}{
 		"deployment late": {[]sim.Reply{
-			missing, sim.Text(200, `{}`), deployment(3, ""), deployment(0, ""), counts(1, 3, 3, 3), deployment(3, `"observedGeneration":1`+stuck),
-			deployment(3, `"observedGeneration":2`), counts(2, 3, 1, 3), counts(2, 4, 3, 3), counts(2, 3, 3, 2), counts(2, 3, 3, 3),
+			missing, sim.Text(200, `{}`), deployment(3, ""), deployment(0, ""), counts(1, 3, 3, 3),
+			deployment(3, `"observedGeneration":1`+stuck),
+			deployment(3, `"observedGeneration":2`), counts(2, 3, 1, 3), counts(2, 4, 3, 3), counts(2, 3, 3, 2),
+			counts(2, 3, 3, 3),
 		}, ""},
-		"deployment of none": {[]sim.Reply{deployment(0, `"observedGeneration":2,"replicas":1`), deployment(0, `"observedGeneration":2`)}, ""},
-		"deployment never":   {[]sim.Reply{counts(1, 3, 3, 3)}, `is "not observed"`},
-		"deployment stuck":   {[]sim.Reply{deployment(3, `"observedGeneration":2`+stuck)}, `is "deadline exceeded"`},
-		"crd late":           {[]sim.Reply{missing, crd("null"), installing, crd(`[{"type":"Established","status":"True"}]`)}, ""},
-		"crd never":          {[]sim.Reply{installing}, `is "not established"`},
+		"deployment of none": {[]sim.Reply{deployment(0, `"observedGeneration":2,"replicas":1`),
+			deployment(0, `"observedGeneration":2`)}, ""},
+		"deployment never": {[]sim.Reply{counts(1, 3, 3, 3)}, `is "not observed"`},
+		"deployment stuck": {[]sim.Reply{deployment(3, `"observedGeneration":2`+stuck)}, `is "deadline exceeded"`},
+		"crd late": {[]sim.Reply{missing, crd("null"), installing,
+			crd(`[{"type":"Established","status":"True"}]`)}, ""},
+		"crd never": {[]sim.Reply{installing}, `is "not established"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, server := accept(t), testenv.Started(t, sim.NewServer(sim.TLS()))

@@ -20,7 +20,10 @@ ephemeral "readiness_workspace_gate" "this" {
   timeouts { open = "1m" }
 }
 ephemeral "readiness_endpoint_gate" "this" {
-  http       = [{ url = "${ephemeral.readiness_workspace_gate.this.url}/api/2.2/jobs/list", headers_wo = { Authorization = "Bearer %[2]s" } }]
+  http = [{
+    url        = "${ephemeral.readiness_workspace_gate.this.url}/api/2.2/jobs/list"
+    headers_wo = { Authorization = "Bearer %[2]s" }
+  }]
   stable_for = "0s"
 }
 resource "terraform_data" "user" { depends_on = [ephemeral.readiness_endpoint_gate.this] }
@@ -43,6 +46,7 @@ ephemeral "readiness_workspace_gate" "this" {
 }
 ephemeral "readiness_endpoint_gate" "this" { http = [{ url = "https://h.example.test", method = "POST" }] }`)
 	refused := project.Fail("validate")
-	testenv.Contains(t, refused, "canaries is not valid: it writes", "storage[1] is not valid: it writes", "http[0].method is not valid: it writes")
+	testenv.Contains(t, refused, "canaries is not valid: it writes", "storage[1] is not valid: it writes",
+		"http[0].method is not valid: it writes")
 	testenv.Lacks(t, refused, "storage[0]")
 }

@@ -51,11 +51,12 @@ func acceptAlone(t *testing.T) *acceptance { return &acceptance{t: t, network: t
 func (a *acceptance) run(steps ...step) {
 	a.t.Helper()
 	// UnitTest, unlike Test, does not skip when TF_ACC is unset.
-	resource.UnitTest(a.t, resource.TestCase{Steps: steps, ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
-		"readiness": func() (tfprotov6.ProviderServer, error) {
-			return listener{provider.NewServer("test", a.network), a}, nil
-		},
-	}})
+	resource.UnitTest(a.t, resource.TestCase{Steps: steps,
+		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
+			"readiness": func() (tfprotov6.ProviderServer, error) {
+				return listener{provider.NewServer("test", a.network), a}, nil
+			},
+		}})
 }
 
 // said returns the warnings and errors since the last call. The harness itself shows no warning.
@@ -80,7 +81,9 @@ type listener struct {
 	*acceptance
 }
 
-func (l listener) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+func (l listener) ApplyResourceChange(
+	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest,
+) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	resp, err := l.ProviderServer.ApplyResourceChange(ctx, req)
 	l.note(resp.Diagnostics)
 	return resp, err
@@ -141,7 +144,8 @@ func wantRefusals(t *testing.T, resourceType string, cases []refusal) {
 	project := testenv.NewProject(t, `resource "terraform_data" "later" {}`)
 	for i, c := range cases {
 		body := strings.ReplaceAll(c.body, "UNKNOWN", "terraform_data.later.output")
-		project.Write(fmt.Sprint(i, ".tf"), fmt.Sprintf("resource %q \"case%d\" {\n%s\n}\n", resourceType, i, strings.ReplaceAll(body, "; ", "\n")))
+		project.Write(fmt.Sprint(i, ".tf"), fmt.Sprintf("resource %q \"case%d\" {\n%s\n}\n", resourceType, i,
+			strings.ReplaceAll(body, "; ", "\n")))
 	}
 	var result struct {
 		Diagnostics []struct {
@@ -157,7 +161,8 @@ func wantRefusals(t *testing.T, resourceType string, cases []refusal) {
 	}
 	for i, c := range cases {
 		got := said[fmt.Sprint(i, ".tf")]
-		if !strings.Contains(got, c.attribute) || !strings.Contains(got, c.advice) || strings.Count(got, "\n") != min(len(c.advice), 1) {
+		if !strings.Contains(got, c.attribute) || !strings.Contains(got, c.advice) ||
+			strings.Count(got, "\n") != min(len(c.advice), 1) {
 			t.Errorf("%s\ngave:  %s\nwant: %s ... %s", c.body, got, c.attribute, c.advice)
 		}
 	}
@@ -175,4 +180,12 @@ func interrupt(t *testing.T, project *testenv.Project, moment func() bool) (stri
 		t.Errorf("an interrupted apply succeeded:\n%s", output)
 	}
 	return output.String(), time.Since(pressed)
+}
+
+var timeIsMirrored sync.Once
+
+func mirrorTime(t *testing.T) {
+	t.Helper()
+	binary := testenv.Tool(t, "terraform-provider-time")
+	timeIsMirrored.Do(func() { testenv.NoError(t, testenv.Mirror("hashicorp", "time", binary)) })
 }

@@ -13,7 +13,8 @@ func TestProgressFileAndSummary(t *testing.T) {
 	t.Parallel()
 	ws := testenv.Workspace(t)
 	ws.Script("/jobs/", sim.Times(2, sim.Echo(503)))
-	gates := workspaceGate(ws.URL, `checks = ["identity", "jobs"]`) + `output "summary" { value = readiness_workspace_gate.this.summary }`
+	gates := workspaceGate(ws.URL, `checks = ["identity", "jobs"]`) +
+		`output "summary" { value = readiness_workspace_gate.this.summary }`
 	project := testenv.NewProject(t, withToken()+gates)
 	project.Write("progress.log", "from an earlier run\n")
 	project.Env = []string{"READINESS_PROGRESS_FILE=progress.log"}
@@ -28,7 +29,9 @@ func TestProgressFileAndSummary(t *testing.T) {
 	testenv.Lacks(t, fmt.Sprint(lines), sim.Token)
 
 	// The block wins over the variable, and a file that cannot be written only warns.
-	project.Write("main.tf", providerBlock(fmt.Sprintf("databricks = { token = %q }\nprogress_file = \"no/such/folder\"", sim.Token))+gates)
-	testenv.Contains(t, project.Run("apply", "-replace="+theGate), "The progress file cannot be written", "No check had to be waited for.")
+	project.Write("main.tf", providerBlock(fmt.Sprintf("databricks = { token = %q }\nprogress_file = \"no/such/folder\"",
+		sim.Token))+gates)
+	testenv.Contains(t, project.Run("apply", "-replace="+theGate), "The progress file cannot be written",
+		"No check had to be waited for.")
 	testenv.Equal(t, strings.Count(project.Read("progress.log"), "\n"), len(lines))
 }

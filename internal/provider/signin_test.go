@@ -30,7 +30,7 @@ output "hosts" { value = "${readiness_workspace_gate.this.url} ${readiness_works
 	// A state from before the result existed gains it with no diff, even with no refresh.
 	state := project.Read("terraform.tfstate")
 	older := regexp.MustCompile(`"provider_host": ?"[^"]*",`).ReplaceAllString(state, "") // OpenTofu writes compact JSON.
-	testenv.Equal(t, older != state, true)
+	testenv.NotEqual(t, older, state)
 	project.Write("terraform.tfstate", older)
 	project.Run("plan", "-refresh=false", "-detailed-exitcode")
 }
@@ -54,7 +54,8 @@ func TestThePlanWarnsOfMissingCredentials(t *testing.T) {
 		{workspaceGate("127.0.0.1:1", `anonymous = true`), nil, ""},
 		{lroWait(byID), nil, "No Azure credentials are configured"},
 		{lroWait(byID), azureVariables, ""},
-		{later + `provider "readiness" { azure = { client_secret = terraform_data.later.id } }` + "\n" + lroWait(byID), nil, ""},
+		{later + `provider "readiness" { azure = { client_secret = terraform_data.later.id } }` + "\n" + lroWait(byID),
+			nil, ""},
 	} {
 		project.Write("main.tf", c.config)
 		project.Env = append([]string{"PATH="}, c.variables...) // An installed CLI may hold a login.
@@ -69,13 +70,15 @@ func TestThePlanWarnsOfMissingCredentials(t *testing.T) {
 func TestFilesWithAByteOrderMark(t *testing.T) {
 	a, ws, arm := accept(t), testenv.Workspace(t), newAzure(t)
 	arm.On("PUT "+thing, sim.Status("Succeeded"))
-	roots, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(sim.Root().CertPEM, "\n", "\r\n"))
+	roots, err := unicode.UTF16(unicode.LittleEndian,
+		unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(sim.Root().CertPEM, "\n", "\r\n"))
 	testenv.NoError(t, err)
 	marked := func(text string) string {
 		return fmt.Sprintf("file(%q)", testenv.File(t, "marked", "\ufeff"+text+"\r\n"))
 	}
 
 	a.run(step{Config: strings.Replace(arm.signingIn(bySecret), testenv.RootFile, testenv.File(t, "roots.pem", roots), 1) +
-		workspaceGate(ws.URL, `grace = "0s"`, "token_wo = "+marked(sim.Token)) + lroWait(byID, `start = { method = "PUT", body = `+marked("{}")+" }")})
+		workspaceGate(ws.URL, `grace = "0s"`, "token_wo = "+marked(sim.Token)) +
+		lroWait(byID, `start = { method = "PUT", body = `+marked("{}")+" }")})
 	testenv.Equal(t, arm.Requests("PUT /")[0].Body, "{}\r\n")
 }

@@ -72,7 +72,7 @@ func TestWiringThroughTerraformDataKeepsUsers(t *testing.T) {
 	config := gateAt(fmt.Sprintf("%q", testenv.Workspace(t).URL), `triggers = { workspace = "old" }`) +
 		bufferAfter(wiredGate) + lookupAfter(t, wiredBuffer)
 	project := testenv.NewProject(t, config)
-	inOrder(t, project.Run("apply"), wiredGate+": Creation complete", "lookup: Reading")
+	testenv.InOrder(t, project.Run("apply"), wiredGate+": Creation complete", "lookup: Reading")
 
 	for _, edited := range []string{retimed(config), strings.Replace(config, `["identity"]`, `["identity", "jobs"]`, 1)} {
 		project.Write("main.tf", edited)
@@ -81,7 +81,7 @@ func TestWiringThroughTerraformDataKeepsUsers(t *testing.T) {
 
 	// A new gate must still hold the data source back.
 	project.Write("main.tf", strings.Replace(config, `"old"`, `"new"`, 1))
-	inOrder(t, project.Run("apply"), deferred, wiredGate+": Creation complete", "lookup: Reading")
+	testenv.InOrder(t, project.Run("apply"), deferred, wiredGate+": Creation complete", "lookup: Reading")
 }
 
 func TestWiringAddsTerraformDataToAnExistingProjectInTwoSteps(t *testing.T) {
@@ -105,7 +105,8 @@ func TestWiringReplacesAWorkspaceInTwoSteps(t *testing.T) {
 	t.Parallel()
 	ws := testenv.Workspace(t)
 	// The aliased provider stands for the Databricks one: only its block ties "inside" to the gate.
-	project := testenv.NewProject(t, gateAt("terraform_data.workspace.output", "triggers = { workspace = terraform_data.workspace.id }")+fmt.Sprintf(`
+	project := testenv.NewProject(t, gateAt("terraform_data.workspace.output",
+		"triggers = { workspace = terraform_data.workspace.id }")+fmt.Sprintf(`
 resource "terraform_data" "workspace" { input = %q }
 provider "readiness" {
   alias      = "workspace"
@@ -119,15 +120,10 @@ resource "readiness_endpoint_gate" "inside" {
 `, ws.URL, ws.Address()))
 	project.Run("apply")
 
-	inOrder(t, project.Run("destroy", "-target="+wiredGate), "inside: Destruction complete", wiredGate+": Destroying", "Resources: 2 destroyed")
-	inOrder(t, project.Run("apply", "-replace=terraform_data.workspace"),
-		"workspace: Creation complete", wiredGate+": Creation complete", "inside: Creating", "3 added, 0 changed, 1 destroyed")
+	testenv.InOrder(t, project.Run("destroy", "-target="+wiredGate), "inside: Destruction complete",
+		wiredGate+": Destroying", "Resources: 2 destroyed")
+	testenv.InOrder(t, project.Run("apply", "-replace=terraform_data.workspace"),
+		"workspace: Creation complete", wiredGate+": Creation complete", "inside: Creating",
+		"3 added, 0 changed, 1 destroyed")
 	project.Run("plan", "-detailed-exitcode")
-}
-
-func inOrder(t *testing.T, output string, parts ...string) {
-	t.Helper()
-	if pattern := says(parts...); !pattern.MatchString(output) {
-		t.Errorf("no %s in:\n%s", pattern, output)
-	}
 }

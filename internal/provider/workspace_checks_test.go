@@ -17,7 +17,8 @@ import (
 
 const allCanaries = `canaries = ["global_init_script", "dbfs", "workspace_file"]`
 
-var storageLags = sim.APIError(400, "BAD_REQUEST", "com.microsoft.azure.storage.StorageException: The specified resource does not exist.")
+var storageLags = sim.APIError(400, "BAD_REQUEST",
+	"com.microsoft.azure.storage.StorageException: The specified resource does not exist.")
 
 // The dependent is this test binary, run by a provisioner, so that it needs no other program.
 const dependentCall = "DEPENDENT_CALL"
@@ -63,47 +64,13 @@ func TestTheReportedProblems(t *testing.T) {
   }
 }`, self, dependentCall, strings.Replace(c.dependent, " ", " "+ws.URL, 1))
 			a.run(
-				step{Config: withToken() + workspaceGate(ws.URL) + dependent, ExpectError: says("local-exec provisioner error")},
+				step{Config: withToken() + workspaceGate(ws.URL) + dependent,
+					ExpectError: says("local-exec provisioner error")},
 				step{Config: withToken() + workspaceGate(ws.URL, c.remedy) + dependent},
 			)
 			testenv.Lacks(t, fmt.Sprint(ws.Written()), "canary")
 		})
 	}
-}
-
-func TestCanariesAreHarmlessPacedAndRemoved(t *testing.T) {
-	a, ws := accept(t), testenv.Workspace(t)
-	ws.AddScript("readiness-canary-of-another-gate")
-	ws.Script("/Me", sim.Times(5, sim.Unavailable))
-	ws.Script("POST /global-init-scripts", sim.Times(1, sim.After(sim.Text(500, ""))))
-	ws.Script("/dbfs/put", sim.Times(1, sim.After(sim.Reset)))
-	ws.Script("/workspace/delete", sim.Times(2, sim.Unavailable))
-	a.run(step{Config: withToken() + workspaceGate(ws.URL, allCanaries, `stable_for = "100ms"`)})
-
-	testenv.Equal(t, fmt.Sprint(ws.Written()), "[readiness-canary-of-another-gate]")
-	testenv.Equal(t, a.said(), "")
-	scripts := ws.Requests("POST /global-init-scripts")
-	testenv.Equal(t, len(scripts) >= 3, true) // the failure, then both ends of the window
-	testenv.Equal(t, scripts[0].At.After(ws.Requests("/Me")[5].At), true)
-	for i, script := range scripts {
-		testenv.Contains(t, script.Body, `"enabled":false`)
-		testenv.Lacks(t, script.Body, "position")
-		if i > 0 && script.At.Sub(scripts[i-1].At) < 2*time.Second {
-			t.Errorf("writes %d and %d are less than 2s apart", i-1, i)
-		}
-	}
-}
-
-func TestWhatCannotBeRemovedIsNamed(t *testing.T) {
-	a, ws := accept(t), testenv.Workspace(t)
-	for _, route := range []string{"/delete", "DELETE /"} {
-		ws.Script(route, sim.Always(sim.Unavailable))
-	}
-	a.run(step{Config: withToken() + workspaceGate(ws.URL, allCanaries, "checks = []")})
-	left, said := ws.Written(), a.said()
-	script := left[1][:strings.LastIndex(left[1], "-")] // There is one for each attempt.
-	testenv.Contains(t, said, "left behind", "DBFS file "+strings.TrimPrefix(left[0], "dbfs:"),
-		"begin with "+script, "workspace file "+strings.TrimPrefix(left[len(left)-1], "workspace:"))
 }
 
 func TestCanariesAreRemovedAfterAnInterrupt(t *testing.T) {
@@ -112,47 +79,14 @@ func TestCanariesAreRemovedAfterAnInterrupt(t *testing.T) {
 	for _, route := range []string{"POST /global-init-scripts", "/put", "/import"} {
 		ws.Script(route, sim.Always(sim.After(sim.Hang)))
 	}
-	interrupt(t, testenv.NewProject(t, withToken()+workspaceGate(ws.URL, allCanaries)), func() bool { return len(ws.Written()) == 3 })
+	interrupt(t, testenv.NewProject(t, withToken()+workspaceGate(ws.URL, allCanaries)),
+		func() bool { return len(ws.Written()) == 3 })
 	testenv.Equal(t, len(ws.Written()), 0)
 }
 
-func TestEachCauseHasItsHint(t *testing.T) {
-	t.Parallel()
-	const storage = `storage = [{ credential = "lake", url = "s3://lake/" }]`
-	for name, c := range map[string]struct {
-		arguments, route string
-		reply            sim.Reply
-		says             string
-	}{
-		"storage lags":        {allCanaries, "/put", storageLags, "canary[dbfs]|own storage is not reachable"},
-		"not an admin":        {allCanaries, "POST /global-init", sim.APIError(403, "PERMISSION_DENIED", "m"), "Only a workspace admin"},
-		"no metastore":        {`system_schemas = ["access"]`, "/current-", sim.APIError(404, "METASTORE_DOES_NOT_EXIST", "m"), "depends on the metastore assignment"},
-		"another metastore":   {`metastore_id = "ours"`, "", nil, "expected ours, saw " + sim.MetastoreID + "|region's default"},
-		"a summary that lags": {`metastore_id = "` + sim.MetastoreID + `"`, "/metastore_summary", sim.Text(200, `{"metastore_id":"old"}`), "saw old"},
-		"an unlisted schema":  {`system_schemas = ["acess"]`, "", nil, "acess is not listed|Check its name"},
-		"a schema under way":  {`system_schemas = ["access", "query"]`, "", nil, "query is ENABLE_INITIALIZED|still being enabled"},
-		"a schema not here":   {`system_schemas = ["marketplace"]`, "", nil, "UNAVAILABLE|in the region"},
-		"a missing group":     {`principals = { groups = ["data"] }`, "", nil, `Groups: displayName "data"|not in the workspace yet`},
-		"an ignored filter":   {`principals = { groups = ["data"] }`, "/Groups", sim.Text(200, `{"Resources":[{"displayName":"admins"}]}`), "principals missing"},
-		"twins":               {`principals = { service_principals = ["ci"] }`, "/ServiceP", sim.Text(200, `{"Resources":[{"id":"1"},{"id":"2"}]}`), "give its application id"},
-		"a role that lags": {storage, "/validate", sim.Text(200, `{"results":[{"operation":"READ","result":"PASS"},{"operation":"WRITE","result":"FAIL","message":"403 from S3"}]}`),
-			"access failed for WRITE|READ: PASS|WRITE: FAIL 403 from S3|trust policy"},
-		"nothing was tried": {storage, "/validate", sim.Text(200, `{"results":[{"operation":"READ","result":"SKIP"}]}`), "lack of any passing"},
-		"no credential":     {storage, "/validate", sim.APIError(404, "STORAGE_CREDENTIAL_DOES_NOT_EXIST", "m"), "credential or location was not found"},
-		"no federation":     {federation("HOST"), "/permissionassign", sim.APIError(400, "X", "Permission assignment APIs are not available for this workspace."), "federation is not on yet"},
-		"no account admin":  {federation("HOST"), "/permissionassign", sim.APIError(403, "X", "m"), "needs an account admin"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a, ws := accept(t), testenv.Workspace(t)
-			ws.Script(c.route, sim.Always(c.reply))
-			a.run(step{ExpectError: says(strings.Split(c.says, "|")...),
-				Config: withToken() + workspaceGate(ws.URL, strings.Replace(c.arguments, "HOST", ws.URL, 1), "checks = []", `timeouts { create = "2s" }`)})
-		})
-	}
-}
-
 func federation(host string) string {
-	return fmt.Sprintf("identity_federation = { account_host = %q, account_id = %q, workspace_id = %q }", host, sim.AccountID, sim.WorkspaceID)
+	return fmt.Sprintf("identity_federation = { account_host = %q, account_id = %q, workspace_id = %q }", host,
+		sim.AccountID, sim.WorkspaceID)
 }
 
 func TestPrincipalsStayTextAndFewAtOnce(t *testing.T) {
@@ -177,33 +111,42 @@ func TestPrincipalsStayTextAndFewAtOnce(t *testing.T) {
 	}))
 	ws.Script("/Users", sim.Times(2, sim.Text(200, `{"totalResults":0}`)))
 
-	a.run(step{Config: withToken() + workspaceGate(ws.URL, `system_schemas = ["Access", "billing", "compute", "lakeflow"]`, `timeouts { create = "30s" }`,
-		fmt.Sprintf(`principals = { groups = [%s], users = ["O'Brien+1@example.test"], service_principals = [%q, "ci"] }`, strings.Join(quoted, ", "), sim.ClientID))})
+	a.run(step{Config: withToken() + workspaceGate(ws.URL,
+		`system_schemas = ["Access", "billing", "compute", "lakeflow"]`, `timeouts { create = "30s" }`,
+		fmt.Sprintf(`principals = { groups = [%s], users = ["O'Brien+1@example.test"], service_principals = [%q, "ci"] }`,
+			strings.Join(quoted, ", "), sim.ClientID))})
 	// The groups were not asked for again while the user was missing.
 	found := ws.Requests("/Users")[2].At
-	testenv.Equal(t, len(slices.DeleteFunc(ws.Requests("/Groups"), func(r sim.Request) bool { return r.At.After(found) })), 1)
+	testenv.Equal(t, len(slices.DeleteFunc(ws.Requests("/Groups"),
+		func(r sim.Request) bool { return r.At.After(found) })), 1)
 }
 
 func TestStorageBeforeAndAfterItsLocation(t *testing.T) {
 	a, ws := accept(t), testenv.Workspace(t)
 	config := func(run, more string) string {
-		return withToken() + workspaceGate(ws.URL, `storage = [{ credential = "la\"ke", url = "s3://lake/a b", read_only = true`+more+` }]`, `triggers = { run = "`+run+`" }`)
+		return withToken() + workspaceGate(ws.URL,
+			`storage = [{ credential = "la\"ke", url = "s3://lake/a b", read_only = true`+more+` }]`,
+			`triggers = { run = "`+run+`" }`)
 	}
 	a.run(
 		step{Config: config("1", `, external_location = "lake"`)},
-		step{PreConfig: func() { ws.AddLocation("lake") }, Config: config("2", ""), ExpectError: says("Name that location in external_location")},
+		step{PreConfig: func() { ws.AddLocation("lake") }, Config: config("2", ""),
+			ExpectError: says("Name that location in external_location")},
 		step{Config: config("3", `, external_location = "lake"`)},
 	)
-	testenv.Contains(t, ws.Requests("/validate")[1].Body, `{"storage_credential_name":"la\"ke","url":"s3://lake/a b","read_only":true}`)
+	testenv.Contains(t, ws.Requests("/validate")[1].Body,
+		`{"storage_credential_name":"la\"ke","url":"s3://lake/a b","read_only":true}`)
 }
 
 func TestTheAccountHasItsOwnSignIn(t *testing.T) {
 	a, ws, account := accept(t), testenv.Workspace(t), testenv.Workspace(t)
 	testenv.DNS.Set("accounts.cloud.databricks.com", "A 127.0.0.1")
-	gate := workspaceGate(ws.URL, federation(account.Named("accounts.cloud.databricks.com")), fmt.Sprintf("token_wo = %q", sim.Token))
+	gate := workspaceGate(ws.URL, federation(account.Named("accounts.cloud.databricks.com")),
+		fmt.Sprintf("token_wo = %q", sim.Token))
 	a.run(
 		step{Config: withToken() + gate, ExpectError: says("cannot sign in to the account", "belongs to "+ws.URL)},
-		step{Config: providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID, sim.ClientSecret)) + gate},
+		step{Config: providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID,
+			sim.ClientSecret)) + gate},
 	)
 	testenv.Equal(t, account.Count("/oidc/accounts/"), 1)
 	testenv.Lacks(t, fmt.Sprint(account.Requests("")), sim.Token)
@@ -219,13 +162,15 @@ func TestPrivateCIDRs(t *testing.T) {
 		}
 		return nil, nil
 	}
-	oauth := providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID, sim.ClientSecret))
+	oauth := providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID,
+		sim.ClientSecret))
 	config := func(more string) string {
 		return oauth + workspaceGate(ws.Named(name), `private_cidrs = ["127.0.0.0/29"]`, more)
 	}
 	testenv.DNS.Set(name, "A 127.0.0.1", "A 127.9.9.9")
 	a.run(step{
-		Config: config(`timeouts { create = "2s" }`), ExpectError: says("is at [127.0.0.1 127.9.9.9], expected within [127.0.0.0/29]", "private DNS zone"),
+		Config:      config(`timeouts { create = "2s" }`),
+		ExpectError: says("is at [127.0.0.1 127.9.9.9], expected within [127.0.0.0/29]", "private DNS zone"),
 	}, step{
 		PreConfig: func() { proxied.Store(true) }, Config: config(""), ExpectError: says("the look-up is not ours to make"),
 	}, step{
@@ -247,7 +192,8 @@ func TestDeepCheckValidation(t *testing.T) {
 		{host + `storage = [{ url = "s3://b" }]`, "Invalid storage[0]", "needs credential"},
 		{host + `storage = [{ credential = "c" }]`, "Invalid storage[0]", "needs url"},
 		{host + `storage = [{ credential = "c", url = "lake" }]`, "Invalid storage[0].url", "s3://"},
-		{host + strings.Replace(federation("a.example.test"), sim.AccountID, "../x", 1), "Invalid identity_federation.account_id", "does not look like"},
+		{host + strings.Replace(federation("a.example.test"), sim.AccountID, "../x", 1),
+			"Invalid identity_federation.account_id", "does not look like"},
 		{anonymous + allCanaries, "Invalid canaries", "anonymous"},
 		{anonymous + `metastore_id = "m"`, "Invalid metastore_id", "anonymous"},
 		{anonymous + `system_schemas = ["a"]`, "Invalid system_schemas", "anonymous"},

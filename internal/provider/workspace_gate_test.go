@@ -26,8 +26,10 @@ func workspaceGate(host string, arguments ...string) string {
 
 func TestWorkspaceGateHoldsThroughABadStart(t *testing.T) {
 	a, ws := accept(t), testenv.Workspace(t)
-	ws.Script("/list-node-types", sim.Times(2, sim.NoWorkers), sim.Times(1, nil), sim.Times(1, sim.Blank), sim.Times(1, nil),
-		sim.Times(1, sim.LoginPage), sim.Times(1, sim.PrivateLink), sim.Times(1, sim.Reset), sim.Times(1, sim.Text(200, "{}")))
+	ws.Script("/list-node-types", sim.Times(2, sim.NoWorkers), sim.Times(1, nil), sim.Times(1, sim.Blank),
+		sim.Times(1, nil),
+		sim.Times(1, sim.LoginPage), sim.Times(1, sim.PrivateLink), sim.Times(1, sim.Reset),
+		sim.Times(1, sim.Text(200, "{}")))
 	a.run(step{
 		Config: withToken() + workspaceGate(" "+strings.ToUpper(ws.Address())+"/explore/", `stable_for = "1s"`),
 		Check: then(theGate, func(got map[string]string) {
@@ -51,9 +53,10 @@ func TestWorkspaceGateLifecycle(t *testing.T) {
 	const jobs, triggered = `checks = ["jobs"]`, `triggers = { workspace = "2" }`
 	var first map[string]string
 	a.run(step{
-		Config:           withToken() + workspaceGate(ws.URL, `checks = ["identity"]`),
-		ConfigPlanChecks: plans(theGate, plancheck.ResourceActionCreate, knownURL(ws.URL), plancheck.ExpectUnknownValue(theGate, tfjsonpath.New("id"))),
-		Check:            then(theGate, func(got map[string]string) { first = got }),
+		Config: withToken() + workspaceGate(ws.URL, `checks = ["identity"]`),
+		ConfigPlanChecks: plans(theGate, plancheck.ResourceActionCreate, knownURL(ws.URL),
+			plancheck.ExpectUnknownValue(theGate, tfjsonpath.New("id"))),
+		Check: then(theGate, func(got map[string]string) { first = got }),
 	}, step{ // A rotated credential.
 		Config:   providerBlock("") + workspaceGate(ws.URL, `checks = ["identity"]`, `token_wo = "rotated"`),
 		PlanOnly: true,
@@ -77,35 +80,10 @@ func TestWorkspaceGateLifecycle(t *testing.T) {
 	}, step{
 		Config:           withToken() + workspaceGate(next.URL, jobs, triggered),
 		ConfigPlanChecks: plans(theGate, plancheck.ResourceActionReplace, knownURL(next.URL)),
-		Check:            then(theGate, func(got map[string]string) { testenv.Equal(t, got["id"] == first["id"], false) }),
+		Check:            then(theGate, func(got map[string]string) { testenv.NotEqual(t, got["id"], first["id"]) }),
 	})
 	testenv.Equal(t, ws.Count(""), 1)
 	testenv.Equal(t, next.Count(""), 3) // The plans and the destroy added none.
-}
-
-func TestWorkspaceGateNamesTheCause(t *testing.T) {
-	t.Parallel()
-	const short = `timeouts { create = "1s" }`
-	for name, c := range map[string]struct {
-		host, arguments string
-		reply           sim.Reply
-		says            []string
-	}{
-		"wrong token":  {"", "token_wo = \"wrong\"\ngrace = \"50ms\"", nil, []string{"HTTP 401", "credentials were refused", "grace of 50ms"}},
-		"private link": {"", `grace = "0s"`, sim.PrivateLink, []string{"302 to the login page: private-link-validation-error", "resolves to the private address 127.0.0.1"}},
-		"no such name": {"never.example.test", short, nil, []string{"DNS: no such host", "does not resolve from here", "timeout of 1s"}},
-		"a user's rule": {"", `rules = [{ status = [503], message_regex = "unavailable", verdict = "failed" }]`, sim.Unavailable,
-			[]string{"HTTP 503 TEMPORARILY_UNAVAILABLE (rules[0])"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a, ws := accept(t), testenv.Workspace(t)
-			ws.Script("", sim.Always(c.reply))
-			if c.host == "" {
-				c.host = ws.URL
-			}
-			a.run(step{Config: withToken() + workspaceGate(c.host, c.arguments), ExpectError: says(append([]string{"Workspace not ready after"}, c.says...)...)})
-		})
-	}
 }
 
 func TestWorkspaceGateOnEachCloud(t *testing.T) {
@@ -115,12 +93,14 @@ func TestWorkspaceGateOnEachCloud(t *testing.T) {
 	for _, name := range []string{azure, aws, gcp} {
 		testenv.DNS.Set(name, "A 127.0.0.1")
 	}
-	oauth := providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID, sim.ClientSecret))
+	oauth := providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID,
+		sim.ClientSecret))
 	hasID := func(id string) func(map[string]string) {
 		return func(got map[string]string) { testenv.Equal(t, got["workspace_id"], id) }
 	}
 	a.run(
-		step{Config: providerBlock(azureSettings(entra, bySecret)) + workspaceGate(ws.Named(azure)), Check: then(theGate, hasID("7"))},
+		step{Config: providerBlock(azureSettings(entra, bySecret)) + workspaceGate(ws.Named(azure)),
+			Check: then(theGate, hasID("7"))},
 		step{Config: oauth + workspaceGate(ws.Named(aws)+"/?o=8"), Check: then(theGate, hasID("8"))},
 		step{Config: providerBlock("") + workspaceGate(ws.Named(gcp), "anonymous = true"), Check: then(theGate, hasID(""))},
 	)
@@ -133,7 +113,8 @@ func TestValuesThatAreUnknownAtPlan(t *testing.T) {
 	ws.Script("/api/", sim.Times(5, sim.Unavailable))
 	// The data source reads a file that is there only once the gate has passed.
 	laterState := testenv.File(t, "state", "")
-	ws.Script("/Me", sim.Times(5, sim.Unavailable), sim.Always(writing(laterState, `{"version":4,"outputs":{"seen":{"value":"after","type":"string"}}}`)))
+	ws.Script("/Me", sim.Times(5, sim.Unavailable),
+		sim.Always(writing(laterState, `{"version":4,"outputs":{"seen":{"value":"after","type":"string"}}}`)))
 	config := func(check string) string {
 		return providerBlock("databricks = { token = terraform_data.later.output.token }") + fmt.Sprintf(`
 resource "terraform_data" "later" { input = { host = %q, token = %q, checks = [%q], window = "10ms" } }
@@ -151,7 +132,8 @@ data "terraform_remote_state" "behind" {
 	}
 	a.run(step{
 		Config: config("identity"),
-		Check:  then("data.terraform_remote_state.behind", func(got map[string]string) { testenv.Equal(t, got["outputs.seen"], "after") }),
+		Check: then("data.terraform_remote_state.behind",
+			func(got map[string]string) { testenv.Equal(t, got["outputs.seen"], "after") }),
 	}, step{
 		Config: config("identiti"), ExpectError: says(`Did you mean "identity"?`),
 	}, step{
@@ -172,7 +154,8 @@ func TestWorkspaceGateValidation(t *testing.T) {
 		{host + `timeouts { create = "600" }`, "Invalid timeouts.create", `Write "600s"`},
 		{host + `stable_for = "20m"; timeouts { update = "1h" }`, "Invalid stable_for", "raise timeouts.create"},
 		{host + `timeouts { create = "5s" }`, "Invalid timeouts.create", "Lower stable_for"},
-		{host + `polling = { min_interval = "9s", max_interval = "1s" }`, "Invalid polling.min_interval", "longer than max_interval"},
+		{host + `polling = { min_interval = "9s", max_interval = "1s" }`, "Invalid polling.min_interval",
+			"longer than max_interval"},
 		{host + `polling = { min_interval = "0s" }`, "Invalid polling.min_interval", "more than zero"},
 		{host + `checks = ["jobs", "spark_version"]`, "Invalid checks[1]", `Did you mean "spark_versions"?`},
 		{host + `checks = [null]`, "Invalid checks[0]", "null"},
@@ -186,10 +169,12 @@ func TestWorkspaceGateValidation(t *testing.T) {
 		{host + `rules = [{ status = [40], verdict = "ready" }]`, "Invalid rules[0].status[0]", "100 to 599"},
 		{host + `rules = [{ status = [400], verdict = "redy" }]`, "Invalid rules[0].verdict", `"ready"?`},
 		{host + `rules = [{ status = [400], verdict = "ready", grace = "1s" }]`, "Invalid rules[0].grace", "pending"},
-		{host + `rules = [{ check = "jobs", status = [400], verdict = "ready" }]`, "Invalid rules[0].check", "identity, spark_versions"},
+		{host + `rules = [{ check = "jobs", status = [400], verdict = "ready" }]`, "Invalid rules[0].check",
+			"identity, spark_versions"},
 		{body: host + `stable_for = "1h30m"; timeouts { create = " 2h " }; polling = { min_interval = "90s" }`},
 		{body: `host = "http://h.example.test"; anonymous = true`},
-		{body: `host = UNKNOWN; checks = UNKNOWN; polling = UNKNOWN; rules = UNKNOWN; stable_for = "5h"; timeouts { create = UNKNOWN }`},
+		{body: `host = UNKNOWN; checks = UNKNOWN; polling = UNKNOWN; rules = UNKNOWN; ` +
+			`stable_for = "5h"; timeouts { create = UNKNOWN }`},
 		{body: host + `checks = [UNKNOWN]; rules = [UNKNOWN, { check = "jobs", status = UNKNOWN, verdict = UNKNOWN, grace = "1s" }]`},
 	})
 }

@@ -3,7 +3,6 @@
 package release_test
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,15 +39,21 @@ func newSigningKey(t *testing.T) signingKey {
 		_ = stop.Run()
 		_ = os.RemoveAll(home)
 	})
-	run(t, "", key.keyring, "gpg", "--batch", "--passphrase", "", "--quick-generate-key", "throw-away@example.test", "rsa2048", "sign", "1d")
-	key.id = regexp.MustCompile(`rsa2048/(\w{16})`).FindStringSubmatch(run(t, "", key.keyring, "gpg", "--list-keys", "--keyid-format", "long"))[1]
+	run(t, "", key.keyring, "gpg", "--batch", "--passphrase", "", "--quick-generate-key", "throw-away@example.test",
+		"rsa2048", "sign", "1d")
+	key.id = regexp.MustCompile(`rsa2048/(\w{16})`).FindStringSubmatch(run(t, "", key.keyring, "gpg", "--list-keys",
+		"--keyid-format", "long"))[1]
 	key.public = run(t, "", key.keyring, "gpg", "--armor", "--export")
 	return key
 }
 
 func TestDist(t *testing.T) {
+	t.Parallel()
 	key := newSigningKey(t)
-	run(t, testenv.Repository(), key.keyring, "make", "dist", "VERSION="+distVersion, "DIST_ONLY="+distPlatform, "GPG_FINGERPRINT="+key.id)
+	// With another setting of cgo than the other builds have, every dependency would be compiled again.
+	cgo := strings.TrimSpace(run(t, "", nil, "go", "env", "CGO_ENABLED"))
+	run(t, testenv.Repository(), key.keyring, "make", "dist",
+		"VERSION="+distVersion, "DIST_ONLY="+distPlatform, "DIST_CGO="+cgo, "GPG_FINGERPRINT="+key.id)
 
 	dist := filepath.Join(testenv.Repository(), "dist")
 	read := func(name string) []byte {
@@ -56,19 +61,23 @@ func TestDist(t *testing.T) {
 		testenv.NoError(t, err)
 		return content
 	}
-	release := listing{zip: read(distZip), sums: read("SHA256SUMS"), signature: read("SHA256SUMS.sig"), manifest: read("manifest.json"), key: key}
+	release := listing{zip: read(distZip), sums: read("SHA256SUMS"), signature: read("SHA256SUMS.sig"),
+		manifest: read("manifest.json"), key: key}
 	release.shasum = checksum(release.zip)
 
 	t.Run("signs the provider and its manifest alone", func(t *testing.T) {
-		testenv.Contains(t, run(t, dist, key.keyring, "gpg", "--verify", distPrefix+"SHA256SUMS.sig", distPrefix+"SHA256SUMS"), "Good signature")
-		testenv.Contains(t, string(release.sums), release.shasum+" "+distPrefix+distZip, checksum(release.manifest)+" "+distPrefix+"manifest.json")
+		testenv.Contains(t, run(t, dist, key.keyring, "gpg", "--verify", distPrefix+"SHA256SUMS.sig",
+			distPrefix+"SHA256SUMS"), "Good signature")
+		testenv.Contains(t, string(release.sums), release.shasum+" "+distPrefix+distZip,
+			checksum(release.manifest)+" "+distPrefix+"manifest.json")
 		testenv.Equal(t, strings.Count(string(release.sums), "\n"), 2)
 		testenv.Contains(t, string(release.manifest), `"protocol_versions": ["6.0"]`)
 	})
 	t.Run("packs the command", func(t *testing.T) {
 		unpacked := t.TempDir()
 		run(t, unpacked, nil, "tar", "-xzf", filepath.Join(dist, "readiness_"+distVersion+"_"+distPlatform+".tar.gz"))
-		testenv.Contains(t, run(t, "", nil, filepath.Join(unpacked, "readiness"), "--version"), "readiness version "+distVersion)
+		testenv.Contains(t, run(t, "", nil, filepath.Join(unpacked, "readiness"), "--version"),
+			"readiness version "+distVersion)
 	})
 	t.Run("installs from a mirror", func(t *testing.T) { installsFromAMirror(t, release.zip) })
 	t.Run("installs from a registry", func(t *testing.T) { installsFromARegistry(t, release) })
@@ -79,10 +88,10 @@ func TestDist(t *testing.T) {
 // mirrorOf returns the variable that makes Terraform take the provider from this zip.
 func mirrorOf(t *testing.T, zip []byte) string {
 	mirror := t.TempDir()
-	packed := filepath.Join(mirror, "registry.terraform.io", "readiness", "readiness")
+	packed := filepath.Join(mirror, "registry.terraform.io", testenv.Source)
 	testenv.NoError(t, os.MkdirAll(packed, 0o750))
 	testenv.NoError(t, os.WriteFile(filepath.Join(packed, distPrefix+distZip), zip, 0o600))
-	return "TF_CLI_CONFIG_FILE=" + testenv.File(t, "cli.tfrc", fmt.Sprintf("provider_installation {\n filesystem_mirror {\n path = %q\n }\n}\n", mirror))
+	return "TF_CLI_CONFIG_FILE=" + testenv.File(t, "cli.tfrc", testenv.MirrorSettings(mirror))
 }
 
 func installsFromAMirror(t *testing.T, zip []byte) {
@@ -92,7 +101,7 @@ func installsFromAMirror(t *testing.T, zip []byte) {
 
 	direct := testenv.BareProject(t, config)
 	direct.Env = variables
-	testenv.Contains(t, direct.Run("init"), "readiness/readiness v"+distVersion)
+	testenv.Contains(t, direct.Run("init"), testenv.Source+" v"+distVersion)
 	testenv.Contains(t, direct.Run("apply"), "5 added")
 
 	config, _ = smoke(t)

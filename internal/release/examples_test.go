@@ -11,7 +11,7 @@ import (
 func TestExamplesPassOurOwnLint(t *testing.T) {
 	modules, problems, err := scan.Load([]string{filepath.Join(testenv.Repository(), "examples")})
 	testenv.NoError(t, err)
-	testenv.Equal(t, len(modules) > 0, true)
+	testenv.AtLeast(t, len(modules), 1)
 	for _, problem := range append(problems, scan.Lint(modules)...) {
 		t.Errorf("%s:%d: %s", problem.File, problem.Line, problem.Message)
 	}

@@ -39,10 +39,11 @@ func (l listing) serve(t *testing.T) *sim.Server {
 
 	registry := testenv.Started(t, sim.NewServer(sim.TLS()))
 	files := registry.URL + "/files/" + distPrefix
-	const provider = "/v1/providers/readiness/readiness/"
+	const provider = "/v1/providers/" + testenv.Source + "/"
 	for path, body := range map[string]string{
 		"/.well-known/terraform.json": `{"providers.v1": "/v1/providers/"}`,
-		provider + "versions": fmt.Sprintf(`{"versions": [{"version": %q, "protocols": %s, "platforms": [{"os": "linux", "arch": %q}]}]}`,
+		provider + "versions": fmt.Sprintf(`{"versions": [{"version": %q, "protocols": %s,
+			"platforms": [{"os": "linux", "arch": %q}]}]}`,
 			distVersion, protocols, runtime.GOARCH),
 		provider + distVersion + "/download/linux/" + runtime.GOARCH: fmt.Sprintf(`{
 			"protocols": %s, "os": "linux", "arch": %q, "filename": %q, "shasum": %q,
@@ -83,9 +84,11 @@ func projectOn(t *testing.T, cli string, registry *sim.Server) *testenv.Project 
 	config, variables := smoke(t)
 	_, throughProxy := deadEnd(t)
 	project := testenv.BareProject(t, config)
-	project.Write("versions.tf", strings.Replace(testenv.Requirement, "readiness/readiness", registry.Address()+"/readiness/readiness", 1))
+	project.Write("versions.tf", strings.Replace(testenv.Requirement, testenv.Source,
+		registry.Address()+"/"+testenv.Source, 1))
 	project.CLI = testenv.Tool(t, cli)
-	project.Env = slices.Concat(variables, []string{throughProxy, "HOME=" + t.TempDir(), "TF_CLI_CONFIG_FILE=", "SSL_CERT_FILE=" + testenv.RootFile})
+	project.Env = slices.Concat(variables, []string{throughProxy, "HOME=" + t.TempDir(), "TF_CLI_CONFIG_FILE=",
+		"SSL_CERT_FILE=" + testenv.RootFile})
 	return project
 }
 
@@ -93,7 +96,7 @@ func installsFromARegistry(t *testing.T, release listing) {
 	for _, cli := range []string{"terraform", "tofu", "terraform-oldest"} {
 		t.Run(cli, func(t *testing.T) {
 			project := projectOn(t, cli, release.serve(t))
-			testenv.Contains(t, project.Run("init"), "readiness/readiness v"+distVersion, "signed, key ID "+release.key.id)
+			testenv.Contains(t, project.Run("init"), testenv.Source+" v"+distVersion, "signed, key ID "+release.key.id)
 			testenv.Contains(t, project.Read(".terraform.lock.hcl"), "zh:"+release.shasum)
 			testenv.Contains(t, project.Run("apply"), "5 added")
 			project.Run("plan", "-detailed-exitcode")
@@ -115,7 +118,8 @@ func movesToARegistry(t *testing.T, release listing) {
 
 	project.Write("versions.tf", published)
 	project.Env = variables
-	run(t, project.Dir, variables, project.CLI, "state", "replace-provider", "-auto-approve", "readiness/readiness", registry.Address()+"/readiness/readiness")
+	run(t, project.Dir, variables, project.CLI, "state", "replace-provider", "-auto-approve", testenv.Source,
+		registry.Address()+"/"+testenv.Source)
 	testenv.Contains(t, project.Run("init"), "signed, key ID "+release.key.id)
 	project.Run("plan", "-detailed-exitcode")
 }

@@ -78,7 +78,8 @@ func TestInstallServesEachCLIWithAPlainInit(t *testing.T) {
 			config, variables := smoke(t)
 			proxy, throughProxy := deadEnd(t)
 			project := testenv.BareProject(t, config)
-			project.CLI, project.Env = testenv.Tool(t, cli), slices.Concat(variables, []string{home, throughProxy, "TF_CLI_CONFIG_FILE="})
+			project.CLI, project.Env = testenv.Tool(t, cli),
+				slices.Concat(variables, []string{home, throughProxy, "TF_CLI_CONFIG_FILE="})
 			project.Run("init")
 			testenv.Contains(t, project.Run("apply"), "5 added")
 			project.Run("plan", "-detailed-exitcode")
@@ -93,12 +94,16 @@ func TestLiveTargetAgainstTheSimulator(t *testing.T) {
 	arm := testenv.Started(t, sim.NewARM(entra, sim.ARMScope))
 	arm.On("GET /subscriptions/s/providers/Microsoft.Resources", sim.Text(200, `{"registrationState":"Registered"}`))
 	variables := []string{
-		"PATH=" + filepath.Dir(testenv.CLI) + ":" + os.Getenv("PATH"), "SSL_CERT_FILE=" + testenv.RootFile, "DATABRICKS_TOKEN=" + sim.Token,
+		"PATH=" + filepath.Dir(testenv.CLI) + ":" + os.Getenv("PATH"), "SSL_CERT_FILE=" + testenv.RootFile,
+		"DATABRICKS_TOKEN=" + sim.Token,
 		"ARM_TENANT_ID=" + sim.TenantID, "ARM_CLIENT_ID=" + sim.ClientID, "ARM_CLIENT_SECRET=" + sim.ClientSecret,
-		"ARM_ACTIVE_DIRECTORY_AUTHORITY_HOST=" + entra.URL, "ARM_RESOURCE_MANAGER_ENDPOINT=" + arm.URL, "ARM_DISABLE_INSTANCE_DISCOVERY=true",
+		"ARM_ACTIVE_DIRECTORY_AUTHORITY_HOST=" + entra.URL, "ARM_RESOURCE_MANAGER_ENDPOINT=" + arm.URL,
+		"ARM_DISABLE_INSTANCE_DISCOVERY=true",
 	}
 	unnamed, err := command(t, testenv.Repository(), variables, "make", "test-live")
-	testenv.Equal(t, err != nil, true)
+	if err == nil {
+		t.Errorf("make test-live passed with no target:\n%s", unnamed)
+	}
 	testenv.Contains(t, unnamed, "Set one or more of these", "READINESS_LIVE_HOST")
 
 	variables = append(variables, "READINESS_LIVE_HOST="+ws.URL, "READINESS_LIVE_SUBSCRIPTION=s")

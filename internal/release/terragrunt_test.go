@@ -12,6 +12,7 @@ import (
 )
 
 func TestATerragruntHookHoldsTheApply(t *testing.T) {
+	t.Parallel()
 	binary := filepath.Join(t.TempDir(), "readiness")
 	run(t, testenv.Repository(), nil, "go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/readiness")
 	apply := func(timeout string, outage sim.Step) (output, state string, err error) {
@@ -26,7 +27,8 @@ func TestATerragruntHookHoldsTheApply(t *testing.T) {
   }
 }`, binary, ws.URL, timeout))
 		_, throughProxy := deadEnd(t)
-		output, err = command(t, project.Dir, []string{throughProxy, "DATABRICKS_TOKEN=" + sim.Token, "TG_TF_PATH=" + testenv.CLI},
+		output, err = command(t, project.Dir,
+			[]string{throughProxy, "DATABRICKS_TOKEN=" + sim.Token, "TG_TF_PATH=" + testenv.CLI},
 			testenv.Tool(t, "terragrunt"), "apply", "-auto-approve", "-no-color")
 		return output, project.Read("terraform.tfstate"), err
 	}
@@ -36,7 +38,9 @@ func TestATerragruntHookHoldsTheApply(t *testing.T) {
 	testenv.NoError(t, err)
 
 	output, state, err := apply("2s", sim.Always(sim.Unavailable))
-	testenv.Equal(t, err != nil, true)
+	if err == nil {
+		t.Errorf("the apply passed though the workspace never answered:\n%s", output)
+	}
 	testenv.Contains(t, output, "Workspace not ready", "raise --timeout")
 	testenv.Lacks(t, output+state, "terraform_data")
 }

@@ -27,5 +27,5 @@ func TestWorkflowsPinEveryActionByCommit(t *testing.T) {
 			}
 		}
 	}
-	testenv.Equal(t, actions > 0, true)
+	testenv.AtLeast(t, actions, 1)
 }

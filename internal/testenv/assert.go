@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -52,6 +53,35 @@ func Eventually(t testing.TB, what string, happened func() bool) {
 	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("never saw %s", what)
+		}
+	}
+}
+
+// NotEqual fails the test if the values are equal.
+func NotEqual[T comparable](t testing.TB, got, unwanted T) {
+	t.Helper()
+	if got == unwanted {
+		t.Errorf("got %v, want anything else", got)
+	}
+}
+
+// AtLeast fails the test if the value is below the minimum.
+func AtLeast[T cmp.Ordered](t testing.TB, got, minimum T) {
+	t.Helper()
+	if got < minimum {
+		t.Errorf("got %v, want at least %v", got, minimum)
+	}
+}
+
+// InOrder fails the test unless the text has all the parts, each after the one before.
+func InOrder(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	rest := flat(text)
+	for i, part := range parts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, flat(part)); !found {
+			t.Errorf("missing %q after %q in:\n%.6000s", part, parts[:i], text)
+			return
 		}
 	}
 }

@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,11 @@ var CLI string
 func IsOpenTofu() bool { return strings.Contains(filepath.Base(CLI), "tofu") }
 
 func mirrorDir() string { return filepath.Join(os.Getenv("HOME"), "mirror") }
+
+// MirrorSettings is a CLI configuration that takes providers from the folder alone.
+func MirrorSettings(folder string) string {
+	return fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", filepath.ToSlash(folder))
+}
 
 // FindCLI is a setup for Main. Without a CLI the tests fail: they are never skipped, and nothing is downloaded.
 func FindCLI() error {
@@ -31,12 +37,13 @@ func FindCLI() error {
 	settings := filepath.Join(os.Getenv("HOME"), "cli.tfrc")
 	failures := []error{
 		os.MkdirAll(mirror, 0o750),
-		os.WriteFile(settings, []byte("provider_installation {\n  filesystem_mirror {\n    path = \""+filepath.ToSlash(mirror)+"\"\n  }\n}\n"), 0o600),
+		os.WriteFile(settings, []byte(MirrorSettings(mirror)), 0o600),
 		os.Setenv("TF_CLI_CONFIG_FILE", settings),
 		os.Setenv("TF_ACC_TERRAFORM_PATH", CLI),
 	}
 	if IsOpenTofu() {
-		failures = append(failures, os.Setenv("TF_ACC_PROVIDER_HOST", "registry.opentofu.org"), os.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp"))
+		failures = append(failures,
+			os.Setenv("TF_ACC_PROVIDER_HOST", "registry.opentofu.org"), os.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp"))
 	}
 	return errors.Join(failures...)
 }

@@ -13,10 +13,13 @@ import (
 	"testing"
 )
 
+// Source is the provider's address.
+const Source = "readiness/readiness"
+
 // Requirement is the block that names the built provider.
 const Requirement = `terraform {
   required_providers {
-    readiness = { source = "readiness/readiness" }
+    readiness = { source = "` + Source + `" }
   }
 }
 `
@@ -55,7 +58,8 @@ func BuildProvider() error {
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the provider: %w\n%s", err, output)
 	}
-	return Mirror("readiness", "readiness", binary)
+	namespace, name, _ := strings.Cut(Source, "/")
+	return Mirror(namespace, name, binary)
 }
 
 // Mirror offers a provider's binary to the CLI.
@@ -63,7 +67,8 @@ func Mirror(namespace, name, binary string) error {
 	var failures []error
 	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
 		dir := filepath.Join(mirrorDir(), registry, namespace, name, "0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
-		failures = append(failures, os.MkdirAll(dir, 0o750), os.Symlink(binary, filepath.Join(dir, "terraform-provider-"+name)))
+		link := filepath.Join(dir, "terraform-provider-"+name)
+		failures = append(failures, os.MkdirAll(dir, 0o750), os.Symlink(binary, link))
 	}
 	return errors.Join(failures...)
 }

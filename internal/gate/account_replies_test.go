@@ -1,0 +1,55 @@
+package gate_test
+
+import (
+	"fmt"
+	"testing"
+
+	"terraform-provider-readiness/internal/gate/account"
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func endpointRuleUntil(until string) string {
+	return fmt.Sprintf("private_endpoint_rule = [{ network_connectivity_config_id = %q, rule_id = %q, until = %s }]",
+		sim.NetworkID, sim.EndpointRule, until)
+}
+
+func TestAccountChecksLateFlappingAndNever(t *testing.T) {
+	const inWorkspace = `workspace_id = "` + sim.WorkspaceID + `"; `
+	for name, c := range map[string]struct {
+		arguments, route string
+		notYet           sim.Reply
+		says             []string
+	}{
+		"role": {`cross_account_role_arn = " ` + sim.RoleARN + ` "`, "POST /credentials", sim.RoleRefused,
+			[]string{"Failed credential validation", "trust policy"}},
+		"permission assignments": {inWorkspace, "/permissionassignments",
+			sim.APIError(400, "BAD_REQUEST", "Permission assignment APIs are not available for this workspace."),
+			[]string{"Identity federation is not on yet"}},
+		"metastore": {inWorkspace + `metastore_id = "` + sim.MetastoreID + `"`, "/metastore",
+			sim.APIError(404, "NOT_FOUND", "None."), []string{"no metastore yet"}},
+		"another metastore": {inWorkspace + `metastore_id = "` + sim.MetastoreID + `"`, "/metastore",
+			sim.Text(200, `{"metastore_assignment":{"metastore_id":"default"}}`),
+			[]string{"another metastore", "saw default"}},
+		"established": {endpointRuleUntil("null"), "/private-endpoint-rules/", sim.RuleIn("PENDING", "vpce-0a"),
+			[]string{"is PENDING", "approve the endpoint vpce-0a"}},
+		"created": {endpointRuleUntil(`"created"`), "/private-endpoint-rules/", sim.RuleIn("PENDING", ""),
+			[]string{"has not finished creating"}},
+	} {
+		inVirtualTime(t, name, func(t *testing.T, cloud *cloud) {
+			arguments := `host = "accounts.cloud.databricks.com"; account_id = " ` + sim.AccountID + ` "; ` +
+				c.arguments + "; "
+			console := cloud.account
+			console.AddCredential("someone else's")
+			console.Script(c.route, sim.Always(c.notYet))
+			cloud.wait(t, account.Definition, arguments+shortTimeout).fails(c.says...)
+
+			before := console.Count(c.route)
+			console.Script(c.route, onceEach(c.notYet, nil, c.notYet)...)
+			cloud.wait(t, account.Definition, arguments+`stable_for = "500ms"`).opens()
+			// The pass between the two misses did not open it, and it passed at both ends of the window after them.
+			testenv.AtLeast(t, console.Count(c.route)-before, 5)
+			testenv.Equal(t, fmt.Sprint(console.Credentials()), "[someone else's]")
+		})
+	}
+}

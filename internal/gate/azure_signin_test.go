@@ -1,0 +1,43 @@
+package gate_test
+
+import (
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"testing"
+	"time"
+
+	"terraform-provider-readiness/internal/gate/operation"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func TestEachAzureSignInRenewsItsToken(t *testing.T) {
+	pipeline := testenv.Started(t, sim.NewPipeline())
+	certificate, key := sim.Application()
+	bundle := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})...)
+	request := fmt.Sprintf("use_oidc = true, oidc_request_url = %q, oidc_request_token = %q", pipeline.URL,
+		sim.RequestToken)
+	for name, credential := range map[string]string{
+		"secret":       fmt.Sprintf("client_secret = %q", sim.ClientSecret),
+		"certificate":  fmt.Sprintf("client_certificate_path = %q", testenv.File(t, "app.pem", string(bundle))),
+		"OIDC token":   fmt.Sprintf("use_oidc = true, oidc_token = %q", sim.Assertion),
+		"OIDC file":    fmt.Sprintf("use_oidc = true, oidc_token_file_path = %q", testenv.File(t, "token", sim.Assertion)),
+		"GitHub":       request,
+		"Azure DevOps": request + `, ado_pipeline_service_connection_id = "c"`,
+	} {
+		inVirtualTime(t, name, func(t *testing.T, cloud *cloud) {
+			cloud.entra.SetLifetime(time.Minute)
+			cloud.arm.Play("GET "+thing, sim.For(2*time.Minute, sim.Status("Running")), sim.Always(sim.Status("Succeeded")))
+			settings := fmt.Sprintf(`azure = {
+				tenant_id = %q, client_id = %q, active_directory_authority_host = %q, resource_manager_endpoint = %q
+				disable_instance_discovery = true, %s
+			}`, sim.TenantID, sim.ClientID, cloud.entra.URL, cloud.arm.URL, credential)
+			network := probe.Network{Transport: sim.Hosts{cloud.entra.Server, cloud.arm.Server, pipeline}}
+			waitIn(t, providerOn(t, network, settings), operation.Definition, byID).opens()
+			testenv.AtLeast(t, cloud.entra.Count("/token"), 2)
+		})
+	}
+}

@@ -1,0 +1,17 @@
+resource "readiness_account_gate" "this" {
+  host                   = "workspace.example.test:443"
+  account_id             = "acc00000-0000-4000-8000-000000000002"
+  cross_account_role_arn = "arn:aws:iam::123456789012:role/cross-account"
+  workspace_id           = "1234567890123456"
+  metastore_id           = "5e7a5702-0000-4000-8000-000000000001"
+  token_wo               = "sim-personal-token"
+  private_endpoint_rule {
+    network_connectivity_config_id = "ncc00000-0000-4000-8000-000000000003"
+    rule_id                        = "7e1e0000-0000-4000-8000-000000000004"
+    until                          = "created"
+  }
+
+  stable_for = "0s"
+  triggers   = { role = "1" }
+  timeouts { create = "5m" }
+}
