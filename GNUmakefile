@@ -20,7 +20,7 @@ TESTFLAGS ?=
 GOTEST = go test -count=1 -parallel=6 -timeout=60m -vet=off
 
 # The packages whose goroutines share memory. -race compiles all that they import again, so none imports EC2 or the Databricks SDK.
-RACE ?= $(addprefix ./,$(wildcard wait $(addprefix internal/,wait probe signin canary redact trace)))
+RACE ?= ./wait $(addprefix ./internal/,probe signin canary redact service/azure/...) $(wildcard ./internal/trace)
 
 COMPAT_TOOLS := terraform tofu terraform-oldest terragrunt moto azurite goreleaser \
   terraform-provider-time terraform-provider-azurerm terraform-provider-aws

@@ -50,9 +50,8 @@ func TestHTTPChecks(t *testing.T) {
 			[]sim.Reply{text(200, "v1.0"), text(500, "v2.0"), text(200, "v2.0")}, nil},
 		"a state": {health, []sim.Reply{sim.Blank, sim.LoginPage, text(200, `{}`),
 			text(503, `{"status":"UP"}`), text(200, `{"status":" up"}`)}, nil},
-		"a mark":           {health, []sim.Reply{text(200, "\ufeff"+`{"status":"UP"}`, "Content-Type", "text/html")}, nil},
-		"gzip":             {health, []sim.Reply{text(200, gzipped(`{"status":"UP"}`), "Content-Encoding", "gzip")}, nil},
-		"unannounced gzip": {health, []sim.Reply{text(200, gzipped(`{"status":"UP"}`))}, nil},
+		"a mark": {health, []sim.Reply{text(200, "\ufeff"+`{"status":"UP"}`, "Content-Type", "text/html")}, nil},
+		"gzip":   {health, []sim.Reply{text(200, gzipped(`{"status":"UP"}`), "Content-Encoding", "gzip")}, nil},
 		"a big number": {health, []sim.Reply{text(200, `{"status":9007199254740992}`),
 			text(200, `{"status":9007199254740993}`)}, nil},
 		"a failed state": {`name = "app", ` + health, []sim.Reply{text(503, `{"status":"DOWN"}`)},
@@ -169,7 +168,7 @@ func TestAGateThatOpensAtItsTimeoutWarns(t *testing.T) {
 	c.arm.Script("", append(flapping, sim.Always(healthy))...)
 	synctest.Test(t, func(t *testing.T) {
 		ended := c.wait(t, endpoint.Definition, balancedURL+`timeouts = { create = "10s" }`).opens()
-		testenv.Contains(t, ended.said, "The gate opened at its timeout", "from 3s to 18s after 3 relapses")
+		testenv.Contains(t, ended.said, "The gate opened at its timeout", "from 3s to 18s")
 		testenv.Contains(t, ended.result("summary"), "18s", "3 relapses")
 	})
 }

@@ -25,7 +25,7 @@ func inVirtualTime(t *testing.T, name string, test func(*testing.T, *cloud)) {
 // ending is how a wait ended, with all that it said.
 type ending struct {
 	t *testing.T
-	gate.Outcome
+	gate.Response
 	said string
 }
 

@@ -3,6 +3,7 @@ package provider_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -22,7 +23,12 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m, testenv.FindCLI, testenv.BuildProvider) }
+func TestMain(m *testing.M) { testenv.Main(m, testenv.FindCLI, testenv.BuildProvider, startCheaply) }
+
+// startCheaply saves about a third of each short run of the CLI. internal/release runs it with its defaults.
+func startCheaply() error {
+	return errors.Join(os.Setenv("TF_DISABLE_PLUGIN_TLS", "1"), os.Setenv("GOGC", "400"), os.Setenv("GOMAXPROCS", "1"))
+}
 
 type step = resource.TestStep
 
