@@ -9,7 +9,7 @@ import (
 
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/access"
-	"terraform-provider-readiness/internal/service/azure"
+	azureaccess "terraform-provider-readiness/internal/service/azure/access"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -60,7 +60,7 @@ func TestContainersAsPeopleWriteThem(t *testing.T) {
 		"wasbs://$web@mine.blob.core.windows.net":         "https://mine.blob.core.windows.net/$web false",
 		"127.0.0.1:10000/devstoreaccount1/data":           "https://127.0.0.1:10000/devstoreaccount1/data false",
 	} {
-		container, err := azure.ParseContainer(typed)
+		container, err := azureaccess.ParseContainer(typed)
 		testenv.NoError(t, err)
 		testenv.Equal(t, fmt.Sprint(container.URL, " ", container.IsDataLake), want)
 	}

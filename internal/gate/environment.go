@@ -12,7 +12,7 @@ import (
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/aws"
-	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/usertext"
 )
@@ -25,7 +25,7 @@ type Environment struct {
 	Spelling message.Spelling
 	// Client and Azure return the same value each time.
 	Client func() (probe.Client, error)
-	Azure  func() (*azure.Credential, error)
+	Azure  func() (*auth.Credential, error)
 
 	settings   *Settings
 	workspaces databricks.Shared
@@ -41,12 +41,12 @@ func NewEnvironment(settings *Settings, network probe.Network, userAgent string)
 		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(),
 			UserAgent: userAgent})
 	})
-	env.Azure = sync.OnceValues(func() (*azure.Credential, error) {
+	env.Azure = sync.OnceValues(func() (*auth.Credential, error) {
 		client, err := env.Client()
 		if err != nil {
 			return nil, err
 		}
-		return azure.NewCredential(client, settings.forAzure())
+		return auth.NewCredential(client, settings.forAzure())
 	})
 	return env
 }

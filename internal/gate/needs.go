@@ -2,7 +2,7 @@ package gate
 
 import (
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 )
 
@@ -22,7 +22,7 @@ func (e *Environment) MissingCredentials(needs Needs) []Message {
 	}
 	const azureAdvice = "set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, a certificate or ARM_USE_OIDC, " +
 		"or install the Azure CLI and run az login"
-	hasAzure := azure.HasCredentials(e.settings.forAzure())
+	hasAzure := auth.HasCredentials(e.settings.forAzure())
 	var warnings []message.Warning
 	if needs.Azure && !hasAzure {
 		warnings = append(warnings, message.Warning{Summary: "No Azure credentials are configured",

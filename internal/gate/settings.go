@@ -9,7 +9,7 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/aws"
-	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/usertext"
 )
@@ -77,7 +77,7 @@ func (s *Settings) Arguments() []config.Argument {
 // settingParsers holds those that need more than trimming.
 var settingParsers = map[string]config.Parser[string]{
 	"auth_type":                       config.OneOf(databricks.AuthTypes...),
-	"environment":                     azure.ParseEnvironment,
+	"environment":                     auth.ParseEnvironment,
 	"active_directory_authority_host": urlText,
 	"resource_manager_endpoint":       urlText,
 	"oidc_request_url":                urlText,
@@ -105,7 +105,7 @@ func (s *Settings) databricksArguments() (arguments []config.Argument) {
 
 func (s *Settings) azureArguments() (arguments []config.Argument) {
 	s.azureTexts, s.azureFlags = map[string]*text{}, map[string]*config.Value[bool]{}
-	for _, known := range azure.KnownSettings {
+	for _, known := range auth.KnownSettings {
 		description := readFrom(known.About, known.Variables()...)
 		if known.Flag {
 			s.azureFlags[known.Name] = new(config.Value[bool])
@@ -147,7 +147,7 @@ func values(texts map[string]*text) map[string]string {
 	return all
 }
 
-func (s *Settings) forAzure() azure.Settings {
+func (s *Settings) forAzure() auth.Settings {
 	settings := values(s.azureTexts)
 	for name, on := range s.azureFlags {
 		if on.IsKnown() {

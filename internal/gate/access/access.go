@@ -10,6 +10,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure"
+	azureaccess "terraform-provider-readiness/internal/service/azure/access"
 )
 
 // Definition is readiness_access_gate.
@@ -37,9 +38,9 @@ func (*spec) Needs() gate.Needs { return gate.Needs{Azure: true} }
 
 // run is what the checks of one wait share.
 type run struct {
-	credential *azure.Credential
-	canaries   canary.Set
-	err        error
+	client   *azure.Client
+	canaries canary.Set
+	err      error
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
@@ -50,26 +51,26 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			if len(kinds) > 1 {
 				name += "[" + kind + "]"
 			}
-			checks.Read(name, kind+" in "+address.String(), func(r *run) observe.Probe { return r.credential.KeyVault(address, kind) })
+			checks.Read(name, kind+" in "+address.String(), func(r *run) observe.Probe { return azureaccess.KeyVault(r.client, address, kind) })
 		}
 	}
 	for _, block := range s.containers.Items {
 		target := block.Get().url.Get()
-		checks.Read(block.Path().String(), target.URL.String(), func(r *run) observe.Probe { return r.credential.ListContainer(target) })
+		checks.Read(block.Path().String(), target.URL.String(), func(r *run) observe.Probe { return azureaccess.ListContainer(r.client, target) })
 		if block.Get().write.Get() {
 			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) observe.Probe {
-				return r.canaries.Add(r.credential.BlobCanary(target))
+				return r.canaries.Add(azureaccess.BlobCanary(r.client, target))
 			})
 		}
 	}
 	for _, block := range s.stores.Items {
 		address := block.Get().url.Get()
-		checks.Read(block.Path().String(), address.String(), func(r *run) observe.Probe { return r.credential.AppConfiguration(address) })
+		checks.Read(block.Path().String(), address.String(), func(r *run) observe.Probe { return azureaccess.AppConfiguration(r.client, address) })
 	}
 	for _, block := range s.assignments.Items {
 		a := block.Get()
 		checks.Read(block.Path().String(), a.id.Get().String(), func(r *run) observe.Probe {
-			attempt, err := r.credential.RoleAssignment(a.id.Get(), a.actions.Values(), a.dataActions.Values())
+			attempt, err := azureaccess.RoleAssignment(r.client, a.id.Get(), a.actions.Values(), a.dataActions.Values())
 			r.err = cmp.Or(r.err, err)
 			return attempt
 		})
@@ -80,10 +81,11 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 func (s *spec) CheckNames() []string { return s.checks().Names() }
 
 func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
-	r := &run{}
-	if r.credential, err = request.Env.Azure(); err != nil {
+	credential, err := request.Env.Azure()
+	if err != nil {
 		return job, err
 	}
+	r := &run{client: credential.Client}
 	job = gate.Job{Checks: s.checks().Bind(r), Finish: func(ctx context.Context, _ bool) gate.Completion {
 		return gate.Completion{Warnings: r.canaries.Cleanup(ctx)}
 	}}

@@ -10,6 +10,7 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/service/azure"
+	azureaccess "terraform-provider-readiness/internal/service/azure/access"
 )
 
 type spec struct {
@@ -41,7 +42,7 @@ func (s *spec) Validate(*gate.Config) {
 	}
 	for _, v := range s.vaults.Values() {
 		for _, kind := range v.objects.Items {
-			if v.url.Get() != nil && azure.IsManagedHSM(v.url.Get()) && kind.Or("keys") != "keys" {
+			if v.url.Get() != nil && azureaccess.IsManagedHSM(v.url.Get()) && kind.Or("keys") != "keys" {
 				kind.Errorf(`a Managed HSM holds only keys. Use objects = ["keys"]`)
 			}
 		}
@@ -55,8 +56,8 @@ type vault struct {
 
 func (v *vault) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&v.url, "url", azure.ParseServiceURL, "The vault's `vault_uri`.").Required(),
-		config.Strings(&v.objects, "objects", config.OneOf(slices.Sorted(maps.Keys(azure.VaultObjects))...),
+		config.String(&v.url, "url", azureaccess.ParseServiceURL, "The vault's `vault_uri`.").Required(),
+		config.Strings(&v.objects, "objects", config.OneOf(slices.Sorted(maps.Keys(azureaccess.VaultObjects))...),
 			"Any of `secrets`, `keys` and `certificates`. Defaults to `secrets`, or to `keys` for a Managed HSM.").NonEmpty(),
 	}
 }
@@ -65,20 +66,20 @@ func (v vault) kinds() []string {
 	switch {
 	case len(v.objects.Items) > 0:
 		return config.Distinct(v.objects.Values())
-	case azure.IsManagedHSM(v.url.Get()):
+	case azureaccess.IsManagedHSM(v.url.Get()):
 		return []string{"keys"}
 	}
 	return []string{"secrets"}
 }
 
 type container struct {
-	url   config.Value[azure.Container]
+	url   config.Value[azureaccess.Container]
 	write config.Value[bool]
 }
 
 func (c *container) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&c.url, "url", azure.ParseContainer, "The container's blob or dfs URL, or `abfss://`. A path inside it is ignored.").Required(),
+		config.String(&c.url, "url", azureaccess.ParseContainer, "The container's blob or dfs URL, or `abfss://`. A path inside it is ignored.").Required(),
 		config.Bool(&c.write, "write", "Also put an empty blob under a random name, and delete it."),
 	}
 }
@@ -86,7 +87,7 @@ func (c *container) arguments() []config.Argument {
 type store struct{ url config.Value[*url.URL] }
 
 func (s *store) arguments() []config.Argument {
-	return []config.Argument{config.String(&s.url, "url", azure.ParseServiceURL, "The store's `endpoint`.").Required()}
+	return []config.Argument{config.String(&s.url, "url", azureaccess.ParseServiceURL, "The store's `endpoint`.").Required()}
 }
 
 type assignment struct {
@@ -96,7 +97,7 @@ type assignment struct {
 
 func (a *assignment) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&a.id, "id", azure.ParseRoleAssignmentID, "The role assignment's id.").Required(),
+		config.String(&a.id, "id", azureaccess.ParseRoleAssignmentID, "The role assignment's id.").Required(),
 		config.Strings(&a.actions, "actions", action, "Actions to ask about. Without this or `data_actions`, a few are taken from the role.").NonEmpty(),
 		config.Strings(&a.dataActions, "data_actions", action, "Data actions to ask about.").NonEmpty(),
 	}

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/azure/subnet"
 )
 
 type spec struct {
@@ -64,7 +65,7 @@ func (s *spec) Arguments() []config.Argument {
 			),
 		),
 		config.Object(&s.azure, "azure", "Wait until nothing but private endpoints uses the subnets. Only on a gate that the workspace depends on.",
-			config.Strings(&s.azureSubnets, "subnet_ids", azure.ParseSubnetID, "The subnets' ARM ids.").Required().NonEmpty(),
+			config.Strings(&s.azureSubnets, "subnet_ids", subnet.ParseID, "The subnets' ARM ids.").Required().NonEmpty(),
 		),
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/aws"
-	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/internal/service/azure/subnet"
 	"terraform-provider-readiness/internal/service/databricks"
 )
 
@@ -36,7 +36,7 @@ func (*spec) Lifecycle() gate.Lifecycle { return gate.WaitsOnDestroy }
 type connections struct {
 	workspace  *databricks.Session
 	ec2        *aws.Drain
-	arm        *azure.Subnets
+	arm        *subnet.Reader
 	terminator *aws.Terminator
 }
 
@@ -57,7 +57,7 @@ func (s *spec) connect(env *gate.Environment) (c connections, warnings []message
 		if err != nil {
 			return c, nil, err
 		}
-		if c.arm, err = credential.Subnets(); err != nil {
+		if c.arm, err = subnet.NewReader(credential.Client); err != nil {
 			return c, nil, err
 		}
 	}
@@ -82,8 +82,8 @@ func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connection
 	if s.aws.interfaces.Get() {
 		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) observe.Probe { return c.ec2.Interfaces })
 	}
-	for i, subnet := range s.azureSubnets.Values() {
-		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), subnet.String(), func(c connections) observe.Probe { return c.arm.Drained(subnet, subnetsMustExist) })
+	for i, id := range s.azureSubnets.Values() {
+		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), id.String(), func(c connections) observe.Probe { return c.arm.Drained(id, subnetsMustExist) })
 	}
 	return checks
 }

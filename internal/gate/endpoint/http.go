@@ -217,7 +217,7 @@ func (c httpCheck) signIn(r *run, wanted *probes.HTTP) error {
 		if err != nil {
 			return err
 		}
-		signer := credential.Signer(c.scope.Get())
+		signer := credential.Client.Signer(c.scope.Get())
 		wanted.Signer, wanted.Service = signer, azureService{signer}
 	case authDatabricks:
 		host, err := databricks.ParseHost(c.url.Get().String())

@@ -17,6 +17,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
+	azureop "terraform-provider-readiness/internal/service/azure/operation"
 )
 
 type spec struct {
@@ -29,8 +30,8 @@ type spec struct {
 	anonymous            config.Value[bool]
 	headers              gate.Headers
 	start                start
-	until                config.Value[azure.Until]
-	preset               config.Value[azure.Preset]
+	until                config.Value[azureop.Until]
+	preset               config.Value[azureop.Preset]
 	statePath, errorPath config.Value[*jsonpath.Path]
 	states               gate.States
 	export               config.Map[*jsonpath.Path]
@@ -62,9 +63,9 @@ func (s *spec) Arguments() []config.Argument {
 			config.String(&s.start.secretBody, "body_wo", jsonBody, "The body, if it holds a secret.").WriteOnly(),
 			config.Bool(&s.start.idempotent, "idempotent", "Allow a POST or PATCH to be sent again after a 5xx or a lost reply."),
 		),
-		config.String(&s.until, "until", config.OneOf(azure.UntilReady, azure.UntilExists, azure.UntilGone), "`ready` (the default), `exists` or `gone`."),
-		config.String(&s.preset, "preset", config.KeyOf(azure.Presets),
-			"A built-in `state_path` and `states` for one type of resource: "+config.CodeList(slices.Sorted(maps.Keys(azure.Presets)))+"."),
+		config.String(&s.until, "until", config.OneOf(azureop.UntilReady, azureop.UntilExists, azureop.UntilGone), "`ready` (the default), `exists` or `gone`."),
+		config.String(&s.preset, "preset", config.KeyOf(azureop.Presets),
+			"A built-in `state_path` and `states` for one type of resource: "+config.CodeList(slices.Sorted(maps.Keys(azureop.Presets)))+"."),
 		config.String(&s.statePath, "state_path", jsonpath.Parse,
 			"Where the resource keeps its state, in JMESPath. Defaults to `status`, then `properties.provisioningState`."),
 		s.states.Argument("Extends and overrides the preset, or else the default: `Succeeded` and `Completed` are ready; " +
@@ -91,11 +92,11 @@ func jsonBody(text string) ([]byte, error) {
 	return []byte(text), nil
 }
 
-func (s *start) request() *azure.Start {
+func (s *start) request() *azureop.Start {
 	if !s.IsKnown() {
 		return nil
 	}
-	return &azure.Start{Method: s.method.Get(), Body: s.body.Or(s.secretBody.Get()), Idempotent: s.idempotent.Get()}
+	return &azureop.Start{Method: s.method.Get(), Body: s.body.Or(s.secretBody.Get()), Idempotent: s.idempotent.Get()}
 }
 
 func (s *spec) Validate(*gate.Config) {
@@ -118,10 +119,10 @@ func (s *spec) validateLocks() {
 		}
 	}
 	const oneLock = `it names one lock, and no_locks takes the scope that is locked. Give the lock's scope, or replace the preset with ${until = "gone"}`
-	if azure.NamesOneLock(s.id.Get().String()) {
+	if azureop.NamesOneLock(s.id.Get().String()) {
 		s.id.Errorf(oneLock)
 	}
-	if target := s.url.Get(); target != nil && azure.NamesOneLock(target.Path) {
+	if target := s.url.Get(); target != nil && azureop.NamesOneLock(target.Path) {
 		s.url.Errorf(oneLock)
 	}
 }
@@ -145,12 +146,12 @@ func (s *spec) validateTarget() {
 }
 
 func (s *spec) validateUntil() {
-	until := s.until.Or(azure.UntilReady)
-	if until == azure.UntilReady {
+	until := s.until.Or(azureop.UntilReady)
+	if until == azureop.UntilReady {
 		return
 	}
 	unread := []config.Node{s.preset.Node, s.statePath.Node}
-	if until == azure.UntilGone {
+	if until == azureop.UntilGone {
 		unread = append(unread, s.export.Node)
 	}
 	for _, argument := range unread {
@@ -159,7 +160,7 @@ func (s *spec) validateUntil() {
 		}
 	}
 	if start := s.start.request(); start != nil && start.Method != "" {
-		if (until == azure.UntilGone && start.Method != http.MethodDelete) || (until == azure.UntilExists && !start.LeavesResource()) {
+		if (until == azureop.UntilGone && start.Method != http.MethodDelete) || (until == azureop.UntilExists && !start.LeavesResource()) {
 			s.until.Errorf("a %s does not lead to %q. Leave ${until} out", start.Method, until)
 		}
 	}

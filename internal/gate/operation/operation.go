@@ -14,7 +14,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/service/azure"
+	azureop "terraform-provider-readiness/internal/service/azure/operation"
 )
 
 var (
@@ -40,10 +40,10 @@ const checkName = "operation"
 
 func (*spec) CheckNames() []string { return []string{checkName} }
 
-func (s *spec) wait() azure.Wait {
-	return azure.Wait{
+func (s *spec) wait() azureop.Wait {
+	return azureop.Wait{
 		ID: s.id.Get(), URL: s.url.Get(), APIVersion: s.apiVersion.Get(), Scope: s.scope.Get(), Anonymous: s.anonymous.Get(),
-		Header: s.headers.Header(), Start: s.start.request(), Until: s.until.Or(azure.UntilReady), Preset: s.preset.Get(),
+		Header: s.headers.Header(), Start: s.start.request(), Until: s.until.Or(azureop.UntilReady), Preset: s.preset.Get(),
 		StatePath: s.statePath.Get(), ErrorPath: s.errorPath.Get(), States: s.states.Table(), Export: s.export.Values(),
 		TearsDown: s.when.OnDestroy(),
 	}
@@ -104,7 +104,7 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 	wanted := s.wait()
 	wanted.Sent = s.alreadySent(request.Prior)
 	wanted.Overrule = func(seen observe.Observation) observe.Observation { return request.Rules.Apply(checkName, seen) }
-	operation, err := credential.Follow(wanted)
+	operation, err := azureop.Follow(credential.Client, wanted)
 	if err != nil {
 		return gate.Job{}, err
 	}

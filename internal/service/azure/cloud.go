@@ -1,9 +1,6 @@
 package azure
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -17,81 +14,26 @@ type Cloud struct {
 	Authority, ResourceManager *url.URL
 	// Audience is what ARM tokens are issued for.
 	Audience string
-	// isMicrosofts is false if the user named another ARM endpoint.
-	isMicrosofts bool
+	// IsMicrosofts is false if the user named another ARM endpoint.
+	IsMicrosofts bool
 }
 
 // Scope is the OAuth scope of ARM.
 func (c Cloud) Scope() string { return c.Audience + "/.default" }
 
-const customCloud = "custom"
-
-// azcore's table has no ARM endpoints unless its whole ARM runtime is linked in.
-var clouds = map[string]struct{ authority, resourceManager, audience string }{
-	"public":       {"https://login.microsoftonline.com", "https://management.azure.com", "https://management.core.windows.net/"},
-	"usgovernment": {"https://login.microsoftonline.us", "https://management.usgovcloudapi.net", "https://management.core.usgovcloudapi.net/"},
-	"china":        {"https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn", "https://management.core.chinacloudapi.cn/"},
+// Serves says whether the URL is ARM's, which also answers from regional subdomains.
+func (c Cloud) Serves(target *url.URL) bool {
+	origin, own := probe.Origin(target), probe.Origin(c.ResourceManager)
+	return origin == own || (target.Scheme == "https" && strings.HasSuffix(origin, "."+strings.TrimPrefix(own, "https://")))
 }
 
-var cloudAliases = map[string]string{
-	"": "public", "global": "public", "canary": "public",
-	"usgovernmentl4": "usgovernment", "usgovernmentl5": "usgovernment", "dod": "usgovernment",
-}
-
-// ParseEnvironment returns the name of a cloud in its plain form.
-func ParseEnvironment(text string) (string, error) {
-	name := strings.ToLower(strings.TrimSpace(text))
-	name = cmp.Or(cloudAliases[name], name)
-	if _, known := clouds[name]; !known && name != customCloud {
-		return "", fmt.Errorf("%q is not an Azure environment; use public, usgovernment, china or custom", text)
+// URL is where ARM serves a resource.
+func (c Cloud) URL(id ResourceID, apiVersion string) *url.URL {
+	escaped := make([]string, len(id))
+	for i, segment := range id {
+		escaped[i] = url.PathEscape(segment)
 	}
-	return name, nil
-}
-
-// cloudName never lets a private cloud default to public Entra, which would be sent its secret.
-func (s Settings) cloudName() (string, error) {
-	name, hasEndpoints := s["environment"], s["active_directory_authority_host"] != "" && s["resource_manager_endpoint"] != ""
-	if host := s[metadataHost]; host != "" {
-		origin, known := "https://"+strings.TrimPrefix(strings.TrimRight(strings.ToLower(host), "/"), "https://"), false
-		for candidate, cloud := range clouds {
-			if cloud.resourceManager == origin {
-				name, known = cmp.Or(name, candidate), true
-			}
-		}
-		if !known && !hasEndpoints {
-			return "", fmt.Errorf("ARM_METADATA_HOSTNAME names a private cloud, %s, whose endpoints are not looked up: set "+
-				"active_directory_authority_host, resource_manager_endpoint and resource_manager_audience, or their ARM_ variables", host)
-		}
-	}
-	name, err := ParseEnvironment(name)
-	if name == customCloud && (!hasEndpoints || s["resource_manager_audience"] == "") {
-		return "", errors.New("the custom environment needs active_directory_authority_host, resource_manager_endpoint " +
-			"and resource_manager_audience, or their ARM_ variables")
-	}
-	return name, err
-}
-
-func (s Settings) cloud() (cloud Cloud, err error) {
-	err = s.quotesError("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint", "resource_manager_audience")
-	if err != nil {
-		return cloud, err
-	}
-	if cloud.Name, err = s.cloudName(); err != nil {
-		return cloud, err
-	}
-	endpoint := func(setting, standard string) (*url.URL, error) {
-		parsed, err := probe.ParseURL(cmp.Or(s[setting], standard))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", setting, err)
-		}
-		return parsed, nil
-	}
-	standard := clouds[cloud.Name]
-	cloud.Audience = cmp.Or(s["resource_manager_audience"], standard.audience)
-	if cloud.Authority, err = endpoint("active_directory_authority_host", standard.authority); err != nil {
-		return cloud, err
-	}
-	cloud.ResourceManager, err = endpoint("resource_manager_endpoint", standard.resourceManager)
-	cloud.isMicrosofts = err == nil && probe.Origin(cloud.ResourceManager) == standard.resourceManager
-	return cloud, err
+	target := c.ResourceManager.JoinPath("/").JoinPath(escaped...)
+	target.RawQuery = url.Values{"api-version": {apiVersion}}.Encode()
+	return target
 }

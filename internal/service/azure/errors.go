@@ -36,14 +36,14 @@ type jsonError struct {
 
 // ReadError finds the error in a reply: in JSON, in XML or in the x-ms-error-code header.
 func ReadError(reply probe.Reply) Error {
-	found := topLevelError(reply)
-	if found.isEmpty() {
+	found := TopLevelError(reply)
+	if found.IsEmpty() {
 		var body struct {
 			jsonError
 			Properties struct{ Error jsonError }
 		}
 		_ = reply.Decode(&body) // A field of another type is skipped, and the rest is still read.
-		if found = body.Properties.Error.flatten(); found.isEmpty() {
+		if found = body.Properties.Error.flatten(); found.IsEmpty() {
 			found = body.flatten()
 		}
 	}
@@ -53,8 +53,8 @@ func ReadError(reply probe.Reply) Error {
 	return found
 }
 
-// topLevelError is the error that a whole body stands for, whatever the reply's status. A resource's own fields do not count.
-func topLevelError(reply probe.Reply) Error {
+// TopLevelError is the error that a whole body stands for, whatever the reply's status. A resource's own fields do not count.
+func TopLevelError(reply probe.Reply) Error {
 	if reply.IsMarkup() {
 		var root struct {
 			XMLName       xml.Name
@@ -80,13 +80,13 @@ func topLevelError(reply probe.Reply) Error {
 	}
 	_ = json.Unmarshal(body.Error, &nested)
 	for _, found := range []Error{nested.flatten(), body.OData.flatten()} {
-		if !found.isEmpty() {
+		if !found.IsEmpty() {
 			return found
 		}
 	}
 	for _, field := range []any{body.StatusCode, body.Status} {
 		if status, isNumber := field.(float64); isNumber && status >= 400 && status < 600 {
-			return Error{Message: cmp.Or(textOf(body.Message), textOf(body.Title), textOf(status)), foreign: true}
+			return Error{Message: cmp.Or(TextOf(body.Message), TextOf(body.Title), TextOf(status)), foreign: true}
 		}
 	}
 	return Error{}
@@ -97,12 +97,13 @@ func meansNoError(code string) bool {
 	return slices.Contains([]string{"", "none", "0"}, observe.Word(code))
 }
 
-func textOf(value any) string {
+// TextOf is the text of a JSON value, and empty for null.
+func TextOf(value any) string {
 	switch value := value.(type) {
 	case nil:
 		return ""
 	case map[string]any:
-		return textOf(value["value"]) // as OData wraps a message
+		return TextOf(value["value"]) // as OData wraps a message
 	}
 	return jsonpath.Text(value)
 }
@@ -112,12 +113,12 @@ var azureCode = regexp.MustCompile(`^[A-Za-z0-9.]+$`)
 
 func (e jsonError) flatten() Error {
 	code, isText := e.Code.(string)
-	found := Error{Code: textOf(e.Code), Message: textOf(e.Message), foreign: !isText || !azureCode.MatchString(code)}
+	found := Error{Code: TextOf(e.Code), Message: TextOf(e.Message), foreign: !isText || !azureCode.MatchString(code)}
 	if found.Code != "" && meansNoError(found.Code) {
 		return Error{}
 	}
 	for inner := e.InnerError; inner != nil && len(found.InnerCodes) < maxErrorDetails; inner = inner.InnerError {
-		if code := textOf(inner.Code); code != "" {
+		if code := TextOf(inner.Code); code != "" {
 			found.InnerCodes = append(found.InnerCodes, code)
 		}
 	}
@@ -131,14 +132,16 @@ func (e jsonError) flatten() Error {
 	return found
 }
 
-func (e Error) isEmpty() bool { return e.Code == "" && e.Message == "" && len(e.details) == 0 }
+// IsEmpty says that no error was found.
+func (e Error) IsEmpty() bool { return e.Code == "" && e.Message == "" && len(e.details) == 0 }
 
 func (e Error) String() string { return strings.Trim(e.Code+": "+e.Message, ": ") }
 
 // Codes lists the code and the inner ones.
 func (e Error) Codes() []string { return append([]string{e.Code}, e.InnerCodes...) }
 
-func (e Error) has(codes ...string) bool {
+// Has looks for any of the codes, in any letter case and among the inner ones too.
+func (e Error) Has(codes ...string) bool {
 	return slices.ContainsFunc(e.Codes(), func(own string) bool {
 		return slices.ContainsFunc(codes, func(code string) bool { return strings.EqualFold(own, code) })
 	})
@@ -147,15 +150,15 @@ func (e Error) has(codes ...string) bool {
 // observe starts a pending observation of the reply that held the error.
 func (e Error) observe(reply probe.Reply) observe.Observation {
 	seen := reply.Observe(e.Code, cmp.Or(e.Message, reply.Excerpt()))
-	seen.Items, seen.Evidence.InnerCodes = e.supportLines(reply), e.InnerCodes
+	seen.Items, seen.Evidence.InnerCodes = e.SupportLines(reply), e.InnerCodes
 	if len(e.InnerCodes) > 0 {
 		seen.State += " (" + strings.Join(e.InnerCodes, ", ") + ")"
 	}
 	return seen
 }
 
-// supportLines is what Azure support asks for.
-func (e Error) supportLines(reply probe.Reply) []string {
+// SupportLines is what Azure support asks for.
+func (e Error) SupportLines(reply probe.Reply) []string {
 	lines := slices.Clone(e.details)
 	for _, id := range []string{"request", "correlation-request"} {
 		if value := reply.Header.Get("x-ms-" + id + "-id"); value != "" {
@@ -165,8 +168,8 @@ func (e Error) supportLines(reply probe.Reply) []string {
 	return lines
 }
 
-// hasRequestID says that the reply has a header that Azure adds to its replies, and that a proxy's own lack.
-func hasRequestID(reply probe.Reply) bool {
+// HasRequestID says that the reply has a header that Azure adds to its replies, and that a proxy's own lack.
+func HasRequestID(reply probe.Reply) bool {
 	return slices.ContainsFunc([]string{"x-ms-request-id", "x-ms-correlation-request-id", "x-ms-routing-request-id"},
 		func(name string) bool { return reply.Header.Get(name) != "" })
 }

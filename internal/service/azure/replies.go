@@ -11,11 +11,12 @@ import (
 	"terraform-provider-readiness/internal/probe"
 )
 
+// How long a refusal may last before it fails a check.
 const (
-	shortGrace       = time.Minute
-	replicationGrace = 10 * time.Minute
+	ShortGrace       = time.Minute
+	ReplicationGrace = 10 * time.Minute
 	// Microsoft documents up to 10 minutes for a new role, and 15 for App Configuration.
-	roleGrace = 15 * time.Minute
+	RoleGrace = 15 * time.Minute
 )
 
 // networkHint tells a firewall from a private endpoint by the address that answered.
@@ -28,7 +29,7 @@ func networkHint(reply probe.Reply, failure Error) message.Text {
 	case err == nil && peer.Addr().IsPrivate():
 		return refusal + message.Format("Its name resolves to the private address %s. Check that this private endpoint is approved, "+
 			"and is this resource's.", peer.Addr())
-	case failure.has("ForbiddenByConnection", "PublicNetworkAccessDisabled"):
+	case failure.Has("ForbiddenByConnection", "PublicNetworkAccessDisabled"):
 		return refusal + message.Format("Its public access is off, and its name resolves to %s from here, which is not a private endpoint. "+
 			"Run from a network that has the endpoint, and check the private DNS zone's link.", peer.Addr())
 	}
@@ -39,21 +40,22 @@ func networkHint(reply probe.Reply, failure Error) message.Text {
 // App Configuration has no code for it.
 var firewallMessage = regexp.MustCompile(`(?i)network access policy|network security perimeter|client address is not authorized|public network access is disabled`)
 
-func isMissingRole(reply probe.Reply) bool {
+// IsMissingRole says that a role would cure the refusal, which is not that of a firewall, a proxy or a policy.
+func IsMissingRole(reply probe.Reply) bool {
 	if reply.Status != http.StatusForbidden {
 		return false
 	}
 	failure := ReadError(reply)
-	return !failure.isFirewall() && !reply.IsWebPage() && !failure.has("RequestDisallowedByPolicy")
+	return !failure.isFirewall() && !reply.IsWebPage() && !failure.Has("RequestDisallowedByPolicy")
 }
 
 // A 404 with one of these codes is about the id's spelling, and says nothing of the resource.
 func (e Error) isMistypedID() bool {
-	return e.has("SubscriptionNotFound", "MissingSubscription", "InvalidResourceType", "InvalidResourceNamespace")
+	return e.Has("SubscriptionNotFound", "MissingSubscription", "InvalidResourceType", "InvalidResourceNamespace")
 }
 
 func (e Error) isFirewall() bool {
-	return e.has("ForbiddenByFirewall", "ForbiddenByConnection", "AuthorizationFailure", "PublicNetworkAccessDisabled") ||
+	return e.Has("ForbiddenByFirewall", "ForbiddenByConnection", "AuthorizationFailure", "PublicNetworkAccessDisabled") ||
 		firewallMessage.MatchString(e.Message)
 }
 
@@ -63,7 +65,7 @@ func (c Cloud) isGone(reply probe.Reply) bool {
 		return false
 	}
 	failure := ReadError(reply)
-	return !failure.isMistypedID() && (!c.serves(reply.URL) || hasRequestID(reply) || (failure.Code != "" && !failure.foreign))
+	return !failure.isMistypedID() && (!c.Serves(reply.URL) || HasRequestID(reply) || (failure.Code != "" && !failure.foreign))
 }
 
 // judgeError reads a reply that is not a 2xx. The signer is nil if no credential was sent.
@@ -79,49 +81,54 @@ func (c Cloud) judgeError(reply probe.Reply, signer *Signer) observe.Observation
 	}
 
 	switch status := reply.Status; {
-	case transientStatus(status):
+	case IsTransient(status):
 	case status == http.StatusUnauthorized && signer == nil:
 		permanent(observe.DefaultGrace, "The host wants credentials, and anonymous sends none.")
 	case status == http.StatusUnauthorized && signer.refusals == 1:
 		seen.Doubt(observe.DefaultGrace, "The token was refused. Check that the tenant, and scope if it is set, are right for this target.")
 	case status == http.StatusUnauthorized:
 		permanent(observe.DefaultGrace, "A new token was refused too. Check that the tenant, and scope if it is set, are right for this target.")
-	case isMissingRole(reply):
-		seen.Doubt(roleGrace, "The principal lacks a role for this. A new role assignment can take 15 minutes to work.")
+	case IsMissingRole(reply):
+		seen.Doubt(RoleGrace, "The principal lacks a role for this. A new role assignment can take 15 minutes to work.")
 	case status == http.StatusForbidden && failure.isFirewall():
-		seen.Doubt(replicationGrace, networkHint(reply, failure))
+		seen.Doubt(ReplicationGrace, networkHint(reply, failure))
 	case status == http.StatusForbidden && reply.IsWebPage():
 		permanent(observe.DefaultGrace, "A web page refused the request, so this is probably a proxy or a firewall, and not a missing role.")
 	case status == http.StatusForbidden:
-		permanent(shortGrace, "An Azure policy forbids this request. The message names it.")
+		permanent(ShortGrace, "An Azure policy forbids this request. The message names it.")
 	case failure.isMistypedID():
-		permanent(shortGrace, "ARM does not know this subscription or type of resource. Check the spelling of the id.")
+		permanent(ShortGrace, "ARM does not know this subscription or type of resource. Check the spelling of the id.")
 	case c.isGone(reply):
-		seen.Doubt(replicationGrace, "It was not found. Check its name, and whatever should create it.")
+		seen.Doubt(ReplicationGrace, "It was not found. Check its name, and whatever should create it.")
 	case status == http.StatusNotFound, status == http.StatusGone:
 		seen.State += " that is not Azure's"
-		seen.Doubt(replicationGrace, "The reply has no Azure error code or request id, so a proxy or gateway may have sent it. "+
+		seen.Doubt(ReplicationGrace, "The reply has no Azure error code or request id, so a proxy or gateway may have sent it. "+
 			"Check the address and HTTPS_PROXY.")
 	case reply.Redirect():
 		permanent(observe.DefaultGrace, "Redirects are never followed. Check the address, and any proxy in front of it.")
 	default:
-		permanent(shortGrace, "The request was refused. Check the address and the API version.")
+		permanent(ShortGrace, "The request was refused. Check the address and the API version.")
 	}
 	return seen
 }
 
 // JudgeError reads an error reply to a request that the signer signed.
 func (s *Signer) JudgeError(reply probe.Reply) observe.Observation {
-	return s.credential.Cloud.judgeError(reply, s)
+	return s.client.Cloud.judgeError(reply, s)
 }
 
 // JudgeSuccess returns an observation for a 2xx whose body is an error and has no state, and nil for any other.
 func (*Signer) JudgeSuccess(reply probe.Reply) *observe.Observation {
-	failure := topLevelError(reply)
-	if _, word := standardState(reply); failure.isEmpty() || word != nil {
+	failure := TopLevelError(reply)
+	if _, word := StandardState(reply); failure.IsEmpty() || word != nil {
 		return nil
 	}
 	seen := failure.observe(reply)
 	seen.Doubt(observe.DefaultGrace, "The reply has a success status, but its body is an error.")
 	return &seen
+}
+
+// IsTransient says that the status asks for another try.
+func IsTransient(status int) bool {
+	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500
 }

@@ -15,7 +15,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/service/azure"
+	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/wait"
 )
 
@@ -58,7 +58,7 @@ type Access struct {
 	Client   probe.Client
 	Settings Settings
 	// Azure is called only for an Azure workspace with no Databricks credentials.
-	Azure func() (*azure.Credential, error)
+	Azure func() (*azureauth.Credential, error)
 	// Shared, if set, is what this session has in common with the provider's others.
 	Shared *Shared
 }
@@ -146,7 +146,7 @@ func (a Access) Open(target Target) (*Session, error) {
 }
 
 // azureCredential follows the Databricks provider, which takes the cloud from the host and needs no ARM_USE_OIDC.
-func (a Access) azureCredential(host Host) (*azure.Credential, error) {
+func (a Access) azureCredential(host Host) (*azureauth.Credential, error) {
 	credential, err := a.Azure()
 	if err == nil && host.isAzure() {
 		credential, err = credential.InCloud(host.azureCloud())

@@ -22,7 +22,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	"terraform-provider-readiness/internal/service/azure"
+	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/wait"
 )
@@ -53,7 +53,7 @@ const (
 )
 
 type entraSigner struct {
-	credential *azure.Credential
+	credential *azureauth.Credential
 	resourceID string
 	// standby, if set, signs when the credential cannot work at all.
 	standby *sdkSigner

@@ -11,7 +11,7 @@ import (
 	"github.com/databricks/databricks-sdk-go/logger"
 
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/service/azure"
+	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -114,7 +114,7 @@ func TestAzureWorkspaceUsesTheAzureCredential(t *testing.T) {
 		"DATABRICKS_TOKEN": "abcd", "DATABRICKS_HOST": "other.example.test",
 	})
 	access := databricks.Access{Client: testenv.Client()}
-	access.Azure = func() (*azure.Credential, error) { return azure.NewCredential(access.Client, nil) }
+	access.Azure = func() (*azureauth.Credential, error) { return azureauth.NewCredential(access.Client, nil) }
 	target := databricks.Target{Host: host(t, ws.Named("adb-7.1.azuredatabricks.net")), AzureResourceID: "/subscriptions/s/x"}
 	session, err := access.Open(target)
 	testenv.NoError(t, err)

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"terraform-provider-readiness/internal/service/azure"
+	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -134,7 +134,7 @@ func TestDatabricksCLI(t *testing.T) {
 
 func azureAccess() databricks.Access {
 	return databricks.Access{Client: testenv.Client(),
-		Azure: sync.OnceValues(func() (*azure.Credential, error) { return azure.NewCredential(testenv.Client(), nil) })}
+		Azure: sync.OnceValues(func() (*azureauth.Credential, error) { return azureauth.NewCredential(testenv.Client(), nil) })}
 }
 
 func TestAzureFromGitHubAndTheResourceIDVariable(t *testing.T) {

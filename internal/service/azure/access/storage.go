@@ -1,0 +1,101 @@
+package access
+
+import (
+	"context"
+	"encoding/json"
+	"encoding/xml"
+	"net/http"
+	"net/url"
+	"time"
+
+	"terraform-provider-readiness/internal/canary"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/wait"
+)
+
+// The oldest version with bearer tokens is 2017-11-09. This one is in every cloud, and in emulators.
+const storageAPIVersion = "2021-08-06"
+
+func newStorage(c *azure.Client, role string) *dataPlane {
+	return newDataPlane(c, storageScope, role, http.Header{"X-Ms-Version": {storageAPIVersion}, "Accept": {"*/*"}})
+}
+
+func (d *dataPlane) askStorage(ctx context.Context, method string, target *url.URL) azure.Response {
+	d.Header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
+	got := d.ask(ctx, method, target)
+	if got.Problem != nil && azure.ReadError(got.Reply).Has("ContainerNotFound", "FilesystemNotFound") {
+		got.Problem.Hint = "The container does not exist. Check its name, and that the gate depends on it."
+	}
+	return got
+}
+
+// ListContainer is the probe that passes when the caller may list the container's blobs. Listing the containers themselves needs no data role.
+func ListContainer(c *azure.Client, container Container) observe.Probe {
+	service := newStorage(c, "Storage Blob Data Reader or Contributor")
+	return func(ctx context.Context) observe.Observation {
+		if container.IsDataLake {
+			var page struct{ Paths []json.RawMessage }
+			got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "resource=filesystem&recursive=false&maxResults=1"))
+			return judgeListing(got, got.Decode(&page) == nil && page.Paths != nil)
+		}
+		var root struct{ XMLName xml.Name }
+		got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "restype=container&comp=list&maxresults=1"))
+		return judgeListing(got, xml.Unmarshal(got.Body, &root) == nil && root.XMLName.Local == "EnumerationResults")
+	}
+}
+
+// BlobCanary puts an empty blob into the container, and deletes it.
+func BlobCanary(c *azure.Client, container Container) *canary.Canary {
+	const role = "Storage Blob Data Contributor"
+	store := blobStore{container, newStorage(c, role), newStorage(c, role)}
+	if !container.IsDataLake {
+		store.writer.Header.Set("X-Ms-Blob-Type", "BlockBlob")
+	}
+	return canary.New(store)
+}
+
+type blobStore struct {
+	container       Container
+	writer, remover *dataPlane
+}
+
+func (b blobStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
+	target := at(b.container.URL, "/"+name, "")
+	if b.container.IsDataLake {
+		target.RawQuery = "resource=file"
+	}
+	// Only the write may outlive the attempt, and not the sign-in before it.
+	if _, failure := b.writer.Client.Tokens.Token(ctx, storageScope); failure != nil {
+		return *failure, probe.NotWritten
+	}
+	ctx, cancel := probe.Outlive(ctx)
+	defer cancel()
+
+	switch got := b.writer.askStorage(ctx, http.MethodPut, target); {
+	case got.Problem != nil:
+		return *got.Problem, got.WriteStatus(got.Header.Get("x-ms-error-code") != "")
+	case got.Status != http.StatusCreated || !got.Empty() || (!azure.HasRequestID(got.Reply) && got.Header.Get("ETag") == ""):
+		return got.UnexpectedBody(), probe.MaybeWritten
+	default:
+		return got.WithVerdict(observe.Observation{Verdict: wait.Ready}), probe.Written
+	}
+}
+
+func (b blobStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+	switch got := b.remover.askStorage(ctx, http.MethodDelete, at(b.container.URL, "/"+name, "")); {
+	case got.Problem == nil && got.Empty():
+		return azure.HasRequestID(got.Reply), nil
+	case got.Problem == nil:
+		return false, new(got.UnexpectedBody())
+	case got.Status == http.StatusNotFound && azure.ReadError(got.Reply).Has("BlobNotFound", "PathNotFound", "ContainerNotFound", "FilesystemNotFound"):
+		return false, nil
+	default:
+		return false, got.Problem
+	}
+}
+
+func (b blobStore) Describe(name string) string {
+	return "the blob " + b.container.URL.String() + "/" + name
+}

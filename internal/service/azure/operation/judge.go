@@ -1,0 +1,139 @@
+package operation
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/http"
+	"regexp"
+
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/wait"
+)
+
+// judgment is an observation of a 2xx reply, with what the operation keeps of that reply.
+type judgment struct {
+	observe.Observation
+	// word is the state that was read, if there was one.
+	word   string
+	output map[string]string
+	// operationFailed says that the service itself reported the failure.
+	operationFailed bool
+}
+
+func (s Progress) record(judged judgment) Progress {
+	if judged.Verdict == wait.Ready {
+		s.State = cmp.Or(judged.word, s.State)
+	}
+	s.MayBeRunning = s.MayBeRunning && (!judged.operationFailed || judged.Verdict != wait.Failed)
+	if judged.output != nil {
+		s.Output = judged.output
+	}
+	return s
+}
+
+func (p plan) overruled(judged judgment) judgment {
+	judged.Observation = p.Overrule(judged.Observation)
+	return judged
+}
+
+// usersVerdict looks a word of the operation up in the user's own table, unless that table is about the resource.
+func (p plan) usersVerdict(word any) (verdict wait.Verdict, listed bool) {
+	verdict, listed = p.States[observe.Word(azure.TextOf(word))]
+	return verdict, listed && p.StatePath == nil
+}
+
+// judgeStatus reads the standard state of a body.
+func (p plan) judgeStatus(reply probe.Reply) (judged judgment, hasState bool) {
+	place, word := azure.StandardState(reply)
+	if word == nil {
+		return judged, false
+	}
+	return p.judgeWord(reply, place, word), true
+}
+
+// judgeWord reads a word of the operation, as against one of the resource.
+func (p plan) judgeWord(reply probe.Reply, place string, word any) judgment {
+	seen := jsonpath.Judge(p.statusStates, place, word)
+	if _, listed := p.statusStates[observe.Word(jsonpath.Text(word))]; p.StatePath != nil && !listed {
+		rule := fmt.Sprintf(`[{ message_regex = %q, verdict = "ready" }]`, regexp.QuoteMeta(jsonpath.Text(word)))
+		seen.Hint = "This is the operation's own status, which ${states} does not cover beside ${state_path} or ${preset}. " +
+			"If it means done, add: " + message.Argument{Path: "rules", Value: rule}.Text()
+	}
+	return p.explain(reply, seen, word)
+}
+
+// explain adds the word to an observation, and the service's reason to one that failed.
+func (p plan) explain(reply probe.Reply, seen observe.Observation, word any) judgment {
+	judged := judgment{Observation: reply.WithVerdict(seen), word: azure.TextOf(word), operationFailed: seen.Verdict == wait.Failed}
+	if !judged.operationFailed {
+		return judged
+	}
+	failure := azure.ReadError(reply)
+	judged.Detail, judged.Items = failure.String(), failure.SupportLines(reply)
+	judged.Evidence.Code, judged.Evidence.InnerCodes = failure.Code, failure.InnerCodes
+	if p.ErrorPath != nil && reply.JSONError() == nil {
+		if reason, err := reply.Find(p.ErrorPath); err == nil && reason != nil {
+			judged.Detail = cmp.Or(jsonpath.Text(reason), judged.Detail)
+		}
+	}
+	return judged
+}
+
+// judgeStateless reads a 2xx as done, unless it is an error, is cut short, or is not the service's.
+func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
+	start := bytes.TrimSpace(reply.Body)
+	switch {
+	case !azure.TopLevelError(reply).IsEmpty():
+		return p.explain(reply, observe.Observation{Verdict: wait.Failed, State: fmt.Sprintf("HTTP %d with an error", reply.Status)}, nil)
+	case reply.IsWebPage(), len(start) > 0 && (start[0] == '{' || start[0] == '[') && reply.JSONError() != nil:
+		return judgment{Observation: reply.UnexpectedBody()}
+	case s.expectsRequestID && !azure.HasRequestID(reply):
+		seen := reply.UnexpectedBody()
+		seen.State = fmt.Sprintf("HTTP %d with no state and no Azure request id", reply.Status)
+		return judgment{Observation: seen}
+	}
+	return p.explain(reply, observe.Observation{Verdict: wait.Ready}, nil)
+}
+
+var (
+	inProgressWord = regexp.MustCompile(`(?i)^(in[ _-]?progress|running|accepted|pending|not[ _-]?started|started|(en|de)?queued|` +
+		`(creat|updat|delet|provision|process|start|stopp|wait|deploy)ing)$`)
+	// A Location ends on any 2xx, so a failure in the service's own words, such as TestFailed, must not pass for lack of a list.
+	failureWord = regexp.MustCompile(`(?i)(fail(ed|ure)|error|cancell?ed|aborted|timed?[ _-]?out)$`)
+)
+
+// judgeLocation reads a 2xx from a Location, where it is the status code that says whether the operation is over.
+func (p plan) judgeLocation(s Progress, reply probe.Reply) judgment {
+	status, provisioning := azure.StandardWords(reply)
+	own, hasState := p.judgeStatus(reply)
+	if _, isUsers := p.usersVerdict(own.word); hasState && (isUsers || own.Verdict == wait.Failed) {
+		return own
+	}
+	if failed, found := p.failedResource(reply); found {
+		return failed
+	}
+	if reply.Status == http.StatusAccepted {
+		seen := reply.Observe("", "")
+		seen.Detail = own.word
+		return judgment{Observation: seen}
+	}
+
+	judged := p.judgeStateless(s, reply)
+	switch {
+	case judged.operationFailed:
+		return judged
+	case provisioning != nil && p.judgeWord(reply, azure.ProvisioningPath, provisioning).Verdict != wait.Ready:
+		return p.judgeWord(reply, azure.ProvisioningPath, provisioning)
+	case own.Verdict == wait.Ready, status != nil && inProgressWord.MatchString(own.word) && !s.answered202 && provisioning == nil:
+		return own
+	case status != nil && failureWord.MatchString(own.word):
+		return p.explain(reply, observe.Observation{Verdict: wait.Failed, State: own.State}, status)
+	}
+	judged.word = own.word
+	return judged
+}

@@ -1,0 +1,154 @@
+// Package operation follows an ARM resource or long-running operation until it is ready, exists or is gone.
+package operation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/wait"
+)
+
+// Until is what a wait wants of its target.
+type Until string
+
+// The goals of a wait.
+const (
+	UntilReady  Until = "ready"
+	UntilExists Until = "exists"
+	UntilGone   Until = "gone"
+)
+
+// Start is the request that begins an operation.
+type Start struct {
+	Method     string
+	Body       []byte
+	Idempotent bool
+}
+
+// LeavesResource says whether there is something to read at the target once the operation is over.
+func (s Start) LeavesResource() bool {
+	return s.Method == http.MethodPut || s.Method == http.MethodPatch
+}
+
+// Wait describes what to send, what to poll and how to read it.
+type Wait struct {
+	// The target is ID or URL.
+	ID         azure.ResourceID
+	URL        *url.URL
+	APIVersion string
+	Scope      string
+	Anonymous  bool
+	Header     http.Header
+
+	Start *Start
+	// Sent says that Start is not to be sent, since an earlier apply did.
+	Sent bool
+	// TearsDown says that the wait holds a destroy, so its target may be gone already.
+	TearsDown bool
+
+	Until                Until
+	Preset               Preset
+	StatePath, ErrorPath *jsonpath.Path
+	States               wait.States
+	Export               map[string]*jsonpath.Path
+	// Overrule, if set, applies the user's rules to one step. It must be pure.
+	Overrule func(observe.Observation) observe.Observation
+}
+
+// Poller follows one Wait. It makes the requests; plan.next decides what each reply means.
+type Poller struct {
+	plan     plan
+	progress Progress
+	caller   azure.Caller
+	// last is what the latest attempt saw.
+	last observe.Observation
+}
+
+// Follow prepares a wait. It makes no request.
+func Follow(c *azure.Client, w Wait) (*Poller, error) {
+	o := &Poller{plan: newPlan(w, c.Cloud), caller: azure.Caller{Client: c, Header: w.Header}}
+	o.progress = o.plan.initial()
+	target := o.plan.target
+	if w.URL != nil {
+		o.hideSignatures(target)
+	}
+	if w.Anonymous {
+		return o, nil
+	}
+	if err := probe.RequireConfidential(target); err != nil {
+		return nil, err
+	}
+	if w.Scope == "" && !c.Cloud.Serves(target) {
+		return nil, fmt.Errorf("%s is not ARM, so it is not sent the ARM token. Set scope to that service's, or anonymous = true", probe.Origin(target))
+	}
+	o.caller.Signer = c.Signer(cmp.Or(w.Scope, c.Cloud.Scope()))
+	return o, nil
+}
+
+// Progress is what the replies so far have shown.
+func (o *Poller) Progress() Progress { return o.progress }
+
+// Advance is the operation's observe.Probe. Its first call sends Start, if there is one.
+func (o *Poller) Advance(ctx context.Context) observe.Observation {
+	// A request that is accepted at the deadline would never be polled.
+	if o.progress.phase == starting && o.last.State != "" && wait.AtDeadline(ctx) {
+		return o.last
+	}
+	seen := o.advance(ctx)
+	o.last = seen
+	return seen
+}
+
+func (o *Poller) advance(ctx context.Context) observe.Observation {
+	for o.progress.phase != ended {
+		method, body := http.MethodGet, []byte(nil)
+		if o.progress.phase == starting {
+			method, body = o.plan.Start.Method, o.plan.Start.Body
+		}
+		reply, unsent := o.caller.Send(ctx, method, o.progress.url, body)
+		if unsent != nil {
+			return *unsent
+		}
+		result := o.plan.next(o.progress, o.caller.Judge(reply))
+		result.seen.Progress = result.phase != o.progress.phase
+		o.progress = result.Progress
+		o.hideSignatures(o.progress.url)
+		if !result.continues {
+			return result.seen
+		}
+	}
+	return o.progress.final
+}
+
+// withParameter adds to a query that lacks the parameter, and leaves the rest of it as it was written.
+func withParameter(target *url.URL, name, value string) *url.URL {
+	for present := range target.Query() {
+		if strings.EqualFold(present, name) {
+			return target
+		}
+	}
+	extended := *target
+	if value != "" {
+		extended.RawQuery = strings.TrimPrefix(target.RawQuery+"&"+name+"="+url.QueryEscape(value), "&")
+	}
+	return &extended
+}
+
+// hideSignatures covers a server that quotes a signature outside its URL.
+func (o *Poller) hideSignatures(target *url.URL) {
+	const shortestSignature = 20 // longer than any api-version
+	for parameter := range strings.SplitSeq(target.RawQuery, "&") {
+		if _, value, _ := strings.Cut(parameter, "="); len(value) >= shortestSignature {
+			unescaped, _ := url.PathUnescape(value)
+			o.caller.Client.HTTP.Secrets.AddIssued(value, unescaped)
+		}
+	}
+}

@@ -1,0 +1,187 @@
+package operation
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/wait"
+)
+
+// pollingURL resolves an address from a reply. One that may not be sent the token gives an observation that fails.
+func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *observe.Observation) {
+	resolved, err := base.Parse(strings.ReplaceAll(strings.TrimSpace(address), " ", "%20"))
+	if err != nil || resolved.Host == "" || resolved.User != nil || len(resolved.RawQuery) > 64<<10 {
+		return nil, &observe.Observation{Verdict: wait.Failed, State: source + " is not a usable URL"}
+	}
+	if probe.Origin(resolved) == probe.Origin(p.target) || (p.cloud.Serves(p.target) && p.cloud.Serves(resolved)) {
+		return resolved, nil
+	}
+	return nil, &observe.Observation{Verdict: wait.Failed, State: source + " points at another origin", Detail: probe.Origin(resolved),
+		Hint: "Nothing was sent there. Only the first request's origin and ARM's own subdomains are polled. " +
+			"Watch the resource with a second readiness_lro_wait that has no start."}
+}
+
+// onStatus does not take an error reply for the operation's result: the status could not be read.
+func (p plan) onStatus(s Progress, got azure.Response) transition {
+	if got.Problem != nil {
+		return p.onPollError(s, got)
+	}
+	var body struct {
+		Status           any
+		ResourceLocation string
+	}
+	var judged judgment
+	switch err := got.Decode(&body); {
+	case azure.IsWord(body.Status):
+		judged = p.judgeWord(got.Reply, "status", body.Status)
+	case got.Status == http.StatusAccepted:
+		judged.Observation = got.Observe("", "")
+		s.resultAddress = cmp.Or(got.Header.Get("Location"), s.resultAddress)
+	case err != nil:
+		judged.Observation = got.UnexpectedBody()
+	default:
+		judged.Observation = got.WithVerdict(observe.Observation{State: "the operation has no status", Detail: azure.TopLevelError(got.Reply).String()})
+		judged.Doubt(observe.DefaultGrace, "The polling URL answers without the status field that ARM's contract asks for.")
+	}
+	s.resultAddress = cmp.Or(body.ResourceLocation, s.resultAddress)
+	return p.afterStatus(s, got.Reply, judged, s.url)
+}
+
+// These say nothing of the operation. Any other 4xx at a Location is its result.
+var statusesOfThePoll = []int{401, 403, 404, 408, 429}
+
+func (p plan) onLocation(s Progress, got azure.Response) transition {
+	if got.Status/100 == 4 && !slices.Contains(statusesOfThePoll, got.Status) {
+		judged := judgment{Observation: *got.Problem, operationFailed: true}
+		judged.Verdict, judged.Hint = wait.Failed, ""
+		return p.afterStatus(s, got.Reply, judged, s.url)
+	}
+	if got.Problem != nil {
+		return p.onPollError(s, got)
+	}
+
+	s.answered202 = s.answered202 || got.Status == http.StatusAccepted
+	judged := p.judgeLocation(s, got.Reply)
+	if moved := got.Header.Get("Location"); moved != "" && judged.Verdict == wait.Pending {
+		next, problem := p.pollingURL(got.URL, "Location", moved)
+		if problem != nil {
+			return s.end(*problem)
+		}
+		s.url = next
+	}
+	return p.afterStatus(s, got.Reply, judged, s.url)
+}
+
+// onPollError gives up on a polling URL that stays 404, as some do after success, and reads the resource in its place.
+func (p plan) onPollError(s Progress, got azure.Response) transition {
+	seen := *got.Problem
+	if got.Status == http.StatusNotFound {
+		seen.Hint = "The operation's status URL is not found, as some are once the operation is over. " +
+			"To learn the result, read the resource with a second readiness_lro_wait that has no start."
+	}
+	seen = p.Overrule(seen)
+	if got.Status != http.StatusNotFound || seen.Verdict != wait.Doubtful || p.Start.Method == http.MethodPost {
+		return p.afterStatus(s, got.Reply, judgment{Observation: seen}, s.url)
+	}
+
+	if s.missingSince = cmp.Or(s.missingSince, got.At); got.At.Sub(s.missingSince) < seen.Grace {
+		seen.Verdict = wait.Pending // Its grace ends in another request, not in an error.
+		return s.report(seen)
+	}
+	if s.statusLost = true; p.Start.Method == http.MethodDelete {
+		return s.to(awaitingDeletion, p.target).proceed()
+	}
+	return p.watch(s).proceed()
+}
+
+func (p plan) needsResource() bool { return p.StatePath != nil || len(p.Export) > 0 }
+
+// afterStatus goes on from the operation's own status to whatever must be read once it has succeeded. A rule passes only this step.
+// result is where a POST's or DELETE's result can be polled, or nil if this reply is all that there will be.
+func (p plan) afterStatus(s Progress, reply probe.Reply, judged judgment, result *url.URL) transition {
+	judged = p.overruled(judged)
+	s = s.record(judged)
+	if judged.Verdict != wait.Ready || (p.Until == UntilReady && !p.needsResource()) {
+		if result == nil {
+			return s.end(judged.Observation)
+		}
+		return s.report(judged.Observation)
+	}
+
+	s.succeeded = true
+	if p.Until == UntilGone || p.Start.LeavesResource() {
+		return p.watch(s).proceed()
+	}
+	if s.phase == pollingStatus && s.resultAddress != "" && p.Start.Method == http.MethodPost {
+		var problem *observe.Observation
+		if result, problem = p.pollingURL(p.target, "The result's address", s.resultAddress); problem != nil {
+			return s.end(*problem)
+		}
+	}
+	if result != nil && result != reply.URL {
+		return s.to(readingResource, result).proceed()
+	}
+
+	last := p.onResource(s.to(readingResource, reply.URL), azure.Response{Reply: reply})
+	if result != nil {
+		return last
+	}
+	if last.seen.Verdict != wait.Ready && last.seen.Verdict != wait.Failed {
+		last.seen.Verdict, last.seen.Hint = wait.Failed, nothingToPollHint+" "+last.seen.Hint
+	}
+	return last.end(last.seen)
+}
+
+const nothingToPollHint = "The reply gave nothing to poll, so this will not change."
+
+func (p plan) onResource(s Progress, got azure.Response) transition {
+	var judged judgment
+	if got.Problem == nil {
+		judged = p.judgeResource(s, got.Reply)
+	} else {
+		judged.Observation = *got.Problem
+	}
+	switch {
+	case !got.Gone:
+	case p.Until == UntilExists:
+		judged.Verdict, judged.Hint = wait.Pending, "It does not exist yet. Check the id, and whatever should create it."
+	case s.statusLost:
+		judged.Hint = "The operation's status URL stayed 404, so the wait went on to read the resource, which is not there either."
+	case p.Start == nil:
+		judged.Hint = `It was not found. If something else creates it later, wait with until = "exists" first.`
+	}
+	return p.afterResource(s, got, judged)
+}
+
+// afterResource applies the user's rules, and awaits each export.
+func (p plan) afterResource(s Progress, got azure.Response, judged judgment) transition {
+	var missing string
+	judged = p.overruled(judged)
+	if judged.output, missing = p.export(got.Reply); missing != "" && judged.Verdict == wait.Ready {
+		judged.Observation = got.WithVerdict(observe.Observation{State: "no value for export." + missing, Detail: p.Export[missing].String(),
+			Hint: "An exported path is awaited too. If it may be absent, end it with: || ''", Ruled: true})
+	}
+	return s.record(judged).report(judged.Observation)
+}
+
+func judgeDeletion(got azure.Response) observe.Observation {
+	switch {
+	case got.Gone:
+		seen := *got.Problem
+		seen.Verdict = wait.Ready
+		return seen
+	case got.Problem != nil:
+		return *got.Problem
+	case got.IsWebPage():
+		return got.UnexpectedBody()
+	}
+	_, word := azure.StandardState(got.Reply)
+	return got.WithVerdict(observe.Observation{State: "still there", Detail: azure.TextOf(word),
+		Hint: "It has not been deleted. Look for a lock, or for something that still uses it."})
+}
