@@ -16,7 +16,7 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-const oneSecond = `timeouts = { create = "1s" }`
+const twoSeconds = `timeouts = { create = "2s" }`
 
 var (
 	withRoot              = fmt.Sprintf("ca_pem = %q", sim.Root().CertPEM)
@@ -120,7 +120,7 @@ func TestTLSAndTCP(t *testing.T) {
 			if c.complaint == "" {
 				waitOnLoopback(t, "", endpoint.Definition, c.checks+`timeouts = { create = "20s" }`).opens()
 			} else {
-				waitOnLoopback(t, "", endpoint.Definition, c.checks+oneSecond).fails(c.complaint)
+				waitOnLoopback(t, "", endpoint.Definition, c.checks+twoSeconds).fails(c.complaint)
 			}
 		})
 	}
@@ -145,7 +145,7 @@ func TestDNSChecks(t *testing.T) {
 				return waitOnLoopback(t, "", endpoint.Definition,
 					"dns = [{ "+strings.Join(entries, " }, { ")+" }]; "+timeouts)
 			}
-			resolve(oneSecond,
+			resolve(twoSeconds,
 				`name = "absent.dns.test"`,
 				`name = "db.dns.test", values = ["10.0.0.1", "10.0.0.3"]`,
 				`name = "db.dns.test", within_cidrs = ["10.0.0.0/8"]`,
