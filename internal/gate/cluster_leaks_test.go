@@ -10,7 +10,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/drain"
-	"terraform-provider-readiness/internal/service/databricks"
+	dbcluster "terraform-provider-readiness/internal/service/databricks/cluster"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -45,7 +45,7 @@ func TestATwinThatTheListHidIsNamedAndDeletedOnDestroy(t *testing.T) {
 		c.ws.Script("/clusters/create", sim.Times(1, sim.After(sim.Text(408, ""))))
 		c.ws.Script("/clusters/list$", sim.For(time.Minute, sim.Text(200, "{}")))
 		state, said := c.createCluster(t, "")
-		testenv.Contains(t, said, "A cluster may have been left behind", databricks.MarkerTag+"=")
+		testenv.Contains(t, said, "A cluster may have been left behind", dbcluster.MarkerTag+"=")
 		clone := c.ws.Clusters()[0]
 		clone.Spec["cluster_name"] = "a clone"
 		c.ws.AddCluster(clone)
@@ -76,7 +76,7 @@ func TestAnOrphanIsReportedAndLeftAlone(t *testing.T) {
 	c := newCloud(t)
 	orphan := c.ws.AddCluster(sim.Cluster{State: "TERMINATED", Pinned: true,
 		Spec: map[string]any{"cluster_name": "terraform-readiness-mount",
-			"custom_tags": map[string]any{databricks.MarkerTag: "of-a-killed-apply"}}})
+			"custom_tags": map[string]any{dbcluster.MarkerTag: "of-a-killed-apply"}}})
 	synctest.Test(t, func(t *testing.T) {
 		state, said := c.createCluster(t, "")
 		testenv.Contains(t, said, "another mount cluster", orphan)

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbauth "terraform-provider-readiness/internal/service/databricks/auth"
 	"terraform-provider-readiness/internal/usertext"
 )
 
@@ -28,7 +29,7 @@ type Environment struct {
 	Azure  func() (*auth.Credential, error)
 
 	settings   *Settings
-	workspaces databricks.Shared
+	workspaces dbauth.Shared
 }
 
 // ErrUnknownSettings refuses to treat an unknown setting as an empty one: the variables could lead to the wrong account.
@@ -74,7 +75,7 @@ func (e *Environment) Databricks(target databricks.Target) (*databricks.Session,
 	if err != nil {
 		return nil, err
 	}
-	return databricks.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure,
+	return dbauth.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure,
 		Shared: &e.workspaces}.Open(target)
 }
 

@@ -18,7 +18,8 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/workspace"
-	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
+	dbcluster "terraform-provider-readiness/internal/service/databricks/cluster"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -166,11 +167,11 @@ func canariesIn(written []string) (left [][]string) {
 func TestNoOneFaultLeaksAClusterOrACanary(t *testing.T) {
 	t.Run("cluster", owner{cluster.Definition, host, func(c *cloud) (left [][]string) {
 		for _, made := range c.ws.Clusters() {
-			left = append(left, []string{made.ID, made.Spec["custom_tags"].(map[string]any)[databricks.MarkerTag].(string)})
+			left = append(left, []string{made.ID, made.Spec["custom_tags"].(map[string]any)[dbcluster.MarkerTag].(string)})
 		}
 		return left
 	}}.survivesAnyOneFault)
-	for _, kind := range databricks.CanaryNames {
+	for _, kind := range dbchecks.CanaryNames {
 		t.Run(kind, owner{workspace.Definition, host + `checks = []; stable_for = "3s"; canaries = ["` + kind + `"]`,
 			func(c *cloud) [][]string { return canariesIn(c.ws.Written()) }}.survivesAnyOneFault)
 	}

@@ -18,7 +18,7 @@ import (
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
-	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 	"terraform-provider-readiness/internal/sim"
 )
 
@@ -123,10 +123,10 @@ func healthyWaits() map[string]healthyWait {
 			"GET " + authorization + "roleDefinitions/d": {sim.Text(200, `{"properties":{"permissions":[{"actions":["*"]}]}}`)},
 			"POST " + authorization + "checkAccess":      {sim.NotAllowed, sim.Allowed},
 		}}
-	for _, name := range databricks.CheckNames() {
+	for _, name := range dbchecks.ReadNames() {
 		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
 	}
-	for _, name := range databricks.CanaryNames {
+	for _, name := range dbchecks.CanaryNames {
 		waits["canary "+name] = onWorkspace(`canaries = ["`+name+`"]`, 2)
 	}
 	return waits

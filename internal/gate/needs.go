@@ -4,6 +4,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbauth "terraform-provider-readiness/internal/service/databricks/auth"
 )
 
 // Needs is the credentials that a gate takes from the provider. AWS is not among them: its last source is the machine's own role,
@@ -29,7 +30,7 @@ func (e *Environment) MissingCredentials(needs Needs) []Message {
 			Detail: "This gate will fail when it runs. To sign in, " + azureAdvice + "."})
 	}
 	for _, target := range needs.Databricks {
-		found, usesAzure := databricks.HasCredentials(values(e.settings.databricksTexts), target)
+		found, usesAzure := dbauth.HasCredentials(values(e.settings.databricksTexts), target)
 		if mayBeOnAzure := usesAzure || target.Host == (databricks.Host{}); (found && !usesAzure) || (mayBeOnAzure && hasAzure) {
 			continue
 		}

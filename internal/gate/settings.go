@@ -10,7 +10,7 @@ import (
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/service/azure/auth"
-	"terraform-provider-readiness/internal/service/databricks"
+	dbauth "terraform-provider-readiness/internal/service/databricks/auth"
 	"terraform-provider-readiness/internal/usertext"
 )
 
@@ -76,7 +76,7 @@ func (s *Settings) Arguments() []config.Argument {
 
 // settingParsers holds those that need more than trimming.
 var settingParsers = map[string]config.Parser[string]{
-	"auth_type":                       config.OneOf(databricks.AuthTypes...),
+	"auth_type":                       config.OneOf(dbauth.AuthTypes...),
 	"environment":                     auth.ParseEnvironment,
 	"active_directory_authority_host": urlText,
 	"resource_manager_endpoint":       urlText,
@@ -96,7 +96,7 @@ func setting(targets map[string]*text, name, description string, secret bool) co
 
 func (s *Settings) databricksArguments() (arguments []config.Argument) {
 	s.databricksTexts = map[string]*text{}
-	for _, known := range databricks.KnownSettings {
+	for _, known := range dbauth.KnownSettings {
 		arguments = append(arguments, setting(s.databricksTexts, known.Name, readFrom(known.About, known.Variables()...),
 			known.Secret))
 	}

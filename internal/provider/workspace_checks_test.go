@@ -131,7 +131,7 @@ func TestStorageBeforeAndAfterItsLocation(t *testing.T) {
 	a.run(
 		step{Config: config("1", `, external_location = "lake"`)},
 		step{PreConfig: func() { ws.AddLocation("lake") }, Config: config("2", ""),
-			ExpectError: says("Name that location in external_location")},
+			ExpectError: says("Name that location in storage.external_location")},
 		step{Config: config("3", `, external_location = "lake"`)},
 	)
 	testenv.Contains(t, ws.Requests("/validate")[1].Body,

@@ -10,23 +10,27 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 )
 
 // Definition is readiness_account_gate.
 var Definition = &gate.Definition{
 	Name: "account_gate", NotReady: "Databricks account not ready", Timeout: 20 * time.Minute, StableFor: 5 * time.Second,
-	Description: "Blocks until a Databricks account accepts a new AWS role, or shows a workspace's metastore, identity federation or private " +
-		"endpoint. It needs an account admin. A change of target or checks waits again in place, and a change of `triggers` replaces the gate. " +
+	Description: "Blocks until a Databricks account accepts a new AWS role, or shows a workspace's metastore, " +
+		"identity federation or private " +
+		"endpoint. It needs an account admin. A change of target or checks waits again in place, and a change of " +
+		"`triggers` replaces the gate. " +
 		"Plan, refresh, destroy and a change of timing send no request.",
 	HasAction: true,
-	Subcommand: &gate.Subcommand{Use: "account", Short: "Wait until a Databricks account accepts a role, a workspace or an endpoint",
+	Subcommand: &gate.Subcommand{Use: "account",
+		Short:   "Wait until a Databricks account accepts a role, a workspace or an endpoint",
 		Example: "--host accounts.cloud.databricks.com --workspace-id 1234"},
 	New: func() gate.Spec { return &spec{} },
 }
 
 // run is what the checks of one wait share.
 type run struct {
-	account  *databricks.Session
+	account  dbchecks.Account
 	canaries canary.Set
 }
 
@@ -38,14 +42,17 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		})
 	}
 	if s.workspaceID.IsKnown() {
-		checks.Read("permission_assignments", "workspace "+workspace, func(r *run) observe.Probe { return r.account.PermissionAssignments(workspace) })
+		checks.Read("permission_assignments", "workspace "+workspace,
+			func(r *run) observe.Probe { return r.account.PermissionAssignments(workspace) })
 	}
 	if s.metastoreID.IsKnown() {
-		checks.Read("metastore", "workspace "+workspace, func(r *run) observe.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
+		checks.Read("metastore", "workspace "+workspace,
+			func(r *run) observe.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
 	}
 	for _, block := range s.endpointRules.Items {
 		rule := block.Get().rule()
-		checks.Read(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID, func(r *run) observe.Probe { return r.account.PrivateEndpointRule(rule) })
+		checks.Read(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID,
+			func(r *run) observe.Probe { return r.account.PrivateEndpointRule(rule) })
 	}
 	return checks
 }
@@ -68,8 +75,9 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	if err != nil {
 		return gate.Job{}, err
 	}
-	r := &run{account: session}
-	return gate.Job{Checks: s.checks().Bind(r), Warnings: []message.Warning{session.Withheld}, Finish: func(ctx context.Context, _ bool) gate.Completion {
+	r := &run{account: dbchecks.Account{Session: session}}
+	finish := func(ctx context.Context, _ bool) gate.Completion {
 		return gate.Completion{Warnings: r.canaries.Cleanup(ctx)}
-	}}, nil
+	}
+	return gate.Job{Checks: s.checks().Bind(r), Warnings: []message.Warning{session.Withheld}, Finish: finish}, nil
 }

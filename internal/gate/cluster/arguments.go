@@ -9,6 +9,7 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbcluster "terraform-provider-readiness/internal/service/databricks/cluster"
 )
 
 type text = config.Value[string]
@@ -35,10 +36,14 @@ type ownedSettings struct {
 
 func (s *spec) Arguments() []config.Argument {
 	return slices.Concat(s.workspace.Arguments(), s.owned.arguments(), []config.Argument{
-		config.String(&s.existing, "existing_cluster_id", config.NonBlank, "Guard a cluster that something else owns: start it and test it, "+
-			"but never edit, unpin, stop or delete it. Setting it to this resource's own `cluster_id` gives up ownership in place."),
-		config.Bool(&s.pinned, "pinned", "Pin the cluster, so that it is not purged after 30 days. Defaults to true, or to false with `existing_cluster_id`."),
-		s.states.Argument("Overrides the verdict for a cluster state or a termination code. A pending code means another start."),
+		config.String(&s.existing, "existing_cluster_id", config.NonBlank,
+			"Guard a cluster that something else owns: start it and test it, "+
+				"but never edit, unpin, stop or delete it. Setting it to this resource's own `cluster_id` gives "+
+				"up ownership in place."),
+		config.Bool(&s.pinned, "pinned", "Pin the cluster, so that it is not purged after 30 days. "+
+			"Defaults to true, or to false with `existing_cluster_id`."),
+		s.states.Argument("Overrides the verdict for a cluster state or a termination code. " +
+			"A pending code means another start."),
 	})
 }
 
@@ -46,19 +51,27 @@ func (o *ownedSettings) arguments() []config.Argument {
 	return []config.Argument{
 		config.String(&o.name, "cluster_name", config.NonBlank, "Defaults to `terraform-readiness-mount`."),
 		config.String(&o.sparkVersion, "spark_version", config.NonBlank, "Defaults to the newest LTS runtime at create."),
-		config.String(&o.nodeType, "node_type_id", config.NonBlank, "Defaults to the smallest node with a local disk, and to one that encrypts in transit "+
-			"if the workspace demands that. On AWS, a type with no local disk gets a 100 GB EBS volume."),
+		config.String(&o.nodeType, "node_type_id", config.NonBlank,
+			"Defaults to the smallest node with a local disk, and to one that encrypts in transit "+
+				"if the workspace demands that. On AWS, a type with no local disk gets a 100 GB EBS volume."),
 		config.String(&o.pool, "instance_pool_id", config.NonBlank, "A pool to take the node from."),
-		config.String(&o.policy, "policy_id", config.NonBlank, "A cluster policy, whose defaults are applied at create. It must allow the tag `"+databricks.MarkerTag+"`."),
-		config.String(&o.instanceProfile, "instance_profile_arn", instanceProfile, "On AWS, the instance profile that reaches the buckets."),
-		config.String(&o.serviceAccount, "google_service_account", config.NonBlank, "On GCP, the service account that reaches the buckets."),
-		config.String(&o.accessMode, "data_security_mode", config.OneOf(databricks.AccessModes()...), "Defaults to `SINGLE_USER`. The shared modes refuse mount calls. "+
-			"`DATA_SECURITY_MODE_DEDICATED` and `DATA_SECURITY_MODE_AUTO` are sent as `SINGLE_USER`."),
-		config.String(&o.singleUser, "single_user_name", config.NonBlank, "Defaults to the caller. It must be whoever manages the mounts."),
+		config.String(&o.policy, "policy_id", config.NonBlank,
+			"A cluster policy, whose defaults are applied at create. It must allow the tag `"+dbcluster.MarkerTag+"`."),
+		config.String(&o.instanceProfile, "instance_profile_arn", instanceProfile,
+			"On AWS, the instance profile that reaches the buckets."),
+		config.String(&o.serviceAccount, "google_service_account", config.NonBlank,
+			"On GCP, the service account that reaches the buckets."),
+		config.String(&o.accessMode, "data_security_mode", config.OneOf(dbcluster.AccessModes()...),
+			"Defaults to `SINGLE_USER`. The shared modes refuse mount calls. "+
+				"`DATA_SECURITY_MODE_DEDICATED` and `DATA_SECURITY_MODE_AUTO` are sent as `SINGLE_USER`."),
+		config.String(&o.singleUser, "single_user_name", config.NonBlank,
+			"Defaults to the caller. It must be whoever manages the mounts."),
 		config.StringMap(&o.tags, "custom_tags", config.Verbatim, "Tags, beside those that others add."),
 		config.StringMap(&o.sparkConf, "spark_conf", config.Verbatim,
-			"Spark settings. They are hidden in plans and logs but saved in state, so prefer `{{secrets/scope/key}}` references.").Sensitive(),
-		config.Int(&o.autoTermination, "autotermination_minutes", autoTermination, "From 10 to 10000, or 0 for never. Defaults to 10."),
+			"Spark settings. They are hidden in plans and logs but saved in state, so prefer "+
+				"`{{secrets/scope/key}}` references.").Sensitive(),
+		config.Int(&o.autoTermination, "autotermination_minutes", autoTermination,
+			"From 10 to 10000, or 0 for never. Defaults to 10."),
 	}
 }
 
@@ -88,8 +101,8 @@ func (s *spec) Validate(*gate.Config) {
 		}
 		return
 	}
-	if _, taken := o.tags.Entries[databricks.MarkerTag]; taken {
-		o.tags.Errorf("the tag %s is how a lost cluster is found again. Use another name", databricks.MarkerTag)
+	if _, taken := o.tags.Entries[dbcluster.MarkerTag]; taken {
+		o.tags.Errorf("the tag %s is how a lost cluster is found again. Use another name", dbcluster.MarkerTag)
 	}
 	o.pool.ConflictsWith(o.nodeType.Node)
 	o.serviceAccount.ConflictsWith(o.instanceProfile.Node)
@@ -97,13 +110,15 @@ func (s *spec) Validate(*gate.Config) {
 	o.serviceAccount.ConflictsWith(s.workspace.AzureResourceID.Node)
 }
 
-func (s *spec) desired() databricks.DesiredCluster {
-	desired := databricks.DesiredCluster{ID: s.existing.Get(), States: s.states.Table(), Pin: s.pinned.Or(s.existing.IsNull())}
+func (s *spec) desired() dbcluster.Desired {
+	desired := dbcluster.Desired{ID: s.existing.Get(), States: s.states.Table(), Pin: s.pinned.Or(s.existing.IsNull())}
 	if o := &s.owned; !s.existing.IsKnown() {
-		desired.Spec = &databricks.ClusterSpec{
-			Name: o.name.Get(), SparkVersion: o.sparkVersion.Get(), NodeType: o.nodeType.Get(), Pool: o.pool.Get(), Policy: o.policy.Get(),
-			AccessMode: o.accessMode.Get(), SingleUser: o.singleUser.Get(), InstanceProfile: o.instanceProfile.Get(), ServiceAccount: o.serviceAccount.Get(),
-			SparkConf: o.sparkConf.Values(), Tags: o.tags.Values(), AutoTermination: o.autoTermination.Pointer(),
+		desired.Spec = &dbcluster.Spec{
+			Name: o.name.Get(), SparkVersion: o.sparkVersion.Get(), NodeType: o.nodeType.Get(), Pool: o.pool.Get(),
+			Policy:     o.policy.Get(),
+			AccessMode: o.accessMode.Get(), SingleUser: o.singleUser.Get(), InstanceProfile: o.instanceProfile.Get(),
+			ServiceAccount: o.serviceAccount.Get(),
+			SparkConf:      o.sparkConf.Values(), Tags: o.tags.Values(), AutoTermination: o.autoTermination.Pointer(),
 		}
 	}
 	return desired

@@ -14,19 +14,25 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbcluster "terraform-provider-readiness/internal/service/databricks/cluster"
 )
 
 var (
 	clusterID  = config.StringResult("cluster_id", "For the mounts' `cluster_id`.")
-	pinRefused = config.BoolResult("pin_refused", "The workspace refused the pin. It is tried again with the next change, or when a refresh finds that the caller is an admin and a pin is free.")
-	pinGivenUp = config.BoolResult("pin_given_up", "The pin was refused again after a refresh had found it possible, so only the next change tries it.")
-	drift      = config.StringsResult("drift", "What the last refresh found wrong: the names of arguments that the cluster no longer matches, or `failed_start`. The next apply fixes it.")
+	pinRefused = config.BoolResult("pin_refused", "The workspace refused the pin. "+
+		"It is tried again with the next change, or when a refresh finds that the caller is an admin and a pin is free.")
+	pinGivenUp = config.BoolResult("pin_given_up",
+		"The pin was refused again after a refresh had found it possible, so only the next change tries it.")
+	drift = config.StringsResult("drift", "What the last refresh found wrong: the names of arguments that the "+
+		"cluster no longer matches, or `failed_start`. The next apply fixes it.")
 )
 
 // Definition is readiness_mount_cluster.
 var Definition = &gate.Definition{
-	Name: "mount_cluster", NotReady: "Mount cluster not ready", NotDestroyed: "Mount cluster not deleted", Timeout: 30 * time.Minute,
-	Description: "A small pinned cluster for `databricks_mount` that has really run a command, and that comes back if it is deleted. " +
+	Name: "mount_cluster", NotReady: "Mount cluster not ready", NotDestroyed: "Mount cluster not deleted",
+	Timeout: 30 * time.Minute,
+	Description: "A small pinned cluster for `databricks_mount` that has really run a command, and that comes " +
+		"back if it is deleted. " +
 		"Changes are made in place and keep `cluster_id`; only another workspace or another cluster replaces it. " +
 		"Refresh only reads. Destroy deletes the cluster, unless `existing_cluster_id` is set.",
 	Outputs: []config.Output{clusterID.Output, pinRefused.Output, pinGivenUp.Output, drift.Output},
@@ -49,7 +55,8 @@ func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
 	switch {
 	case !before.workspace.Host.Get().Same(s.workspace.Host.Get()):
 		usual.ReplacedBy = s.workspace.Host.Path().Name()
-	case !s.existing.IsNull() && s.existing.Get() != clusterID.Get(prior.Results), s.existing.IsNull() && before.existing.IsKnown():
+	case !s.existing.IsNull() && s.existing.Get() != clusterID.Get(prior.Results), s.existing.IsNull() &&
+		before.existing.IsKnown():
 		usual.ReplacedBy = s.existing.Path().Name()
 	}
 	usual.Waits = usual.Waits || len(drift.Get(prior.Results)) > 0
@@ -86,13 +93,15 @@ func (s *spec) onlyPinChanged(prior *gate.Config) bool {
 	before, lost := prior.Spec.(*spec), drift.Get(prior.Results)
 	was, now := before.desired(), s.desired()
 	was.Pin = now.Pin
-	return reflect.DeepEqual(was, now) && !slices.ContainsFunc(lost, func(name string) bool { return name != databricks.PinDrift }) &&
+	return reflect.DeepEqual(was, now) &&
+		!slices.ContainsFunc(lost, func(name string) bool { return name != dbcluster.PinDrift }) &&
 		(len(lost) > 0 || !reflect.DeepEqual(before.pinned.Pointer(), s.pinned.Pointer()))
 }
 
 // retriesPin says that a refresh asked for another try at a refused pin.
 func retriesPin(prior *gate.Config) bool {
-	return prior != nil && pinRefused.Get(prior.Results) && (pinGivenUp.Get(prior.Results) || slices.Contains(drift.Get(prior.Results), databricks.PinDrift))
+	return prior != nil && pinRefused.Get(prior.Results) &&
+		(pinGivenUp.Get(prior.Results) || slices.Contains(drift.Get(prior.Results), dbcluster.PinDrift))
 }
 
 func (s *spec) target(id string) string {
@@ -111,9 +120,10 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 			desired.Former, desired.Unpin = *before.Spec, before.Pin && !desired.Pin && !pinRefused.Get(prior.Results)
 		}
 	}
-	provisioner := session.Provision(desired)
+	provisioner := dbcluster.NewProvisioner(session, desired)
 
-	return gate.Job{Warnings: []message.Warning{session.Withheld}, Checks: []observe.Check{{Name: checkName, Target: s.target(desired.ID), Probe: provisioner.Advance}},
+	return gate.Job{Warnings: []message.Warning{session.Withheld},
+		Checks: []observe.Check{{Name: checkName, Target: s.target(desired.ID), Probe: provisioner.Advance}},
 		Finish: func(ctx context.Context, opened bool) gate.Completion {
 			result := gate.Completion{Warnings: provisioner.Cleanup(ctx), Results: config.Results{}}
 			id := provisioner.ClusterID()
@@ -123,7 +133,8 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 			pinGivenUp.Set(result.Results, provisioner.PinRefused() && retriesPin(request.Prior))
 			if result.Created = !opened && desired.ID == "" && id != ""; result.Created {
 				gate.ReadyAt.Set(result.Results, "")
-				result.Advice = message.Format("The cluster %s is in state as tainted. The next apply replaces it, and a destroy deletes it.", id)
+				result.Advice = message.Format("The cluster %s is in state as tainted. "+
+					"The next apply replaces it, and a destroy deletes it.", id)
 			} else if request.Prior != nil {
 				result.Advice = forgetAdvice(id)
 			}
@@ -140,7 +151,7 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 	if err != nil {
 		return gate.Job{}, err
 	}
-	deletion := session.DeleteCluster(id, wasCutShort(request.Prior))
+	deletion := dbcluster.NewDeletion(session, id, wasCutShort(request.Prior))
 	return gate.Job{Checks: []observe.Check{{Name: checkName, Target: s.target(id), Probe: deletion.Advance}},
 		Finish: func(ctx context.Context, opened bool) gate.Completion {
 			if opened {

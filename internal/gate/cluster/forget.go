@@ -14,11 +14,13 @@ import (
 const forgetVariable = "READINESS_FORGET_CLUSTERS"
 
 func isForgotten(id string) bool {
-	return slices.Contains(strings.FieldsFunc(os.Getenv(forgetVariable), func(c rune) bool { return c == ',' || unicode.IsSpace(c) }), id)
+	return slices.Contains(strings.FieldsFunc(os.Getenv(forgetVariable),
+		func(c rune) bool { return c == ',' || unicode.IsSpace(c) }), id)
 }
 
 func forgetAdvice(id string) message.Text {
-	return message.Format("If the workspace itself was deleted, run again with %s=%s, which drops the cluster from state.", forgetVariable, id)
+	return message.Format("If the workspace itself was deleted, run again with %s=%s, which drops "+
+		"the cluster from state.", forgetVariable, id)
 }
 
 func forgottenWarning(id string) message.Warning {

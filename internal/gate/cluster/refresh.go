@@ -9,6 +9,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbcluster "terraform-provider-readiness/internal/service/databricks/cluster"
 )
 
 // Refresh reads the cluster in state. It never fails: a workspace that is out of reach must not break a plan.
@@ -23,17 +24,17 @@ func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (re
 		return gate.Response{Warnings: env.Warnings(forgottenWarning(desired.ID))}, true
 	}
 
-	var health databricks.ClusterHealth
+	var health dbcluster.Health
 	if err := state.Problems.Err(); err != nil {
-		health.Unread = err.Error()
+		health.Unread = message.Of(err)
 	} else if session, err := s.connect(env); err != nil {
-		health.Unread = err.Error()
+		health.Unread = message.Of(err)
 	} else {
 		limited, cancel := context.WithTimeout(ctx, state.Policy(gate.Create).AttemptTimeout)
 		defer cancel()
 		// Forgetting a live cluster would leak it, so that takes two replies.
-		if health = session.Inspect(limited, desired); health.Gone {
-			health = session.Inspect(limited, desired)
+		if health = dbcluster.Inspect(limited, session, desired); health.Gone {
+			health = dbcluster.Inspect(limited, session, desired)
 		}
 	}
 
@@ -42,16 +43,16 @@ func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (re
 	case health.Gone && wasCutShort(state):
 		return response, false // It may not be visible yet. The destroy that follows looks for longer.
 	case health.Gone:
-		next := "This apply makes a new one, and the mounts are adopted again with it."
+		next := message.Text("This apply makes a new one, and the mounts are adopted again with it.")
 		if desired.Spec == nil {
-			next = "Point existing_cluster_id at a live cluster, or remove it so that this resource makes one."
+			next = "Point ${existing_cluster_id} at a live cluster, or remove it so that this resource makes one."
 		}
 		response.Warnings = env.Warnings(message.Warning{Summary: "The mount cluster is gone",
 			Detail: message.Format("%s was deleted or purged. %s", desired.ID, next)})
 	case health.Unread != "":
 		response.Warnings = env.Warnings(message.Warning{Summary: "The mount cluster could not be read",
 			Detail: message.Format("The state of %s is kept as it was. %s %s",
-				desired.ID, message.Plain(health.Unread).Sentence(), forgetAdvice(desired.ID))})
+				desired.ID, health.Unread.Sentence(), forgetAdvice(desired.ID))})
 	default:
 		response.Warnings = env.Warnings(health.Warnings...)
 		drift.Set(response.Results, health.Drift)

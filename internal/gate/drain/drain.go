@@ -14,7 +14,7 @@ import (
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/service/azure/subnet"
-	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 )
 
 // Definition is readiness_drain_gate.
@@ -34,7 +34,7 @@ func (*spec) Lifecycle() gate.Lifecycle { return gate.WaitsOnDestroy }
 
 // connections has a nil for each target that the gate does not have.
 type connections struct {
-	workspace  *databricks.Session
+	workspace  dbchecks.Workspace
 	ec2        *aws.Drain
 	arm        *subnet.Reader
 	terminator *aws.Terminator
@@ -42,7 +42,7 @@ type connections struct {
 
 func (s *spec) connect(env *gate.Environment) (c connections, warnings []message.Warning, err error) {
 	if s.databricks.IsKnown() {
-		if c.workspace, err = env.Databricks(s.workspace.Target()); err != nil {
+		if c.workspace.Session, err = env.Databricks(s.workspace.Target()); err != nil {
 			return c, nil, err
 		}
 		warnings = []message.Warning{c.workspace.Withheld}
@@ -67,7 +67,7 @@ func (s *spec) connect(env *gate.Environment) (c connections, warnings []message
 // emptyChecks pass when their target is empty.
 func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connections]) {
 	if s.databricks.IsKnown() {
-		for _, compute := range databricks.ComputeChecks {
+		for _, compute := range dbchecks.Compute {
 			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) observe.Probe { return compute.Bind(c.workspace) })
 		}
 	}
@@ -118,7 +118,7 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	if s.aws.terminate.IsKnown() {
 		job.Checks = append(job.Checks, observe.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin},
 			observe.Check{Name: "terminate", Target: s.aws.network().String(), Probe: c.ec2.MayTerminate(s.aws.terminateTags.Values())})
-	} else if c.workspace != nil {
+	} else if c.workspace.Session != nil {
 		job.Finish = func(ctx context.Context, opened bool) (result gate.Completion) {
 			if opened && c.workspace.IsNonAdmin(ctx) {
 				result.Warnings = []message.Warning{{Summary: "The drain gate may not see all compute", Detail: "Its caller is not a workspace admin."}}

@@ -9,14 +9,15 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 )
 
 // run is what the checks of one wait share.
 type run struct {
-	// account is nil without identity_federation.
-	workspace, account *databricks.Session
-	canaries           canary.Set
+	workspace dbchecks.Workspace
+	// account has no session without identity_federation.
+	account  dbchecks.Account
+	canaries canary.Set
 }
 
 func (s *spec) checks() (checks gate.Checks[*run]) {
@@ -26,7 +27,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	}
 	reads := s.reads.Values()
 	if s.reads.IsNull() {
-		reads = slices.Clone(databricks.DefaultChecks)
+		reads = slices.Clone(dbchecks.DefaultReads)
 	}
 	if s.metastoreID.IsKnown() {
 		reads = append(reads, "metastore")
@@ -46,10 +47,12 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			func(r *run) observe.Probe { return r.account.PermissionAssignments(id) })
 	}
 	for _, entry := range s.storage.Items {
-		checks.Write(entry.Path().String(), entry.Get().target(), func(r *run) observe.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
+		checks.Write(entry.Path().String(), entry.Get().target(),
+			func(r *run) observe.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
 	}
 	for _, name := range config.Distinct(s.canaries.Values()) {
-		checks.Write("canary["+name+"]", host, func(r *run) observe.Probe { return r.canaries.Add(r.workspace.Canary(name)) })
+		checks.Write("canary["+name+"]", host,
+			func(r *run) observe.Probe { return r.canaries.Add(r.workspace.Canary(name)) })
 	}
 	return checks
 }
@@ -57,12 +60,13 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 func (s *spec) CheckNames() []string { return s.checks().Names() }
 
 func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
-	r, target := &run{}, s.target()
-	if r.workspace, err = request.Env.Databricks(target); err != nil {
+	r, target := &run{workspace: dbchecks.Workspace{MetastoreID: s.metastoreID.Get()}}, s.target()
+	if r.workspace.Session, err = request.Env.Databricks(target); err != nil {
 		return job, err
 	}
 	if s.federation.IsKnown() {
-		if r.account, err = request.Env.Databricks(target.Account(s.federation.host.Get(), s.federation.accountID.Get())); err != nil {
+		account := target.Account(s.federation.host.Get(), s.federation.accountID.Get())
+		if r.account.Session, err = request.Env.Databricks(account); err != nil {
 			return job, message.Errorf("${identity_federation} cannot sign in to the account: %v", err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 )
 
 func TestEachCheckNamesItsTarget(t *testing.T) {
@@ -25,7 +26,7 @@ func TestEachCheckNamesItsTarget(t *testing.T) {
 	}), s.Arguments(), new(config.Problems))
 
 	got := map[string]string{}
-	for _, check := range s.checks().Bind(&run{account: &databricks.Session{}}) {
+	for _, check := range s.checks().Bind(&run{account: dbchecks.Account{Session: &databricks.Session{}}}) {
 		got[check.Name] = check.Target
 	}
 	for name, want := range map[string]string{

@@ -9,28 +9,30 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 )
 
 type principals struct {
 	config.Node
-	users, groups, servicePrincipals config.List[databricks.Principal]
+	users, groups, servicePrincipals config.List[dbchecks.Principal]
 }
 
 func (p *principals) argument() config.Argument {
-	named := func(principal func(string) databricks.Principal) config.Parser[databricks.Principal] {
-		return func(text string) (databricks.Principal, error) {
+	named := func(principal func(string) dbchecks.Principal) config.Parser[dbchecks.Principal] {
+		return func(text string) (dbchecks.Principal, error) {
 			name, err := config.NonBlank(text)
 			return principal(name), err
 		}
 	}
 	return config.Object(&p.Node, "principals", "Principals that must be in the workspace.",
-		config.Strings(&p.users, "users", named(databricks.User), "By user name."),
-		config.Strings(&p.groups, "groups", named(databricks.Group), "By display name."),
-		config.Strings(&p.servicePrincipals, "service_principals", named(databricks.ServicePrincipal), "By application id, or by display name."),
+		config.Strings(&p.users, "users", named(dbchecks.User), "By user name."),
+		config.Strings(&p.groups, "groups", named(dbchecks.Group), "By display name."),
+		config.Strings(&p.servicePrincipals, "service_principals", named(dbchecks.ServicePrincipal),
+			"By application id, or by display name."),
 	)
 }
 
-func (p *principals) all() []databricks.Principal {
+func (p *principals) all() []dbchecks.Principal {
 	return config.Distinct(slices.Concat(p.users.Values(), p.groups.Values(), p.servicePrincipals.Values()))
 }
 
@@ -42,20 +44,25 @@ type storage struct {
 
 func (s *storage) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&s.credential, "credential", config.NonBlank, "The storage credential's name. Give exactly one of this, `role_arn` and `access_connector_id`."),
-		config.String(&s.roleARN, "role_arn", gate.RoleARN, "An AWS role, for the wait before its storage credential exists."),
+		config.String(&s.credential, "credential", config.NonBlank,
+			"The storage credential's name. Give exactly one of this, `role_arn` and `access_connector_id`."),
+		config.String(&s.roleARN, "role_arn", gate.RoleARN,
+			"An AWS role, for the wait before its storage credential exists."),
 		config.String(&s.connectorID, "access_connector_id", accessConnectorID,
-			"An Azure access connector's ARM id, for the wait before its storage credential exists. Its system-assigned identity is tried."),
+			"An Azure access connector's ARM id, for the wait before its storage credential exists. "+
+				"Its system-assigned identity is tried."),
 		config.String(&s.url, "url", storageURL, "Such as `s3://lake/`. Required unless `external_location` is given."),
 		config.String(&s.location, "external_location", config.NonBlank,
-			"The name of the location at that URL, which need not exist yet. Without it, the check is refused once it does."),
+			"The name of the location at that URL, which need not exist yet. "+
+				"Without it, the check is refused once it does."),
 		config.Bool(&s.readOnly, "read_only", "Try only reads."),
 	}
 }
 
 func storageURL(text string) (string, error) {
 	if scheme, rest, _ := strings.Cut(strings.TrimSpace(text), "://"); scheme == "" || rest == "" {
-		return "", errors.New("it must be a storage URL, such as s3://lake/, abfss://lake@account.dfs.core.windows.net/ or gs://lake/")
+		return "", errors.New("it must be a storage URL, such as s3://lake/, " +
+			"abfss://lake@account.dfs.core.windows.net/ or gs://lake/")
 	}
 	return strings.TrimSpace(text), nil
 }
@@ -63,7 +70,8 @@ func storageURL(text string) (string, error) {
 func accessConnectorID(text string) (string, error) {
 	id, err := azure.ParseResourceID(text)
 	if err == nil && (len(id) != 8 || !strings.EqualFold(id[5]+"/"+id[6], "Microsoft.Databricks/accessConnectors")) {
-		err = errors.New("it must end in /providers/Microsoft.Databricks/accessConnectors/NAME. Use azurerm_databricks_access_connector.NAME.id")
+		err = errors.New("it must end in /providers/Microsoft.Databricks/accessConnectors/NAME. " +
+			"Use azurerm_databricks_access_connector.NAME.id")
 	}
 	return id.String(), err
 }
@@ -101,10 +109,11 @@ func (s storage) target() string {
 	return "credential " + s.credential.Get() + " on " + place
 }
 
-func (s storage) request() databricks.Storage {
-	return databricks.Storage{
-		Credential: s.credential.Get(), Role: databricks.IAMRole{ARN: s.roleARN.Get()}, Connector: databricks.AccessConnector{ID: s.connectorID.Get()},
-		URL: s.url.Get(), Location: s.location.Get(), ReadOnly: s.readOnly.Get(),
+func (s storage) request() dbchecks.Storage {
+	return dbchecks.Storage{
+		Credential: s.credential.Get(), Role: dbchecks.IAMRole{ARN: s.roleARN.Get()},
+		Connector: dbchecks.AccessConnector{ID: s.connectorID.Get()},
+		URL:       s.url.Get(), Location: s.location.Get(), ReadOnly: s.readOnly.Get(),
 	}
 }
 

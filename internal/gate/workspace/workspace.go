@@ -10,20 +10,25 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
+	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 )
 
 var (
-	urlResult    = config.StringResult("url", "The scheme, host and port, for building URLs. It is known at plan whenever `host` is.")
-	providerHost = config.StringResult("provider_host", "`url`, plus `/?o=ID` if `host` had a workspace id. It is known at plan whenever `host` is. "+
-		"Give it to the Databricks provider as `host`, to order all of that provider's resources, and to further gates.")
+	urlResult = config.StringResult("url",
+		"The scheme, host and port, for building URLs. It is known at plan whenever `host` is.")
+	providerHost = config.StringResult("provider_host",
+		"`url`, plus `/?o=ID` if `host` had a workspace id. It is known at plan whenever `host` is. "+
+			"Give it to the Databricks provider as `host`, to order all of that provider's resources, and to further gates.")
 	idResult = config.StringResult("workspace_id", "The workspace's id, if the host or a reply gives it.")
 )
 
 // Definition is readiness_workspace_gate.
 var Definition = &gate.Definition{
 	Name: "workspace_gate", NotReady: "Workspace not ready", Timeout: 20 * time.Minute, StableFor: 10 * time.Second,
-	Description: "Blocks until a Databricks workspace has really been answering for a while. A change of target or checks waits again " +
-		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
+	Description: "Blocks until a Databricks workspace has really been answering for a while. " +
+		"A change of target or checks waits again " +
+		"in place, and a change of `triggers` replaces the gate. " +
+		"Plan, refresh, destroy and a change of timing send no request.",
 	Outputs:   []config.Output{urlResult.Output, providerHost.Output, idResult.Output},
 	HasAction: true, HasEphemeral: true,
 	Subcommand: &gate.Subcommand{Use: "workspace", Short: "Wait until a Databricks workspace answers",
@@ -51,17 +56,24 @@ var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
 	return append(s.workspace.Arguments(), s.triggers.Argument(),
-		config.Strings(&s.reads, "checks", config.OneOf(databricks.CheckNames()...), "The APIs that must answer. Defaults to "+
-			config.CodeList(databricks.DefaultChecks)+". The choices are "+config.CodeList(databricks.CheckNames())+
+		config.Strings(&s.reads, "checks", config.OneOf(dbchecks.ReadNames()...), "The APIs that must answer. Defaults to "+
+			config.CodeList(dbchecks.DefaultReads)+". The choices are "+config.CodeList(dbchecks.ReadNames())+
 			". An empty list needs some other check beside it."),
 		config.Strings(&s.privateCIDRs, "private_cidrs", probe.ParseRange,
-			"Every address of the host must lie in these before any credential is sent to it. It cannot work behind a proxy."),
-		config.Bool(&s.anonymous, "anonymous", "Send no credentials, and count the API's 401 as up. This proves only the network and the front end."),
-		config.String(&s.token, "token_wo", config.NonBlank, "A token for this workspace, which wins over the provider's credentials.").WriteOnly(),
-		config.Strings(&s.canaries, "canaries", config.OneOf(databricks.CanaryNames...), "Writes that must succeed, for faults that reads do not show: "+
-			config.CodeList(databricks.CanaryNames)+". Each makes something harmless under a random name, and removes it."),
-		config.String(&s.metastoreID, "metastore_id", config.NonBlank, "Turns on the `metastore` check, and expects this metastore."),
-		config.Strings(&s.systemSchemas, "system_schemas", config.NonBlank, "System schemas that must be enabled, or ready to be."),
+			"Every address of the host must lie in these before any credential is sent to it. "+
+				"It cannot work behind a proxy."),
+		config.Bool(&s.anonymous, "anonymous",
+			"Send no credentials, and count the API's 401 as up. This proves only the network and the front end."),
+		config.String(&s.token, "token_wo", config.NonBlank,
+			"A token for this workspace, which wins over the provider's credentials.").WriteOnly(),
+		config.Strings(&s.canaries, "canaries", config.OneOf(dbchecks.CanaryNames...),
+			"Writes that must succeed, for faults that reads do not show: "+
+				config.CodeList(dbchecks.CanaryNames)+". Each makes something harmless under a random "+
+				"name, and removes it."),
+		config.String(&s.metastoreID, "metastore_id", config.NonBlank,
+			"Turns on the `metastore` check, and expects this metastore."),
+		config.Strings(&s.systemSchemas, "system_schemas", config.NonBlank,
+			"System schemas that must be enabled, or ready to be."),
 		config.Objects(&s.storage, "storage", (*storage).arguments,
 			"Storage that Databricks must confirm it can reach. The check writes to the bucket, unless `read_only`."),
 		s.principals.argument(), s.federation.argument(),
@@ -78,7 +90,8 @@ func (s *spec) Validate(*gate.Config) {
 
 	mayHaveChecks := s.reads.HasUnknown() || s.privateCIDRs.HasUnknown()
 	for _, signedIn := range []config.Node{
-		s.canaries.Node, s.metastoreID.Node, s.systemSchemas.Node, s.principals.Node, s.storage.Node, s.federation.Node, s.token.Node,
+		s.canaries.Node, s.metastoreID.Node, s.systemSchemas.Node, s.principals.Node, s.storage.Node, s.federation.Node,
+		s.token.Node,
 	} {
 		mayHaveChecks = mayHaveChecks || signedIn.HasUnknown()
 		if s.anonymous.Get() && signedIn.IsKnown() && !signedIn.IsEmpty() {
@@ -93,7 +106,7 @@ func (s *spec) Validate(*gate.Config) {
 func (s *spec) target() databricks.Target {
 	target := s.workspace.Target()
 	target.Anonymous, target.Token = s.anonymous.Get(), s.token.Get()
-	target.PrivateRanges, target.MetastoreID = s.privateCIDRs.Values(), s.metastoreID.Get()
+	target.PrivateRanges = s.privateCIDRs.Values()
 	return target
 }
 
@@ -102,7 +115,8 @@ func (s *spec) Needs() (needs gate.Needs) {
 		needs.Databricks = append(needs.Databricks, s.target())
 	}
 	if s.federation.IsKnown() {
-		needs.Databricks = append(needs.Databricks, s.target().Account(s.federation.host.Get(), s.federation.accountID.Get()))
+		needs.Databricks = append(needs.Databricks,
+			s.target().Account(s.federation.host.Get(), s.federation.accountID.Get()))
 	}
 	return needs
 }
@@ -116,7 +130,8 @@ func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
 	providerHost.Set(results, host.Get().WithWorkspaceID())
 	if id := cmp.Or(host.Get().WorkspaceID(), s.federation.workspaceID.Get()); id != "" {
 		idResult.Set(results, id)
-	} else if prior != nil && prior.Spec.(*spec).workspace.Host.Get() == host.Get() && !s.federation.workspaceID.IsUnknown() {
+	} else if prior != nil && prior.Spec.(*spec).workspace.Host.Get() == host.Get() &&
+		!s.federation.workspaceID.IsUnknown() {
 		idResult.Set(results, idResult.Get(prior.Results))
 	}
 	return results

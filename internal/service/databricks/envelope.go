@@ -19,7 +19,8 @@ type envelope map[string]json.RawMessage
 func envelopeOf(reply probe.Reply) envelope { return reply.Members() }
 
 func (e envelope) hasValue(name string) bool {
-	return !slices.Contains([]string{"", "null", `""`, "false", "0", "[]", "{}"}, strings.Join(strings.Fields(string(e[name])), ""))
+	return !slices.Contains([]string{"", "null", `""`, "false", "0", "[]", "{}"},
+		strings.Join(strings.Fields(string(e[name])), ""))
 }
 
 // scalar is a field's text or number.
@@ -61,33 +62,10 @@ func (t Target) JudgeSuccess(reply probe.Reply) *observe.Observation {
 	return nil
 }
 
-// shape names the fields by which an API's reply is known from a gateway's. Databricks leaves out what is empty, so {} always fits.
-type shape struct {
-	list   string
-	others []string
-	// mayBeFieldless is for a write whose reply has no documented field, so that Databricks' header must vouch for any that it gains.
-	mayBeFieldless bool
-}
-
-func listOf(name string) *shape {
-	return &shape{list: name, others: []string{"next_page_token", "prev_page_token", "has_more"}}
-}
-
-var acknowledgment = &shape{others: []string{"cluster_id", "object_id", "credentials_id"}, mayBeFieldless: true}
-
-func (s *shape) fits(reply probe.Reply) bool {
-	fields := envelopeOf(reply)
-	if list, has := fields[s.list]; has && s.list != "" {
-		return list[0] == '[' || string(list) == "null"
-	}
-	return len(fields) == 0 || slices.ContainsFunc(s.others, func(name string) bool { return fields[name] != nil }) ||
-		(s.mayBeFieldless && reply.Header.Get(orgIDHeader) != "")
-}
-
 const orgIDHeader = "X-Databricks-Org-Id"
 
-// fromDatabricks says that an error reply has Databricks' own headers, or its form of error.
-func fromDatabricks(reply probe.Reply) bool {
+// IsOwnReply says that an error reply has Databricks' own headers, or its form of error.
+func IsOwnReply(reply probe.Reply) bool {
 	fields := envelopeOf(reply)
 	return reply.Header.Get("X-Databricks-Reason-Phrase") != "" || reply.Header.Get(orgIDHeader) != "" ||
 		reply.Header.Get("Server") == "databricks" || (fields.hasValue("error_code") && fields.hasValue("message"))

@@ -12,7 +12,8 @@ import (
 )
 
 func FuzzHost(f *testing.F) {
-	for _, seed := range []string{"h", " HTTPS://H:443/p?o=1#f", "http://[::1]:1", "bücher.example", "h:", "//h", "h\\@other", "[fe80::1%25eth0]", "xn--"} {
+	for _, seed := range []string{"h", " HTTPS://H:443/p?o=1#f", "http://[::1]:1", "bücher.example", "h:", "//h",
+		"h\\@other", "[fe80::1%25eth0]", "xn--"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -21,19 +22,23 @@ func FuzzHost(f *testing.F) {
 			return
 		}
 		again, err := databricks.ParseHost(parsed.String())
-		if _, address, _ := strings.Cut(parsed.String(), "://"); err != nil || again.String() != parsed.String() || strings.ContainsAny(address, "/?#@ \\") {
+		if _, address, _ := strings.Cut(parsed.String(), "://"); err != nil || again.String() != parsed.String() ||
+			strings.ContainsAny(address, "/?#@ \\") {
 			t.Errorf("%q became %q, and then %q, %v", text, parsed, again, err)
 		}
 	})
 }
 
 func FuzzErrorBody(f *testing.F) {
-	for _, seed := range []string{"", "{}", "null", `{"error_code":1e9}`, `{"error_code":{}}`, `{"detail":"null"}`, "A: b", "<pre>x</pre>", `{"details":[{"@type":1}]}`} {
+	for _, seed := range []string{"", "{}", "null", `{"error_code":1e9}`, `{"error_code":{}}`, `{"detail":"null"}`,
+		"A: b", "<pre>x</pre>", `{"details":[{"@type":1}]}`} {
 		f.Add(uint8(0), []byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, offset uint8, body []byte) {
-		reply := probe.Reply{URL: &url.URL{Path: "/api/2.1/clusters/get"}, Status: 400 + int(offset)%200, Header: http.Header{}, Body: body}
-		if seen := (databricks.Target{}).JudgeError(reply); seen.Verdict == wait.Ready || !strings.HasPrefix(seen.State, "HTTP ") {
+		reply := probe.Reply{URL: &url.URL{Path: "/api/2.1/clusters/get"}, Status: 400 + int(offset)%200,
+			Header: http.Header{}, Body: body}
+		if seen := (databricks.Target{}).JudgeError(reply); seen.Verdict == wait.Ready ||
+			!strings.HasPrefix(seen.State, "HTTP ") {
 			t.Errorf("%+v", seen)
 		}
 	})

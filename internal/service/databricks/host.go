@@ -1,4 +1,5 @@
-// Package databricks signs in to workspaces, reads their replies, and holds the checks that gates run on them.
+// Package databricks makes one call to a Databricks workspace or account, and judges the reply by its table.
+// Package auth opens its sessions; packages checks and cluster use them.
 package databricks
 
 import (
@@ -62,6 +63,12 @@ func (h Host) WithWorkspaceID() string {
 	return h.String() + "/?o=" + h.routingID
 }
 
+// RoutingID is the workspace id in the address's query, if any.
+func (h Host) RoutingID() string { return h.routingID }
+
+// IsRoutingID says that the id is safe to send in a header.
+func IsRoutingID(id string) bool { return routingIDShape.MatchString(id) }
+
 // WorkspaceID is the id that the address gives away, if any.
 func (h Host) WorkspaceID() string {
 	if match := azureWorkspaceName.FindStringSubmatch(h.origin.Host); h.routingID == "" && match != nil {
@@ -82,20 +89,21 @@ func (h Host) IsAccount() bool {
 
 // IsWorkspace says that the address is surely a workspace's. A custom or unified host may be either kind.
 func (h Host) IsWorkspace() bool {
-	return !h.IsAccount() && (h.routingID != "" || h.isAzure() || workspaceDomain.MatchString(h.origin.Hostname()))
+	return !h.IsAccount() && (h.routingID != "" || h.IsAzure() || workspaceDomain.MatchString(h.origin.Hostname()))
 }
 
 var workspaceDomain = regexp.MustCompile(`\.(cloud|gcp)\.databricks\.(com|us|mil)\.?$`)
 
 // MayBeOnAWS is false for Azure's and GCP's hosts.
 func (h Host) MayBeOnAWS() bool {
-	return !h.isAzure() && !strings.Contains(h.origin.Hostname(), ".gcp.databricks.")
+	return !h.IsAzure() && !strings.Contains(h.origin.Hostname(), ".gcp.databricks.")
 }
 
-func (h Host) isAzure() bool { return h.azureCloud() != "" }
+// IsAzure goes by the name alone.
+func (h Host) IsAzure() bool { return h.AzureCloud() != "" }
 
-// azureCloud is the Azure environment that the name shows, if any.
-func (h Host) azureCloud() string {
+// AzureCloud is the Azure environment that the name shows, if any.
+func (h Host) AzureCloud() string {
 	switch name := strings.TrimSuffix(h.origin.Hostname(), "."); {
 	case strings.HasSuffix(name, ".azuredatabricks.net"):
 		return "public"
@@ -110,8 +118,8 @@ func (h Host) azureCloud() string {
 // RequireConfidential refuses a host to which credentials would travel in clear.
 func (h Host) RequireConfidential() error { return probe.RequireConfidential(&h.origin) }
 
-// at joins a path, whose segments are already escaped, and a query to the host.
-func (h Host) at(path string, query url.Values) *url.URL {
+// URL joins a path, whose segments are already escaped, and a query to the host.
+func (h Host) URL(path string, query url.Values) *url.URL {
 	target := h.origin
 	target.RawPath, target.RawQuery = path, strings.ReplaceAll(query.Encode(), "+", "%20")
 	target.Path, _ = url.PathUnescape(path) // Paths are ours, or made by url.PathEscape.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/internal/service/databricks/dbtest"
 	"terraform-provider-readiness/internal/testenv"
 )
 
@@ -18,10 +19,11 @@ func TestHostsAsPeopleTypeThem(t *testing.T) {
 		"55.5.gcp.databricks.com:8443?w=55":                  {"https://55.5.gcp.databricks.com:8443", "55"},
 		"http://[::1]:8080/":                                 {"http://[::1]:8080", ""},
 	} {
-		parsed := host(t, typed)
+		parsed := dbtest.Host(t, typed)
 		testenv.Equal(t, [2]string{parsed.String(), parsed.WorkspaceID()}, want)
 	}
-	for _, typed := range []string{"", " ", "https://", "ftp://h", "https:/h", "https//h", "a b", "h:0", "h:99999", "u:p@h", "a..b", "h?o=1%0d%0aX:y"} {
+	for _, typed := range []string{"", " ", "https://", "ftp://h", "https:/h", "https//h", "a b", "h:0", "h:99999",
+		"u:p@h", "a..b", "h?o=1%0d%0aX:y"} {
 		if parsed, err := databricks.ParseHost(typed); err == nil {
 			t.Errorf("%q was read as %s", typed, parsed)
 		}

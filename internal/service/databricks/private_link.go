@@ -12,7 +12,8 @@ import (
 func (s *Session) PrivateAddress(ctx context.Context) observe.Observation {
 	if s.client.Proxied(&s.Host.origin) {
 		return observe.Observation{Verdict: wait.Failed, State: "behind a proxy",
-			Hint: "The proxy resolves the host, so the look-up is not ours to make. Add the host to NO_PROXY, or remove private_cidrs."}
+			Hint: "The proxy resolves the host, so the look-up is not ours to make. " +
+				"Add the host to NO_PROXY, or remove ${private_cidrs}."}
 	}
 	name := s.Host.origin.Hostname()
 	addresses, err := s.client.LookUp(ctx, name)

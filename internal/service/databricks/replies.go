@@ -22,22 +22,24 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
+// How long a doubtful reply may last, beside observe.DefaultGrace.
 const (
-	shortGrace   = time.Minute
-	accessGrace  = 5 * time.Minute
+	ShortGrace   = time.Minute
+	AccessGrace  = 5 * time.Minute
 	networkGrace = 10 * time.Minute
 )
 
-// cause is why a request was refused, for the callers that act on it.
-type cause int
+// Cause is why a request was refused, for the callers that act on it.
+type Cause int
 
+// The causes.
 const (
-	otherCause cause = iota
-	networkRefused
-	accessDenied
-	badCredentials
-	noWorkers
-	notFound
+	CauseOther Cause = iota
+	CauseNetwork
+	CauseAccess
+	CauseCredentials
+	CauseNoWorkers
+	CauseNotFound
 )
 
 // replyRow is one line of the reply table. It matches if its statuses and its pattern do, where it has them.
@@ -49,13 +51,14 @@ type replyRow struct {
 	grace   time.Duration
 	// label tells apart causes that share a status and a code, so that each has its own grace clock.
 	label string
-	cause cause
+	cause Cause
 	// permanent is for a doubtful reply that more time cannot clear.
 	permanent bool
 	hint      func(Target, probe.Reply) message.Text
 }
 
-func anyOf(phrases ...string) *regexp.Regexp {
+// AnyOf matches any of the expressions, in either letter case.
+func AnyOf(phrases ...string) *regexp.Regexp {
 	return regexp.MustCompile("(?is)" + strings.Join(phrases, "|"))
 }
 
@@ -65,69 +68,82 @@ func fixedHint(hint message.Text) func(Target, probe.Reply) message.Text {
 
 func refusedCredentials(statuses []int, pattern *regexp.Regexp, hint message.Text) replyRow {
 	return replyRow{statuses: statuses, pattern: pattern, verdict: wait.Doubtful, grace: observe.DefaultGrace,
-		cause: badCredentials, permanent: true, hint: fixedHint(hint)}
+		cause: CauseCredentials, permanent: true, hint: fixedHint(hint)}
 }
 
-var (
-	invalidToken = anyOf("Invalid access token")
-	invalidGrant = anyOf("invalid_grant")
-)
+var invalidToken = AnyOf("Invalid access token")
+
+// InvalidGrant matches OAuth's refusal of a key, an assertion or a login.
+var InvalidGrant = AnyOf("invalid_grant")
 
 // The first match wins.
 var replyTable = []replyRow{
-	{pattern: anyOf("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
-		"Unknown worker environment", "worker env .* not found"), cause: noWorkers,
+	{pattern: AnyOf("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
+		"Unknown worker environment", "worker env .* not found"), cause: CauseNoWorkers,
 		hint: fixedHint("The workspace's compute plane is still being set up.")},
-	{pattern: anyOf("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
-		hint: fixedHint("The workspace's own storage is not reachable yet. If this lasts, check the root storage and its access policy.")},
-	{pattern: anyOf("PERMISSION_NOT_PROPAGATED"), hint: fixedHint("A permission has not reached the workspace yet.")},
-	{pattern: anyOf("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), hint: fixedHint(throttledHint)},
-	{pattern: anyOf("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
+	{pattern: AnyOf("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
+		hint: fixedHint("The workspace's own storage is not reachable yet. " +
+			"If this lasts, check the root storage and its access policy.")},
+	{pattern: AnyOf("PERMISSION_NOT_PROPAGATED"), hint: fixedHint("A permission has not reached the workspace yet.")},
+	{pattern: AnyOf("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), hint: fixedHint(throttledHint)},
+	{pattern: AnyOf("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
 		hint: fixedHint(startingHint)},
 
-	{pattern: anyOf("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled"), verdict: wait.Failed,
-		hint: fixedHint("This workspace has its DBFS root turned off, so waiting cannot help. Remove dbfs from checks and canaries.")},
-	{pattern: anyOf("FEATURE_DISABLED"), verdict: wait.Failed,
-		hint: fixedHint("The workspace does not have this feature, so waiting cannot help. Remove the check, or turn the feature on.")},
-	{pattern: anyOf("LOCATION_OVERLAP", "overlaps with"), verdict: wait.Failed,
-		hint: fixedHint("The URL overlaps an existing external location. Name that location in external_location.")},
-	{pattern: anyOf("Expected iss claim to be"), verdict: wait.Failed, cause: badCredentials,
-		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. Sign in to the tenant that the message expects: " +
-			"check azure.tenant_id and ARM_TENANT_ID.")},
-	{statuses: []int{405, 501}, verdict: wait.Failed, hint: fixedHint("This host does not offer that API. Check that host is a workspace.")},
+	{pattern: AnyOf("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled"), verdict: wait.Failed,
+		hint: fixedHint("This workspace has its DBFS root turned off, so waiting cannot help. " +
+			"Remove dbfs from ${checks} and ${canaries}.")},
+	{pattern: AnyOf("FEATURE_DISABLED"), verdict: wait.Failed,
+		hint: fixedHint("The workspace does not have this feature, so waiting cannot help. " +
+			"Remove the check, or turn the feature on.")},
+	{pattern: AnyOf("LOCATION_OVERLAP", "overlaps with"), verdict: wait.Failed,
+		hint: fixedHint("The URL overlaps an existing external location. " +
+			"Name that location in ${storage.external_location}.")},
+	{pattern: AnyOf("Expected iss claim to be"), verdict: wait.Failed, cause: CauseCredentials,
+		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. " +
+			"Sign in to the tenant that the message expects: " +
+			"check ${provider.azure.tenant_id} and ARM_TENANT_ID.")},
+	{statuses: []int{405, 501}, verdict: wait.Failed,
+		hint: fixedHint("This host does not offer that API. Check that ${host} is a workspace.")},
 
-	{pattern: anyOf("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
+	{pattern: AnyOf("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
 		hint: fixedHint("The workspace has no metastore yet. Check that the gate depends on the metastore assignment.")},
-	{pattern: anyOf("permission assignment.* not (available|supported)"),
-		hint: fixedHint("Identity federation is not on yet. It follows the metastore assignment, so check that the gate depends on that.")},
-	{pattern: anyOf("not in workspace"),
+	{pattern: AnyOf("permission assignment.* not (available|supported)"),
+		hint: fixedHint("Identity federation is not on yet. It follows the metastore assignment, so check that the " +
+			"gate depends on that.")},
+	{pattern: AnyOf("not in workspace"),
 		hint: fixedHint("A principal has not reached the workspace yet. Check that it is assigned to the workspace.")},
 
-	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", cause: networkRefused, hint: networkHint,
-		pattern: anyOf("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
-	refusedCredentials(nil, anyOf("invalid_client"), credentialHint+" The same reply means that the service principal is not assigned to the workspace."),
-	refusedCredentials(nil, invalidGrant, invalidGrantHint),
-	refusedCredentials([]int{401, 403}, invalidToken, "The token is bad: it is mistyped, expired or revoked, or is for another workspace. "+credentialHint),
-	{statuses: []int{403}, verdict: wait.Doubtful, grace: accessGrace, cause: accessDenied, hint: accessHint},
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", cause: CauseNetwork,
+		hint:    networkHint,
+		pattern: AnyOf("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
+	refusedCredentials(nil, AnyOf("invalid_client"),
+		credentialHint+" The same reply means that the service principal is not assigned to the workspace."),
+	refusedCredentials(nil, InvalidGrant, InvalidGrantHint),
+	refusedCredentials([]int{401, 403}, invalidToken,
+		"The token is bad: it is mistyped, expired or revoked, or is for another workspace. "+credentialHint),
+	{statuses: []int{403}, verdict: wait.Doubtful, grace: AccessGrace, cause: CauseAccess, hint: accessHint},
 	refusedCredentials([]int{401}, nil, credentialHint),
 	{statuses: []int{408, 429}, hint: fixedHint(throttledHint)},
-	{statuses: []int{404}, verdict: wait.Doubtful, grace: observe.DefaultGrace, cause: notFound,
-		hint: fixedHint("The host does not know this API or object. Check that host is the workspace's own address.")},
+	{statuses: []int{404}, verdict: wait.Doubtful, grace: observe.DefaultGrace, cause: CauseNotFound,
+		hint: fixedHint("The host does not know this API or object. Check that ${host} is the workspace's own address.")},
 }
 
 const (
 	startingHint   = "The workspace is still starting, or is having trouble. Databricks' status page may say which."
-	throttledHint  = "The workspace is throttling requests. Raise polling.min_interval if this lasts."
+	throttledHint  = "The workspace is throttling requests. Raise ${polling.min_interval} if this lasts."
 	credentialHint = "The credentials were refused. Check that the token or secret is current, and is for this workspace."
 
-	invalidGrantHint = "The credentials were refused. From Google, this means the key in google_credentials: check that the key and its " +
+	// InvalidGrantHint goes with InvalidGrant.
+	InvalidGrantHint = "The credentials were refused. From Google, this means the key in google_credentials: check " +
+		"that the key and its " +
 		"service account still exist, and this machine's clock. Otherwise check that the OIDC token or the login is current."
 )
 
 func accessHint(target Target, _ probe.Reply) message.Text {
-	hint := message.Text("The credentials are valid, but have no access. Check that the principal is in the workspace and may use this API.")
-	if target.Host.isAzure() && target.AzureResourceID == "" {
-		hint += " Set azure_workspace_resource_id, which admits an Azure principal that has never signed in."
+	hint := message.Text("The credentials are valid, but have no access. " +
+		"Check that the principal is in the workspace and may use this API.")
+	if target.Host.IsAzure() && target.AzureResourceID == "" {
+		hint += " Set ${azure_workspace_resource_id}, which admits an Azure principal that has never signed in."
 	}
 	return hint
 }
@@ -140,7 +156,8 @@ func networkHint(_ Target, reply probe.Reply) message.Text {
 		return refusal + ", and requests go through a proxy. Add the host to NO_PROXY, or allow the proxy's address."
 	case err == nil && (peer.Addr().IsPrivate() || peer.Addr().IsLoopback()):
 		return message.Format("%s, and its name resolves to the private address %s from here. "+
-			"Check that the private endpoint is approved and is this workspace's, and the IP access list.", refusal, peer.Addr())
+			"Check that the private endpoint is approved and is this workspace's, and the IP access list.", refusal,
+			peer.Addr())
 	}
 	return message.Format("%s, and its name resolves to the public address %s from here. "+
 		"Check the private DNS zone link, the IP access list and HTTPS_PROXY.", refusal, peer.Addr())
@@ -148,18 +165,19 @@ func networkHint(_ Target, reply probe.Reply) message.Text {
 
 const privateLinkRefusal = "private-link-validation-error"
 
-// judge reads a reply through the table. It is Ready only as a JSON object that is not an error.
-func (t Target) judge(reply probe.Reply) response {
-	got := response{reply: reply}
+// Judge reads a reply through the table. It is Ready only as a JSON object that is not an error.
+func (t Target) Judge(reply probe.Reply) Response {
+	got := Response{Reply: reply}
 	fields := envelopeOf(reply)
 	switch {
 	case reply.Err != nil:
 		got.Observation = probe.Unreachable(reply.Err)
 	case reply.Redirect():
 		got.Observation = reply.Observe("", "")
-		got.Doubt(observe.DefaultGrace, "The API answered with a redirect, which is never followed. Check the host, and any proxy or login in front of it.")
+		got.Doubt(observe.DefaultGrace, "The API answered with a redirect, which is never followed. "+
+			"Check the host, and any proxy or login in front of it.")
 		if strings.Contains(reply.Header.Get("Location"), privateLinkRefusal) {
-			got.State, got.Detail, got.cause = got.State+" to the login page", privateLinkRefusal, networkRefused
+			got.State, got.Detail, got.Cause = got.State+" to the login page", privateLinkRefusal, CauseNetwork
 			got.Doubt(networkGrace, networkHint(t, reply))
 		}
 	case reply.Status >= http.StatusBadRequest:
@@ -179,9 +197,9 @@ func (t Target) JudgeError(reply probe.Reply) observe.Observation {
 	return t.judgeError(reply).Observation
 }
 
-func (t Target) judgeError(reply probe.Reply) response {
+func (t Target) judgeError(reply probe.Reply) Response {
 	code, message := parseError(reply)
-	seen := response{Observation: reply.Observe(code, message), reply: reply}
+	seen := Response{Observation: reply.Observe(code, message), Reply: reply}
 	if code == strconv.Itoa(reply.Status) {
 		seen.State = reply.Observe("", "").State
 	}
@@ -191,9 +209,10 @@ func (t Target) judgeError(reply probe.Reply) response {
 	}
 	text = text[:min(len(text), 16<<10)]
 	for _, row := range replyTable {
-		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) && (row.pattern == nil || row.pattern.MatchString(text)) {
+		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) &&
+			(row.pattern == nil || row.pattern.MatchString(text)) {
 			seen.State += row.label
-			seen.Verdict, seen.Grace, seen.Hint, seen.cause = row.verdict, row.grace, row.hint(t, reply), row.cause
+			seen.Verdict, seen.Grace, seen.Hint, seen.Cause = row.verdict, row.grace, row.hint(t, reply), row.cause
 			seen.Permanent = row.permanent || row.verdict == wait.Failed
 			return seen
 		}
@@ -201,10 +220,11 @@ func (t Target) judgeError(reply probe.Reply) response {
 	switch {
 	case reply.Status >= http.StatusInternalServerError:
 		seen.Hint = startingHint
-	case reply.Success() && !fromDatabricks(reply):
-		seen.Doubt(observe.DefaultGrace, "The reply has a success status, but holds an error. A gateway or proxy may have sent it: check the host and HTTPS_PROXY.")
+	case reply.Success() && !IsOwnReply(reply):
+		seen.Doubt(observe.DefaultGrace, "The reply has a success status, but holds an error. "+
+			"A gateway or proxy may have sent it: check the host and HTTPS_PROXY.")
 	default:
-		seen.Doubt(shortGrace, "")
+		seen.Doubt(ShortGrace, "")
 	}
 	return seen
 }
@@ -230,7 +250,8 @@ func parseError(reply probe.Reply) (code, message string) {
 		},
 		ReadCloser: io.NopCloser(bytes.NewReader(reply.Body)),
 	}))
-	if !isAPIError || (parsed.ErrorCode == "UNKNOWN" && reply.JSONError() != nil) || parsed.Message == "" && parsed.ErrorCode == "<nil>" {
+	if !isAPIError || (parsed.ErrorCode == "UNKNOWN" && reply.JSONError() != nil) || parsed.Message == "" &&
+		parsed.ErrorCode == "<nil>" {
 		return "", reply.Excerpt()
 	}
 	if parsed.ErrorCode == "<nil>" || parsed.ErrorCode == "UNKNOWN" {

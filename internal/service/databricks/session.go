@@ -3,11 +3,8 @@ package databricks
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
-	"strings"
 	"sync/atomic"
-	"unicode"
 
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
@@ -15,52 +12,24 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
-	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/wait"
 )
 
-// Target is a workspace or account, and how one gate approaches it.
-type Target struct {
-	Host            Host
-	AzureResourceID string
-	AccountID       string
-	Anonymous       bool
-	// Token wins over the provider's credentials.
-	Token string
-	// MetastoreID, if set, is the one that the workspace must have.
-	MetastoreID string
-	// PrivateRanges, if set, must hold every address of the host before it is sent anything.
-	PrivateRanges probe.Ranges
-
-	// IsAccount says that the account API is meant, which a host of both kinds does not show.
-	IsAccount bool
-	// workspace is set on the target for the account behind a workspace.
-	workspace *Target
+// Signer adds credentials to a request's headers.
+type Signer interface {
+	// Sign returns what stood in the way, if anything did.
+	Sign(ctx context.Context, header http.Header) *observe.Observation
+	// Answered is told the reply to the request with these headers, so that it can drop a bad token.
+	Answered(header http.Header, reply probe.Reply)
 }
 
-// Account is the target for the account API behind this workspace.
-func (t Target) Account(host Host, id string) Target {
-	account := Target{Host: host, AccountID: id, IsAccount: true, workspace: &t}
-	if host.origin == t.Host.origin {
-		account.PrivateRanges = t.PrivateRanges
-	}
-	return account
-}
-
-func (t Target) isAccount() bool { return t.IsAccount || t.Host.IsAccount() }
-
-func (t Target) onAzure() bool {
-	return t.Host.isAzure() || t.AzureResourceID != "" || (t.workspace != nil && t.workspace.onAzure())
-}
-
-// Access is what the provider block gives to every session.
-type Access struct {
-	Client   probe.Client
-	Settings Settings
-	// Azure is called only for an Azure workspace with no Databricks credentials.
-	Azure func() (*azureauth.Credential, error)
-	// Shared, if set, is what this session has in common with the provider's others.
-	Shared *Shared
+// Credentials are how a session signs in. The zero value sends none.
+type Credentials struct {
+	Signer Signer
+	// WorkspaceID goes with each request. By default it is the host's own, if it has one.
+	WorkspaceID string
+	// Withheld becomes the session's.
+	Withheld message.Warning
 }
 
 // Session talks to one target for the length of one wait.
@@ -70,10 +39,10 @@ type Session struct {
 	Withheld message.Warning
 
 	client probe.Client
-	signer signer
+	signer Signer
 	// routingID is the workspace id that goes with each request, if any does.
 	routingID string
-	scimPace  *rate.Limiter
+	scimRate  *rate.Limiter
 	// scimCalls stays under the number at which SCIM starts to throttle.
 	scimCalls *semaphore.Weighted
 	// reportedID is the workspace id that a reply named.
@@ -88,73 +57,11 @@ func (s *Session) ReportedID() string {
 	return ""
 }
 
-// Open chooses the credentials for a target. It makes no request.
-func (a Access) Open(target Target) (*Session, error) {
-	a.Client.AddressGuard = probe.AddressGuard{Host: target.Host.origin.Hostname(), Ranges: target.PrivateRanges}
-	if a.Shared == nil {
-		a.Shared = &Shared{}
-	}
-	session := &Session{Target: target, client: a.Client, routingID: target.Host.routingID, scimCalls: semaphore.NewWeighted(3),
-		scimPace: a.Shared.scimPace(target.Host)}
-	if target.Anonymous {
-		return session, nil
-	}
-	if err := target.Host.RequireConfidential(); err != nil {
-		return nil, err
-	}
-	choice, err := chooseSignIn(a.Settings, target)
-	if err != nil {
-		return nil, err
-	}
-	for _, setting := range KnownSettings {
-		if setting.Secret {
-			a.Client.Secrets.Add(choice.settings[setting.Name])
-		}
-	}
-	a.Client.Secrets.Add(choice.settings["azure_client_secret"]) // A profile can hold it; the block cannot.
-	session.Withheld, session.routingID = choice.warning(), choice.workspaceID
-	if target.IsAccount {
-		if session.AccountID = cmp.Or(target.AccountID, choice.settings["account_id"]); session.AccountID == "" {
-			return nil, errors.New("there is no account id. Set account_id on the gate or in the provider's databricks block, or DATABRICKS_ACCOUNT_ID")
-		}
-	}
-	if !target.isAccount() {
-		session.AzureResourceID = cmp.Or(target.AzureResourceID, choice.settings["azure_workspace_resource_id"])
-	}
-
-	switch choice.kind {
-	case "pat":
-		if strings.ContainsFunc(choice.settings["token"], unicode.IsControl) {
-			return nil, errors.New("the token holds a line break or another control character")
-		}
-		session.signer = fixedToken(choice.settings["token"])
-	case byEntra:
-		credential, err := a.azureCredential(target.Host)
-		if err != nil {
-			return nil, err
-		}
-		entra := &entraSigner{credential: credential, resourceID: session.AzureResourceID}
-		if choice.standby != "" {
-			choice.kind = choice.standby
-			entra.standby = a.Shared.signer(a.Client, session.Target, choice)
-		}
-		session.signer = entra
-	default:
-		session.signer = a.Shared.signer(a.Client, session.Target, choice)
-	}
-	return session, nil
-}
-
-// azureCredential follows the Databricks provider, which takes the cloud from the host and needs no ARM_USE_OIDC.
-func (a Access) azureCredential(host Host) (*azureauth.Credential, error) {
-	credential, err := a.Azure()
-	if err == nil && host.isAzure() {
-		credential, err = credential.InCloud(host.azureCloud())
-	}
-	if err != nil {
-		return nil, err
-	}
-	return credential.WithGitHubOIDC()
+// NewSession makes no request. Sessions that are given the same quotas share SCIM's.
+func NewSession(client probe.Client, target Target, credentials Credentials, quotas *Quotas) *Session {
+	return &Session{Target: target, Withheld: credentials.Withheld, client: target.Guard(client), signer: credentials.Signer,
+		routingID: cmp.Or(credentials.WorkspaceID, target.Host.routingID),
+		scimCalls: semaphore.NewWeighted(3), scimRate: quotas.scimRate(target.Host)}
 }
 
 // Sign adds the session's credentials to the headers of a request for its host, or says what stood in the way.
@@ -170,16 +77,18 @@ func (s *Session) Sign(ctx context.Context, header http.Header) *observe.Observa
 	if s.signer == nil {
 		return nil
 	}
-	return s.signer.sign(ctx, header)
+	return s.signer.Sign(ctx, header)
 }
 
 // Answered lets the session drop a token that the reply casts doubt on.
 func (s *Session) Answered(header http.Header, reply probe.Reply) {
-	_, sharedToken := s.signer.(*entraSigner)
-	// A redirect or a web page suggests that the SDK's discovery was answered by the same wrong server.
-	wrongServer := !sharedToken && (reply.Redirect() || reply.IsMarkup())
-	refused := reply.Status == http.StatusUnauthorized || (reply.Status == http.StatusForbidden && invalidToken.Match(reply.Body))
-	if s.signer != nil && (refused || wrongServer) {
-		s.signer.forget(header)
+	if s.signer != nil {
+		s.signer.Answered(header, reply)
 	}
+}
+
+// RefusesToken says that a new token might fare better.
+func RefusesToken(reply probe.Reply) bool {
+	return reply.Status == http.StatusUnauthorized ||
+		(reply.Status == http.StatusForbidden && invalidToken.Match(reply.Body))
 }

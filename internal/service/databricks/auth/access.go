@@ -1,0 +1,98 @@
+// Package auth chooses the credentials for a Databricks workspace or account, and opens a session that signs with them.
+package auth
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"unicode"
+
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/probe"
+	azureauth "terraform-provider-readiness/internal/service/azure/auth"
+	"terraform-provider-readiness/internal/service/databricks"
+)
+
+// Access is what the provider block gives to every session.
+type Access struct {
+	Client   probe.Client
+	Settings Settings
+	// Azure is called only for an Azure workspace with no Databricks credentials.
+	Azure func() (*azureauth.Credential, error)
+	// Shared, if set, is what this session has in common with the provider's others.
+	Shared *Shared
+}
+
+// Open chooses the credentials for a target. It makes no request.
+func (a Access) Open(target databricks.Target) (*databricks.Session, error) {
+	if a.Shared == nil {
+		a.Shared = &Shared{}
+	}
+	if target.Anonymous {
+		return databricks.NewSession(a.Client, target, databricks.Credentials{}, &a.Shared.quotas), nil
+	}
+	if err := target.Host.RequireConfidential(); err != nil {
+		return nil, err
+	}
+	choice, err := chooseSignIn(a.Settings, target)
+	if err != nil {
+		return nil, err
+	}
+	for _, setting := range KnownSettings {
+		if setting.Secret {
+			a.Client.Secrets.Add(choice.settings[setting.Name])
+		}
+	}
+	a.Client.Secrets.Add(choice.settings["azure_client_secret"]) // A profile can hold it; the block cannot.
+	if target.IsAccount {
+		if target.AccountID = cmp.Or(target.AccountID, choice.settings["account_id"]); target.AccountID == "" {
+			return nil, message.Errorf("there is no account id. " +
+				"Set ${account_id}, ${provider.databricks.account_id} or DATABRICKS_ACCOUNT_ID")
+		}
+	}
+	if !target.ForAccount() {
+		target.AzureResourceID = cmp.Or(target.AzureResourceID, choice.settings["azure_workspace_resource_id"])
+	}
+
+	signer, err := a.signer(target, choice)
+	if err != nil {
+		return nil, err
+	}
+	credentials := databricks.Credentials{Signer: signer, WorkspaceID: choice.workspaceID, Withheld: choice.warning()}
+	return databricks.NewSession(a.Client, target, credentials, &a.Shared.quotas), nil
+}
+
+func (a Access) signer(target databricks.Target, choice signInChoice) (databricks.Signer, error) {
+	switch choice.kind {
+	case "pat":
+		if strings.ContainsFunc(choice.settings["token"], unicode.IsControl) {
+			return nil, errors.New("the token holds a line break or another control character")
+		}
+		return fixedToken(choice.settings["token"]), nil
+	case byEntra:
+		credential, err := a.azureCredential(target.Host)
+		if err != nil {
+			return nil, err
+		}
+		entra := &entraSigner{credential: credential, resourceID: target.AzureResourceID}
+		if choice.fallback != "" {
+			choice.kind = choice.fallback
+			entra.fallback = a.Shared.signer(a.Client, target, choice)
+		}
+		return entra, nil
+	default:
+		return a.Shared.signer(a.Client, target, choice), nil
+	}
+}
+
+// azureCredential follows the Databricks provider, which takes the cloud from the host and needs no ARM_USE_OIDC.
+func (a Access) azureCredential(host databricks.Host) (*azureauth.Credential, error) {
+	credential, err := a.Azure()
+	if err == nil && host.IsAzure() {
+		credential, err = credential.InCloud(host.AzureCloud())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return credential.WithGitHubOIDC()
+}

@@ -1,0 +1,133 @@
+package cluster
+
+import (
+	"slices"
+
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
+)
+
+// clusterStep is what a provisioner does next to a cluster that it has just read.
+type clusterStep int
+
+const (
+	// reportState makes no request: the observation is the attempt's result.
+	reportState clusterStep = iota
+	unpinCluster
+	pinCluster
+	updateCluster
+	startCluster
+	testCluster
+)
+
+// The API can repeat the previous termination for a few reads after a start.
+const maxStaleReads = 5
+
+// It can also go on saying RUNNING after an update. The limit is for an update that needs no restart.
+const maxReadsBeforeRestart = 12
+
+// lifecycle is how far a cluster has come in one wait. Its methods are pure.
+type lifecycle struct {
+	needsUnpin, needsPin, needsUpdate bool
+	// pinOnly leaves a stopped cluster stopped.
+	pinOnly bool
+	// starting says that a start is under way, so that TERMINATED means that it failed.
+	starting     bool
+	failedStarts int
+	// beforeStart is the cluster as it was when it was started, which staleReads more reads may repeat.
+	beforeStart details
+	staleReads  int
+	// updatedRun is the run that an update ends, which oldRunReads more reads may still show.
+	updatedRun  clusterRun
+	oldRunReads int
+}
+
+func newLifecycle(desired Desired) lifecycle {
+	isNew := desired.ID == ""
+	return lifecycle{needsUnpin: desired.Unpin, needsPin: desired.Pin, needsUpdate: !isNew && desired.Spec != nil &&
+		!desired.PinOnly,
+		pinOnly: desired.PinOnly, starting: isNew}
+}
+
+var clusterStates = observe.Override(observe.NewStates([]string{running}, []string{errored}), wait.States{
+	"pending": wait.Pending, "restarting": wait.Pending, "resizing": wait.Pending, "terminating": wait.Pending,
+	"unknown": wait.Pending,
+})
+
+var stillStarting = observe.Observation{State: "starting", Evidence: observe.Evidence{Preliminary: true}}
+
+// next chooses the step for what was read. The observation goes with reportState.
+func (l lifecycle) next(current details, overrides wait.States) (lifecycle, clusterStep, observe.Observation) {
+	switch {
+	case l.needsUnpin:
+		return l, unpinCluster, observe.Observation{}
+	case l.needsPin:
+		return l, pinCluster, observe.Observation{}
+	case l.needsUpdate:
+		return l, updateCluster, observe.Observation{}
+	case l.pinOnly:
+		return l, reportState, observe.Observation{Verdict: wait.Ready}
+	case l.oldRunReads > 0 && current.State == running && current.clusterRun == l.updatedRun:
+		l.oldRunReads--
+		return l, reportState, observe.Observation{State: "waiting for the restart",
+			Evidence: observe.Evidence{Preliminary: true}}
+	}
+
+	l.oldRunReads = 0
+	if current.State == terminated {
+		return l.nextWhenTerminated(current, overrides)
+	}
+
+	l.staleReads = 0
+	l.starting = l.starting || current.State != terminating // which may be the end of an earlier run
+	seen := jsonpath.Judge(observe.Override(clusterStates, overrides), "the cluster", current.State)
+	if seen.Verdict == wait.Ready {
+		return l, testCluster, observe.Observation{}
+	}
+	seen.Progress = seen.Verdict == wait.Pending &&
+		slices.Contains([]string{"PENDING", "RESTARTING", "RESIZING", terminating}, current.State)
+	seen.Detail, seen.Evidence = current.StateMessage, observe.Evidence{Text: current.StateMessage, Preliminary: true}
+	return l, reportState, seen
+}
+
+func (l lifecycle) nextWhenTerminated(current details, overrides wait.States) (lifecycle, clusterStep, observe.Observation) {
+	verdict, overridden := overrides[observe.Word(terminated)]
+	switch {
+	case l.staleReads > 0 && current.EndTime == l.beforeStart.EndTime &&
+		current.Termination.Code == l.beforeStart.Termination.Code:
+		l.staleReads--
+		return l, reportState, stillStarting
+	case l.starting:
+		l.starting = false
+		l.failedStarts++
+		return l, reportState, judgeStop(current, l.failedStarts, overrides)
+	case overridden && verdict != wait.Pending:
+		return l, reportState, judgeStop(current, 0, overrides)
+	}
+	return l, startCluster, observe.Observation{}
+}
+
+// restarting records an update that may have reached the cluster, which restarts it if it is running.
+func (l lifecycle) restarting(current details) lifecycle {
+	if current.State == running {
+		l.starting, l.updatedRun, l.oldRunReads = true, current.clusterRun, maxReadsBeforeRestart
+	}
+	return l
+}
+
+// done records a step that the workspace accepted.
+func (l lifecycle) done(step clusterStep, current details) lifecycle {
+	switch step {
+	case unpinCluster:
+		l.needsUnpin = false
+	case pinCluster:
+		l.needsPin = false
+	case updateCluster:
+		l.needsUpdate = false
+	case startCluster:
+		l.starting, l.beforeStart, l.staleReads = true, current, maxStaleReads
+	case reportState, testCluster:
+	}
+	return l
+}
