@@ -17,10 +17,9 @@ import (
 var Definition = &gate.Definition{
 	Name: "account_gate", NotReady: "Databricks account not ready", Timeout: 20 * time.Minute, StableFor: 5 * time.Second,
 	Description: "Blocks until a Databricks account accepts a new AWS role, or shows a workspace's metastore, " +
-		"identity federation or private " +
-		"endpoint. It needs an account admin. A change of target or checks waits again in place, and a change of " +
-		"`triggers` replaces the gate. " +
-		"Plan, refresh, destroy and a change of timing send no request.",
+		"identity federation or private endpoint. It needs an account admin. A change of target or checks waits again " +
+		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send " +
+		"no request.",
 	HasAction: true,
 	Subcommand: &gate.Subcommand{Use: "account",
 		Short:   "Wait until a Databricks account accepts a role, a workspace or an endpoint",

@@ -53,9 +53,8 @@ func consoleHost(given string) (databricks.Host, error) {
 	case err != nil:
 		return host, err
 	case host.IsWorkspace():
-		return host, errors.New("it is a workspace's address. " +
-			"Give the account console, such as accounts.cloud.databricks.com, " +
-			"or use readiness_workspace_gate")
+		return host, errors.New("it is a workspace's address. Give the account console, such as " +
+			"accounts.cloud.databricks.com, or use readiness_workspace_gate")
 	}
 	return host, host.RequireConfidential()
 }

@@ -37,9 +37,8 @@ type ownedSettings struct {
 func (s *spec) Arguments() []config.Argument {
 	return slices.Concat(s.workspace.Arguments(), s.owned.arguments(), []config.Argument{
 		config.String(&s.existing, "existing_cluster_id", config.NonBlank,
-			"Guard a cluster that something else owns: start it and test it, "+
-				"but never edit, unpin, stop or delete it. Setting it to this resource's own `cluster_id` gives "+
-				"up ownership in place."),
+			"Guard a cluster that something else owns: start it and test it, but never edit, unpin, stop or delete "+
+				"it. Setting it to this resource's own `cluster_id` gives up ownership in place."),
 		config.Bool(&s.pinned, "pinned", "Pin the cluster, so that it is not purged after 30 days. "+
 			"Defaults to true, or to false with `existing_cluster_id`."),
 		s.states.Argument("Overrides the verdict for a cluster state or a termination code. " +
@@ -114,11 +113,11 @@ func (s *spec) desired() dbcluster.Desired {
 	desired := dbcluster.Desired{ID: s.existing.Get(), States: s.states.Table(), Pin: s.pinned.Or(s.existing.IsNull())}
 	if o := &s.owned; !s.existing.IsKnown() {
 		desired.Spec = &dbcluster.Spec{
-			Name: o.name.Get(), SparkVersion: o.sparkVersion.Get(), NodeType: o.nodeType.Get(), Pool: o.pool.Get(),
-			Policy:     o.policy.Get(),
-			AccessMode: o.accessMode.Get(), SingleUser: o.singleUser.Get(), InstanceProfile: o.instanceProfile.Get(),
-			ServiceAccount: o.serviceAccount.Get(),
-			SparkConf:      o.sparkConf.Values(), Tags: o.tags.Values(), AutoTermination: o.autoTermination.Pointer(),
+			Name: o.name.Get(), SparkVersion: o.sparkVersion.Get(),
+			NodeType: o.nodeType.Get(), Pool: o.pool.Get(), Policy: o.policy.Get(),
+			AccessMode: o.accessMode.Get(), SingleUser: o.singleUser.Get(),
+			InstanceProfile: o.instanceProfile.Get(), ServiceAccount: o.serviceAccount.Get(),
+			SparkConf: o.sparkConf.Values(), Tags: o.tags.Values(), AutoTermination: o.autoTermination.Pointer(),
 		}
 	}
 	return desired

@@ -31,10 +31,9 @@ var (
 var Definition = &gate.Definition{
 	Name: "mount_cluster", NotReady: "Mount cluster not ready", NotDestroyed: "Mount cluster not deleted",
 	Timeout: 30 * time.Minute,
-	Description: "A small pinned cluster for `databricks_mount` that has really run a command, and that comes " +
-		"back if it is deleted. " +
-		"Changes are made in place and keep `cluster_id`; only another workspace or another cluster replaces it. " +
-		"Refresh only reads. Destroy deletes the cluster, unless `existing_cluster_id` is set.",
+	Description: "A small pinned cluster for `databricks_mount` that has really run a command, and that comes back if " +
+		"it is deleted. Changes are made in place and keep `cluster_id`; only another workspace or another cluster " +
+		"replaces it. Refresh only reads. Destroy deletes the cluster, unless `existing_cluster_id` is set.",
 	Outputs: []config.Output{clusterID.Output, pinRefused.Output, pinGivenUp.Output, drift.Output},
 	New:     func() gate.Spec { return &spec{} },
 }
@@ -55,8 +54,8 @@ func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
 	switch {
 	case !before.workspace.Host.Get().Same(s.workspace.Host.Get()):
 		usual.ReplacedBy = s.workspace.Host.Path().Name()
-	case !s.existing.IsNull() && s.existing.Get() != clusterID.Get(prior.Results), s.existing.IsNull() &&
-		before.existing.IsKnown():
+	case !s.existing.IsNull() && s.existing.Get() != clusterID.Get(prior.Results),
+		s.existing.IsNull() && before.existing.IsKnown():
 		usual.ReplacedBy = s.existing.Path().Name()
 	}
 	usual.Waits = usual.Waits || len(drift.Get(prior.Results)) > 0

@@ -14,8 +14,8 @@ import (
 const forgetVariable = "READINESS_FORGET_CLUSTERS"
 
 func isForgotten(id string) bool {
-	return slices.Contains(strings.FieldsFunc(os.Getenv(forgetVariable),
-		func(c rune) bool { return c == ',' || unicode.IsSpace(c) }), id)
+	isSeparator := func(c rune) bool { return c == ',' || unicode.IsSpace(c) }
+	return slices.Contains(strings.FieldsFunc(os.Getenv(forgetVariable), isSeparator), id)
 }
 
 func forgetAdvice(id string) message.Text {

@@ -25,10 +25,9 @@ var (
 // Definition is readiness_workspace_gate.
 var Definition = &gate.Definition{
 	Name: "workspace_gate", NotReady: "Workspace not ready", Timeout: 20 * time.Minute, StableFor: 10 * time.Second,
-	Description: "Blocks until a Databricks workspace has really been answering for a while. " +
-		"A change of target or checks waits again " +
-		"in place, and a change of `triggers` replaces the gate. " +
-		"Plan, refresh, destroy and a change of timing send no request.",
+	Description: "Blocks until a Databricks workspace has really been answering for a while. A change of target or " +
+		"checks waits again in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a " +
+		"change of timing send no request.",
 	Outputs:   []config.Output{urlResult.Output, providerHost.Output, idResult.Output},
 	HasAction: true, HasEphemeral: true,
 	Subcommand: &gate.Subcommand{Use: "workspace", Short: "Wait until a Databricks workspace answers",

@@ -99,9 +99,8 @@ var replyTable = []replyRow{
 		hint: fixedHint("The URL overlaps an existing external location. " +
 			"Name that location in ${storage.external_location}.")},
 	{pattern: AnyOf("Expected iss claim to be"), verdict: wait.Failed, cause: CauseCredentials,
-		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. " +
-			"Sign in to the tenant that the message expects: " +
-			"check ${provider.azure.tenant_id} and ARM_TENANT_ID.")},
+		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. Sign in to " +
+			"the tenant that the message expects: check ${provider.azure.tenant_id} and ARM_TENANT_ID.")},
 	{statuses: []int{405, 501}, verdict: wait.Failed,
 		hint: fixedHint("This host does not offer that API. Check that ${host} is a workspace.")},
 
@@ -135,8 +134,8 @@ const (
 
 	// InvalidGrantHint goes with InvalidGrant.
 	InvalidGrantHint = "The credentials were refused. From Google, this means the key in google_credentials: check " +
-		"that the key and its " +
-		"service account still exist, and this machine's clock. Otherwise check that the OIDC token or the login is current."
+		"that the key and its service account still exist, and this machine's clock. Otherwise check that the OIDC " +
+		"token or the login is current."
 )
 
 func accessHint(target Target, _ probe.Reply) message.Text {

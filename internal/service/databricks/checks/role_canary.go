@@ -41,8 +41,8 @@ func (api credentialAPI) create(ctx context.Context, name string) (string, datab
 	request := credentialConfiguration{Name: name}
 	request.AWS.Role.ARN = api.roleARN
 	var made credentialConfiguration
-	got := api.account.do(ctx, databricks.Post(api.path(),
-		request).Expecting(databricks.ObjectWith("credentials_id")).Outliving(), &made)
+	register := databricks.Post(api.path(), request).Expecting(databricks.ObjectWith("credentials_id")).Outliving()
+	got := api.account.do(ctx, register, &made)
 	if got.Reply.Status == http.StatusBadRequest && got.ErrorMatches(roleRefused) {
 		// A new role and a wrong one get the same reply.
 		got.Permanent = false
@@ -60,8 +60,8 @@ func (api credentialAPI) create(ctx context.Context, name string) (string, datab
 
 // list reads a bare array, which no other API of Databricks' gives.
 func (api credentialAPI) list(ctx context.Context) (map[string]string, databricks.Response) {
-	got, names := api.account.do(ctx, databricks.Get(api.path(), nil).Expecting(databricks.ObjectWith()), nil),
-		map[string]string{}
+	got := api.account.do(ctx, databricks.Get(api.path(), nil).Expecting(databricks.ObjectWith()), nil)
+	names := map[string]string{}
 	var listed []credentialConfiguration
 	if got.Reply.Success() && got.Reply.Decode(&listed) == nil && listed != nil {
 		got.Observation = observe.Observation{Verdict: wait.Ready}

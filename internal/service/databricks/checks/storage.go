@@ -36,15 +36,13 @@ type AccessConnector struct {
 func (s Storage) accessHint() message.Text {
 	switch {
 	case s.Role.ARN != "":
-		return "The role cannot reach the URL yet. A new role takes minutes to work; if this lasts, " +
-			"check its trust policy, " +
-			"its policy attachment and the bucket's policy. Databricks may try it with another external id than " +
-			"the storage credential " +
-			"will have: if so, create the credential first, and give ${storage.credential} in place of ${storage.role_arn}."
+		return "The role cannot reach the URL yet. A new role takes minutes to work; if this lasts, check its trust " +
+			"policy, its policy attachment and the bucket's policy. Databricks may try it with another external id " +
+			"than the storage credential will have: if so, create the credential first, and give " +
+			"${storage.credential} in place of ${storage.role_arn}."
 	case s.Connector.ID != "":
-		return "The access connector cannot reach the URL yet. " +
-			"A new role assignment takes minutes to work; if this lasts, " +
-			"check that the connector's system-assigned identity has it, and the storage's firewall."
+		return "The access connector cannot reach the URL yet. A new role assignment takes minutes to work; if this " +
+			"lasts, check that the connector's system-assigned identity has it, and the storage's firewall."
 	}
 	return "The credential cannot reach the URL yet. A new cloud role takes minutes to work; if this lasts, " +
 		"check its trust policy or role assignment, and the storage's firewall."
@@ -132,9 +130,8 @@ func (s Storage) judge(got databricks.Response, operations []storageOperation) o
 	place, _, _ := strings.Cut(cmp.Or(s.URL, s.Location), "?") // A query could hold a signature.
 	if empty && s.ReadOnly {
 		got.Warnings = append(got.Warnings, message.Warning{Summary: "The storage is empty",
-			Detail: "Databricks can reach " + message.Plain(place) + ", but may refuse a read-only " +
-				"external location there. " +
-				"Put a file in it first, or set skip_validation on the location."})
+			Detail: "Databricks can reach " + message.Plain(place) + ", but may refuse a read-only external location " +
+				"there. Put a file in it first, or set skip_validation on the location."})
 	}
 	if len(failedEvents) > 0 {
 		got.Warnings = append(got.Warnings, message.Warning{Summary: "File events do not work",

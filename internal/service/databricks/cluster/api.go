@@ -44,8 +44,8 @@ func isGone(got databricks.Response) bool {
 
 func (s api) getCluster(ctx context.Context, id string) (details, databricks.Response) {
 	var found details
-	got := s.Do(ctx, databricks.Get(clustersAPI+"/get",
-		url.Values{"cluster_id": {id}}).Expecting(databricks.ObjectWith("cluster_id", "state")), &found)
+	read := databricks.Get(clustersAPI+"/get", url.Values{"cluster_id": {id}})
+	got := s.Do(ctx, read.Expecting(databricks.ObjectWith("cluster_id", "state")), &found)
 	if got.OK() && found.State == "" {
 		got.Observation = got.Reply.UnexpectedBody()
 	}

@@ -73,8 +73,8 @@ func (c *command) attempt(ctx context.Context) observe.Observation {
 	}
 
 	if c.contextID == "" {
-		if problem := ask(databricks.Post("/api/1.2/contexts/create",
-			commandRef{ClusterID: c.clusterID, Language: "python"}).Outliving(), true); problem != nil {
+		create := databricks.Post("/api/1.2/contexts/create", commandRef{ClusterID: c.clusterID, Language: "python"}).Outliving()
+		if problem := ask(create, true); problem != nil {
 			return *problem
 		}
 		c.contextID = status.ID
@@ -90,8 +90,8 @@ func (c *command) attempt(ctx context.Context) observe.Observation {
 			return observe.Observation{State: "command: context is " + status.Status,
 				Progress: status.Status == "Pending", Evidence: observe.Evidence{Preliminary: true}}
 		}
-		if problem := ask(databricks.Post("/api/1.2/commands/execute",
-			commandRef{c.clusterID, c.contextID, "python", listMounts}), true); problem != nil {
+		execute := databricks.Post("/api/1.2/commands/execute", commandRef{c.clusterID, c.contextID, "python", listMounts})
+		if problem := ask(execute, true); problem != nil {
 			return *problem
 		}
 		c.commandID = status.ID
@@ -125,9 +125,8 @@ func (c *command) failed(ctx context.Context, reason string) observe.Observation
 	c.reset(ctx)
 	c.failures++
 	seen := observe.Observation{State: "listing the mounts failed", Detail: reason, Evidence: observe.Evidence{Text: reason},
-		Hint: "The cluster runs, but cannot do what a mount needs. " +
-			"Check that ${data_security_mode} is SINGLE_USER or NONE, " +
-			"that ${single_user_name} is the caller, and that the workspace still allows mounts."}
+		Hint: "The cluster runs, but cannot do what a mount needs. Check that ${data_security_mode} is SINGLE_USER or " +
+			"NONE, that ${single_user_name} is the caller, and that the workspace still allows mounts."}
 	if c.failures >= commandTries {
 		seen.Verdict = wait.Failed
 	}

@@ -63,10 +63,9 @@ func (c *creation) attempt(ctx context.Context) (string, *observe.Observation) {
 		return "", notSentAtDeadline
 	}
 
-	request := c.settings.createRequest()
+	request := databricks.Post(clustersAPI+"/create", c.settings.createRequest())
 	var made clusterRef
-	got := c.session.Do(ctx, databricks.Post(clustersAPI+"/create",
-		request).Expecting(databricks.ObjectWith("cluster_id")).Outliving(), &made)
+	got := c.session.Do(ctx, request.Expecting(databricks.ObjectWith("cluster_id")).Outliving(), &made)
 	if got.Reply.Peer != "" {
 		c.sent++
 	}
@@ -136,9 +135,8 @@ func (c *creation) reconcile(ctx context.Context, id string) (kept string, warni
 	case len(orphans) > 0:
 		// Adopting one is not safe: nothing tells an orphan from the cluster of another state.
 		warning = message.Warning{Summary: "The workspace has another mount cluster with this name",
-			Detail: message.Format("%s also has %s, named %q. If no other Terraform state "+
-				"holds it, an apply was killed before it could save it: unpin and delete it. "+
-				"If one does, give each its own ${cluster_name}.",
+			Detail: message.Format("%s also has %s, named %q. If no other Terraform state holds it, an apply was "+
+				"killed before it could save it: unpin and delete it. If one does, give each its own ${cluster_name}.",
 				c.session.Host, strings.Join(orphans[:min(len(orphans), 10)], ", "), c.settings.Name)}
 	}
 	return id, warning

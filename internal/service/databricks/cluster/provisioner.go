@@ -126,9 +126,9 @@ func (p *Provisioner) Cleanup(ctx context.Context) (warnings []message.Warning) 
 	}
 	if p.PinRefused() {
 		warnings = append(warnings, message.Warning{Summary: "The cluster is not pinned",
-			Detail: message.Format("Databricks purges %s once it has been stopped for 30 days, "+
-				"and the next apply then needs a new one. Only a workspace admin can pin, and only 100 clusters. "+
-				"Set ${pinned = false} to accept that. The workspace said: %s", p.desired.ID, p.pinRefusal)})
+			Detail: message.Format("Databricks purges %s once it has been stopped for 30 days, and the next apply "+
+				"then needs a new one. Only a workspace admin can pin, and only 100 clusters. Set ${pinned = false} "+
+				"to accept that. The workspace said: %s", p.desired.ID, p.pinRefusal)})
 	}
 	return append(warnings, p.command.close(ctx))
 }
