@@ -37,7 +37,7 @@ func TestRoleGateAsksAboutTheUsersActions(t *testing.T) {
 	a, arm := accept(t), newAzure(t)
 	id := arm.Assign(roleScope, sim.Role{DataActions: []string{"A.B/*"}}, sim.Always(sim.AllowedByAnother))
 	a.run(
-		step{Config: arm.roleGate(id, "", "0s", "30s"), ExpectError: says("Set `actions` or `data_actions`")},
+		step{Config: arm.roleGate(id, "", "0s", "30s"), ExpectError: says("Set actions or data_actions")},
 		step{Config: arm.roleGate(id, `data_actions = ["A.B/c/write"]`, "0s", "30s")},
 	)
 	testenv.Contains(t, arm.Requests("/checkAccess")[0].Body, `[{"Id":"A.B/c/write","IsDataAction":true}]`)

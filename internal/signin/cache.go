@@ -60,7 +60,8 @@ type Cache struct {
 
 // NewCache makes no request. The step names the sign-in in the report of a wait that timed out behind another's.
 func NewCache(step string, backoff Backoff, fetch Fetch) *Cache {
-	return &Cache{step: step, backoff: backoff, fetch: fetch, fetching: semaphore.NewWeighted(1), entries: map[string]*entry{}}
+	return &Cache{step: step, backoff: backoff, fetch: fetch, fetching: semaphore.NewWeighted(1),
+		entries: map[string]*entry{}}
 }
 
 // entry is what the sign-ins for one scope have given so far.

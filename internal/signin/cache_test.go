@@ -58,10 +58,11 @@ func TestWhenAFailedSignInIsRetried(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start, tried := time.Now(), []time.Duration{}
-			cache := signin.NewCache("sign-in", backoff, func(context.Context, string, bool) (signin.Token, *observe.Observation) {
+			fetch := func(context.Context, string, bool) (signin.Token, *observe.Observation) {
 				tried = append(tried, time.Since(start))
 				return signin.Token{}, &failure
-			})
+			}
+			cache := signin.NewCache("sign-in", backoff, fetch)
 			for range 16 {
 				_, got := cache.Token(t.Context(), "")
 				testenv.Equal(t, got.State, failure.State)

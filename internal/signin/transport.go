@@ -17,7 +17,8 @@ import (
 	"terraform-provider-readiness/internal/probe"
 )
 
-// Transport keeps a vendor SDK's sign-in within one attempt. Each request runs once, under the current attempt's context. We keep
+// Transport keeps a vendor SDK's sign-in within one attempt.
+// Each request runs once, under the current attempt's context. We keep
 // the real reply, and the SDK sees any failure as a plain 400: it would retry an error, or follow a redirect.
 type Transport struct {
 	Client probe.Client
@@ -25,7 +26,8 @@ type Transport struct {
 	Allow func(*url.URL) error
 	// PassChallenge lets the SDK see a 401 with its WWW-Authenticate header, which is a step of Azure Arc's sign-in.
 	PassChallenge bool
-	// Abandoned counts the calls that outlived their attempt. It is required, and is the caller's so that it outlasts the transport.
+	// Abandoned counts the calls that outlived their attempt.
+	// It is required, and is the caller's so that it outlasts the transport.
 	Abandoned *atomic.Int32
 
 	mu      sync.Mutex
@@ -36,7 +38,8 @@ type Transport struct {
 // maxAbandoned bounds the goroutines and programs that a hung sign-in leaves behind.
 const maxAbandoned = 4
 
-var errStillRunning = errors.New("earlier sign-ins have not ended; a program that they started, such as az, may be waiting for input")
+var errStillRunning = errors.New("earlier sign-ins have not ended; a program that they started, such as az, " +
+	"may be waiting for input")
 
 // Run calls signIn, and returns its error with the last reply that it got, if any. When ctx ends first, signIn is
 // abandoned, since SDKs and the programs they start ignore contexts; the transport must not be used again then.

@@ -17,8 +17,10 @@ import (
 var Definition = &gate.Definition{
 	Name: "access_gate", NotReady: "Azure access not ready", Timeout: 30 * time.Minute,
 	StableFor: 10 * time.Second, StableForNote: ", or to `30s` with a `role_assignment`",
-	Description: "Blocks until a new Azure role works. For the caller's own role, it asks the vault, container or store itself. For another " +
-		"principal's it asks ARM, which is indirect and rests on an API with no public reference. A change of checks waits again in place, " +
+	Description: "Blocks until a new Azure role works. For the caller's own role, it asks the vault, container or " +
+		"store itself. For another " +
+		"principal's it asks ARM, which is indirect and rests on an API with no public reference. " +
+		"A change of checks waits again in place, " +
 		"and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send no request.",
 	HasAction: true,
 	Subcommand: &gate.Subcommand{Use: "access", Short: "Wait until an Azure role has taken effect",
@@ -51,12 +53,16 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			if len(kinds) > 1 {
 				name += "[" + kind + "]"
 			}
-			checks.Read(name, kind+" in "+address.String(), func(r *run) observe.Probe { return azureaccess.KeyVault(r.client, address, kind) })
+			checks.Read(name, kind+" in "+address.String(), func(r *run) observe.Probe {
+				return azureaccess.KeyVault(r.client, address, kind)
+			})
 		}
 	}
 	for _, block := range s.containers.Items {
 		target := block.Get().url.Get()
-		checks.Read(block.Path().String(), target.URL.String(), func(r *run) observe.Probe { return azureaccess.ListContainer(r.client, target) })
+		checks.Read(block.Path().String(), target.URL.String(), func(r *run) observe.Probe {
+			return azureaccess.ListContainer(r.client, target)
+		})
 		if block.Get().write.Get() {
 			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) observe.Probe {
 				return r.canaries.Add(azureaccess.BlobCanary(r.client, target))
@@ -65,7 +71,9 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	}
 	for _, block := range s.stores.Items {
 		address := block.Get().url.Get()
-		checks.Read(block.Path().String(), address.String(), func(r *run) observe.Probe { return azureaccess.AppConfiguration(r.client, address) })
+		checks.Read(block.Path().String(), address.String(), func(r *run) observe.Probe {
+			return azureaccess.AppConfiguration(r.client, address)
+		})
 	}
 	for _, block := range s.assignments.Items {
 		a := block.Get()

@@ -27,11 +27,16 @@ var _ gate.Spec = (*spec)(nil)
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
 		s.triggers.Argument(),
-		config.Blocks(&s.vaults, "key_vault", (*vault).arguments, "A vault or Managed HSM that must let the caller get its objects. No secret is read."),
-		config.Blocks(&s.containers, "storage_container", (*container).arguments, "A container that must let the caller list its blobs, or also write one."),
-		config.Blocks(&s.stores, "app_configuration", (*store).arguments, "A store that must let the caller read. No value is read."),
-		config.Blocks(&s.assignments, "role_assignment", (*assignment).arguments, "Another principal's role, which ARM must report as in effect. "+
-			"This check is indirect, since the service that will decide may learn of the role later. It rests on `checkAccess`, an API with no public reference."),
+		config.Blocks(&s.vaults, "key_vault", (*vault).arguments,
+			"A vault or Managed HSM that must let the caller get its objects. No secret is read."),
+		config.Blocks(&s.containers, "storage_container", (*container).arguments,
+			"A container that must let the caller list its blobs, or also write one."),
+		config.Blocks(&s.stores, "app_configuration", (*store).arguments,
+			"A store that must let the caller read. No value is read."),
+		config.Blocks(&s.assignments, "role_assignment", (*assignment).arguments,
+			"Another principal's role, which ARM must report as in effect. "+
+				"This check is indirect, since the service that will decide may learn of the role later. "+
+				"It rests on `checkAccess`, an API with no public reference."),
 	}
 }
 
@@ -79,7 +84,8 @@ type container struct {
 
 func (c *container) arguments() []config.Argument {
 	return []config.Argument{
-		config.String(&c.url, "url", azureaccess.ParseContainer, "The container's blob or dfs URL, or `abfss://`. A path inside it is ignored.").Required(),
+		config.String(&c.url, "url", azureaccess.ParseContainer,
+			"The container's blob or dfs URL, or `abfss://`. A path inside it is ignored.").Required(),
 		config.Bool(&c.write, "write", "Also put an empty blob under a random name, and delete it."),
 	}
 }
@@ -98,7 +104,8 @@ type assignment struct {
 func (a *assignment) arguments() []config.Argument {
 	return []config.Argument{
 		config.String(&a.id, "id", azureaccess.ParseRoleAssignmentID, "The role assignment's id.").Required(),
-		config.Strings(&a.actions, "actions", action, "Actions to ask about. Without this or `data_actions`, a few are taken from the role.").NonEmpty(),
+		config.Strings(&a.actions, "actions", action,
+			"Actions to ask about. Without this or `data_actions`, a few are taken from the role.").NonEmpty(),
 		config.Strings(&a.dataActions, "data_actions", action, "Data actions to ask about.").NonEmpty(),
 	}
 }

@@ -40,31 +40,38 @@ var (
 	subnetID = config.Matching(`subnet-[0-9a-z]+`, "subnet-0123abcd")
 	vpcID    = config.Matching(`vpc-[0-9a-z]+`, "vpc-0123abcd")
 	// Databricks puts these on every customer's machines, so they do not tell ours from a neighbor's.
-	databricksTag = regexp.MustCompile(`(?i)^(Vendor|Name|Creator|Cluster(Name|Id)|ResourceClass|RunName|JobId|SqlEndpointId|Databricks.*|aws:.*)$`)
+	databricksTag = regexp.MustCompile(
+		`(?i)^(Vendor|Name|Creator|Cluster(Name|Id)|ResourceClass|RunName|JobId|SqlEndpointId|Databricks.*|aws:.*)$`)
 )
 
 func (s *spec) Arguments() []config.Argument {
 	a := &s.aws
 	triggers := s.triggers.Argument()
 	triggers.Description = "A change replaces the gate, and so drains its old targets first. " +
-		"Give it the ids of the workspace or network that it guards. Adding triggers to a gate that has none, or removing them all, does not drain."
+		"Give it the ids of the workspace or network that it guards. " +
+		"Adding triggers to a gate that has none, or removing them all, does not drain."
 	return []config.Argument{
 		triggers,
-		config.Object(&s.databricks, "databricks", "Wait until the workspace has no live cluster, pool instance or SQL warehouse.", s.workspace.Arguments()...),
+		config.Object(&s.databricks, "databricks",
+			"Wait until the workspace has no live cluster, pool instance or SQL warehouse.", s.workspace.Arguments()...),
 		config.Object(&a.Node, "aws", "Wait until no EC2 instance with the tag `Vendor=Databricks` is left.",
 			config.String(&a.region, "region", gate.AWSRegion, "Defaults to the provider's."),
 			config.Strings(&a.subnets, "subnet_ids", subnetID, "The workspace's subnets. Give this or `vpc_id`.").NonEmpty(),
 			config.String(&a.vpc, "vpc_id", vpcID, "The workspace's VPC."),
-			config.StringMap(&a.tags, "tags", config.Verbatim, "Wait only for instances that also have these tags. In a value, `*` and `?` are wildcards."),
-			config.Bool(&a.interfaces, "network_interfaces", "Also wait for those instances' interfaces, and for unattached ones. Only on a gate that the workspace depends on."),
-			config.Object(&a.terminate, "terminate", "Terminate what is left. It needs `subnet_ids`, and `databricks` with an admin's credentials. "+
-				"Do not use it on subnets that two workspaces share.",
+			config.StringMap(&a.tags, "tags", config.Verbatim,
+				"Wait only for instances that also have these tags. In a value, `*` and `?` are wildcards."),
+			config.Bool(&a.interfaces, "network_interfaces", "Also wait for those instances' interfaces, and for "+
+				"unattached ones. Only on a gate that the workspace depends on."),
+			config.Object(&a.terminate, "terminate",
+				"Terminate what is left. It needs `subnet_ids`, and `databricks` with an admin's credentials. "+
+					"Do not use it on subnets that two workspaces share.",
 				config.String(&a.terminateAfter, "after", config.Duration, "How long into the destroy.").Required(),
 				config.StringMap(&a.terminateTags, "tags", config.Verbatim,
 					"Tags that an instance must have, exactly. One must be your own. They never narrow the wait.").Required(),
 			),
 		),
-		config.Object(&s.azure, "azure", "Wait until nothing but private endpoints uses the subnets. Only on a gate that the workspace depends on.",
+		config.Object(&s.azure, "azure",
+			"Wait until nothing but private endpoints uses the subnets. Only on a gate that the workspace depends on.",
 			config.Strings(&s.azureSubnets, "subnet_ids", subnet.ParseID, "The subnets' ARM ids.").Required().NonEmpty(),
 		),
 	}
@@ -92,14 +99,16 @@ func (s *spec) validateTerminate(common *gate.Config) {
 	a := &s.aws
 	hasOwnTag := false
 	for key, value := range a.terminateTags.Entries {
-		if value.IsKnown() && (strings.TrimSpace(key) == "" || strings.TrimSpace(value.Get()) == "" || strings.ContainsAny(key+value.Get(), "*?")) {
+		if value.IsKnown() && (strings.TrimSpace(key) == "" || strings.TrimSpace(value.Get()) == "" ||
+			strings.ContainsAny(key+value.Get(), "*?")) {
 			value.Errorf("it must be an exact name and value, not empty and with no wildcard")
 		}
 		hasOwnTag = hasOwnTag || !databricksTag.MatchString(key)
 	}
 	switch {
 	case !hasOwnTag && a.terminateTags.IsKnown():
-		a.terminateTags.Errorf("it needs a tag of your own that only this workspace's machines have. Those that Databricks sets do not count")
+		a.terminateTags.Errorf("it needs a tag of your own that only this workspace's machines have. " +
+			"Those that Databricks sets do not count")
 	case a.subnets.IsNull():
 		a.terminate.Errorf("it needs subnet_ids. A whole VPC may hold other people's machines")
 	case s.databricks.IsNull():

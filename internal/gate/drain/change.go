@@ -16,15 +16,18 @@ func (s *spec) PlanChange(change gate.Change, prior *gate.Config) gate.Change {
 	if left := s.targetsLeft(before); len(left) > 0 && change.ReplacedBy == "" {
 		change.Warnings = append(change.Warnings, gate.Message{
 			Summary: "The drain gate changes its target without draining",
-			Detail: "This plan changes, or may change, " + strings.Join(left, " and ") + ". The gate is updated in place, so nothing waits " +
-				"for the old target's machines. If the workspace or the network is being replaced, add -replace with this gate's address. " +
+			Detail: "This plan changes, or may change, " + strings.Join(left,
+				" and ") + ". The gate is updated in place, so nothing waits " +
+				"for the old target's machines. If the workspace or the network is being replaced, add -replace " +
+				"with this gate's address. " +
 				"To drain by itself next time, the gate needs their ids in triggers, applied before the replacement.",
 		})
 	}
 	return change
 }
 
-// targetsLeft names the arguments that may no longer point where they did. A kind of target that is new leaves nothing behind.
+// targetsLeft names the arguments that may no longer point where they did.
+// A kind of target that is new leaves nothing behind.
 func (s *spec) targetsLeft(before *spec) (names []string) {
 	note := func(now config.Node, differs bool) {
 		if differs || now.HasUnknown() {

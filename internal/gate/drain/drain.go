@@ -23,8 +23,10 @@ var Definition = &gate.Definition{
 	Timeout: 30 * time.Minute, StableFor: 10 * time.Second,
 	Skipped: message.Warning{Summary: "The drain was skipped",
 		Detail: "${provider.skip_drain} or READINESS_SKIP_DRAIN is set, so machines may still be running."},
-	Description: "Holds a destroy until the compute is really gone. Create and update only check that the targets exist and can be read. " +
-		"A change of `triggers` replaces the gate, and so drains first; no other change does. Its credentials, and `skip_drain`, are in the provider block.",
+	Description: "Holds a destroy until the compute is really gone. " +
+		"Create and update only check that the targets exist and can be read. " +
+		"A change of `triggers` replaces the gate, and so drains first; no other change does. " +
+		"Its credentials, and `skip_drain`, are in the provider block.",
 	Subcommand: &gate.Subcommand{Use: "drain", Short: "Wait until a workspace's compute is gone",
 		Example: `--aws '{ subnet_ids = ["subnet-0123abcd"] }'`},
 	New: func() gate.Spec { return &spec{} },
@@ -68,7 +70,9 @@ func (s *spec) connect(env *gate.Environment) (c connections, warnings []message
 func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connections]) {
 	if s.databricks.IsKnown() {
 		for _, compute := range dbchecks.Compute {
-			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) observe.Probe { return compute.Bind(c.workspace) })
+			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) observe.Probe {
+				return compute.Bind(c.workspace)
+			})
 		}
 	}
 	if s.aws.IsKnown() {
@@ -80,10 +84,14 @@ func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connection
 		})
 	}
 	if s.aws.interfaces.Get() {
-		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) observe.Probe { return c.ec2.Interfaces })
+		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) observe.Probe {
+			return c.ec2.Interfaces
+		})
 	}
 	for i, id := range s.azureSubnets.Values() {
-		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), id.String(), func(c connections) observe.Probe { return c.arm.Drained(id, subnetsMustExist) })
+		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), id.String(), func(c connections) observe.Probe {
+			return c.arm.Drained(id, subnetsMustExist)
+		})
 	}
 	return checks
 }
@@ -113,15 +121,19 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 		job.Checks[i].Probe = observe.Readable(check.Probe)
 	}
 	if c.ec2 != nil {
-		job.Checks = append(job.Checks, observe.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
+		job.Checks = append(job.Checks,
+			observe.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
 	}
 	if s.aws.terminate.IsKnown() {
-		job.Checks = append(job.Checks, observe.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin},
-			observe.Check{Name: "terminate", Target: s.aws.network().String(), Probe: c.ec2.MayTerminate(s.aws.terminateTags.Values())})
+		job.Checks = append(job.Checks,
+			observe.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin},
+			observe.Check{Name: "terminate", Target: s.aws.network().String(),
+				Probe: c.ec2.MayTerminate(s.aws.terminateTags.Values())})
 	} else if c.workspace.Session != nil {
 		job.Finish = func(ctx context.Context, opened bool) (result gate.Completion) {
 			if opened && c.workspace.IsNonAdmin(ctx) {
-				result.Warnings = []message.Warning{{Summary: "The drain gate may not see all compute", Detail: "Its caller is not a workspace admin."}}
+				result.Warnings = []message.Warning{{Summary: "The drain gate may not see all compute",
+					Detail: "Its caller is not a workspace admin."}}
 			}
 			return result
 		}
@@ -135,7 +147,8 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 		return gate.Job{}, err
 	}
 	if s.aws.terminate.IsKnown() {
-		c.terminator = &aws.Terminator{Drain: c.ec2, Began: time.Now(), After: s.aws.terminateAfter.Get(), Tags: s.aws.terminateTags.Values(),
+		c.terminator = &aws.Terminator{Drain: c.ec2, Began: time.Now(), After: s.aws.terminateAfter.Get(),
+			Tags:            s.aws.terminateTags.Values(),
 			CheckTerminable: c.workspace.CheckTerminable}
 	}
 	return gate.Job{Checks: s.emptyChecks(false).Bind(c), Warnings: warnings, Finish: c.finishDestroy}, nil
@@ -155,7 +168,8 @@ func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Comple
 		for ids := range slices.Chunk(c.terminator.Terminated, 20) {
 			lines = append(lines, strings.Join(ids, " "))
 		}
-		result.Audit = &gate.Message{Summary: fmt.Sprintf("The drain gate terminated %d instances", len(c.terminator.Terminated)), Detail: strings.Join(lines, "\n")}
+		result.Audit = &gate.Message{Summary: fmt.Sprintf("The drain gate terminated %d instances",
+			len(c.terminator.Terminated)), Detail: strings.Join(lines, "\n")}
 	}
 	return result
 }

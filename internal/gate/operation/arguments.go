@@ -49,28 +49,38 @@ type start struct {
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
 		s.triggers.Argument(), s.when.Argument(),
-		config.String(&s.id, "resource_id", azure.ParseResourceID, "An ARM id. Give this with `api_version`, or give `url`."),
-		config.String(&s.apiVersion, "api_version", apiVersion, "The API version. A `url` that has its own keeps it. The preset `no_locks` needs none."),
-		config.String(&s.url, "url", probe.ParseURL, "A resource or an operation, on ARM or, with `scope`, on another Azure host."),
-		config.String(&s.scope, "scope", gate.TokenScope, "The token's scope for a `url` that is not ARM, such as `https://vault.azure.net/.default`."),
+		config.String(&s.id, "resource_id", azure.ParseResourceID,
+			"An ARM id. Give this with `api_version`, or give `url`."),
+		config.String(&s.apiVersion, "api_version", apiVersion,
+			"The API version. A `url` that has its own keeps it. The preset `no_locks` needs none."),
+		config.String(&s.url, "url", probe.ParseURL,
+			"A resource or an operation, on ARM or, with `scope`, on another Azure host."),
+		config.String(&s.scope, "scope", gate.TokenScope,
+			"The token's scope for a `url` that is not ARM, such as `https://vault.azure.net/.default`."),
 		config.Bool(&s.anonymous, "anonymous", "Send no credential."),
 		s.headers.Argument("headers", "Headers for every request."),
-		config.Object(&s.start.Node, "start", "A request to send and follow. After a POST or DELETE there is nothing left to poll, "+
-			"so a later change of `states`, `preset`, `rules` or a path makes no request and keeps the results.",
-			config.String(&s.start.method, "method", config.OneOf(http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete),
+		config.Object(&s.start.Node, "start",
+			"A request to send and follow. After a POST or DELETE there is nothing left to poll, "+
+				"so a later change of `states`, `preset`, `rules` or a path makes no request and keeps the results.",
+			config.String(&s.start.method, "method",
+				config.OneOf(http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete),
 				"`PUT`, `PATCH`, `POST` or `DELETE`.").Required(),
 			config.String(&s.start.body, "body", jsonBody, "The body, as JSON."),
 			config.String(&s.start.secretBody, "body_wo", jsonBody, "The body, if it holds a secret.").WriteOnly(),
-			config.Bool(&s.start.idempotent, "idempotent", "Allow a POST or PATCH to be sent again after a 5xx or a lost reply."),
+			config.Bool(&s.start.idempotent, "idempotent",
+				"Allow a POST or PATCH to be sent again after a 5xx or a lost reply."),
 		),
-		config.String(&s.until, "until", config.OneOf(azureop.UntilReady, azureop.UntilExists, azureop.UntilGone), "`ready` (the default), `exists` or `gone`."),
+		config.String(&s.until, "until", config.OneOf(azureop.UntilReady, azureop.UntilExists, azureop.UntilGone),
+			"`ready` (the default), `exists` or `gone`."),
 		config.String(&s.preset, "preset", config.KeyOf(azureop.Presets),
-			"A built-in `state_path` and `states` for one type of resource: "+config.CodeList(slices.Sorted(maps.Keys(azureop.Presets)))+"."),
+			"A built-in `state_path` and `states` for one type of resource: "+
+				config.CodeList(slices.Sorted(maps.Keys(azureop.Presets)))+"."),
 		config.String(&s.statePath, "state_path", jsonpath.Parse,
 			"Where the resource keeps its state, in JMESPath. Defaults to `status`, then `properties.provisioningState`."),
 		s.states.Argument("Extends and overrides the preset, or else the default: `Succeeded` and `Completed` are ready; " +
 			"`Failed`, `Canceled` and `Cancelled` are failed."),
-		config.String(&s.errorPath, "error_path", jsonpath.Parse, "Where a failed state keeps its reason, in JMESPath. Defaults to ARM's `error` object."),
+		config.String(&s.errorPath, "error_path", jsonpath.Parse,
+			"Where a failed state keeps its reason, in JMESPath. Defaults to ARM's `error` object."),
 		config.StringMap(&s.export, "export", jsonpath.Parse,
 			"Names and JMESPath paths for `output`. A path with no value is awaited."),
 	}
@@ -105,7 +115,8 @@ func (s *spec) Validate(*gate.Config) {
 	s.start.secretBody.ConflictsWith(s.start.body.Node)
 	s.validateTarget()
 	s.validateUntil()
-	s.when.Refuse(s.start.Node, "A wait on destroy only watches. Remove it, and let the resource that owns the target send the request")
+	s.when.Refuse(s.start.Node,
+		"A wait on destroy only watches. Remove it, and let the resource that owns the target send the request")
 	s.when.Refuse(s.export.Node, "Nothing can read output once the gate is destroyed. Remove it")
 	if s.preset.Get().ListsLocks {
 		s.validateLocks()
@@ -118,7 +129,8 @@ func (s *spec) validateLocks() {
 			argument.Errorf(`${preset = "no_locks"} only lists a scope's locks, and cannot use it. Remove one of the two`)
 		}
 	}
-	const oneLock = `it names one lock, and no_locks takes the scope that is locked. Give the lock's scope, or replace the preset with ${until = "gone"}`
+	const oneLock = `it names one lock, and no_locks takes the scope that is locked. ` +
+		`Give the lock's scope, or replace the preset with ${until = "gone"}`
 	if azureop.NamesOneLock(s.id.Get().String()) {
 		s.id.Errorf(oneLock)
 	}
@@ -133,7 +145,8 @@ func (s *spec) validateTarget() {
 	switch {
 	case s.id.IsNull() && s.url.IsNull():
 		s.id.Errorf("there is nothing to wait for. Set ${resource_id} with ${api_version}, or ${url}")
-	case s.id.IsKnown() && !s.url.IsKnown() && s.apiVersion.IsNull() && !s.preset.IsUnknown() && !s.preset.IsInvalid() && !s.preset.Get().ListsLocks:
+	case s.id.IsKnown() && !s.url.IsKnown() && s.apiVersion.IsNull() && !s.preset.IsUnknown() && !s.preset.IsInvalid() &&
+		!s.preset.Get().ListsLocks:
 		s.apiVersion.Errorf("${resource_id} needs it. Use one that the resource type supports, such as 2023-11-01")
 	case s.anonymous.Get() && s.scope.IsKnown():
 		s.scope.Errorf("${anonymous} sends no credential. Remove one of the two")
@@ -156,11 +169,13 @@ func (s *spec) validateUntil() {
 	}
 	for _, argument := range unread {
 		if argument.IsKnown() && !argument.IsEmpty() {
-			argument.Errorf("%s does not read it. Remove one of the two", message.Argument{Path: "until", Value: strconv.Quote(string(until))}.Text())
+			argument.Errorf("%s does not read it. Remove one of the two",
+				message.Argument{Path: "until", Value: strconv.Quote(string(until))}.Text())
 		}
 	}
 	if start := s.start.request(); start != nil && start.Method != "" {
-		if (until == azureop.UntilGone && start.Method != http.MethodDelete) || (until == azureop.UntilExists && !start.LeavesResource()) {
+		if (until == azureop.UntilGone && start.Method != http.MethodDelete) ||
+			(until == azureop.UntilExists && !start.LeavesResource()) {
 			s.until.Errorf("a %s does not lead to %q. Leave ${until} out", start.Method, until)
 		}
 	}

@@ -19,14 +19,16 @@ import (
 
 var (
 	stateResult  = config.StringResult("state", "The word that ended the wait, if there was one.")
-	outputResult = config.StringMapResult("output", "What `export` names: text as it is, other values as JSON. It is not hidden, so export no secret.")
+	outputResult = config.StringMapResult("output",
+		"What `export` names: text as it is, other values as JSON. It is not hidden, so export no secret.")
 )
 
 // Definition is readiness_lro_wait.
 var Definition = &gate.Definition{
 	Name: "lro_wait", NotReady: "Azure operation not done", Timeout: time.Hour,
 	NotDestroyed: "Azure resource not ready for the destroy", Skipped: gate.WaitSkipped,
-	Description: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own terminal states. With `start`, " +
+	Description: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own " +
+		"terminal states. With `start`, " +
 		"it sends the request itself: on create, and again only when `start`, the id or URL, or `triggers` changes. " +
 		"Plan, refresh and a change of timing send no request, and nor does destroy unless `when` says so.",
 	Outputs:   []config.Output{stateResult.Output, outputResult.Output},
@@ -62,7 +64,8 @@ func (s *spec) alreadySent(prior *gate.Config) bool {
 	}
 	before := prior.Spec.(*spec)
 	return before.start.IsKnown() && before.start.method.Get() == s.start.method.Get() &&
-		strings.EqualFold(before.id.Get().String(), s.id.Get().String()) && reflect.DeepEqual(before.url.Get(), s.url.Get()) &&
+		strings.EqualFold(before.id.Get().String(), s.id.Get().String()) &&
+		reflect.DeepEqual(before.url.Get(), s.url.Get()) &&
 		sameJSON(before.start.body.Get(), s.start.body.Get())
 }
 
@@ -104,19 +107,21 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 	wanted := s.wait()
 	wanted.Sent = s.alreadySent(request.Prior)
 	wanted.Overrule = func(seen observe.Observation) observe.Observation { return request.Rules.Apply(checkName, seen) }
-	operation, err := azureop.Follow(credential.Client, wanted)
+	poller, err := azureop.Follow(credential.Client, wanted)
 	if err != nil {
 		return gate.Job{}, err
 	}
 
 	return gate.Job{
-		Checks: []observe.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)), Probe: operation.Advance}},
+		Checks: []observe.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)),
+			Probe: poller.Advance}},
 		Finish: func(context.Context, bool) gate.Completion {
-			result, progress := gate.Completion{Results: config.Results{}}, operation.Progress()
+			result, progress := gate.Completion{Results: config.Results{}}, poller.Progress()
 			stateResult.Set(result.Results, progress.State)
 			outputResult.Set(result.Results, progress.Output)
 			if progress.MayBeRunning {
-				result.Advice = message.Format("The operation may still be running in Azure. Another try sends the %s again.", wanted.Start.Method)
+				result.Advice = message.Format("The operation may still be running in Azure. "+
+					"Another try sends the %s again.", wanted.Start.Method)
 			}
 			return result
 		},

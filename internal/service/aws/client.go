@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -26,6 +25,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
@@ -59,7 +59,7 @@ func connect(client probe.Client, s Settings) (api, error) {
 		return api{}, fmt.Errorf("the AWS settings cannot be used: %w", err)
 	}
 	if cfg.Region == "" {
-		return api{}, errors.New("there is no AWS region. Set aws.region on the gate or in the provider block, or AWS_REGION")
+		return api{}, message.Errorf("there is no AWS region. Set ${aws.region}, ${provider.aws.region} or AWS_REGION")
 	}
 	if loaded, isBuildable := cfg.HTTPClient.(*awshttp.BuildableClient); isBuildable {
 		client.Roots = loaded.GetTransport().TLSClientConfig.RootCAs // now with AWS_CA_BUNDLE
@@ -88,7 +88,9 @@ func connect(client probe.Client, s Settings) (api, error) {
 	}, nil
 }
 
-func judged[In, Out any](signIn func(context.Context) *observe.Observation, call func(context.Context, *In, ...func(*ec2.Options)) (*Out, error)) operation[In, Out] {
+func judged[In, Out any](
+	signIn func(context.Context) *observe.Observation, call func(context.Context, *In, ...func(*ec2.Options)) (*Out, error),
+) operation[In, Out] {
 	return func(ctx context.Context, input *In) (*Out, *observe.Observation) {
 		if problem := signIn(ctx); problem != nil {
 			return nil, problem
@@ -124,7 +126,8 @@ func loadConfig(client probe.Client, s Settings) (aws.Config, error) {
 		options = append(options, config.WithSharedCredentialsFiles(expandPaths(s.CredentialsFiles)))
 	}
 	if s.AccessKey+s.SecretKey != "" {
-		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)))
+		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(s.AccessKey,
+			s.SecretKey, s.Token)))
 	}
 	cfg, err := config.LoadDefaultConfig(context.Background(), options...)
 	cfg.RetryMaxAttempts = 0 // AWS_MAX_ATTEMPTS would wrap the retryer.
@@ -134,7 +137,8 @@ func loadConfig(client probe.Client, s Settings) (aws.Config, error) {
 				o.ExternalID = &s.ExternalID
 			}
 		})
-		cfg.Credentials = aws.NewCredentialsCache(role, func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute })
+		cfg.Credentials = aws.NewCredentialsCache(role,
+			func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute })
 	}
 	return cfg, err
 }
@@ -166,8 +170,9 @@ func (c strictClient) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply := c.client.Do(request.Context(), probe.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body,
-		Writes: awsmiddleware.GetOperationName(request.Context()) == "TerminateInstances"})
+	reply := c.client.Do(request.Context(),
+		probe.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body,
+			Writes: awsmiddleware.GetOperationName(request.Context()) == "TerminateInstances"})
 	if reply.Err != nil {
 		return nil, unusableError{probe.Unreachable(reply.Err)}
 	}
@@ -177,7 +182,8 @@ func (c strictClient) Do(request *http.Request) (*http.Response, error) {
 		seen.Doubt(observe.DefaultGrace, "Something other than EC2 answered. Check the endpoint and HTTPS_PROXY.")
 		return nil, unusableError{seen}
 	}
-	return &http.Response{Request: request, StatusCode: reply.Status, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Body))}, nil
+	return &http.Response{Request: request, StatusCode: reply.Status, Header: reply.Header,
+		Body: io.NopCloser(bytes.NewReader(reply.Body))}, nil
 }
 
 // isAnswer looks for <...Response> with a <...Set> in it, which EC2 sends even for an empty list.

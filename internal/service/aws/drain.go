@@ -43,7 +43,8 @@ func Watch(client probe.Client, settings Settings, network Network) (*Drain, err
 	connected, err := connect(client, settings)
 	d := &Drain{network: network, api: connected, patterns: map[string]*regexp.Regexp{}}
 	for key, value := range network.Tags {
-		d.patterns[key] = regexp.MustCompile("(?s)^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(value)) + "$")
+		d.patterns[key] = regexp.MustCompile("(?s)^" + strings.NewReplacer(`\*`, ".*", `\?`,
+			".").Replace(regexp.QuoteMeta(value)) + "$")
 	}
 	return d, err
 }
@@ -86,7 +87,8 @@ func eachPage(fetch func(token *string) (next *string, problem *observe.Observat
 			return problem
 		}
 		if seen[*token] {
-			return &observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "the list's pages go round in a circle"}
+			return &observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace,
+				State: "the list's pages repeat"}
 		}
 	}
 }
@@ -95,7 +97,8 @@ func eachPage(fetch func(token *string) (next *string, problem *observe.Observat
 func (d *Drain) list(ctx context.Context) (left []instance, problem *observe.Observation) {
 	problem = eachPage(func(token *string) (*string, *observe.Observation) {
 		page, problem := d.api.instances(ctx, &ec2.DescribeInstancesInput{
-			Filters: []types.Filter{d.network.filter(), filter("tag:Vendor", "Databricks")}, MaxResults: aws.Int32(pageSize), NextToken: token,
+			Filters:    []types.Filter{d.network.filter(), filter("tag:Vendor", "Databricks")},
+			MaxResults: aws.Int32(pageSize), NextToken: token,
 		})
 		if problem != nil {
 			return nil, problem
@@ -143,9 +146,11 @@ func (d *Drain) Instances(ctx context.Context) observe.Observation {
 }
 
 func judgeInstances(left []instance) observe.Observation {
-	return observe.Remaining("instances", left, "Databricks has not terminated them. If they are not shutting down, a cluster or pool "+
-		"outside Terraform may own them, or the cross-account role lost its policy first: put the policy attachment in depends_on. "+
-		"Delete their owner, or terminate them in EC2.")
+	return observe.Remaining("instances", left,
+		"Databricks has not terminated them. If they are not shutting down, a cluster or pool "+
+			"outside Terraform may own them, or the cross-account role lost its policy first: put the policy "+
+			"attachment in depends_on. "+
+			"Delete their owner, or terminate them in EC2.")
 }
 
 // Interfaces is the probe that passes when no interface of Databricks' is left.
@@ -179,7 +184,8 @@ func (d *Drain) Interfaces(ctx context.Context) observe.Observation {
 	if problem != nil {
 		return *problem
 	}
-	return observe.Remaining("interfaces", left, "An interface goes with its instance. An unattached one stays until you delete it.")
+	return observe.Remaining("interfaces", left,
+		"An interface goes with its instance. An unattached one stays until you delete it.")
 }
 
 // holderOf is empty for an interface that does not count.
@@ -190,7 +196,8 @@ func holderOf(found types.NetworkInterface, ours map[string]bool) string {
 		}
 		return ""
 	}
-	if aws.ToBool(found.RequesterManaged) || !slices.Contains([]types.NetworkInterfaceType{"", "interface", "efa"}, found.InterfaceType) {
+	if aws.ToBool(found.RequesterManaged) ||
+		!slices.Contains([]types.NetworkInterfaceType{"", "interface", "efa"}, found.InterfaceType) {
 		return ""
 	}
 	return "unattached"
@@ -198,11 +205,22 @@ func holderOf(found types.NetworkInterface, ours map[string]bool) string {
 
 // Exists is the probe that passes when the VPC or all the subnets are there.
 func (d *Drain) Exists(ctx context.Context) observe.Observation {
+	switch missing, problem := d.missingIDs(ctx); {
+	case problem != nil:
+		return *problem
+	case len(missing) > 0:
+		return observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "not found",
+			Detail: strings.Join(missing, ", "), Hint: notFoundHint, Evidence: observe.Evidence{Code: "InvalidID.NotFound"}}
+	}
+	return observe.Observation{Verdict: wait.Ready}
+}
+
+func (d *Drain) missingIDs(ctx context.Context) ([]string, *observe.Observation) {
 	missing := slices.Clone(d.network.Subnets)
 	if d.network.VPC != "" {
 		found, problem := d.api.vpcs(ctx, &ec2.DescribeVpcsInput{VpcIds: []string{d.network.VPC}})
 		if problem != nil {
-			return *problem
+			return nil, problem
 		}
 		if len(found.Vpcs) == 0 {
 			missing = []string{d.network.VPC}
@@ -210,20 +228,17 @@ func (d *Drain) Exists(ctx context.Context) observe.Observation {
 	} else {
 		found, problem := d.api.subnets(ctx, &ec2.DescribeSubnetsInput{SubnetIds: d.network.Subnets})
 		if problem != nil {
-			return *problem
+			return nil, problem
 		}
 		for _, subnet := range found.Subnets {
 			missing = slices.DeleteFunc(missing, func(id string) bool { return id == aws.ToString(subnet.SubnetId) })
 		}
 	}
-	if len(missing) > 0 {
-		return observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "not found", Detail: strings.Join(missing, ", "), Hint: notFoundHint,
-			Evidence: observe.Evidence{Code: "InvalidID.NotFound"}}
-	}
-	return observe.Observation{Verdict: wait.Ready}
+	return missing, nil
 }
 
 // Missing says whether EC2 answers that the network is not there.
 func (d *Drain) Missing(ctx context.Context) bool {
-	return missingCode.MatchString(d.Exists(ctx).Evidence.Code)
+	missing, problem := d.missingIDs(ctx)
+	return len(missing) > 0 || (problem != nil && missingCode.MatchString(problem.Evidence.Code))
 }

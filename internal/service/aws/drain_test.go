@@ -28,7 +28,8 @@ var (
 
 func watchWith(t *testing.T, client probe.Client, ec2 *sim.EC2, network aws.Network) *aws.Drain {
 	t.Helper()
-	drain, err := aws.Watch(client, aws.Settings{Region: "eu-central-1", Endpoint: ec2.URL, AccessKey: sim.AccessKey, SecretKey: "secret"}, network)
+	drain, err := aws.Watch(client, aws.Settings{Region: "eu-central-1", Endpoint: ec2.URL, AccessKey: sim.AccessKey,
+		SecretKey: "secret"}, network)
 	testenv.NoError(t, err)
 	return drain
 }
@@ -52,7 +53,8 @@ func TestWhatCounts(t *testing.T) {
 		ec2.Launch(sim.Instance{ID: "i-bastion"})
 	}
 	ec2.Launch(
-		sim.Instance{ID: "i-pool", State: "stopped", Tags: sim.Tags("Vendor=Databricks", "DatabricksInstancePoolId=p1", `Team=da\ta.1`)},
+		sim.Instance{ID: "i-pool", State: "stopped",
+			Tags: sim.Tags("Vendor=Databricks", "DatabricksInstancePoolId=p1", `Team=da\ta.1`)},
 		sim.Instance{ID: "i-leaving", State: "shutting-down", Tags: ours},
 		sim.Instance{ID: "i-gone", State: "terminated", Tags: ours},
 		sim.Instance{ID: "i-next-door", Subnet: sim.OtherSubnet, Tags: ours},
@@ -70,7 +72,8 @@ func TestWhatCounts(t *testing.T) {
 	testenv.Equal(t, ids(left(subnet)), "i-pool i-leaving")
 	testenv.Contains(t, left(subnet).Items[0], "stopped, 1h0m", "DatabricksInstancePoolId=p1")
 	testenv.Equal(t, ids(left(aws.Network{VPC: sim.VPC})), "i-pool i-leaving i-next-door")
-	for value, want := range map[string]string{"data": "i-leaving", `da\ta.1`: "i-pool", "da*": "i-pool i-leaving", "d.ta": ""} {
+	for value, want := range map[string]string{"data": "i-leaving", `da\ta.1`: "i-pool", "da*": "i-pool i-leaving",
+		"d.ta": ""} {
 		testenv.Equal(t, ids(left(aws.Network{Subnets: subnet.Subnets, Tags: map[string]string{"Team": value}})), want)
 	}
 	testenv.Equal(t, ids(watch(t, ec2, subnet).Interfaces(t.Context())), "eni-pool eni-orphan")
@@ -84,17 +87,17 @@ func TestNoFaultIsTakenForDrained(t *testing.T) {
 		verdict wait.Verdict
 		state   string
 	}{
-		"throttled": {sim.EC2Error(400, "RequestLimitExceeded"), wait.Pending, "HTTP 400 RequestLimitExceeded"},
-		"outage":    {sim.Text(503, ""), wait.Pending, "HTTP 503"},
-		"reset":     {sim.Reset, wait.Pending, "connection closed"},
-		"denied":    {sim.EC2Error(403, "UnauthorizedOperation"), wait.Doubtful, "UnauthorizedOperation"},
-		"expired":   {sim.EC2Error(400, "RequestExpired"), wait.Doubtful, "RequestExpired"},
-		"empty":     {sim.Blank, wait.Doubtful, "not a whole EC2 reply"},
-		"a page":    {sim.LoginPage, wait.Doubtful, "not a whole EC2 reply"},
-		"no list":   {sim.Text(200, "<DescribeInstancesResponse/>"), wait.Doubtful, "not a whole EC2 reply"},
-		"cut short": {sim.Text(200, open), wait.Doubtful, "not a whole EC2 reply"},
-		"redirect":  {sim.Text(307, "", "Location", "/"), wait.Doubtful, "HTTP 307"},
-		"a circle":  {sim.Text(200, open+"<nextToken>100</nextToken></DescribeInstancesResponse>"), wait.Doubtful, "circle"},
+		"throttled":      {sim.EC2Error(400, "RequestLimitExceeded"), wait.Pending, "HTTP 400 RequestLimitExceeded"},
+		"outage":         {sim.Text(503, ""), wait.Pending, "HTTP 503"},
+		"reset":          {sim.Reset, wait.Pending, "connection closed"},
+		"denied":         {sim.EC2Error(403, "UnauthorizedOperation"), wait.Doubtful, "UnauthorizedOperation"},
+		"expired":        {sim.EC2Error(400, "RequestExpired"), wait.Doubtful, "RequestExpired"},
+		"empty":          {sim.Blank, wait.Doubtful, "not a whole EC2 reply"},
+		"a page":         {sim.LoginPage, wait.Doubtful, "not a whole EC2 reply"},
+		"no list":        {sim.Text(200, "<DescribeInstancesResponse/>"), wait.Doubtful, "not a whole EC2 reply"},
+		"cut short":      {sim.Text(200, open), wait.Doubtful, "not a whole EC2 reply"},
+		"redirect":       {sim.Text(307, "", "Location", "/"), wait.Doubtful, "HTTP 307"},
+		"repeated pages": {sim.Text(200, open+"<nextToken>100</nextToken></DescribeInstancesResponse>"), wait.Doubtful, "pages repeat"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ec2 := testenv.Started(t, sim.NewEC2())
@@ -117,11 +120,13 @@ func TestSignInFromTheEnvironment(t *testing.T) {
 	ec2 := testenv.Started(t, sim.NewEC2())
 	t.Setenv("AWS_CA_BUNDLE", testenv.RootFile)
 	t.Setenv("AWS_ENDPOINT_URL", ec2.URL)
-	t.Setenv("AWS_CONFIG_FILE", testenv.File(t, "config", "[profile ci]\nregion = us-east-1\naws_access_key_id = "+sim.AccessKey+"\naws_secret_access_key = s\n"))
+	t.Setenv("AWS_CONFIG_FILE", testenv.File(t, "config",
+		"[profile ci]\nregion = us-east-1\naws_access_key_id = "+sim.AccessKey+"\naws_secret_access_key = s\n"))
 	client := testenv.Client()
 	client.Roots = nil
 
-	drain, err := aws.Watch(client, aws.Settings{Profile: "ci", RoleARN: "arn:aws:iam::1:role/drain", ExternalID: "outside"}, subnet)
+	drain, err := aws.Watch(client, aws.Settings{Profile: "ci", RoleARN: "arn:aws:iam::1:role/drain",
+		ExternalID: "outside"}, subnet)
 	testenv.NoError(t, err)
 	testenv.Equal(t, drain.Exists(t.Context()).Verdict, wait.Ready)
 	testenv.Contains(t, ec2.Requests("Action=AssumeRole")[0].Body, "ExternalId=outside")
@@ -144,12 +149,18 @@ func TestEachGuardOfTerminateHoldsAlone(t *testing.T) {
 	}{
 		"none stands in the way": {other: sim.Instance{Tags: ours}, terminated: "i-stuck i-other"},
 		"it is too early":        {other: sim.Instance{Tags: ours}, timeout: after - time.Second, note: "not before 10m0s"},
-		"the workspace objects":  {other: sim.Instance{Tags: ours}, obstacle: errors.New("it is in use"), note: "held back, since it is in use"},
-		"another tag value":      {other: sim.Instance{Tags: sim.Tags("Vendor=Databricks", "Team=Data")}, terminated: "i-stuck", note: "1 left alone"},
-		"another vendor":         {other: sim.Instance{Tags: sim.Tags("Team=data")}, terminated: "i-stuck", note: "1 left alone"},
-		"another subnet":         {other: sim.Instance{Subnet: sim.OtherSubnet, Tags: ours}, terminated: "i-stuck", note: "1 left alone"},
-		"a new launch time":      {other: sim.Instance{Tags: ours, Launched: time.Date(2000, 1, 1, 0, 0, 1, 0, time.UTC)}, note: "i-other was launched after"},
-		"a new id":               {other: sim.Instance{Tags: sim.Tags("Vendor=Databricks")}, arrives: time.Minute, note: "i-other was launched after"},
+		"the workspace objects": {other: sim.Instance{Tags: ours}, obstacle: errors.New("it is in use"),
+			note: "held back, since it is in use"},
+		"another tag value": {other: sim.Instance{Tags: sim.Tags("Vendor=Databricks", "Team=Data")},
+			terminated: "i-stuck", note: "1 left alone"},
+		"another vendor": {other: sim.Instance{Tags: sim.Tags("Team=data")}, terminated: "i-stuck",
+			note: "1 left alone"},
+		"another subnet": {other: sim.Instance{Subnet: sim.OtherSubnet, Tags: ours}, terminated: "i-stuck",
+			note: "1 left alone"},
+		"a new launch time": {other: sim.Instance{Tags: ours,
+			Launched: time.Date(2000, 1, 1, 0, 0, 1, 0, time.UTC)}, note: "i-other was launched after"},
+		"a new id": {other: sim.Instance{Tags: sim.Tags("Vendor=Databricks")}, arrives: time.Minute,
+			note: "i-other was launched after"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ec2 := testenv.Started(t, sim.NewEC2())
@@ -162,7 +173,8 @@ func TestEachGuardOfTerminateHoldsAlone(t *testing.T) {
 				time.AfterFunc(c.arrives, func() { ec2.Launch(c.other) })
 				synctest.Wait()
 
-				terminator := &aws.Terminator{Drain: watchWith(t, client, ec2, subnet), Began: time.Now(), After: after, Tags: map[string]string{"Team": "data"},
+				terminator := &aws.Terminator{Drain: watchWith(t, client, ec2, subnet), Began: time.Now(), After: after,
+					Tags:            map[string]string{"Team": "data"},
 					CheckTerminable: func(context.Context) error { return c.obstacle }}
 				if c.timeout == 0 {
 					c.timeout = after + time.Minute
@@ -192,7 +204,8 @@ func TestManyInstancesCostLinearly(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		seen.Verdict = wait.Failed
 		last := observe.Check{Name: "instances", Probe: func(context.Context) observe.Observation { return seen }}
-		return after.TotalAlloc - before.TotalAlloc, ec2.Count(""), testenv.Wait(t.Context(), wait.DefaultPolicy(time.Hour, 0), last)
+		return after.TotalAlloc - before.TotalAlloc, ec2.Count(""),
+			testenv.Wait(t.Context(), wait.DefaultPolicy(time.Hour, 0), last)
 	}
 	small, _, _ := measure(500)
 	large, requests, report := measure(5000)
@@ -207,8 +220,10 @@ func TestSharedFilesFromTheBlock(t *testing.T) {
 	ec2 := testenv.Started(t, sim.NewEC2())
 	configFile := testenv.File(t, "config", "[profile ci]\nregion = eu-north-1\n")
 	t.Setenv("HOME", filepath.Dir(configFile))
-	drain, err := aws.Watch(testenv.Client(), aws.Settings{Profile: "ci", Endpoint: ec2.URL, ConfigFiles: []string{"~/config"},
-		CredentialsFiles: []string{testenv.File(t, "keys", "[ci]\naws_access_key_id = "+sim.AccessKey+"\naws_secret_access_key = s\n")}}, subnet)
+	drain, err := aws.Watch(testenv.Client(),
+		aws.Settings{Profile: "ci", Endpoint: ec2.URL, ConfigFiles: []string{"~/config"},
+			CredentialsFiles: []string{testenv.File(t, "keys",
+				"[ci]\naws_access_key_id = "+sim.AccessKey+"\naws_secret_access_key = s\n")}}, subnet)
 	testenv.NoError(t, err)
 	testenv.Equal(t, drain.Exists(t.Context()).Verdict, wait.Ready)
 	testenv.Contains(t, ec2.Requests("")[0].Header.Get("Authorization"), sim.AccessKey, "eu-north-1")

@@ -21,9 +21,11 @@ func (d *Drain) MayTerminate(tags map[string]string) observe.Probe {
 		}
 		switch answer := d.api.dryRun(ctx, left[at].id); {
 		case answer == nil:
-			return observe.Observation{Verdict: wait.Failed, State: "a dry run was answered as a real termination", Detail: left[at].id,
-				Hint: "EC2 never does that. Check the endpoint and HTTPS_PROXY, and that the instance still runs."}
-		case answer.Evidence.Code == "DryRunOperation", answer.Evidence.Code == protectedCode: // Protection is no lack of permission.
+			return observe.Observation{Verdict: wait.Failed, State: "a dry run was answered as a real termination",
+				Detail: left[at].id,
+				Hint:   "EC2 never does that. Check the endpoint and HTTPS_PROXY, and that the instance still runs."}
+		// Protection is no lack of permission.
+		case answer.Evidence.Code == "DryRunOperation", answer.Evidence.Code == protectedCode:
 			return observe.Observation{Verdict: wait.Ready}
 		default:
 			return *answer

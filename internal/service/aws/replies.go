@@ -31,11 +31,14 @@ func judge(err error) observe.Observation {
 	}
 	response, answered := errors.AsType[*awshttp.ResponseError](err)
 	if !answered || response.HTTPStatusCode() == 0 {
-		if _, isNetwork := errors.AsType[*net.OpError](err); isNetwork || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		if _, isNetwork := errors.AsType[*net.OpError](err); isNetwork || errors.Is(err, context.DeadlineExceeded) ||
+			errors.Is(err, context.Canceled) {
 			return probe.Unreachable(err)
 		}
-		return observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "no usable credentials", Detail: err.Error(),
-			Evidence: observe.Evidence{Text: err.Error()}, Hint: "Set the provider's aws block, AWS_PROFILE, or the AWS key variables."}
+		return observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "no usable credentials",
+			Detail:   err.Error(),
+			Evidence: observe.Evidence{Text: err.Error()},
+			Hint:     "Set ${provider.aws}, AWS_PROFILE, or the AWS key variables."}
 	}
 
 	code, message := "", response.Err.Error()
@@ -47,12 +50,14 @@ func judge(err error) observe.Observation {
 	switch {
 	case throttledCode.MatchString(code), status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
 	case deniedCode.MatchString(code):
-		seen.Doubt(5*time.Minute, "The credentials lack a permission. The gate needs ec2:DescribeInstances, ec2:DescribeSubnets or "+
-			"ec2:DescribeVpcs, and ec2:DescribeNetworkInterfaces or ec2:TerminateInstances if it uses them.")
+		seen.Doubt(5*time.Minute,
+			"The credentials lack a permission. The gate needs ec2:DescribeInstances, ec2:DescribeSubnets or "+
+				"ec2:DescribeVpcs, and ec2:DescribeNetworkInterfaces or ec2:TerminateInstances if it uses them.")
 	case missingCode.MatchString(code):
 		seen.Doubt(time.Minute, notFoundHint)
 	default:
-		seen.Doubt(observe.DefaultGrace, "AWS refused the request. Check that the credentials are current and that the region is enabled.")
+		seen.Doubt(observe.DefaultGrace,
+			"AWS refused the request. Check that the credentials are current and that the region is enabled.")
 	}
 	return seen
 }

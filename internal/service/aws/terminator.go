@@ -43,11 +43,11 @@ type Terminator struct {
 
 	// known holds the instances of the first whole list, and whether each is in Terminated.
 	known map[string]bool
-	// newcomer shows that something still launches machines here.
-	newcomer string
-	// unsure holds the instances of a partly refused call, until their fate is known.
-	unsure  []string
-	refused map[string]refusal
+	// newInstance shows that something still launches machines here.
+	newInstance string
+	// unconfirmed holds the instances of a partly refused call, until it is known whether they were terminated.
+	unconfirmed []string
+	refused     map[string]refusal
 }
 
 // ListAndTerminate is Drain.Instances, and also terminates the instances that its guards allow.
@@ -66,21 +66,21 @@ func (t *Terminator) ListAndTerminate(ctx context.Context) observe.Observation {
 
 // terminate returns why it left instances running, if that is worth telling.
 func (t *Terminator) terminate(ctx context.Context, left []instance) (note string) {
-	t.noteNewcomers(left)
+	t.noteNewInstances(left)
 	switch {
 	case len(left) == 0:
 		return ""
-	case t.newcomer != "":
-		return fmt.Sprintf("stopped, since %s was launched after the destroy began", t.newcomer)
+	case t.newInstance != "":
+		return fmt.Sprintf("stopped, since %s was launched after the destroy began", t.newInstance)
 	case time.Since(t.Began) < t.After:
 		return fmt.Sprintf("not before %s have passed", t.After)
 	}
 
 	var ids, notes []string
-	spared := 0
+	untagged := 0
 	for _, found := range left {
 		if !t.Drain.owns(found, t.Tags) {
-			spared++
+			untagged++
 		} else if found.state != types.InstanceStateNameShuttingDown && time.Since(t.refused[found.id].at) >= refusalPause {
 			ids = append(ids, found.id)
 		}
@@ -95,15 +95,16 @@ func (t *Terminator) terminate(ctx context.Context, left []instance) (note strin
 	}
 	refused := slices.DeleteFunc(slices.Clone(left), func(found instance) bool { return t.refused[found.id].at.IsZero() })
 	if len(refused) > 0 {
-		notes = append(notes, fmt.Sprintf("%d refused, such as %s with %s", len(refused), refused[0].id, t.refused[refused[0].id].reason))
+		notes = append(notes, fmt.Sprintf("%d refused, such as %s with %s", len(refused), refused[0].id,
+			t.refused[refused[0].id].reason))
 	}
-	if spared > 0 {
-		notes = append(notes, fmt.Sprintf("%d left alone, for lack of its tags", spared))
+	if untagged > 0 {
+		notes = append(notes, fmt.Sprintf("%d left alone, for lack of its tags", untagged))
 	}
 	return strings.Join(notes, "; ")
 }
 
-// send halves a batch that one instance may have spoiled, until that one stands alone. It returns any other problem.
+// send halves a batch that EC2 may have refused for one instance, until that one stands alone. It returns any other problem.
 func (t *Terminator) send(ctx context.Context, ids []string) *observe.Observation {
 	_, problem := t.Drain.api.terminate(ctx, &ec2.TerminateInstancesInput{InstanceIds: ids})
 	if problem == nil || problem.Evidence.Status/100 != http.StatusBadRequest/100 {
@@ -116,10 +117,10 @@ func (t *Terminator) send(ctx context.Context, ids []string) *observe.Observatio
 		return problem
 	case len(ids) == 1:
 		t.refused[ids[0]] = refusal{time.Now(), problem.StateAndDetail()}
-		t.unsure = slices.DeleteFunc(t.unsure, func(id string) bool { return id == ids[0] })
+		t.unconfirmed = slices.DeleteFunc(t.unconfirmed, func(id string) bool { return id == ids[0] })
 		return nil
 	case code == protectedCode:
-		t.unsure = append(t.unsure, ids...)
+		t.unconfirmed = append(t.unconfirmed, ids...)
 	}
 	if problem := t.send(ctx, ids[:len(ids)/2]); problem != nil {
 		return problem
@@ -127,15 +128,16 @@ func (t *Terminator) send(ctx context.Context, ids []string) *observe.Observatio
 	return t.send(ctx, ids[len(ids)/2:])
 }
 
-// Settle completes Terminated when the wait ended just after a partly refused call. With no answer, it lists all that may be gone.
+// Settle completes Terminated when the wait ended just after a partly refused call.
+// With no answer, it lists all that may be gone.
 func (t *Terminator) Settle(ctx context.Context) {
-	if !slices.ContainsFunc(t.unsure, func(id string) bool { return !t.known[id] }) {
+	if !slices.ContainsFunc(t.unconfirmed, func(id string) bool { return !t.known[id] }) {
 		return
 	}
 	if left, problem := t.Drain.list(ctx); problem == nil {
 		t.recordGone(left)
 	} else {
-		t.record(t.unsure...)
+		t.record(t.unconfirmed...)
 	}
 }
 
@@ -144,16 +146,16 @@ func (t *Terminator) recordGone(left []instance) {
 	for _, found := range left {
 		alive[found.id] = found.state != types.InstanceStateNameShuttingDown
 	}
-	for _, id := range t.unsure {
+	for _, id := range t.unconfirmed {
 		if !alive[id] {
 			t.record(id)
 		}
 	}
-	t.unsure = slices.DeleteFunc(t.unsure, func(id string) bool { return t.known[id] })
+	t.unconfirmed = slices.DeleteFunc(t.unconfirmed, func(id string) bool { return t.known[id] })
 }
 
-// noteNewcomers goes by ids as well as by launch times, so that a wrong clock cannot hide one.
-func (t *Terminator) noteNewcomers(left []instance) {
+// noteNewInstances goes by ids as well as by launch times, so that a wrong clock cannot hide one.
+func (t *Terminator) noteNewInstances(left []instance) {
 	if t.known == nil {
 		t.known, t.refused = map[string]bool{}, map[string]refusal{}
 		for _, found := range left {
@@ -162,7 +164,7 @@ func (t *Terminator) noteNewcomers(left []instance) {
 	}
 	for _, found := range left {
 		if _, known := t.known[found.id]; !known || found.launched.After(t.Began) {
-			t.newcomer = found.id
+			t.newInstance = found.id
 		}
 	}
 }
@@ -174,7 +176,8 @@ func (d *Drain) owns(found instance, tags map[string]string) bool {
 			return false
 		}
 	}
-	return len(tags) > 0 && found.tags["Vendor"] == "Databricks" && slices.Contains(d.network.Subnets, found.subnet) && !found.launched.IsZero()
+	return len(tags) > 0 && found.tags["Vendor"] == "Databricks" && slices.Contains(d.network.Subnets, found.subnet) &&
+		!found.launched.IsZero()
 }
 
 func (t *Terminator) record(ids ...string) {

@@ -43,7 +43,8 @@ func (c *Client) ARM() *Caller { return &Caller{Client: c, Signer: c.Signer(c.Cl
 // Send returns the reply, or else what kept the request from being sent.
 func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body []byte) (probe.Reply, *observe.Observation) {
 	if method == http.MethodGet && c.Client.Cloud.Serves(target) && c.Client.reads.Wait(ctx) != nil {
-		return probe.Reply{}, new(observe.Queued("Many waits share ARM's read limit. Lower -parallelism, or raise polling.min_interval."))
+		return probe.Reply{}, new(observe.Queued("Many waits share ARM's read limit. " +
+			"Lower -parallelism, or raise ${polling.min_interval}."))
 	}
 	header := http.Header{"Accept": {"application/json"}}
 	if len(body) > 0 {
@@ -56,7 +57,8 @@ func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body 
 		}
 	}
 
-	reply := c.Client.HTTP.Do(ctx, probe.Request{Method: method, URL: target, Header: header, Body: body, Writes: method != http.MethodGet})
+	reply := c.Client.HTTP.Do(ctx, probe.Request{Method: method, URL: target, Header: header, Body: body,
+		Writes: method != http.MethodGet})
 	if c.Signer != nil {
 		c.Signer.Answered(header, reply)
 	}

@@ -53,7 +53,8 @@ func ReadError(reply probe.Reply) Error {
 	return found
 }
 
-// TopLevelError is the error that a whole body stands for, whatever the reply's status. A resource's own fields do not count.
+// TopLevelError is the error that a whole body stands for, whatever the reply's status.
+// A resource's own fields do not count.
 func TopLevelError(reply probe.Reply) Error {
 	if reply.IsMarkup() {
 		var root struct {
@@ -124,7 +125,8 @@ func (e jsonError) flatten() Error {
 	}
 	for _, detail := range e.Details {
 		flat := detail.flatten()
-		if found.details = append(append(found.details, flat.String()), flat.details...); len(found.details) > maxErrorDetails {
+		if found.details = append(append(found.details, flat.String()),
+			flat.details...); len(found.details) > maxErrorDetails {
 			found.details = append(found.details[:maxErrorDetails], "and more")
 			break
 		}

@@ -23,7 +23,8 @@ func TestErrorsAreReadInEveryShape(t *testing.T) {
 		`<?xml version="1.0" encoding="utf-8"?><Error><Code>A</Code><Message>m</Message></Error>`: "[A] m",
 		``: "[Header] ",
 	} {
-		found := azure.ReadError(probe.Reply{Status: 403, Header: http.Header{"X-Ms-Error-Code": {"Header"}}, Body: []byte(body)})
+		found := azure.ReadError(probe.Reply{Status: 403, Header: http.Header{"X-Ms-Error-Code": {"Header"}},
+			Body: []byte(body)})
 		testenv.Equal(t, fmt.Sprint(found.Codes(), " ", found.Message), want)
 	}
 }

@@ -25,12 +25,15 @@ func networkHint(reply probe.Reply, failure Error) message.Text {
 	peer, err := netip.ParseAddrPort(reply.Peer)
 	switch {
 	case reply.Proxied:
-		return refusal + "Requests go through a proxy: allow its address in the firewall, or add the host to NO_PROXY to use a private endpoint."
+		return refusal + "Requests go through a proxy: allow its address in the firewall, or add the host to " +
+			"NO_PROXY to use a private endpoint."
 	case err == nil && peer.Addr().IsPrivate():
-		return refusal + message.Format("Its name resolves to the private address %s. Check that this private endpoint is approved, "+
+		return refusal + message.Format("Its name resolves to the private address %s. "+
+			"Check that this private endpoint is approved, "+
 			"and is this resource's.", peer.Addr())
 	case failure.Has("ForbiddenByConnection", "PublicNetworkAccessDisabled"):
-		return refusal + message.Format("Its public access is off, and its name resolves to %s from here, which is not a private endpoint. "+
+		return refusal + message.Format("Its public access is off, and its name resolves to %s from here, which is "+
+			"not a private endpoint. "+
 			"Run from a network that has the endpoint, and check the private DNS zone's link.", peer.Addr())
 	}
 	return refusal + message.Format("Its name resolves to %s from here. Allow this machine in its firewall; "+
@@ -38,7 +41,8 @@ func networkHint(reply probe.Reply, failure Error) message.Text {
 }
 
 // App Configuration has no code for it.
-var firewallMessage = regexp.MustCompile(`(?i)network access policy|network security perimeter|client address is not authorized|public network access is disabled`)
+var firewallMessage = regexp.MustCompile(`(?i)network access policy|network security perimeter|` +
+	`client address is not authorized|public network access is disabled`)
 
 // IsMissingRole says that a role would cure the refusal, which is not that of a firewall, a proxy or a policy.
 func IsMissingRole(reply probe.Reply) bool {
@@ -59,13 +63,15 @@ func (e Error) isFirewall() bool {
 		firewallMessage.MatchString(e.Message)
 }
 
-// isGone says that the service itself reports the resource missing. ARM always gives its code or its header. Other hosts may not.
+// isGone says that the service itself reports the resource missing. ARM always gives its code or its header.
+// Other hosts may not.
 func (c Cloud) isGone(reply probe.Reply) bool {
 	if (reply.Status != http.StatusNotFound && reply.Status != http.StatusGone) || reply.IsWebPage() {
 		return false
 	}
 	failure := ReadError(reply)
-	return !failure.isMistypedID() && (!c.Serves(reply.URL) || HasRequestID(reply) || (failure.Code != "" && !failure.foreign))
+	return !failure.isMistypedID() && (!c.Serves(reply.URL) || HasRequestID(reply) ||
+		(failure.Code != "" && !failure.foreign))
 }
 
 // judgeError reads a reply that is not a 2xx. The signer is nil if no credential was sent.
@@ -83,17 +89,20 @@ func (c Cloud) judgeError(reply probe.Reply, signer *Signer) observe.Observation
 	switch status := reply.Status; {
 	case IsTransient(status):
 	case status == http.StatusUnauthorized && signer == nil:
-		permanent(observe.DefaultGrace, "The host wants credentials, and anonymous sends none.")
+		permanent(observe.DefaultGrace, "The host wants credentials, and ${anonymous} sends none.")
 	case status == http.StatusUnauthorized && signer.refusals == 1:
-		seen.Doubt(observe.DefaultGrace, "The token was refused. Check that the tenant, and scope if it is set, are right for this target.")
+		seen.Doubt(observe.DefaultGrace,
+			"The token was refused. Check that the tenant, and ${scope} if it is set, are right for this target.")
 	case status == http.StatusUnauthorized:
-		permanent(observe.DefaultGrace, "A new token was refused too. Check that the tenant, and scope if it is set, are right for this target.")
+		permanent(observe.DefaultGrace,
+			"A new token was refused too. Check that the tenant, and ${scope} if it is set, are right for this target.")
 	case IsMissingRole(reply):
 		seen.Doubt(RoleGrace, "The principal lacks a role for this. A new role assignment can take 15 minutes to work.")
 	case status == http.StatusForbidden && failure.isFirewall():
 		seen.Doubt(ReplicationGrace, networkHint(reply, failure))
 	case status == http.StatusForbidden && reply.IsWebPage():
-		permanent(observe.DefaultGrace, "A web page refused the request, so this is probably a proxy or a firewall, and not a missing role.")
+		permanent(observe.DefaultGrace,
+			"A web page refused the request, so this is probably a proxy or a firewall, and not a missing role.")
 	case status == http.StatusForbidden:
 		permanent(ShortGrace, "An Azure policy forbids this request. The message names it.")
 	case failure.isMistypedID():
@@ -102,8 +111,9 @@ func (c Cloud) judgeError(reply probe.Reply, signer *Signer) observe.Observation
 		seen.Doubt(ReplicationGrace, "It was not found. Check its name, and whatever should create it.")
 	case status == http.StatusNotFound, status == http.StatusGone:
 		seen.State += " that is not Azure's"
-		seen.Doubt(ReplicationGrace, "The reply has no Azure error code or request id, so a proxy or gateway may have sent it. "+
-			"Check the address and HTTPS_PROXY.")
+		seen.Doubt(ReplicationGrace,
+			"The reply has no Azure error code or request id, so a proxy or gateway may have sent it. "+
+				"Check the address and HTTPS_PROXY.")
 	case reply.Redirect():
 		permanent(observe.DefaultGrace, "Redirects are never followed. Check the address, and any proxy in front of it.")
 	default:

@@ -14,7 +14,8 @@ type ResourceID []string
 func ParseResourceID(text string) (ResourceID, error) {
 	text = strings.TrimSpace(text)
 	if strings.Contains(text, "://") || strings.Contains(strings.ToLower(text), "?api-version=") {
-		return nil, errors.New("it is a URL or has a query. Give only the id, such as /subscriptions/.../resourceGroups/name")
+		return nil, errors.New("it is a URL or has a query. Give only the id, such as " +
+			"/subscriptions/.../resourceGroups/name")
 	}
 	id := ResourceID(strings.Split(strings.Trim(text, "/"), "/"))
 	for i, segment := range id {

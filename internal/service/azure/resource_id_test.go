@@ -26,7 +26,8 @@ func TestResourceIDsAreEscapedOnce(t *testing.T) {
 		testenv.NoError(t, err)
 		testenv.Equal(t, request.URL.RequestURI(), want+"?api-version=1")
 	}
-	for _, typed := range []string{"", "/", "name", "/subscriptions//resourceGroups/g", "/subscriptions/s/../x", "/subscriptions/s/%2e%2e", "https://h/subscriptions/s"} {
+	for _, typed := range []string{"", "/", "name", "/subscriptions//resourceGroups/g", "/subscriptions/s/../x",
+		"/subscriptions/s/%2e%2e", "https://h/subscriptions/s"} {
 		if id, err := azure.ParseResourceID(typed); err == nil {
 			t.Errorf("%q was read as %s", typed, id)
 		}
@@ -34,7 +35,8 @@ func TestResourceIDsAreEscapedOnce(t *testing.T) {
 }
 
 func FuzzResourceID(f *testing.F) {
-	for _, seed := range []string{"/subscriptions/s", "providers/a b/%20x/", "/tenants/%2F..%2F", "/subscriptions/100%", "/subscriptions/a?b#c"} {
+	for _, seed := range []string{"/subscriptions/s", "providers/a b/%20x/", "/tenants/%2F..%2F", "/subscriptions/100%",
+		"/subscriptions/a?b#c"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -44,7 +46,8 @@ func FuzzResourceID(f *testing.F) {
 		}
 		sent, err := url.Parse(azure.Cloud{ResourceManager: &url.URL{Scheme: "https", Host: "arm"}}.URL(id, "1").String())
 		testenv.NoError(t, err)
-		if sent.Host != "arm" || sent.RawQuery != "api-version=1" || sent.Path != id.String() || strings.Count(sent.EscapedPath(), "/") != len(id) {
+		if sent.Host != "arm" || sent.RawQuery != "api-version=1" || sent.Path != id.String() ||
+			strings.Count(sent.EscapedPath(), "/") != len(id) {
 			t.Errorf("%q was sent as %s", text, sent)
 		}
 	})

@@ -19,7 +19,8 @@ func IsWord(value any) bool {
 // ProvisioningPath is where a resource has its standard state.
 const ProvisioningPath = "properties.provisioningState"
 
-// StandardWords reads the two places where ARM's contract puts a state, in either letter case. Each is nil if it holds no word.
+// StandardWords reads the two places where ARM's contract puts a state, in either letter case.
+// Each is nil if it holds no word.
 func StandardWords(reply probe.Reply) (status, provisioning any) {
 	var fields struct {
 		Status     any

@@ -14,7 +14,7 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-// dataPlane asks a service itself, as the runner.
+// dataPlane asks a service itself, as the caller.
 type dataPlane struct {
 	azure.Caller
 	// role names what would let the caller in.
@@ -28,13 +28,14 @@ func newDataPlane(c *azure.Client, scope, role string, header http.Header) *data
 func (d *dataPlane) ask(ctx context.Context, method string, target *url.URL) azure.Response {
 	got := d.Do(ctx, method, target, nil)
 	if azure.IsMissingRole(got.Reply) {
-		got.Problem.Hint = message.Format("The caller has no role that allows this, such as %s. A new assignment can take 15 minutes to work. "+
-			"Check that its principal is the one that runs Terraform, and that its scope covers this resource.", d.role)
+		got.Problem.Hint = message.Format("The caller has no role that allows this, such as %s. "+
+			"A new assignment can take 15 minutes to work. "+
+			"Check that its principal is the one that runs this gate, and that its scope covers this resource.", d.role)
 	}
 	return got
 }
 
-func at(base *url.URL, path, query string) *url.URL {
+func withPath(base *url.URL, path, query string) *url.URL {
 	target := *base
 	target.Path, target.RawQuery = base.Path+path, query
 	return &target
@@ -50,21 +51,25 @@ var VaultObjects = map[string]VaultObject{
 	"certificates": {"CertificateNotFound", "Key Vault Certificates Officer"},
 }
 
-// KeyVault is the probe that passes when the vault lets the caller get one of VaultObjects. It asks for a name that does not exist,
+// KeyVault is the probe that passes when the vault lets the caller get one of VaultObjects.
+// It asks for a name that does not exist,
 // so it reads no secret. A list would prove less: it needs only Key Vault Reader.
 func KeyVault(c *azure.Client, vault *url.URL, objects string) observe.Probe {
 	kind := VaultObjects[objects]
 	service := newDataPlane(c, vaultScope(c.Cloud, vault), kind.role+", or an access policy with Get", nil)
 	return func(ctx context.Context) observe.Observation {
-		switch got := service.ask(ctx, http.MethodGet, at(vault, "/"+objects+"/"+canary.AbsentName(), "api-version=7.4")); {
+		switch got := service.ask(ctx, http.MethodGet,
+			withPath(vault, "/"+objects+"/"+canary.AbsentName(), "api-version=7.4")); {
 		case got.Problem == nil:
 			return got.UnexpectedBody()
 		case got.Status != http.StatusNotFound:
 			return *got.Problem
 		case azure.ReadError(got.Reply).Has(kind.notFoundCode):
-			return observe.Observation{Verdict: wait.Ready} // with no evidence, or a rule for 404 would take the pass for an error
+			// with no evidence, or a rule for 404 would take the pass for an error
+			return observe.Observation{Verdict: wait.Ready}
 		default:
-			got.Problem.Hint = message.Format("This is not the vault's own %s. Check the URL, and any proxy in front of it.", kind.notFoundCode)
+			got.Problem.Hint = message.Format("This is not the vault's own %s. "+
+				"Check the URL, and any proxy in front of it.", kind.notFoundCode)
 			return *got.Problem
 		}
 	}
@@ -76,7 +81,7 @@ func AppConfiguration(c *azure.Client, store *url.URL) observe.Probe {
 		http.Header{"Accept": {"application/vnd.microsoft.appconfig.kvset+json, application/problem+json"}})
 	return func(ctx context.Context) observe.Observation {
 		var page struct{ Items []json.RawMessage }
-		got := service.ask(ctx, http.MethodGet, at(store, "/kv", "api-version=1.0&key="+canary.AbsentName()))
+		got := service.ask(ctx, http.MethodGet, withPath(store, "/kv", "api-version=1.0&key="+canary.AbsentName()))
 		return judgeListing(got, got.Decode(&page) == nil && page.Items != nil && len(page.Items) == 0)
 	}
 }

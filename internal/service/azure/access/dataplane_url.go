@@ -14,7 +14,8 @@ import (
 	"terraform-provider-readiness/internal/usertext"
 )
 
-// ParseServiceURL reads the address of a vault or a configuration store, with or without its scheme. It keeps only the origin.
+// ParseServiceURL reads the address of a vault or a configuration store, with or without its scheme.
+// It keeps only the origin.
 func ParseServiceURL(text string) (*url.URL, error) {
 	parsed, err := parseDataPlaneURL(text)
 	if err != nil {
@@ -28,9 +29,11 @@ func parseDataPlaneURL(text string) (*url.URL, error) {
 	text = strings.ToLower(usertext.Trim(text))
 	switch {
 	case strings.Contains("/"+text, "/subscriptions/") && strings.Contains(text, "/providers/"):
-		return nil, errors.New("it is an ARM id. Give the service's own URL: the resource's vault_uri, primary_blob_endpoint or endpoint")
+		return nil, errors.New("it is an ARM id. Give the service's own URL: the resource's vault_uri, " +
+			"primary_blob_endpoint or endpoint")
 	case strings.Contains(text, "?"), strings.Contains(text, ";"):
-		return nil, errors.New("it has a query, a SAS token or a key, which would be saved in state and would prove nothing about a role. Give only the URL")
+		return nil, errors.New("it has a query, a SAS token or a key, which would be saved in state and would " +
+			"prove nothing about a role. Give only the URL")
 	case !strings.Contains(text, "://"):
 		text = "https://" + text
 	}
@@ -39,7 +42,8 @@ func parseDataPlaneURL(text string) (*url.URL, error) {
 		return nil, err
 	}
 	if name := parsed.Hostname(); !strings.ContainsAny(name, ".:") && name != "localhost" {
-		return nil, errors.New("it is only a name. Give the whole URL: the resource's vault_uri, primary_blob_endpoint or endpoint")
+		return nil, errors.New("it is only a name. Give the whole URL: the resource's vault_uri, " +
+			"primary_blob_endpoint or endpoint")
 	}
 	return parsed, probe.RequireConfidential(parsed)
 }
@@ -71,18 +75,22 @@ func ParseContainer(text string) (Container, error) {
 	// An emulator has the account in the path.
 	_, notAnAddress := netip.ParseAddr(parsed.Hostname())
 	depth := 1
-	if len(segments) > 0 && (segments[0] == "devstoreaccount1" || len(segments) > 1 && (notAnAddress == nil || parsed.Hostname() == "localhost")) {
+	if len(segments) > 0 && (segments[0] == "devstoreaccount1" || len(segments) > 1 &&
+		(notAnAddress == nil || parsed.Hostname() == "localhost")) {
 		depth = 2
 	}
 	switch {
 	case otherStorage.MatchString(parsed.Host):
-		return Container{}, errors.New("it is not a blob or Data Lake address. Use primary_blob_endpoint or primary_dfs_endpoint")
+		return Container{}, errors.New("it is not a blob or Data Lake address. " +
+			"Use primary_blob_endpoint or primary_dfs_endpoint")
 	case len(segments) < depth:
-		return Container{}, errors.New(`it names no container. Add one, as in "${azurerm_storage_account.this.primary_blob_endpoint}data"`)
+		return Container{}, errors.New(`it names no container. Add one, as in ` +
+			`"${azurerm_storage_account.this.primary_blob_endpoint}data"`)
 	case slices.ContainsFunc(segments[:depth], func(name string) bool { return !containerName.MatchString(name) }):
 		return Container{}, errors.New("a container's name may hold only letters, digits and hyphens")
 	}
-	return Container{URL: &url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: "/" + strings.Join(segments[:depth], "/")},
+	return Container{URL: &url.URL{Scheme: parsed.Scheme, Host: parsed.Host,
+		Path: "/" + strings.Join(segments[:depth], "/")},
 		IsDataLake: isABFS || strings.Contains(parsed.Host, ".dfs.")}, nil
 }
 

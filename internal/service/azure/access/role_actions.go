@@ -50,12 +50,13 @@ var (
 	// Most built-in roles carry these beside their own actions.
 	commonActions = []string{
 		"Microsoft.Authorization/*/read", "Microsoft.Insights/alertRules/*", "Microsoft.Insights/diagnosticSettings/*",
-		"Microsoft.ResourceHealth/*", "Microsoft.Resources/deployments/*", "Microsoft.Resources/*/read", "Microsoft.Support/*",
+		"Microsoft.ResourceHealth/*", "Microsoft.Resources/deployments/*", "Microsoft.Resources/*/read",
+		"Microsoft.Support/*",
 	}
 )
 
 // chooseActions takes a role's data actions if it has any, or else its actions. It prefers those that
-// another role of the same principal is least likely to grant, and returns none rather than only weak stand-ins.
+// another role of the same principal is least likely to grant, and returns none rather than only ones that prove little.
 func chooseActions(permissions []permission) (chosen []roleAction) {
 	data := slices.ContainsFunc(permissions, func(p permission) bool { return len(p.DataActions) > 0 })
 	hasOwn := false

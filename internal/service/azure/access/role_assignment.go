@@ -23,8 +23,10 @@ func ParseRoleAssignmentID(text string) (azure.ResourceID, error) {
 		text = text[:bar]
 	}
 	id, err := azure.ParseResourceID(text)
-	if err == nil && (len(id) < 4 || !strings.EqualFold(path.Join(id[len(id)-4:len(id)-1]...), "providers/Microsoft.Authorization/roleAssignments")) {
-		err = errors.New("it must end in /providers/Microsoft.Authorization/roleAssignments/NAME. Give the assignment's id, not that of its role or scope")
+	if err == nil && (len(id) < 4 || !strings.EqualFold(path.Join(id[len(id)-4:len(id)-1]...),
+		"providers/Microsoft.Authorization/roleAssignments")) {
+		err = errors.New("it must end in /providers/Microsoft.Authorization/roleAssignments/NAME. " +
+			"Give the assignment's id, not that of its role or scope")
 	}
 	return id, err
 }
@@ -73,7 +75,7 @@ func (r *roleCheck) atScope(segments ...string) azure.ResourceID {
 func (r *roleCheck) readAssignment(ctx context.Context) *observe.Observation {
 	got := r.arm.Get(ctx, r.arm.Client.Cloud.URL(r.id, authorizationAPIVersion))
 	if got.Problem != nil {
-		return needing(got, "Microsoft.Authorization/roleAssignments/read")
+		return withMissingPermission(got, "Microsoft.Authorization/roleAssignments/read")
 	}
 	var assignment struct {
 		Properties struct{ PrincipalID, RoleDefinitionID, Condition string }
@@ -91,7 +93,7 @@ func (r *roleCheck) readAssignment(ctx context.Context) *observe.Observation {
 func (r *roleCheck) readDefinition(ctx context.Context) *observe.Observation {
 	got := r.arm.Get(ctx, r.arm.Client.Cloud.URL(r.atScope("roleDefinitions", r.definition), authorizationAPIVersion))
 	if got.Problem != nil {
-		return needing(got, "Microsoft.Authorization/roleDefinitions/read")
+		return withMissingPermission(got, "Microsoft.Authorization/roleDefinitions/read")
 	}
 	var definition struct {
 		Properties struct {
@@ -106,16 +108,17 @@ func (r *roleCheck) readDefinition(ctx context.Context) *observe.Observation {
 	if r.actions = chooseActions(role.Permissions); len(r.actions) == 0 {
 		return &observe.Observation{Verdict: wait.Failed, Permanent: true, State: "no action to ask about",
 			Detail: fmt.Sprintf("No single action can be derived from the role %q.", role.RoleName),
-			Hint:   "Set `actions` or `data_actions` to what the principal needs to do."}
+			Hint:   "Set ${actions} or ${data_actions} to what the principal needs to do."}
 	}
-	r.conditional = r.conditional || slices.ContainsFunc(role.Permissions, func(p permission) bool { return p.Condition != "" })
+	r.conditional = r.conditional || slices.ContainsFunc(role.Permissions,
+		func(p permission) bool { return p.Condition != "" })
 	return nil
 }
 
-// needing says that a refusal is about the runner, which is easy to confuse with the awaited principal.
-func needing(got azure.Response, right message.Text) *observe.Observation {
+// withMissingPermission says that a refusal is about the caller, which is easy to confuse with the awaited principal.
+func withMissingPermission(got azure.Response, right message.Text) *observe.Observation {
 	if got.Err == nil && azure.ReadError(got.Reply).Has("AuthorizationFailed") {
-		got.Problem.Hint = "The identity that runs Terraform, not the assignment's principal, needs " + right +
+		got.Problem.Hint = "The identity that runs this gate, not the assignment's principal, needs " + right +
 			" at the assignment's scope. If it cannot have that, keep the sleep."
 	}
 	return got.Problem

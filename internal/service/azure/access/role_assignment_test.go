@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,7 +24,9 @@ const (
 	assignments = "/providers/Microsoft.Authorization/roleAssignments/"
 )
 
-func awaitRole(t *testing.T, arm azuretest.Cloud, text string, actions, dataActions []string) (report wait.Report, last observe.Observation) {
+func awaitRole(
+	t *testing.T, arm azuretest.Cloud, text string, actions, dataActions []string,
+) (report wait.Report, last observe.Observation) {
 	synctest.Test(t, func(t *testing.T) {
 		id, err := access.ParseRoleAssignmentID(text)
 		testenv.NoError(t, err)
@@ -47,8 +48,10 @@ func TestRoleAssignmentIDs(t *testing.T) {
 		testenv.NoError(t, err)
 		testenv.Equal(t, id.String(), want)
 	}
-	for _, text := range []string{"", group, group + assignments, group + assignments + "|tenant", "https://management.azure.com" + want,
-		group + "/providers/Microsoft.Authorization/roleDefinitions/a|" + group, group + "/providers/Microsoft.DocumentDB/databaseAccounts/d/sqlRoleAssignments/a"} {
+	for _, text := range []string{"", group, group + assignments, group + assignments + "|tenant",
+		"https://management.azure.com" + want,
+		group + "/providers/Microsoft.Authorization/roleDefinitions/a|" + group,
+		group + "/providers/Microsoft.DocumentDB/databaseAccounts/d/sqlRoleAssignments/a"} {
 		if _, err := access.ParseRoleAssignmentID(text); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
@@ -58,11 +61,14 @@ func TestRoleAssignmentIDs(t *testing.T) {
 func TestARoleIsAwaitedAtEveryKindOfScope(t *testing.T) {
 	for _, scope := range []string{"", "/providers/Microsoft.Management/managementGroups/m", group, azuretest.Resource} {
 		arm := azuretest.NewCloud(t)
-		id := arm.Assign(scope, sim.BlobReader, sim.For(5*time.Minute, sim.NotAllowed), sim.For(20*time.Second, sim.Allowed), sim.For(time.Minute, sim.NotAllowed))
+		id := arm.Assign(scope, sim.BlobReader, sim.For(5*time.Minute, sim.NotAllowed),
+			sim.For(20*time.Second, sim.Allowed), sim.For(time.Minute, sim.NotAllowed))
 		arm.Script("/roleAssignments/", sim.For(time.Minute, sim.ARMError(404, "RoleAssignmentNotFound", "m")))
 		report, last := awaitRole(t, arm, id, nil, nil)
 		testenv.Equal(t, report.Outcome, wait.Opened)
-		testenv.Equal(t, report.Elapsed >= 7*time.Minute+50*time.Second && report.Elapsed < 9*time.Minute, true)
+		if report.Elapsed < 7*time.Minute+50*time.Second || report.Elapsed >= 9*time.Minute {
+			t.Errorf("at %q it opened after %s, want 7m50s to 9m", scope, report.Elapsed)
+		}
 		testenv.Equal(t, testenv.Said(last.Warnings...), "")
 		testenv.Equal(t, arm.Count("/roleDefinitions/"), 1)
 		testenv.Equal(t, arm.Requests("/checkAccess")[0].Body, fmt.Sprintf(
@@ -79,12 +85,16 @@ func TestWhichActionsStandForARole(t *testing.T) {
 		// first is empty if no action can be derived.
 		first, never string
 	}{
-		"Owner":            {role: sim.Role{Actions: list{"*"}}, first: "Microsoft.Authorization/roleAssignments/write"},
-		"Contributor":      {sim.Role{Actions: list{"*"}, NotActions: list{"Microsoft.Authorization/*/Write"}}, groups + "write", "roleAssignments"},
-		"Reader":           {sim.Role{Actions: list{"*/read"}}, groups + "read", "write"},
-		"data first":       {sim.Role{Actions: list{"A.B/c/write"}, DataActions: list{"A.B/c/d/read", "A.B/c/d/write"}}, "A.B/c/d/write", "A.B/c/write"},
-		"Secrets Officer":  {sim.Role{DataActions: list{"Microsoft.KeyVault/vaults/secrets/*"}}, "Microsoft.KeyVault/vaults/secrets/setSecret/action", "keys"},
-		"common last":      {role: sim.Role{Actions: list{"Microsoft.Resources/deployments/*", "A.B/c/read"}}, first: "A.B/c/read"},
+		"Owner": {role: sim.Role{Actions: list{"*"}}, first: "Microsoft.Authorization/roleAssignments/write"},
+		"Contributor": {sim.Role{Actions: list{"*"}, NotActions: list{"Microsoft.Authorization/*/Write"}},
+			groups + "write", "roleAssignments"},
+		"Reader": {sim.Role{Actions: list{"*/read"}}, groups + "read", "write"},
+		"data first": {sim.Role{Actions: list{"A.B/c/write"}, DataActions: list{"A.B/c/d/read", "A.B/c/d/write"}},
+			"A.B/c/d/write", "A.B/c/write"},
+		"Secrets Officer": {sim.Role{DataActions: list{"Microsoft.KeyVault/vaults/secrets/*"}},
+			"Microsoft.KeyVault/vaults/secrets/setSecret/action", "keys"},
+		"common last": {role: sim.Role{Actions: list{"Microsoft.Resources/deployments/*", "A.B/c/read"}},
+			first: "A.B/c/read"},
 		"excluded write":   {sim.Role{Actions: list{"A.B/c/*"}, NotActions: list{"a.b/*/write"}}, "A.B/c/read", "write"},
 		"unknown children": {role: sim.Role{Actions: list{"A.B/c/*/read"}}},
 		"a provider":       {role: sim.Role{Actions: list{"A.B/*"}}, first: "A.B/register/action"},
@@ -99,14 +109,14 @@ func TestWhichActionsStandForARole(t *testing.T) {
 			if c.first == "" {
 				testenv.Equal(t, report.Outcome, wait.CheckFailed)
 				testenv.Equal(t, report.Elapsed, 0)
-				testenv.Contains(t, last.Hint.String(), "`data_actions`")
+				testenv.Contains(t, last.Hint.String(), "Set actions or data_actions")
 				return
 			}
 			body := arm.Requests("/checkAccess")[0].Body
 			var asked struct{ Actions []struct{ ID string } }
 			testenv.NoError(t, json.Unmarshal([]byte(body), &asked))
 			testenv.Equal(t, asked.Actions[0].ID, c.first)
-			testenv.Equal(t, strings.Contains(body, cmp.Or(c.never, "*")), false)
+			testenv.Lacks(t, body, cmp.Or(c.never, "*"))
 		})
 	}
 }
@@ -119,9 +129,10 @@ func TestRepliesThatLeaveARoleUnproved(t *testing.T) {
 		hint      string
 		tolerated time.Duration
 	}{
-		"never allowed":     {sim.NotAllowed, "10 minutes", 30 * minute},
-		"one of two":        {sim.Text(200, "["+read+","+write+`"NotAllowed"}]`), "10 minutes", 30 * minute},
-		"contradictory":     {sim.Text(200, "["+read+","+write+`"Allowed"},`+write+`"NotAllowed"}]`), "10 minutes", 30 * minute},
+		"never allowed": {sim.NotAllowed, "10 minutes", 30 * minute},
+		"one of two":    {sim.Text(200, "["+read+","+write+`"NotAllowed"}]`), "10 minutes", 30 * minute},
+		"contradictory": {sim.Text(200, "["+read+","+write+`"Allowed"},`+write+`"NotAllowed"}]`), "10 minutes",
+			30 * minute},
 		"deny assignment":   {sim.DenyAssigned, "deny assignment", 2 * minute},
 		"empty list":        {sim.Text(200, "[]"), sleep, 2 * minute},
 		"no body":           {sim.Blank, sleep, 2 * minute},
@@ -130,12 +141,15 @@ func TestRepliesThatLeaveARoleUnproved(t *testing.T) {
 		"unknown word":      {sim.Text(200, "["+read+","+write+`"Maybe"}]`), sleep, 2 * minute},
 		"the other plane":   {sim.Text(200, "["+read+","+write+`"Allowed","isDataAction":false}]`), sleep, 2 * minute},
 		"API withdrawn":     {sim.ARMError(404, "InvalidResourceType", "m"), sleep, minute},
-		"runner is refused": {sim.ARMError(403, "AuthorizationFailed", "m"), "identity that runs Terraform", 15 * minute},
+		"caller is refused": {sim.ARMError(403, "AuthorizationFailed", "m"), "identity that runs this gate", 15 * minute},
 	} {
 		t.Run(name, func(t *testing.T) {
 			arm := azuretest.NewCloud(t)
-			report, last := awaitRole(t, arm, arm.Assign(group, sim.BlobReader, sim.Always(c.reply)), []string{"A.B/c/read"}, []string{"A.B/c/write"})
-			testenv.Equal(t, report.Outcome == wait.Opened, false)
+			report, last := awaitRole(t, arm, arm.Assign(group, sim.BlobReader, sim.Always(c.reply)),
+				[]string{"A.B/c/read"}, []string{"A.B/c/write"})
+			if report.Outcome == wait.Opened {
+				t.Errorf("the gate opened after %s", report.Elapsed)
+			}
 			testenv.Equal(t, report.Elapsed.Truncate(time.Second), c.tolerated)
 			testenv.Contains(t, last.Hint.String(), c.hint)
 			testenv.Equal(t, arm.Count("GET /"), 1)
@@ -153,7 +167,8 @@ func TestARoleAllowedThroughAnotherAssignmentWarns(t *testing.T) {
 func TestAnAssignmentsConditionIsNamedAndItsAddressesAreNotFollowed(t *testing.T) {
 	arm, elsewhere := azuretest.NewCloud(t), testenv.Started(t, sim.NewServer(sim.TLS()))
 	id := arm.Assign(group, sim.BlobReader, sim.Always(sim.NotAllowed))
-	arm.On("GET "+id, sim.Text(200, fmt.Sprintf(`{"properties":{"principalId":%q,"scope":%q,"roleDefinitionId":%q,"condition":"x"}}`,
+	arm.On("GET "+id, sim.Text(200, fmt.Sprintf(
+		`{"properties":{"principalId":%q,"scope":%q,"roleDefinitionId":%q,"condition":"x"}}`,
 		sim.Assignee, elsewhere.URL, elsewhere.URL+"/"+sim.AssignedRole)))
 	report, last := awaitRole(t, arm, id, nil, nil)
 	testenv.Equal(t, report.Outcome, wait.CheckFailed)

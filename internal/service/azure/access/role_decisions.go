@@ -52,10 +52,11 @@ func (r *roleCheck) checkAccess(ctx context.Context) observe.Observation {
 	body, _ := json.Marshal(question) // Strings and booleans always encode.
 	got := r.arm.Do(ctx, http.MethodPost, r.arm.Client.Cloud.URL(r.atScope("checkAccess"), checkAccessAPIVersion), body)
 	if got.Problem != nil {
-		if slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone}, got.Status) {
+		if slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed,
+			http.StatusGone}, got.Status) {
 			got.Problem.Hint = keepSleepHint
 		}
-		return *needing(got, "permission to call Microsoft.Authorization/checkAccess")
+		return *withMissingPermission(got, "permission to call Microsoft.Authorization/checkAccess")
 	}
 	reply := got.Reply
 	var decisions []accessDecision
@@ -75,7 +76,8 @@ func (r *roleCheck) judge(reply probe.Reply, decisions []accessDecision) observe
 			return undecided(reply, "The reply has no decision on "+action.ID+".")
 		}
 		for _, decision := range own {
-			word, deny := strings.ToLower(decision.AccessDecision), cmp.Or(decision.DenyAssignment.Name, decision.DenyAssignment.ID)
+			word, deny := strings.ToLower(decision.AccessDecision),
+				cmp.Or(decision.DenyAssignment.Name, decision.DenyAssignment.ID)
 			switch {
 			case word == "allowed":
 			case deny != "":
@@ -88,18 +90,22 @@ func (r *roleCheck) judge(reply probe.Reply, decisions []accessDecision) observe
 		}
 	}
 
-	seen := observe.Observation{State: "not allowed yet", Detail: "Principal " + r.principal + " may not take these actions.", Items: append(denials, refused...)}
+	seen := observe.Observation{State: "not allowed yet",
+		Detail: "Principal " + r.principal + " may not take these actions.", Items: append(denials, refused...)}
 	switch {
 	case len(denials) > 0:
 		seen.State, seen.Permanent = "blocked by a deny assignment", true
-		seen.Doubt(observe.DefaultGrace, "A deny assignment beats every role. Exclude the principal from it, or set `actions` or `data_actions` to what it leaves open.")
+		seen.Doubt(observe.DefaultGrace, "A deny assignment beats every role. "+
+			"Exclude the principal from it, or set ${actions} or ${data_actions} to what it leaves open.")
 	case len(refused) > 0 && r.conditional:
-		seen.Doubt(azure.RoleGrace, "The assignment or its role has a condition, which this check cannot meet for the principal. "+
-			"Set `actions` or `data_actions` to an action that the condition leaves alone, or keep the sleep.")
+		seen.Doubt(azure.RoleGrace,
+			"The assignment or its role has a condition, which this check cannot meet for the principal. "+
+				"Set ${actions} or ${data_actions} to an action that the condition leaves alone, or keep the sleep.")
 	case len(refused) > 0:
-		seen.Hint = "A new role assignment can take 10 minutes to work. If it takes longer, check that it still exists and that its role grants these actions."
+		seen.Hint = "A new role assignment can take 10 minutes to work. " +
+			"If it takes longer, check that it still exists and that its role grants these actions."
 	default:
-		return observe.Observation{Verdict: wait.Ready, State: "allowed", Warnings: r.creditWarning(decisions)}
+		return observe.Observation{Verdict: wait.Ready, State: "allowed", Warnings: r.otherAssignmentWarning(decisions)}
 	}
 	return seen
 }
@@ -111,9 +117,9 @@ func undecided(reply probe.Reply, detail string) observe.Observation {
 	return seen
 }
 
-// creditWarning speaks up when every decision names some other assignment. Waiting on would not help,
+// otherAssignmentWarning warns when every decision names some other assignment. Waiting on would not help,
 // since Azure names only one for each action, and may never name a redundant one.
-func (r *roleCheck) creditWarning(decisions []accessDecision) []message.Warning {
+func (r *roleCheck) otherAssignmentWarning(decisions []accessDecision) []message.Warning {
 	// Decisions spell an assignment's name without dashes.
 	plain := func(id string) string { return strings.ToLower(strings.ReplaceAll(path.Base(id), "-", "")) }
 	if slices.ContainsFunc(decisions, func(d accessDecision) bool {
@@ -121,6 +127,7 @@ func (r *roleCheck) creditWarning(decisions []accessDecision) []message.Warning 
 	}) {
 		return nil
 	}
-	return []message.Warning{{Summary: "Another role assignment already allows the checked actions", Detail: "So this one may not work yet. " +
-		"If the principal needs something that only this role grants, name that in `actions` or `data_actions`."}}
+	return []message.Warning{{Summary: "Another role assignment already allows the checked actions",
+		Detail: "So this one may not work yet. " +
+			"If the principal needs something that only this role grants, name that in ${actions} or ${data_actions}."}}
 }

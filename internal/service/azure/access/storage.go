@@ -31,17 +31,20 @@ func (d *dataPlane) askStorage(ctx context.Context, method string, target *url.U
 	return got
 }
 
-// ListContainer is the probe that passes when the caller may list the container's blobs. Listing the containers themselves needs no data role.
+// ListContainer is the probe that passes when the caller may list the container's blobs.
+// Listing the containers themselves needs no data role.
 func ListContainer(c *azure.Client, container Container) observe.Probe {
 	service := newStorage(c, "Storage Blob Data Reader or Contributor")
 	return func(ctx context.Context) observe.Observation {
 		if container.IsDataLake {
 			var page struct{ Paths []json.RawMessage }
-			got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "resource=filesystem&recursive=false&maxResults=1"))
+			got := service.askStorage(ctx, http.MethodGet,
+				withPath(container.URL, "", "resource=filesystem&recursive=false&maxResults=1"))
 			return judgeListing(got, got.Decode(&page) == nil && page.Paths != nil)
 		}
 		var root struct{ XMLName xml.Name }
-		got := service.askStorage(ctx, http.MethodGet, at(container.URL, "", "restype=container&comp=list&maxresults=1"))
+		got := service.askStorage(ctx, http.MethodGet,
+			withPath(container.URL, "", "restype=container&comp=list&maxresults=1"))
 		return judgeListing(got, xml.Unmarshal(got.Body, &root) == nil && root.XMLName.Local == "EnumerationResults")
 	}
 }
@@ -62,7 +65,7 @@ type blobStore struct {
 }
 
 func (b blobStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
-	target := at(b.container.URL, "/"+name, "")
+	target := withPath(b.container.URL, "/"+name, "")
 	if b.container.IsDataLake {
 		target.RawQuery = "resource=file"
 	}
@@ -76,7 +79,8 @@ func (b blobStore) Write(ctx context.Context, name string) (observe.Observation,
 	switch got := b.writer.askStorage(ctx, http.MethodPut, target); {
 	case got.Problem != nil:
 		return *got.Problem, got.WriteStatus(got.Header.Get("x-ms-error-code") != "")
-	case got.Status != http.StatusCreated || !got.Empty() || (!azure.HasRequestID(got.Reply) && got.Header.Get("ETag") == ""):
+	case got.Status != http.StatusCreated || !got.Empty() ||
+		(!azure.HasRequestID(got.Reply) && got.Header.Get("ETag") == ""):
 		return got.UnexpectedBody(), probe.MaybeWritten
 	default:
 		return got.WithVerdict(observe.Observation{Verdict: wait.Ready}), probe.Written
@@ -84,12 +88,13 @@ func (b blobStore) Write(ctx context.Context, name string) (observe.Observation,
 }
 
 func (b blobStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
-	switch got := b.remover.askStorage(ctx, http.MethodDelete, at(b.container.URL, "/"+name, "")); {
+	switch got := b.remover.askStorage(ctx, http.MethodDelete, withPath(b.container.URL, "/"+name, "")); {
 	case got.Problem == nil && got.Empty():
 		return azure.HasRequestID(got.Reply), nil
 	case got.Problem == nil:
 		return false, new(got.UnexpectedBody())
-	case got.Status == http.StatusNotFound && azure.ReadError(got.Reply).Has("BlobNotFound", "PathNotFound", "ContainerNotFound", "FilesystemNotFound"):
+	case got.Status == http.StatusNotFound &&
+		azure.ReadError(got.Reply).Has("BlobNotFound", "PathNotFound", "ContainerNotFound", "FilesystemNotFound"):
 		return false, nil
 	default:
 		return false, got.Problem

@@ -25,7 +25,9 @@ func newCLIIdentity(tenant, subscription string) (cliIdentity, error) {
 }
 
 // GetToken returns the first token. Its error is never the subscription's, which az need not know at all.
-func (ways cliIdentity) GetToken(ctx context.Context, request policy.TokenRequestOptions) (token azcore.AccessToken, failure error) {
+func (ways cliIdentity) GetToken(
+	ctx context.Context, request policy.TokenRequestOptions,
+) (token azcore.AccessToken, failure error) {
 	for _, way := range ways {
 		cli, err := azidentity.NewAzureCLICredential(&way)
 		if err == nil {

@@ -2,11 +2,11 @@ package auth
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/url"
 	"strings"
 
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 )
@@ -15,9 +15,12 @@ const customCloud = "custom"
 
 // azcore's table has no ARM endpoints unless its whole ARM runtime is linked in.
 var clouds = map[string]struct{ authority, resourceManager, audience string }{
-	"public":       {"https://login.microsoftonline.com", "https://management.azure.com", "https://management.core.windows.net/"},
-	"usgovernment": {"https://login.microsoftonline.us", "https://management.usgovcloudapi.net", "https://management.core.usgovcloudapi.net/"},
-	"china":        {"https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn", "https://management.core.chinacloudapi.cn/"},
+	"public": {"https://login.microsoftonline.com", "https://management.azure.com",
+		"https://management.core.windows.net/"},
+	"usgovernment": {"https://login.microsoftonline.us", "https://management.usgovcloudapi.net",
+		"https://management.core.usgovcloudapi.net/"},
+	"china": {"https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn",
+		"https://management.core.chinacloudapi.cn/"},
 }
 
 var cloudAliases = map[string]string{
@@ -35,6 +38,9 @@ func ParseEnvironment(text string) (string, error) {
 	return name, nil
 }
 
+const endpointSettings message.Text = "${provider.azure.active_directory_authority_host}, " +
+	"${provider.azure.resource_manager_endpoint} and ${provider.azure.resource_manager_audience}, or their ARM_ variables"
+
 // cloudName never lets a private cloud default to public Entra, which would be sent its secret.
 func (s Settings) cloudName() (string, error) {
 	name, hasEndpoints := s["environment"], s["active_directory_authority_host"] != "" && s["resource_manager_endpoint"] != ""
@@ -46,20 +52,20 @@ func (s Settings) cloudName() (string, error) {
 			}
 		}
 		if !known && !hasEndpoints {
-			return "", fmt.Errorf("ARM_METADATA_HOSTNAME names a private cloud, %s, whose endpoints are not looked up: set "+
-				"active_directory_authority_host, resource_manager_endpoint and resource_manager_audience, or their ARM_ variables", host)
+			return "", message.Errorf("ARM_METADATA_HOSTNAME names a private cloud, %s, whose endpoints are not looked up: "+
+				"set %s", host, endpointSettings)
 		}
 	}
 	name, err := ParseEnvironment(name)
 	if name == customCloud && (!hasEndpoints || s["resource_manager_audience"] == "") {
-		return "", errors.New("the custom environment needs active_directory_authority_host, resource_manager_endpoint " +
-			"and resource_manager_audience, or their ARM_ variables")
+		return "", message.Errorf("the custom environment needs %s", endpointSettings)
 	}
 	return name, err
 }
 
 func (s Settings) cloud() (cloud azure.Cloud, err error) {
-	err = s.quotesError("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint", "resource_manager_audience")
+	err = s.quotesError("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint",
+		"resource_manager_audience")
 	if err != nil {
 		return cloud, err
 	}
@@ -69,7 +75,7 @@ func (s Settings) cloud() (cloud azure.Cloud, err error) {
 	endpoint := func(setting, standard string) (*url.URL, error) {
 		parsed, err := probe.ParseURL(cmp.Or(s[setting], standard))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", setting, err)
+			return nil, message.Errorf("%s: %v", argument(setting), err)
 		}
 		return parsed, nil
 	}

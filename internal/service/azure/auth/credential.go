@@ -81,7 +81,7 @@ func (c *Credential) Token(ctx context.Context, scope string) (string, *observe.
 // Forget has a refused token replaced.
 func (c *Credential) Forget(token string) { c.tokens.Forget(token) }
 
-// fetch signs in by the chosen method, and by its stand-in where it has one.
+// fetch signs in by the chosen method, and by its fallback where it has one.
 func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToken, *observe.Observation) {
 	s := c.settings
 	kind, err := s.authMethod()
@@ -94,19 +94,19 @@ func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToke
 		}
 	}
 	token, failure := c.signIn(ctx, kind, scope)
-	switch {
-	case failure == nil || ctx.Err() != nil:
-	case kind == byOIDCToken && failure.Evidence.Code == expiredAssertion:
+	if failure != nil && ctx.Err() == nil && kind == byOIDCToken && failure.Evidence.Code == expiredAssertion {
 		token, failure = c.replaceExpiredAssertion(ctx, scope, failure)
 	}
 	if failure == nil {
 		return token, nil
 	}
-	s.blameQuotes(kind, failure)
+	s.explainByQuotes(kind, failure)
 	return token, new(failure.Preliminary(signInStep))
 }
 
-func (c *Credential) replaceExpiredAssertion(ctx context.Context, scope string, refusal *observe.Observation) (azcore.AccessToken, *observe.Observation) {
+func (c *Credential) replaceExpiredAssertion(
+	ctx context.Context, scope string, refusal *observe.Observation,
+) (azcore.AccessToken, *observe.Observation) {
 	switch s := c.settings; {
 	case s.canRequestAssertion():
 		token, failure := c.signIn(ctx, byOIDCRequest, scope)
@@ -115,11 +115,13 @@ func (c *Credential) replaceExpiredAssertion(ctx context.Context, scope string, 
 		}
 		return token, failure
 	case s["oidc_token"] == "":
-		refusal.Hint = "The token in oidc_token_file_path has expired. Whatever writes that file must renew it."
+		refusal.Hint = "The token in ${provider.azure.oidc_token_file_path} has expired. " +
+			"Whatever writes that file must renew it."
 	default:
 		refusal.Verdict = wait.Failed
-		refusal.Hint = "The token in oidc_token or ARM_OIDC_TOKEN has expired; such a token lasts only minutes. To let the provider request " +
-			"its own, set oidc_request_url and oidc_request_token. In Azure DevOps, map SYSTEM_ACCESSTOKEN into the step " +
+		refusal.Hint = "The token in ${provider.azure.oidc_token} or ARM_OIDC_TOKEN has expired; " +
+			"such a token lasts only minutes. To have a new one requested, set ${provider.azure.oidc_request_url} " +
+			"and ${provider.azure.oidc_request_token}. In Azure DevOps, map SYSTEM_ACCESSTOKEN into the step " +
 			"and set ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID."
 	}
 	return azcore.AccessToken{}, refusal
@@ -154,8 +156,10 @@ func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) 
 	return token, nil
 }
 
+// badSettings puts the error in the hint, where the arguments that it names stay marked.
 func badSettings(err error) observe.Observation {
-	return observe.Observation{Verdict: wait.Failed, State: "bad settings", Detail: err.Error()}
+	return observe.Observation{Verdict: wait.Failed, State: "bad settings",
+		Hint: message.Format("The Azure settings cannot be used: %v", err).Sentence()}
 }
 
 var entraCode = regexp.MustCompile(`AADSTS\d+`)
@@ -163,8 +167,8 @@ var entraCode = regexp.MustCompile(`AADSTS\d+`)
 // Other errors also occur while a new application, secret or federation propagates.
 var permanentErrors = map[string]message.Text{
 	"AADSTS7000222": "The client secret has expired. Make a new one.",
-	"AADSTS90002":   "The tenant does not exist. Check tenant_id and environment.",
-	"AADSTS900023":  "The tenant id is not valid. Check tenant_id.",
+	"AADSTS90002":   "The tenant does not exist. Check ${provider.azure.tenant_id} and ${provider.azure.environment}.",
+	"AADSTS900023":  "The tenant id is not valid. Check ${provider.azure.tenant_id}.",
 	"AADSTS70011":   "The scope is not valid. It should end in /.default.",
 	"AADSTS7000112": "The application is disabled in Entra.",
 	"AADSTS53003":   "A conditional access policy blocks this sign-in.",
@@ -173,10 +177,12 @@ var permanentErrors = map[string]message.Text{
 func judgeSignIn(kind authMethod, last *probe.Reply, err error) observe.Observation {
 	switch {
 	case last == nil:
-		seen := observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: string(kind) + " failed", Detail: err.Error()}
+		seen := observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: string(kind) + " failed",
+			Detail: err.Error()}
 		if kind == byCLI {
 			seen.Hint = "No other Azure credentials were found. Run az login, or set the ARM_* variables."
-			if strings.Contains(seen.Detail, "not found") || strings.Contains(seen.Detail, "az login") {
+			// The SDK has no type or code for a missing az or a missing login.
+			if strings.Contains(err.Error(), "not found") || strings.Contains(err.Error(), "az login") {
 				seen.Verdict = wait.Failed
 			}
 		}
@@ -184,7 +190,8 @@ func judgeSignIn(kind authMethod, last *probe.Reply, err error) observe.Observat
 	case last.Err != nil:
 		return probe.Unreachable(last.Err)
 	case kind == byManagedIdentity && last.IsChallenge():
-		return observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "managed identity failed", Detail: err.Error(),
+		return observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "managed identity failed",
+			Detail: err.Error(),
 			Hint: "Azure Arc's agent asks for a key file. To read it, run as a member of himds on Linux, " +
 				"or of Hybrid Agent Extension Applications on Windows."}
 	case last.Success():
@@ -205,7 +212,8 @@ func judgeSignIn(kind authMethod, last *probe.Reply, err error) observe.Observat
 	if hint, final := permanentErrors[refused.Code]; final {
 		seen.Verdict, seen.Hint = wait.Failed, hint
 	} else if !azure.IsTransient(last.Status) {
-		seen.Doubt(propagationGrace, message.Format("%s refused the sign-in by %s. Check the tenant, the client id and the credential; "+
+		seen.Doubt(propagationGrace, message.Format("%s refused the sign-in by %s. "+
+			"Check the tenant, the client id and the credential; "+
 			"a new one can take minutes to work.", last.URL.Host, kind))
 	}
 	return seen

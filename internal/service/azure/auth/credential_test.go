@@ -13,6 +13,7 @@ import (
 
 	"software.sslmate.com/src/go-pkcs12"
 
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/azure/azuretest"
@@ -24,6 +25,13 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 type settings = auth.Settings
+
+func assertAccepted(t *testing.T, entra *sim.Entra, token, scope string) {
+	t.Helper()
+	if !entra.Accepts(token, scope) {
+		t.Errorf("%q is not a valid token for %s", token, scope)
+	}
+}
 
 func text(seen observe.Observation) string {
 	return strings.Join(append([]string{seen.State, seen.Detail, seen.Hint.String()}, seen.Items...), " | ")
@@ -41,10 +49,12 @@ func TestSignInKinds(t *testing.T) {
 	utf16 := "\xff\xfe" + wide(sim.ClientSecret)
 
 	for name, variables := range map[string]map[string]string{
-		"secret":              {"ARM_CLIENT_SECRET": sim.ClientSecret},
-		"secret in files":     {"ARM_CLIENT_SECRET_FILE_PATH": file("\ufeff" + sim.ClientSecret + "\n"), "ARM_CLIENT_ID": "", "ARM_CLIENT_ID_FILE_PATH": file(sim.ClientID)},
-		"secret in UTF-16":    {"ARM_CLIENT_SECRET_FILE_PATH": file(utf16)},
-		"PFX":                 {"ARM_CLIENT_CERTIFICATE": base64.StdEncoding.EncodeToString(pfx), "ARM_CLIENT_CERTIFICATE_PASSWORD": "pfx-password"},
+		"secret": {"ARM_CLIENT_SECRET": sim.ClientSecret},
+		"secret in files": {"ARM_CLIENT_SECRET_FILE_PATH": file("\ufeff" + sim.ClientSecret + "\n"),
+			"ARM_CLIENT_ID": "", "ARM_CLIENT_ID_FILE_PATH": file(sim.ClientID)},
+		"secret in UTF-16": {"ARM_CLIENT_SECRET_FILE_PATH": file(utf16)},
+		"PFX": {"ARM_CLIENT_CERTIFICATE": base64.StdEncoding.EncodeToString(pfx),
+			"ARM_CLIENT_CERTIFICATE_PASSWORD": "pfx-password"},
 		"PEM file":            {"ARM_CLIENT_CERTIFICATE_PATH": file(bundle)},
 		"PEM in UTF-16":       {"ARM_CLIENT_CERTIFICATE_PATH": file("\xff\xfe" + wide(bundle))},
 		"PEM with a BOM":      {"ARM_CLIENT_CERTIFICATE": "\ufeff" + bundle},
@@ -54,8 +64,10 @@ func TestSignInKinds(t *testing.T) {
 		"OIDC only when used": {"ARM_OIDC_TOKEN": "stale", "ARM_CLIENT_SECRET": sim.ClientSecret},
 		"AKS": {"ARM_USE_AKS_WORKLOAD_IDENTITY": "true", "ARM_CLIENT_ID": "", "AZURE_CLIENT_ID": sim.ClientID,
 			"AZURE_FEDERATED_TOKEN_FILE": file(sim.Assertion)},
-		"GitHub": {"ARM_USE_OIDC": "true", "ACTIONS_ID_TOKEN_REQUEST_URL": pipeline.URL + "?v=2", "ACTIONS_ID_TOKEN_REQUEST_TOKEN": sim.RequestToken},
-		"Azure DevOps": {"ARM_USE_OIDC": "true", "SYSTEM_OIDCREQUESTURI": pipeline.URL, "SYSTEM_ACCESSTOKEN": sim.RequestToken,
+		"GitHub": {"ARM_USE_OIDC": "true", "ACTIONS_ID_TOKEN_REQUEST_URL": pipeline.URL + "?v=2",
+			"ACTIONS_ID_TOKEN_REQUEST_TOKEN": sim.RequestToken},
+		"Azure DevOps": {"ARM_USE_OIDC": "true", "SYSTEM_OIDCREQUESTURI": pipeline.URL,
+			"SYSTEM_ACCESSTOKEN":                   sim.RequestToken,
 			"ARM_OIDC_AZURE_SERVICE_CONNECTION_ID": sim.ServiceConnection},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -63,7 +75,8 @@ func TestSignInKinds(t *testing.T) {
 			for name, value := range variables {
 				t.Setenv(name, value)
 			}
-			token, failure := azuretest.Credential(t, testenv.Client(), entra, settings{"client_id": ""}).Token(t.Context(), sim.ARMScope)
+			token, failure := azuretest.Credential(t, testenv.Client(), entra,
+				settings{"client_id": ""}).Token(t.Context(), sim.ARMScope)
 			if !entra.Accepts(token, sim.ARMScope) {
 				t.Errorf("no token: %+v", failure)
 			}
@@ -98,15 +111,17 @@ func TestSignInFailures(t *testing.T) {
 	}{
 		"wrong secret":   {settings{"client_secret": "wrong"}, nil, wait.Doubtful, "AADSTS7000215"},
 		"new app":        {settings{"client_id": "other"}, nil, wait.Doubtful, "AADSTS700016"},
-		"unknown tenant": {settings{"tenant_id": "other"}, nil, wait.Failed, "Check tenant_id"},
+		"unknown tenant": {settings{"tenant_id": "other"}, nil, wait.Failed, "Check the provider's azure.tenant_id"},
 		"expired":        {nil, sim.EntraError("AADSTS7000222: expired"), wait.Failed, "has expired"},
 		"outage":         {nil, sim.Text(503, ""), wait.Pending, "HTTP 503"},
 		"network":        {nil, sim.Reset, wait.Pending, "connection closed"},
 		"web page":       {nil, sim.LoginPage, wait.Doubtful, "HTML page"},
-		"no tenant":      {settings{"tenant_id": ""}, nil, wait.Failed, "needs tenant_id"},
+		"no tenant":      {settings{"tenant_id": ""}, nil, wait.Failed, "needs the provider's azure.tenant_id"},
 		"nothing":        {settings{"client_secret": ""}, nil, wait.Failed, "no Azure credentials"},
-		"missing file":   {settings{"client_secret": "", "client_secret_file_path": "absent"}, nil, wait.Failed, "client_secret_file_path"},
-		"bad bundle":     {settings{"client_secret": "", "client_certificate": "AAAA"}, nil, wait.Failed, "certificate cannot be read"},
+		"missing file": {settings{"client_secret": "", "client_secret_file_path": "absent"}, nil, wait.Failed,
+			"client_secret_file_path"},
+		"bad bundle": {settings{"client_secret": "", "client_certificate": "AAAA"}, nil, wait.Failed,
+			"certificate cannot be read"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			entra := testenv.Started(t, sim.NewEntra())
@@ -116,7 +131,9 @@ func TestSignInFailures(t *testing.T) {
 			_, failure := azuretest.Credential(t, testenv.Client(), entra, all).Token(t.Context(), sim.ARMScope)
 			testenv.Equal(t, failure.Verdict, c.verdict)
 			testenv.Contains(t, text(*failure), c.says)
-			testenv.Equal(t, entra.Count("/token") <= 1, true)
+			if count := entra.Count("/token"); count > 1 {
+				t.Errorf("%d token requests, want at most 1", count)
+			}
 		})
 	}
 }
@@ -129,9 +146,21 @@ func TestRenewalFetchesANewAssertion(t *testing.T) {
 		for range 150 {
 			token, _ := github.Token(t.Context(), sim.ARMScope)
 			time.Sleep(time.Minute)
-			testenv.Equal(t, entra.Accepts(token, sim.ARMScope), true)
+			assertAccepted(t, entra, token, sim.ARMScope)
 		}
 		testenv.Equal(t, entra.Count("/token"), 3)
 		testenv.Equal(t, pipeline.Count(""), 3)
 	})
+}
+
+func TestBadSettingsKeepTheirArgumentsMarked(t *testing.T) {
+	entra := testenv.Started(t, sim.NewEntra())
+	for want, given := range map[string]settings{
+		"<provider.azure.tenant_id>":               {"client_secret": "s", "tenant_id": ""},
+		"<provider.azure.client_secret_file_path>": {"client_secret_file_path": "absent"},
+		"<provider.azure.use_oidc>":                {"use_oidc": "true", "use_cli": "false"},
+	} {
+		_, failure := azuretest.Credential(t, testenv.Client(), entra, given).Token(t.Context(), sim.ARMScope)
+		testenv.Contains(t, failure.Hint.Spell(func(a message.Argument) string { return "<" + a.Path + ">" }), want)
+	}
 }

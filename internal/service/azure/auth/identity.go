@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"software.sslmate.com/src/go-pkcs12"
 
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/internal/usertext"
@@ -34,7 +34,8 @@ const (
 	byCLI             authMethod = "Azure CLI"
 )
 
-// authMethod picks one authentication method. A chain that tries them all would hide the real error, and probe the metadata address.
+// authMethod picks one authentication method. A chain that tries them all would hide the real error,
+// and probe the metadata address.
 func (s Settings) authMethod() (authMethod, error) {
 	federated := s.on("use_oidc") || s.on("use_aks_workload_identity")
 	switch {
@@ -51,10 +52,11 @@ func (s Settings) authMethod() (authMethod, error) {
 	case s["use_cli"] != "false":
 		return byCLI, nil
 	case federated:
-		return "", errors.New("use_oidc is on, but there is no oidc_token, token file, or request URL and token")
+		return "", message.Errorf("${provider.azure.use_oidc} is on, but there is no ${provider.azure.oidc_token}, " +
+			"token file, or request URL and token")
 	}
-	return "", errors.New("there are no Azure credentials: set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, " +
-		"a certificate or ARM_USE_OIDC, or allow use_msi or use_cli")
+	return "", message.Errorf("there are no Azure credentials: set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, " +
+		"a certificate or ARM_USE_OIDC, or allow ${provider.azure.use_msi} or ${provider.azure.use_cli}")
 }
 
 // canRequestAssertion is false in Azure DevOps without a service connection, as its address is set in every job.
@@ -84,7 +86,8 @@ func (c *Credential) identity(kind authMethod, transport *signin.Transport) (azc
 	case kind == byManagedIdentity:
 		return c.managedIdentity(client, options, transport)
 	case tenant == "" || client == "":
-		return nil, fmt.Errorf("sign-in by %s needs tenant_id and client_id, or ARM_TENANT_ID and ARM_CLIENT_ID", kind)
+		return nil, message.Errorf("sign-in by %s needs ${provider.azure.tenant_id} and "+
+			"${provider.azure.client_id}, or ARM_TENANT_ID and ARM_CLIENT_ID", kind)
 	case kind == bySecret:
 		secret, err := s.valueOrFile("client_secret")
 		if err != nil {
@@ -138,7 +141,7 @@ func (s Settings) certificate() ([]*x509.Certificate, crypto.PrivateKey, error) 
 func (s Settings) requestAssertion(ctx context.Context, transport *signin.Transport) (string, error) {
 	target, err := probe.ParseURL(s["oidc_request_url"])
 	if err != nil {
-		return "", fmt.Errorf("oidc_request_url: %w", err)
+		return "", message.Errorf("${provider.azure.oidc_request_url}: %v", err)
 	}
 	method, query := http.MethodGet, target.Query()
 	if connection := s["ado_pipeline_service_connection_id"]; connection != "" {
@@ -167,7 +170,7 @@ func (s Settings) requestAssertion(ctx context.Context, transport *signin.Transp
 		DevOps string `json:"oidcToken"`
 	}
 	if err := json.NewDecoder(response.Body).Decode(&issued); err != nil || issued.GitHub+issued.DevOps == "" {
-		return "", errors.New("the reply from oidc_request_url holds no token")
+		return "", message.Errorf("the reply from ${provider.azure.oidc_request_url} holds no token")
 	}
 	return issued.GitHub + issued.DevOps, nil
 }

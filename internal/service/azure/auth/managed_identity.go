@@ -27,7 +27,9 @@ type managedIdentity struct {
 	last *probe.Reply
 }
 
-func (c *Credential) managedIdentity(client string, options azcore.ClientOptions, transport *signin.Transport) (*managedIdentity, error) {
+func (c *Credential) managedIdentity(
+	client string, options azcore.ClientOptions, transport *signin.Transport,
+) (*managedIdentity, error) {
 	if err := checkMSIEndpoint(); err != nil {
 		return nil, err
 	}
@@ -36,7 +38,8 @@ func (c *Credential) managedIdentity(client string, options azcore.ClientOptions
 	switch endpoint, header := os.Getenv("IDENTITY_ENDPOINT") != "", os.Getenv("IDENTITY_HEADER") != ""; {
 	case endpoint && header && os.Getenv("IDENTITY_SERVER_THUMBPRINT") != "":
 		// The SDK pins Service Fabric's certificate, which it can do only on a standard client.
-		options.Transport = &http.Client{Transport: &http.Transport{DialContext: c.client.Dialer.DialContext, DisableKeepAlives: true}}
+		options.Transport = &http.Client{Transport: &http.Transport{DialContext: c.client.Dialer.DialContext,
+			DisableKeepAlives: true}}
 		options.PerRetryPolicies = []policy.Policy{managed}
 	case !header:
 		transport.PassChallenge = true
@@ -60,7 +63,8 @@ func checkMSIEndpoint() error {
 	if parsed, err := probe.ParseURL(named); err == nil && parsed.Hostname() == "169.254.169.254" {
 		return nil
 	}
-	return errors.New("ARM_MSI_ENDPOINT is not supported: unset it to use the virtual machine's identity, or name the endpoint " +
+	return errors.New("ARM_MSI_ENDPOINT is not supported: unset it to use the virtual machine's identity, " +
+		"or name the endpoint " +
 		"as its platform does, with IDENTITY_ENDPOINT and either IDENTITY_HEADER or IMDS_ENDPOINT, or with MSI_ENDPOINT")
 }
 

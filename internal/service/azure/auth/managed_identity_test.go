@@ -27,14 +27,16 @@ func issued(token string) sim.Reply {
 func TestServiceFabric(t *testing.T) {
 	config := sim.TLS()
 	node := testenv.Started(t, sim.NewServer(config))
-	connection, err := (&tls.Dialer{Config: testenv.Transport().TLSClientConfig}).DialContext(t.Context(), "tcp", node.Address())
+	connection, err := (&tls.Dialer{Config: testenv.Transport().TLSClientConfig}).DialContext(t.Context(), "tcp",
+		node.Address())
 	testenv.NoError(t, err)
 	thumbprint := sha1.Sum(connection.(*tls.Conn).ConnectionState().PeerCertificates[0].Raw)
 	testenv.NoError(t, connection.Close())
 	t.Setenv("IDENTITY_ENDPOINT", node.URL)
 	t.Setenv("IDENTITY_HEADER", "node-secret")
 	t.Setenv("IDENTITY_SERVER_THUMBPRINT", fmt.Sprintf("%x", thumbprint))
-	node.Script("", sim.Times(1, issued("first-token")), sim.Times(1, issued("second-token")), sim.Always(sim.Text(429, "", "Retry-After", "7")))
+	node.Script("", sim.Times(1, issued("first-token")), sim.Times(1, issued("second-token")),
+		sim.Always(sim.Text(429, "", "Retry-After", "7")))
 
 	fabric := managed(t)
 	for _, want := range []string{"first-token", "second-token"} {
@@ -45,7 +47,9 @@ func TestServiceFabric(t *testing.T) {
 	testenv.Equal(t, node.Requests("")[0].Header.Get("Secret"), "node-secret")
 	_, failure := managed(t).Token(t.Context(), sim.ARMScope)
 	testenv.Equal(t, failure.Verdict, wait.Pending)
-	testenv.Equal(t, failure.RetryAfter > 0, true)
+	if failure.RetryAfter <= 0 {
+		t.Errorf("Retry-After was dropped: %+v", failure)
+	}
 
 	t.Setenv("IDENTITY_SERVER_THUMBPRINT", strings.Repeat("0", 40))
 	_, failure = managed(t).Token(t.Context(), sim.ARMScope)

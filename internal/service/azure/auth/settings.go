@@ -52,7 +52,8 @@ var KnownSettings = []Setting{
 		About: "Sign in with `AZURE_CLIENT_ID`, `AZURE_TENANT_ID` and `AZURE_FEDERATED_TOKEN_FILE`."},
 	{Name: "use_msi", About: "Allow managed identity. Off by default.", Flag: true},
 	{Name: "use_cli", About: "Allow the Azure CLI. On by default.", Flag: true},
-	{Name: "environment", About: "`public` (the default), `usgovernment`, `china`, or `custom` with the three settings that name its endpoints and audience."},
+	{Name: "environment", About: "`public` (the default), `usgovernment`, `china`, or `custom` with the three " +
+		"settings that name its endpoints and audience."},
 	{Name: "active_directory_authority_host", About: "Another Entra endpoint."},
 	{Name: "resource_manager_endpoint", About: "Another ARM endpoint."},
 	{Name: "resource_manager_audience", About: "Another audience for ARM tokens."},
@@ -71,6 +72,11 @@ const (
 	quotedIn = "quoted_in:"
 )
 
+// argument names a setting in a message.
+func argument(name string) message.Text {
+	return message.Argument{Path: "provider.azure." + name}.Text()
+}
+
 func (s Settings) on(flag string) bool { return s[flag] == "true" }
 
 // hasAny says that at least one of the settings has a value.
@@ -88,7 +94,8 @@ func (s Settings) withEnvironment() (Settings, error) {
 		if value := merged[setting.Name]; setting.Flag && value != "" {
 			on, err := strconv.ParseBool(value)
 			if err != nil {
-				return nil, cmp.Or(merged.quotesError(setting.Name), fmt.Errorf("%s must be true or false", setting.Variables()[0]))
+				return nil, cmp.Or(merged.quotesError(setting.Name),
+					fmt.Errorf("%s must be true or false", setting.Variables()[0]))
 			}
 			merged[setting.Name] = strconv.FormatBool(on)
 		}
@@ -130,8 +137,8 @@ func (s Settings) quotesError(names ...string) error {
 	return nil
 }
 
-// blameQuotes explains a failure by a quoted variable that the method reads. One that it does not read does no harm.
-func (s Settings) blameQuotes(kind authMethod, failure *observe.Observation) {
+// explainByQuotes explains a failure by a quoted variable that the method reads. One that it does not read does no harm.
+func (s Settings) explainByQuotes(kind authMethod, failure *observe.Observation) {
 	read := append([]string{"tenant_id"}, map[authMethod][]string{
 		byOIDCToken:   {"oidc_token", "oidc_token_file_path"},
 		byOIDCRequest: {"oidc_request_url", "oidc_request_token", "ado_pipeline_service_connection_id"},
@@ -145,7 +152,11 @@ func (s Settings) blameQuotes(kind authMethod, failure *observe.Observation) {
 		read = append(read, "client_certificate_password")
 	}
 	if err := s.quotesError(read...); err != nil && failure.Verdict != wait.Pending {
-		failure.Verdict, failure.Hint = wait.Failed, message.Format("The likely cause: %s.", err)
+		hint := message.Format("The likely cause: %s.", err)
+		if failure.Detail == "" { // The hint is then all that says what failed.
+			hint = message.Join(failure.Hint, hint)
+		}
+		failure.Verdict, failure.Hint = wait.Failed, hint
 	}
 }
 
@@ -157,11 +168,11 @@ func (s Settings) valueOrFile(name string) (string, error) {
 	}
 	content, err := usertext.Read(path)
 	if err != nil {
-		return "", fmt.Errorf("%s_file_path: %w", name, err)
+		return "", message.Errorf("%s: %v", argument(name+"_file_path"), err)
 	}
 	value := usertext.Trim(content)
 	if value == "" {
-		return "", fmt.Errorf("%s_file_path: %s is empty", name, path)
+		return "", message.Errorf("%s: %s is empty", argument(name+"_file_path"), path)
 	}
 	return value, nil
 }

@@ -16,7 +16,8 @@ import (
 // fakeCLI puts an az on the path that runs the script, and then gives its last arguments as the token.
 func fakeCLI(t *testing.T, script string) {
 	t.Helper()
-	az := testenv.File(t, "az", "#!/bin/sh\nshift 6\n"+script+"\necho \"{\\\"accessToken\\\":\\\"az $*\\\",\\\"expires_on\\\":4102444800}\"\n")
+	az := testenv.File(t, "az", "#!/bin/sh\nshift 6\n"+script+"\necho \"{\\\"accessToken\\\":\\\"az "+
+		"$*\\\",\\\"expires_on\\\":4102444800}\"\n")
 	t.Setenv("PATH", filepath.Dir(az))
 }
 
@@ -28,7 +29,8 @@ func TestTheCLIsAccount(t *testing.T) {
 		{"", "s", "az --subscription s"}, {"t", "s", "az --tenant t"}, {"unknown", "s", "az --subscription s"},
 		{"", "unknown", "az "}, {"", "odd (name)", "az "},
 	} {
-		token, _ := azuretest.Credential(t, testenv.Client(), entra, settings{"use_cli": "true", "tenant_id": c.tenant, "subscription_id": c.subscription}).
+		token, _ := azuretest.Credential(t, testenv.Client(), entra,
+			settings{"use_cli": "true", "tenant_id": c.tenant, "subscription_id": c.subscription}).
 			Token(t.Context(), sim.ARMScope)
 		testenv.Equal(t, token, c.want)
 	}
@@ -39,8 +41,10 @@ func TestAnExpiredOIDCToken(t *testing.T) {
 	t.Setenv("SYSTEM_OIDCREQUESTURI", pipeline.URL)
 	t.Setenv("SYSTEM_ACCESSTOKEN", sim.RequestToken)
 	signIn := func() (string, *observe.Observation) {
-		entra.Script("/token", sim.Times(1, sim.EntraError("AADSTS700024: Client assertion is not within its valid time range.")))
-		return azuretest.Credential(t, testenv.Client(), entra, settings{"use_oidc": "true", "oidc_token": "old-assertion"}).Token(t.Context(), sim.ARMScope)
+		entra.Script("/token", sim.Times(1,
+			sim.EntraError("AADSTS700024: Client assertion is not within its valid time range.")))
+		return azuretest.Credential(t, testenv.Client(), entra,
+			settings{"use_oidc": "true", "oidc_token": "old-assertion"}).Token(t.Context(), sim.ARMScope)
 	}
 	_, failure := signIn()
 	testenv.Equal(t, failure.Verdict, wait.Failed)
@@ -48,11 +52,12 @@ func TestAnExpiredOIDCToken(t *testing.T) {
 
 	t.Setenv("AZURESUBSCRIPTION_SERVICE_CONNECTION_ID", sim.ServiceConnection)
 	token, _ := signIn()
-	testenv.Equal(t, entra.Accepts(token, sim.ARMScope), true)
+	assertAccepted(t, entra, token, sim.ARMScope)
 }
 
 func TestCloudsFromVariables(t *testing.T) {
-	const endpoints = " ARM_ACTIVE_DIRECTORY_AUTHORITY_HOST=https://login.test ARM_RESOURCE_MANAGER_ENDPOINT=https://arm.test"
+	const endpoints = " ARM_ACTIVE_DIRECTORY_AUTHORITY_HOST=https://login.test " +
+		"ARM_RESOURCE_MANAGER_ENDPOINT=https://arm.test"
 	for variables, want := range map[string]string{
 		"ARM_ENVIRONMENT=canary":         "public login.microsoftonline.com",
 		"ARM_ENVIRONMENT=DoD":            "usgovernment login.microsoftonline.us",
@@ -63,8 +68,9 @@ func TestCloudsFromVariables(t *testing.T) {
 		"ARM_METADATA_HOSTNAME=management.chinacloudapi.cn":                                 "china login.chinacloudapi.cn",
 		"ARM_METADATA_HOSTNAME=arm.test":                                                    "names a private cloud",
 		"ARM_METADATA_HOSTNAME=arm.test" + endpoints:                                        "login.test",
-		`ARM_ENVIRONMENT="china"`:                                                           "ARM_ENVIRONMENT begins and ends with a quote",
-		`ARM_USE_OIDC='true'`:                                                               "ARM_USE_OIDC begins and ends with a quote",
+
+		`ARM_ENVIRONMENT="china"`: "ARM_ENVIRONMENT begins and ends with a quote",
+		`ARM_USE_OIDC='true'`:     "ARM_USE_OIDC begins and ends with a quote",
 	} {
 		t.Run(want, func(t *testing.T) {
 			for pair := range strings.FieldsSeq(variables) {
@@ -82,7 +88,8 @@ func TestCloudsFromVariables(t *testing.T) {
 
 func TestAQuotedSecretIsNamed(t *testing.T) {
 	t.Setenv("ARM_CLIENT_SECRET", `"`+sim.ClientSecret+`"`)
-	_, failure := azuretest.Credential(t, testenv.Client(), testenv.Started(t, sim.NewEntra()), nil).Token(t.Context(), sim.ARMScope)
+	_, failure := azuretest.Credential(t, testenv.Client(), testenv.Started(t, sim.NewEntra()), nil).Token(t.Context(),
+		sim.ARMScope)
 	testenv.Equal(t, failure.Verdict, wait.Failed)
 	testenv.Contains(t, failure.Hint.String(), "ARM_CLIENT_SECRET", "quote")
 	testenv.Lacks(t, text(*failure), sim.ClientSecret)
@@ -114,10 +121,16 @@ func TestGitHubOIDCThenTheCLI(t *testing.T) {
 }
 
 func TestHasCredentials(t *testing.T) {
+	check := func(given settings, want bool) {
+		t.Helper()
+		if got := auth.HasCredentials(given); got != want {
+			t.Errorf("HasCredentials(%v) = %t, want %t", given, got, want)
+		}
+	}
 	t.Setenv("PATH", t.TempDir())
-	testenv.Equal(t, auth.HasCredentials(settings{"use_cli": "true"}), false)
-	testenv.Equal(t, auth.HasCredentials(settings{"client_secret": "s"}), true)
+	check(settings{"use_cli": "true"}, false)
+	check(settings{"client_secret": "s"}, true)
 	fakeCLI(t, "")
-	testenv.Equal(t, auth.HasCredentials(settings{"use_cli": "true"}), true)
-	testenv.Equal(t, auth.HasCredentials(settings{"use_cli": "false"}), false)
+	check(settings{"use_cli": "true"}, true)
+	check(settings{"use_cli": "false"}, false)
 }

@@ -24,18 +24,20 @@ func TestNoSignInStorm(t *testing.T) {
 		status, requests int
 		signs            bool
 	}{
-		"accepted":               {nil, 200, 1, true},
-		"401":                    {nil, 401, 7, true},
-		"403":                    {nil, 403, 3, true},
-		"outage":                 {[]sim.Step{sim.Always(sim.Text(503, ""))}, 200, 16, false},
-		"throttled":              {[]sim.Step{sim.Always(sim.Text(429, "", "Retry-After", "60"))}, 200, 3, false},
-		"403, and renewal fails": {[]sim.Step{sim.Times(1, issued("kept-token")), sim.Always(sim.Text(429, "", "Retry-After", "60"))}, 403, 3, true},
+		"accepted":  {nil, 200, 1, true},
+		"401":       {nil, 401, 7, true},
+		"403":       {nil, 403, 3, true},
+		"outage":    {[]sim.Step{sim.Always(sim.Text(503, ""))}, 200, 16, false},
+		"throttled": {[]sim.Step{sim.Always(sim.Text(429, "", "Retry-After", "60"))}, 200, 3, false},
+		"403, and renewal fails": {[]sim.Step{sim.Times(1, issued("kept-token")),
+			sim.Always(sim.Text(429, "", "Retry-After", "60"))}, 403, 3, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			entra := testenv.Started(t, sim.NewEntra())
 			entra.Script("/token", c.entra...)
 			synctest.Test(t, func(t *testing.T) {
-				shared := azuretest.Credential(t, azuretest.InMemory(entra.Server), entra, settings{"client_secret": sim.ClientSecret})
+				shared := azuretest.Credential(t, azuretest.InMemory(entra.Server), entra,
+					settings{"client_secret": sim.ClientSecret})
 				for range 170 {
 					var gates sync.WaitGroup
 					for range 50 {
@@ -60,14 +62,15 @@ func TestRetryAfterHoldsForEveryScope(t *testing.T) {
 	entra := testenv.Started(t, sim.NewEntra())
 	entra.Script("/token", sim.Times(1, sim.Text(429, "", "Retry-After", "60")))
 	synctest.Test(t, func(t *testing.T) {
-		shared := azuretest.Credential(t, azuretest.InMemory(entra.Server), entra, settings{"client_secret": sim.ClientSecret})
+		shared := azuretest.Credential(t, azuretest.InMemory(entra.Server), entra,
+			settings{"client_secret": sim.ClientSecret})
 		shared.Token(t.Context(), sim.ARMScope)
 		time.Sleep(45 * time.Second)
 		_, failure := shared.Token(t.Context(), sim.DatabricksScope)
 		testenv.Equal(t, failure.RetryAfter, 15*time.Second)
 		time.Sleep(failure.RetryAfter)
 		token, _ := shared.Token(t.Context(), sim.DatabricksScope)
-		testenv.Equal(t, entra.Accepts(token, sim.DatabricksScope), true)
+		assertAccepted(t, entra, token, sim.DatabricksScope)
 	})
 }
 

@@ -12,13 +12,15 @@ func (c *Credential) InCloud(environment string) (*Credential, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name == c.Cloud.Name || c.settings.hasAny("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint", "resource_manager_audience") {
+	if name == c.Cloud.Name || c.settings.hasAny("environment", metadataHost, "active_directory_authority_host",
+		"resource_manager_endpoint", "resource_manager_audience") {
 		return c, nil
 	}
 	return c.variant(name, Settings{"environment": name})
 }
 
-// WithGitHubOIDC returns a credential that uses GitHub Actions' token without use_oidc, as the Databricks provider does, unless
+// WithGitHubOIDC returns a credential that uses GitHub Actions' token without use_oidc, as the
+// Databricks provider does, unless
 // the Azure CLI is logged in. It returns c if another method is configured, or outside GitHub Actions.
 func (c *Credential) WithGitHubOIDC() (*Credential, error) {
 	s := c.settings

@@ -28,7 +28,8 @@ func followInMemory(t *testing.T, start *operation.Start, answer answering) (ver
 	client := probe.Client{Network: probe.Network{Transport: answer}, Secrets: &redact.Redactor{}}
 	arm, err := auth.NewCredential(client, auth.Settings{"resource_manager_endpoint": "https://arm.example.test"})
 	testenv.NoError(t, err)
-	poller, err := operation.Follow(arm.Client, operation.Wait{ID: azure.ResourceID{"subscriptions", "s"}, Anonymous: true, Until: operation.UntilReady, Start: start})
+	poller, err := operation.Follow(arm.Client, operation.Wait{ID: azure.ResourceID{"subscriptions", "s"},
+		Anonymous: true, Until: operation.UntilReady, Start: start})
 	testenv.NoError(t, err)
 	for range 3 {
 		verdicts = append(verdicts, poller.Advance(t.Context()).Verdict)
@@ -37,29 +38,39 @@ func followInMemory(t *testing.T, start *operation.Start, answer answering) (ver
 }
 
 func FuzzPollingHeader(f *testing.F) {
-	for _, seed := range []string{"/poll", "//other", "https://west.arm.example.test/", "https://arm.example.test@other/", "https://otherarm.example.test",
-		"http://arm.example.test", "https://arm.example.test:8443", "https://[::1%25.arm.example.test]", "mailto:x", "%zz", "?a=b c"} {
+	for _, seed := range []string{"/poll", "//other", "https://west.arm.example.test/",
+		"https://arm.example.test@other/", "https://otherarm.example.test",
+		"http://arm.example.test", "https://arm.example.test:8443", "https://[::1%25.arm.example.test]", "mailto:x",
+		"%zz", "?a=b c"} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, address string, isLocation bool) {
 		header := map[bool]string{true: "Location", false: "Azure-Asyncoperation"}[isLocation]
-		verdicts := followInMemory(t, &operation.Start{Method: http.MethodPut}, func(r *http.Request) (int, http.Header, string) {
+		put := &operation.Start{Method: http.MethodPut}
+		verdicts := followInMemory(t, put, func(r *http.Request) (int, http.Header, string) {
 			host := "." + strings.ToLower(r.URL.Hostname())
-			if r.URL.Scheme != "https" || !strings.HasSuffix(host, ".arm.example.test") || strings.Contains(host, ":") || (r.URL.Port() != "" && r.URL.Port() != "443") {
+			if r.URL.Scheme != "https" || !strings.HasSuffix(host, ".arm.example.test") || strings.Contains(host, ":") ||
+				(r.URL.Port() != "" && r.URL.Port() != "443") {
 				t.Errorf("%q led to %s", address, r.URL)
 			}
 			return http.StatusAccepted, http.Header{header: {address}}, ""
 		})
-		testenv.Equal(t, slices.Contains(verdicts, wait.Ready), false)
+		if slices.Contains(verdicts, wait.Ready) {
+			t.Errorf("a step was ready: %v", verdicts)
+		}
 	})
 }
 
 func FuzzErrorBody(f *testing.F) {
-	for _, seed := range []string{"", `{"error":"text"}`, `{"error":{"code":1,"details":[{"details":[null]}]}}`, `{"status":"Succeeded"}`, "<title>"} {
+	for _, seed := range []string{"", `{"error":"text"}`, `{"error":{"code":1,"details":[{"details":[null]}]}}`,
+		`{"status":"Succeeded"}`, "<title>"} {
 		f.Add(uint8(4), seed)
 	}
 	f.Fuzz(func(t *testing.T, offset uint8, body string) {
-		verdicts := followInMemory(t, nil, func(*http.Request) (int, http.Header, string) { return 400 + int(offset)%200, http.Header{}, body })
-		testenv.Equal(t, slices.Contains(verdicts, wait.Ready), false)
+		verdicts := followInMemory(t, nil,
+			func(*http.Request) (int, http.Header, string) { return 400 + int(offset)%200, http.Header{}, body })
+		if slices.Contains(verdicts, wait.Ready) {
+			t.Errorf("a step was ready: %v", verdicts)
+		}
 	})
 }

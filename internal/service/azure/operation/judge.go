@@ -61,7 +61,8 @@ func (p plan) judgeWord(reply probe.Reply, place string, word any) judgment {
 	seen := jsonpath.Judge(p.statusStates, place, word)
 	if _, listed := p.statusStates[observe.Word(jsonpath.Text(word))]; p.StatePath != nil && !listed {
 		rule := fmt.Sprintf(`[{ message_regex = %q, verdict = "ready" }]`, regexp.QuoteMeta(jsonpath.Text(word)))
-		seen.Hint = "This is the operation's own status, which ${states} does not cover beside ${state_path} or ${preset}. " +
+		seen.Hint = "This is the operation's own status, which ${states} does not cover beside " +
+			"${state_path} or ${preset}. " +
 			"If it means done, add: " + message.Argument{Path: "rules", Value: rule}.Text()
 	}
 	return p.explain(reply, seen, word)
@@ -69,7 +70,8 @@ func (p plan) judgeWord(reply probe.Reply, place string, word any) judgment {
 
 // explain adds the word to an observation, and the service's reason to one that failed.
 func (p plan) explain(reply probe.Reply, seen observe.Observation, word any) judgment {
-	judged := judgment{Observation: reply.WithVerdict(seen), word: azure.TextOf(word), operationFailed: seen.Verdict == wait.Failed}
+	judged := judgment{Observation: reply.WithVerdict(seen), word: azure.TextOf(word),
+		operationFailed: seen.Verdict == wait.Failed}
 	if !judged.operationFailed {
 		return judged
 	}
@@ -89,7 +91,8 @@ func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
 	start := bytes.TrimSpace(reply.Body)
 	switch {
 	case !azure.TopLevelError(reply).IsEmpty():
-		return p.explain(reply, observe.Observation{Verdict: wait.Failed, State: fmt.Sprintf("HTTP %d with an error", reply.Status)}, nil)
+		return p.explain(reply, observe.Observation{Verdict: wait.Failed,
+			State: fmt.Sprintf("HTTP %d with an error", reply.Status)}, nil)
 	case reply.IsWebPage(), len(start) > 0 && (start[0] == '{' || start[0] == '[') && reply.JSONError() != nil:
 		return judgment{Observation: reply.UnexpectedBody()}
 	case s.expectsRequestID && !azure.HasRequestID(reply):
@@ -101,9 +104,10 @@ func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
 }
 
 var (
-	inProgressWord = regexp.MustCompile(`(?i)^(in[ _-]?progress|running|accepted|pending|not[ _-]?started|started|(en|de)?queued|` +
-		`(creat|updat|delet|provision|process|start|stopp|wait|deploy)ing)$`)
-	// A Location ends on any 2xx, so a failure in the service's own words, such as TestFailed, must not pass for lack of a list.
+	inProgressWord = regexp.MustCompile(`(?i)^(in[ _-]?progress|running|accepted|pending|not[ _-]?started|started|` +
+		`(en|de)?queued|(creat|updat|delet|provision|process|start|stopp|wait|deploy)ing)$`)
+	// A Location ends on any 2xx, so a failure in the service's own words, such as TestFailed, must not
+	// pass for lack of a list.
 	failureWord = regexp.MustCompile(`(?i)(fail(ed|ure)|error|cancell?ed|aborted|timed?[ _-]?out)$`)
 )
 
@@ -129,7 +133,8 @@ func (p plan) judgeLocation(s Progress, reply probe.Reply) judgment {
 		return judged
 	case provisioning != nil && p.judgeWord(reply, azure.ProvisioningPath, provisioning).Verdict != wait.Ready:
 		return p.judgeWord(reply, azure.ProvisioningPath, provisioning)
-	case own.Verdict == wait.Ready, status != nil && inProgressWord.MatchString(own.word) && !s.answered202 && provisioning == nil:
+	case own.Verdict == wait.Ready, status != nil && inProgressWord.MatchString(own.word) && !s.answered202 &&
+		provisioning == nil:
 		return own
 	case status != nil && failureWord.MatchString(own.word):
 		return p.explain(reply, observe.Observation{Verdict: wait.Failed, State: own.State}, status)

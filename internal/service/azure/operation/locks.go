@@ -52,7 +52,8 @@ func (p plan) onLocks(s Progress, got azure.Response) transition {
 	if got.Problem != nil {
 		seen := *got.Problem
 		// Before a create, a missing scope is more likely a mistyped one.
-		if p.TearsDown && pagesBefore == 0 && got.Gone && azure.ReadError(got.Reply).Has("ResourceGroupNotFound", "ResourceNotFound", "ParentResourceNotFound") {
+		if p.TearsDown && pagesBefore == 0 && got.Gone &&
+			azure.ReadError(got.Reply).Has("ResourceGroupNotFound", "ResourceNotFound", "ParentResourceNotFound") {
 			seen.Verdict = wait.Ready
 			seen.Warnings = []message.Warning{{Summary: "The scope of no_locks was not found",
 				Detail: "It counts as unlocked. If it still exists, the gate's id for it is wrong."}}
@@ -71,10 +72,12 @@ func (p plan) onLocks(s Progress, got azure.Response) transition {
 		next, problem := p.pollingURL(got.URL, "nextLink", page.NextLink)
 		switch {
 		case problem != nil:
-			problem.Hint = "The rest of the list was not read, since only ARM is sent the token. Check any proxy in front of it."
+			problem.Hint = "The rest of the list was not read, since only ARM is sent the token. " +
+				"Check any proxy in front of it."
 			return s.end(*problem)
 		case pagesBefore >= maxEmptyPages:
-			seen := got.WithVerdict(observe.Observation{State: fmt.Sprintf("the list of locks goes on after %d empty pages", maxEmptyPages)})
+			seen := got.WithVerdict(observe.Observation{
+				State: fmt.Sprintf("the list of locks goes on after %d empty pages", maxEmptyPages)})
 			seen.Doubt(observe.DefaultGrace, "Give a narrower scope.")
 			return report(seen)
 		}
@@ -86,6 +89,7 @@ func (p plan) onLocks(s Progress, got azure.Response) transition {
 	for _, lock := range page.Value {
 		locks = append(locks, strings.TrimSpace(cmp.Or(lock.ID, lock.Name)+" "+lock.Properties.Level))
 	}
-	seen := observe.Remaining("locks", locks, "A lock that Terraform manages must depend on this gate, so that it is deleted first. Remove any other yourself.")
+	seen := observe.Remaining("locks", locks,
+		"A lock that Terraform manages must depend on this gate, so that it is deleted first. Remove any other yourself.")
 	return p.afterResource(s, got, judgment{Observation: got.WithVerdict(seen), word: fmt.Sprint(len(locks))})
 }

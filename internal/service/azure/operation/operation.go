@@ -4,12 +4,12 @@ package operation
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
@@ -68,64 +68,65 @@ type Poller struct {
 	plan     plan
 	progress Progress
 	caller   azure.Caller
-	// last is what the latest attempt saw.
-	last observe.Observation
+	// last is what the latest attempt saw, and nil before the first.
+	last *observe.Observation
 }
 
 // Follow prepares a wait. It makes no request.
 func Follow(c *azure.Client, w Wait) (*Poller, error) {
-	o := &Poller{plan: newPlan(w, c.Cloud), caller: azure.Caller{Client: c, Header: w.Header}}
-	o.progress = o.plan.initial()
-	target := o.plan.target
+	p := &Poller{plan: newPlan(w, c.Cloud), caller: azure.Caller{Client: c, Header: w.Header}}
+	p.progress = p.plan.initial()
+	target := p.plan.target
 	if w.URL != nil {
-		o.hideSignatures(target)
+		p.hideSignatures(target)
 	}
 	if w.Anonymous {
-		return o, nil
+		return p, nil
 	}
 	if err := probe.RequireConfidential(target); err != nil {
 		return nil, err
 	}
 	if w.Scope == "" && !c.Cloud.Serves(target) {
-		return nil, fmt.Errorf("%s is not ARM, so it is not sent the ARM token. Set scope to that service's, or anonymous = true", probe.Origin(target))
+		return nil, message.Errorf("%s is not ARM, so it is not sent the ARM token. "+
+			"Set ${scope} to that service's, or ${anonymous = true}", probe.Origin(target))
 	}
-	o.caller.Signer = c.Signer(cmp.Or(w.Scope, c.Cloud.Scope()))
-	return o, nil
+	p.caller.Signer = c.Signer(cmp.Or(w.Scope, c.Cloud.Scope()))
+	return p, nil
 }
 
 // Progress is what the replies so far have shown.
-func (o *Poller) Progress() Progress { return o.progress }
+func (p *Poller) Progress() Progress { return p.progress }
 
 // Advance is the operation's observe.Probe. Its first call sends Start, if there is one.
-func (o *Poller) Advance(ctx context.Context) observe.Observation {
+func (p *Poller) Advance(ctx context.Context) observe.Observation {
 	// A request that is accepted at the deadline would never be polled.
-	if o.progress.phase == starting && o.last.State != "" && wait.AtDeadline(ctx) {
-		return o.last
+	if p.progress.phase == starting && p.last != nil && wait.AtDeadline(ctx) {
+		return *p.last
 	}
-	seen := o.advance(ctx)
-	o.last = seen
+	seen := p.advance(ctx)
+	p.last = new(seen)
 	return seen
 }
 
-func (o *Poller) advance(ctx context.Context) observe.Observation {
-	for o.progress.phase != ended {
+func (p *Poller) advance(ctx context.Context) observe.Observation {
+	for p.progress.phase != ended {
 		method, body := http.MethodGet, []byte(nil)
-		if o.progress.phase == starting {
-			method, body = o.plan.Start.Method, o.plan.Start.Body
+		if p.progress.phase == starting {
+			method, body = p.plan.Start.Method, p.plan.Start.Body
 		}
-		reply, unsent := o.caller.Send(ctx, method, o.progress.url, body)
+		reply, unsent := p.caller.Send(ctx, method, p.progress.url, body)
 		if unsent != nil {
 			return *unsent
 		}
-		result := o.plan.next(o.progress, o.caller.Judge(reply))
-		result.seen.Progress = result.phase != o.progress.phase
-		o.progress = result.Progress
-		o.hideSignatures(o.progress.url)
+		result := p.plan.next(p.progress, p.caller.Judge(reply))
+		result.seen.Progress = result.phase != p.progress.phase
+		p.progress = result.Progress
+		p.hideSignatures(p.progress.url)
 		if !result.continues {
 			return result.seen
 		}
 	}
-	return o.progress.final
+	return p.progress.final
 }
 
 // withParameter adds to a query that lacks the parameter, and leaves the rest of it as it was written.
@@ -143,12 +144,12 @@ func withParameter(target *url.URL, name, value string) *url.URL {
 }
 
 // hideSignatures covers a server that quotes a signature outside its URL.
-func (o *Poller) hideSignatures(target *url.URL) {
+func (p *Poller) hideSignatures(target *url.URL) {
 	const shortestSignature = 20 // longer than any api-version
 	for parameter := range strings.SplitSeq(target.RawQuery, "&") {
 		if _, value, _ := strings.Cut(parameter, "="); len(value) >= shortestSignature {
 			unescaped, _ := url.PathUnescape(value)
-			o.caller.Client.HTTP.Secrets.AddIssued(value, unescaped)
+			p.caller.Client.HTTP.Secrets.AddIssued(value, unescaped)
 		}
 	}
 }

@@ -56,13 +56,15 @@ func TestHowLongEachReplyIsTolerated(t *testing.T) {
 		"503 for gone":    {until: operation.UntilGone, reply: refusal(503, ""), tolerated: hour},
 		"typo for gone":   {until: operation.UntilGone, reply: refusal(404, "InvalidResourceNamespace"), tolerated: minute},
 		"409 on start":    {method: "PUT", reply: refusal(409, "AnotherOperationInProgress"), tolerated: 10 * minute},
-		"not terminal":    {method: "PUT", reply: sim.ARMError(409, "RequestConflict", "The provisioning state is not terminal."), tolerated: 10 * minute},
-		"Cosmos DB's 412": {method: "PUT", reply: sim.ARMError(412, "PreconditionFailed", "There is already an operation in progress"), tolerated: 10 * minute},
-		"a stale ETag":    {method: "PUT", reply: refusal(412, "PreconditionFailed"), tolerated: 0},
-		"new principal":   {method: "PUT", reply: refusal(400, "PrincipalNotFound"), tolerated: 10 * minute},
-		"403 on start":    {method: "POST", reply: refusal(403, ""), tolerated: 15 * minute},
-		"404 on start":    {method: "POST", reply: sim.NotFound, tolerated: 10 * minute},
-		"other 409":       {method: "PUT", reply: refusal(409, "NameInUse"), tolerated: 0},
+		"not terminal": {method: "PUT",
+			reply: sim.ARMError(409, "RequestConflict", "The provisioning state is not terminal."), tolerated: 10 * minute},
+		"Cosmos DB's 412": {method: "PUT", reply: sim.ARMError(412, "PreconditionFailed",
+			"There is already an operation in progress"), tolerated: 10 * minute},
+		"a stale ETag":  {method: "PUT", reply: refusal(412, "PreconditionFailed"), tolerated: 0},
+		"new principal": {method: "PUT", reply: refusal(400, "PrincipalNotFound"), tolerated: 10 * minute},
+		"403 on start":  {method: "POST", reply: refusal(403, ""), tolerated: 15 * minute},
+		"404 on start":  {method: "POST", reply: sim.NotFound, tolerated: 10 * minute},
+		"other 409":     {method: "PUT", reply: refusal(409, "NameInUse"), tolerated: 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			arm := azuretest.NewCloud(t)
@@ -73,9 +75,12 @@ func TestHowLongEachReplyIsTolerated(t *testing.T) {
 			}
 			synctest.Test(t, func(t *testing.T) {
 				report := follow(t, arm.Connect(t), w, hour)
-				testenv.Equal(t, report.Outcome == wait.Opened, false)
+				if report.Outcome == wait.Opened {
+					t.Errorf("the gate opened after %s", report.Elapsed)
+				}
 				testenv.Equal(t, report.Elapsed.Truncate(time.Second), c.tolerated)
-				if limit := 50 + int(c.tolerated/(4*time.Second)); arm.Count("") > limit || arm.Entra.Count("/token") > 2+int(c.tolerated/(30*time.Second)) {
+				if limit := 50 + int(c.tolerated/(4*time.Second)); arm.Count("") > limit ||
+					arm.Entra.Count("/token") > 2+int(c.tolerated/(30*time.Second)) {
 					t.Errorf("%d requests and %d sign-ins", arm.Count(""), arm.Entra.Count("/token"))
 				}
 			})
@@ -102,14 +107,16 @@ func TestA404FromSignInIsNotGone(t *testing.T) {
 	arm := azuretest.NewCloud(t)
 	arm.Entra.Script("", sim.Always(sim.NotFound))
 	synctest.Test(t, func(t *testing.T) {
-		testenv.Equal(t, follow(t, arm.Connect(t), operation.Wait{Until: operation.UntilGone}, time.Hour).Outcome, wait.CheckFailed)
+		testenv.Equal(t, follow(t, arm.Connect(t), operation.Wait{Until: operation.UntilGone}, time.Hour).Outcome,
+			wait.CheckFailed)
 	})
 }
 
 func TestNoRequestIsStartedAtTheDeadline(t *testing.T) {
 	arm := azuretest.NewCloud(t)
 	synctest.Test(t, func(t *testing.T) {
-		arm.Play("POST "+thing, sim.For(time.Minute, sim.Text(429, "", "Retry-After", "600")), sim.Always(sim.Text(202, "", "Location", "/poll")))
+		arm.Play("POST "+thing, sim.For(time.Minute, sim.Text(429, "", "Retry-After", "600")),
+			sim.Always(sim.Text(202, "", "Location", "/poll")))
 		report := follow(t, arm.Connect(t), operation.Wait{Start: &operation.Start{Method: "POST"}}, time.Minute)
 		testenv.Contains(t, report.Detail(), "POST: HTTP 429")
 		testenv.Lacks(t, report.Detail(), "accepted")

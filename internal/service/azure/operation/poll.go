@@ -22,9 +22,10 @@ func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *obse
 	if probe.Origin(resolved) == probe.Origin(p.target) || (p.cloud.Serves(p.target) && p.cloud.Serves(resolved)) {
 		return resolved, nil
 	}
-	return nil, &observe.Observation{Verdict: wait.Failed, State: source + " points at another origin", Detail: probe.Origin(resolved),
+	return nil, &observe.Observation{Verdict: wait.Failed, State: source + " points at another origin",
+		Detail: probe.Origin(resolved),
 		Hint: "Nothing was sent there. Only the first request's origin and ARM's own subdomains are polled. " +
-			"Watch the resource with a second readiness_lro_wait that has no start."}
+			"Watch the resource with a second wait that has no ${start}."}
 }
 
 // onStatus does not take an error reply for the operation's result: the status could not be read.
@@ -46,7 +47,8 @@ func (p plan) onStatus(s Progress, got azure.Response) transition {
 	case err != nil:
 		judged.Observation = got.UnexpectedBody()
 	default:
-		judged.Observation = got.WithVerdict(observe.Observation{State: "the operation has no status", Detail: azure.TopLevelError(got.Reply).String()})
+		judged.Observation = got.WithVerdict(observe.Observation{State: "the operation has no status",
+			Detail: azure.TopLevelError(got.Reply).String()})
 		judged.Doubt(observe.DefaultGrace, "The polling URL answers without the status field that ARM's contract asks for.")
 	}
 	s.resultAddress = cmp.Or(body.ResourceLocation, s.resultAddress)
@@ -83,7 +85,7 @@ func (p plan) onPollError(s Progress, got azure.Response) transition {
 	seen := *got.Problem
 	if got.Status == http.StatusNotFound {
 		seen.Hint = "The operation's status URL is not found, as some are once the operation is over. " +
-			"To learn the result, read the resource with a second readiness_lro_wait that has no start."
+			"To learn the result, read the resource with a second wait that has no ${start}."
 	}
 	seen = p.Overrule(seen)
 	if got.Status != http.StatusNotFound || seen.Verdict != wait.Doubtful || p.Start.Method == http.MethodPost {
@@ -102,7 +104,8 @@ func (p plan) onPollError(s Progress, got azure.Response) transition {
 
 func (p plan) needsResource() bool { return p.StatePath != nil || len(p.Export) > 0 }
 
-// afterStatus goes on from the operation's own status to whatever must be read once it has succeeded. A rule passes only this step.
+// afterStatus goes on from the operation's own status to whatever must be read once it has succeeded.
+// A rule passes only this step.
 // result is where a POST's or DELETE's result can be polled, or nil if this reply is all that there will be.
 func (p plan) afterStatus(s Progress, reply probe.Reply, judged judgment, result *url.URL) transition {
 	judged = p.overruled(judged)
@@ -152,9 +155,10 @@ func (p plan) onResource(s Progress, got azure.Response) transition {
 	case p.Until == UntilExists:
 		judged.Verdict, judged.Hint = wait.Pending, "It does not exist yet. Check the id, and whatever should create it."
 	case s.statusLost:
-		judged.Hint = "The operation's status URL stayed 404, so the wait went on to read the resource, which is not there either."
+		judged.Hint = "The operation's status URL stayed 404, so the wait went on to read the resource, " +
+			"which is not there either."
 	case p.Start == nil:
-		judged.Hint = `It was not found. If something else creates it later, wait with until = "exists" first.`
+		judged.Hint = `It was not found. If something else creates it later, wait with ${until = "exists"} first.`
 	}
 	return p.afterResource(s, got, judged)
 }
@@ -164,8 +168,9 @@ func (p plan) afterResource(s Progress, got azure.Response, judged judgment) tra
 	var missing string
 	judged = p.overruled(judged)
 	if judged.output, missing = p.export(got.Reply); missing != "" && judged.Verdict == wait.Ready {
-		judged.Observation = got.WithVerdict(observe.Observation{State: "no value for export." + missing, Detail: p.Export[missing].String(),
-			Hint: "An exported path is awaited too. If it may be absent, end it with: || ''", Ruled: true})
+		judged.Observation = got.WithVerdict(observe.Observation{State: "no value for export." + missing,
+			Detail: p.Export[missing].String(),
+			Hint:   "Each path in ${export} is awaited too. If it may be absent, end it with: || ''", Ruled: true})
 	}
 	return s.record(judged).report(judged.Observation)
 }

@@ -54,6 +54,7 @@ func TestPresetsAreDocumented(t *testing.T) {
 	case os.Getenv("READINESS_UPDATE") != "":
 		testenv.NoError(t, os.WriteFile(template, []byte(strings.Replace(string(page), got, want, 1)), 0o600))
 	case got != want:
-		t.Errorf("the preset table is stale: run READINESS_UPDATE=1 go test ./internal/service/azure/operation -run TestPresetsAreDocumented, then make docs. It should be:\n%s", want)
+		t.Errorf("the preset table is stale: run READINESS_UPDATE=1 go test ./internal/service/azure/operation "+
+			"-run TestPresetsAreDocumented, then make docs. It should be:\n%s", want)
 	}
 }

@@ -23,8 +23,9 @@ func TestPresets(t *testing.T) {
 	testenv.Equal(t, len(files), len(operation.Presets))
 
 	// Parts of the failed replies that the error must quote.
-	reasons := map[string]string{"automation_job": "The runbook threw an error", "automation_sync_job": "The branch was not found",
-		"backup_instance": "Appropriate permissions"}
+	reasons := map[string]string{"automation_job": "The runbook threw an error",
+		"automation_sync_job": "The branch was not found",
+		"backup_instance":     "Appropriate permissions"}
 
 	for name, preset := range operation.Presets {
 		t.Run(name, func(t *testing.T) {
@@ -60,7 +61,8 @@ func TestPresets(t *testing.T) {
 							testenv.Contains(t, report.Detail(), reason)
 						}
 						// Compute leaves the instance view out unless it is asked for.
-						testenv.Equal(t, arm.Requests("")[0].URL.Query().Get("$expand") == "instanceView", name == "vm_run_command")
+						expand := map[string]string{"vm_run_command": "instanceView"}[name]
+						testenv.Equal(t, arm.Requests("")[0].URL.Query().Get("$expand"), expand)
 					})
 				})
 			}

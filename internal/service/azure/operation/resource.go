@@ -23,7 +23,8 @@ func (p plan) failedResource(reply probe.Reply) (judgment, bool) {
 		}
 	}
 	if _, word := azure.StandardWords(reply); word != nil {
-		if seen := jsonpath.Judge(observe.Override(standardStates, p.States), azure.ProvisioningPath, word); seen.Verdict == wait.Failed {
+		if seen := jsonpath.Judge(observe.Override(standardStates, p.States), azure.ProvisioningPath,
+			word); seen.Verdict == wait.Failed {
 			return p.explain(reply, seen, word), true
 		}
 	}
@@ -43,7 +44,8 @@ func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
 	switch {
 	case stateless.operationFailed && !hasState && !p.hasWatchedValue(reply):
 		return stateless
-	case (reply.JSONError() != nil || string(bytes.TrimSpace(reply.Body)) == "null") && !unfinished && reply.Status != http.StatusNoContent:
+	case (reply.JSONError() != nil || string(bytes.TrimSpace(reply.Body)) == "null") && !unfinished &&
+		reply.Status != http.StatusNoContent:
 		return judgment{Observation: reply.UnexpectedBody()}
 	case p.StatePath != nil:
 		return p.judgeWatchedField(reply)
@@ -52,8 +54,10 @@ func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
 	case unfinished && (!s.succeeded || reply.Status == http.StatusAccepted):
 		return judgment{Observation: reply.Observe("", "")}
 	case p.Start == nil && p.Until == UntilReady:
-		return judgment{Observation: reply.WithVerdict(observe.Observation{State: "no status or " + azure.ProvisioningPath, Permanent: true,
-			Hint: `The resource has no standard state. If being there is enough, set until = "exists"; otherwise set state_path or preset.`})}
+		return judgment{Observation: reply.WithVerdict(observe.Observation{
+			State: "no status or " + azure.ProvisioningPath, Permanent: true,
+			Hint: `The resource has no standard state. If being there is enough, set ${until = "exists"}; ` +
+				"otherwise set ${state_path} or ${preset}."})}
 	case p.Start == nil && p.cloud.Serves(reply.URL) && !azure.HasRequestID(reply) && !isResource(reply):
 		return judgment{Observation: reply.UnexpectedBody()}
 	case own.Verdict == wait.Ready:
@@ -73,7 +77,8 @@ func (p plan) hasWatchedValue(reply probe.Reply) bool {
 
 func isResource(reply probe.Reply) bool {
 	var fields struct{ ID, Name, Properties, Value *json.RawMessage }
-	return reply.Decode(&fields) == nil && cmp.Or(fields.ID != nil, fields.Name != nil, fields.Properties != nil, fields.Value != nil)
+	return reply.Decode(&fields) == nil &&
+		cmp.Or(fields.ID != nil, fields.Name != nil, fields.Properties != nil, fields.Value != nil)
 }
 
 func (p plan) judgeWatchedField(reply probe.Reply) judgment {

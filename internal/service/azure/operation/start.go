@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
@@ -32,16 +33,19 @@ func (p plan) onStart(s Progress, got azure.Response) transition {
 		s.MayBeRunning = true
 		if canResend = method == http.MethodPut || method == http.MethodDelete || p.Start.Idempotent; !canResend {
 			seen.Verdict, seen.TimedOut = wait.Failed, false
-			seen.Hint = "The request may have been accepted, so it was not sent again. If repeating it is safe, set start.idempotent = true."
+			seen.Hint = "The request may have been accepted, so it was not sent again. " +
+				"If repeating it is safe, set ${start.idempotent = true}."
 		}
 	case got.Gone && status == http.StatusNotFound:
 		seen.Hint = "The target or its parent was not found. Check the id; a new parent can take minutes to appear."
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusNotFound:
 	case (status == http.StatusConflict || status == http.StatusPreconditionFailed) && busy.MatchString(failure.String()):
-		seen.Grace, seen.Permanent, seen.Hint = azure.ReplicationGrace, false, "Another operation on this resource, or on its parent, has not ended."
+		seen.Grace, seen.Permanent, seen.Hint = azure.ReplicationGrace, false,
+			"Another operation on this resource, or on its parent, has not ended."
 	case status == http.StatusBadRequest && failure.Has("PrincipalNotFound"):
 		seen.Grace, seen.Permanent = azure.ReplicationGrace, false
-		seen.Hint = "A new principal takes minutes to replicate. Check its object id, and set principalType in the body to skip the lookup."
+		seen.Hint = "A new principal takes minutes to replicate. " +
+			"Check its object id, and set principalType in ${start.body} to skip the lookup."
 	default:
 		seen.Verdict, seen.Hint = wait.Failed, ""
 	}
@@ -76,7 +80,8 @@ func (p plan) onAccepted(s Progress, first probe.Reply) transition {
 		switch {
 		case problem != nil && first.Status == http.StatusOK && finished:
 			return p.afterStatus(s, first, own, nil)
-		case header.phase == pollingLocation && p.Start.LeavesResource() && first.Status != http.StatusAccepted && (finished || !hasState):
+		case header.phase == pollingLocation && p.Start.LeavesResource() && first.Status != http.StatusAccepted &&
+			(finished || !hasState):
 			// This Location is the new resource's address, and often a wrong one.
 			if failure := p.judgeStateless(s, first); !hasState && failure.Verdict == wait.Failed {
 				return p.afterStatus(s, first, failure, nil)
@@ -104,8 +109,10 @@ func (p plan) onAccepted(s Progress, first probe.Reply) transition {
 // judgeOnlyReply reads the reply to a POST or DELETE that names nothing to poll.
 func (p plan) judgeOnlyReply(s Progress, reply probe.Reply) judgment {
 	if reply.Status == http.StatusAccepted {
-		return judgment{Observation: reply.WithVerdict(observe.Observation{Verdict: wait.Failed, State: "POST: HTTP 202 with no polling header",
-			Hint: "The service gave no way to follow the operation. To accept that, add: rules = [{ status = [202], verdict = \"ready\" }]"})}
+		return judgment{Observation: reply.WithVerdict(observe.Observation{Verdict: wait.Failed,
+			State: "POST: HTTP 202 with no polling header",
+			Hint: "The service gave no way to follow the operation. To accept that, add: " +
+				message.Argument{Path: "rules", Value: `[{ status = [202], verdict = "ready" }]`}.Text()})}
 	}
 	judged := p.judgeStateless(s, reply)
 	// A DELETE's body is the old resource, so its state does not count.
@@ -113,7 +120,7 @@ func (p plan) judgeOnlyReply(s Progress, reply probe.Reply) judgment {
 		own := p.judgeWord(reply, place, word)
 		switch verdict, isUsers := p.usersVerdict(word); {
 		case isUsers && verdict == wait.Pending:
-			judged, judged.Hint = own, nothingToPollHint+" Watch the resource with a second readiness_lro_wait that has no start."
+			judged, judged.Hint = own, nothingToPollHint+" Watch the resource with a second wait that has no ${start}."
 		case own.Verdict == wait.Failed, own.Verdict == wait.Ready && (isUsers || !judged.operationFailed):
 			judged = own
 		}

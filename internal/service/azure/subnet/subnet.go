@@ -49,9 +49,12 @@ type networkResource struct {
 	}
 }
 
-func getNetworkResource(ctx context.Context, arm *azure.Caller, id azure.ResourceID) (found networkResource, got azure.Response) {
+func getNetworkResource(
+	ctx context.Context, arm *azure.Caller, id azure.ResourceID,
+) (found networkResource, got azure.Response) {
 	got = arm.Get(ctx, arm.Client.Cloud.URL(id, networkAPIVersion))
-	if got.Problem == nil && (got.Decode(&found) != nil || found.Properties == nil || !azure.TopLevelError(got.Reply).IsEmpty()) {
+	if got.Problem == nil && (got.Decode(&found) != nil || found.Properties == nil ||
+		!azure.TopLevelError(got.Reply).IsEmpty()) {
 		got.Problem = new(got.UnexpectedBody())
 	}
 	return found, got
@@ -73,14 +76,16 @@ func (r *Reader) Drained(id azure.ResourceID, mustExist bool) observe.Probe {
 		subnet, got := getNetworkResource(ctx, arm, id)
 		if problem := got.Problem; problem != nil {
 			if got.Gone && mustExist {
-				problem.Grace, problem.Hint = azure.ShortGrace, "Check the subnet's id. A mistyped one would look drained at once."
+				problem.Grace, problem.Hint = azure.ShortGrace,
+					"Check the subnet's id. A mistyped one would look drained at once."
 			} else if got.Gone {
 				problem.Verdict = wait.Ready
 			}
 			return *problem
 		}
 
-		addresses, problem := withoutPrivateEndpoints(ctx, arm, subnet.Properties.IPConfigurations, subnet.Properties.PrivateEndpoints)
+		addresses, problem := withoutPrivateEndpoints(ctx, arm, subnet.Properties.IPConfigurations,
+			subnet.Properties.PrivateEndpoints)
 		if problem != nil {
 			return problem.Preliminary("private endpoint")
 		}
@@ -90,12 +95,18 @@ func (r *Reader) Drained(id azure.ResourceID, mustExist bool) observe.Probe {
 			users []reference
 			hint  message.Text
 		}{
-			{subnet.Properties.ServiceAssociationLinks, "A service association link goes some time after the last resource of its service, " +
-				"which can take 20 minutes. If it stays, look for a resource of that service that still uses the subnet."},
-			{subnet.Properties.NetworkIntentPolicies, "A network intent policy lasts as long as its workspace, so the workspace must depend on this gate."},
-			{subnet.Properties.IPConfigurationProfiles, "An IP configuration profile belongs to a network profile, which can outlast its container groups. Delete that network profile."},
-			{subnet.Properties.ResourceNavigationLinks, "A resource navigation link goes with the resource that it names, such as a cache or a managed database."},
-			{subnet.Properties.ApplicationGatewayIPConfigurations, "An application gateway holds the subnet until it is deleted. If Terraform manages it, make it depend on this gate."},
+			{subnet.Properties.ServiceAssociationLinks,
+				"A service association link goes some time after the last resource of its service, " +
+					"which can take 20 minutes. If it stays, look for a resource of that service that " +
+					"still uses the subnet."},
+			{subnet.Properties.NetworkIntentPolicies,
+				"A network intent policy lasts as long as its workspace, so the workspace must depend on this gate."},
+			{subnet.Properties.IPConfigurationProfiles, "An IP configuration profile belongs to a network profile, " +
+				"which can outlast its container groups. Delete that network profile."},
+			{subnet.Properties.ResourceNavigationLinks,
+				"A resource navigation link goes with the resource that it names, such as a cache or a managed database."},
+			{subnet.Properties.ApplicationGatewayIPConfigurations, "An application gateway holds the subnet until " +
+				"it is deleted. If Terraform manages it, make it depend on this gate."},
 			{addresses, "An interface goes with its machine."},
 		} {
 			for _, user := range kind.users {
@@ -109,7 +120,9 @@ func (r *Reader) Drained(id azure.ResourceID, mustExist bool) observe.Probe {
 	}
 }
 
-func withoutPrivateEndpoints(ctx context.Context, arm *azure.Caller, addresses, endpoints []reference) ([]reference, *observe.Observation) {
+func withoutPrivateEndpoints(
+	ctx context.Context, arm *azure.Caller, addresses, endpoints []reference,
+) ([]reference, *observe.Observation) {
 	addresses = slices.DeleteFunc(addresses, func(address reference) bool {
 		return strings.HasPrefix(strings.ToLower(path.Base(address.ID)), "privateendpointipconfig")
 	})
