@@ -9,7 +9,7 @@ linters:
   enable: [bodyclose, depguard, errorlint, gocritic, gosec, misspell, nilerr, nolintlint, revive, unconvert]
   settings:
     misspell:
-      ignore-rules: [cancelled]
+      ignore-rules: [cancelled] # ARM spells it both ways.
     errcheck:
       exclude-functions: [(io.ReadCloser).Close, (io.Closer).Close, (net.Conn).Close]
     gosec:
@@ -19,68 +19,119 @@ linters:
       rules:
         engine:
           list-mode: strict
-          files: ["**/internal/wait/**", "!$test"]
+          files: ["**/wait/*.go", "!$test"]
           allow: [$gostd]
-        probes:
+        leaves:
           list-mode: lax
-          files: ["**/internal/probe/**", "!$test"]
-          allow: [terraform-provider-readiness/internal/wait]
-          deny: [{ pkg: terraform-provider-readiness/, desc: probes know only the engine }]
-        clouds:
-          list-mode: lax
-          files: ["**/internal/azure/**", "**/internal/aws/**", "!$test"]
-          allow: [terraform-provider-readiness/internal/wait, terraform-provider-readiness/internal/probe]
-          deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
-        databricks:
-          list-mode: lax
-          files: ["**/internal/databricks/**", "!$test"]
-          allow:
-            - terraform-provider-readiness/internal/wait
-            - terraform-provider-readiness/internal/probe
-            - terraform-provider-readiness/internal/azure
-          deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
+          files:
+            - "**/internal/message/**"
+            - "**/internal/redact/**"
+            - "**/internal/usertext/**"
+            - "**/internal/scan/module/**"
+            - "**/internal/sim/**"
+            - "!$test"
+          deny: [{ pkg: terraform-provider-readiness/, desc: it knows nothing else of the project }]
         reader:
           list-mode: lax
-          files: ["**/internal/config/**", "!$test"]
+          files:
+            - "**/internal/config/**"
+            - "!$test"
+          allow:
+            - terraform-provider-readiness/internal/message
           deny: [{ pkg: terraform-provider-readiness/, desc: the reader knows no gate or service }]
+        observations:
+          list-mode: lax
+          files:
+            - "**/internal/observe/**"
+            - "**/internal/jsonpath/**"
+            - "!$test"
+          allow:
+            - terraform-provider-readiness/wait
+            - terraform-provider-readiness/internal/message
+            - terraform-provider-readiness/internal/observe
+          deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
+        requests:
+          list-mode: lax
+          files:
+            - "**/internal/probe/**"
+            - "**/internal/canary/**"
+            - "**/internal/signin/**"
+            - "!$test"
+          allow:
+            - terraform-provider-readiness/wait
+            - terraform-provider-readiness/internal/message
+            - terraform-provider-readiness/internal/observe
+            - terraform-provider-readiness/internal/jsonpath
+            - terraform-provider-readiness/internal/redact
+            - terraform-provider-readiness/internal/probe
+          deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
+        services:
+          list-mode: lax
+          files:
+            - "**/internal/service/**"
+            - "!$test"
+          deny:
+            - { pkg: terraform-provider-readiness/internal/gate, desc: imports point down only }
+            - { pkg: terraform-provider-readiness/internal/config, desc: imports point down only }
+            - { pkg: terraform-provider-readiness/internal/scan, desc: imports point down only }
+        clouds:
+          list-mode: lax
+          files:
+            - "**/internal/service/azure/**"
+            - "**/internal/service/aws/**"
+            - "**/internal/service/endpoint/**"
+            - "!$test"
+          deny:
+            - { pkg: terraform-provider-readiness/internal/service/databricks, desc: only Databricks builds on another service }
+        clients:
+          list-mode: lax
+          files:
+            - "**/internal/service/azure/*.go"
+            - "**/internal/service/databricks/*.go"
+            - "!$test"
+          deny:
+            - { pkg: terraform-provider-readiness/internal/service/azure/, desc: a client knows none of its users }
+            - { pkg: terraform-provider-readiness/internal/service/databricks/, desc: a client knows none of its users }
         gates:
           list-mode: lax
-          files: ["**/internal/gate/**", "!$test"]
-          allow:
-            - terraform-provider-readiness/internal/wait
-            - terraform-provider-readiness/internal/probe
-            - terraform-provider-readiness/internal/azure
-            - terraform-provider-readiness/internal/aws
-            - terraform-provider-readiness/internal/databricks
-            - terraform-provider-readiness/internal/config
-            - terraform-provider-readiness/internal/gate
-          deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
-        framework:
-          list-mode: lax
-          files: ["**/internal/**", "!**/internal/provider/**", "!$test"]
-          deny: [{ pkg: github.com/hashicorp/terraform-plugin-, desc: only internal/provider knows Terraform }]
-        provider:
-          list-mode: lax
-          files: ["**/internal/provider/**", "!$test"]
+          files:
+            - "**/internal/gate/**"
+            - "!$test"
           deny:
-            - { pkg: terraform-provider-readiness/internal/sim, desc: it is for tests }
-            - { pkg: terraform-provider-readiness/internal/testenv, desc: it is for tests }
-        command:
+            - { pkg: terraform-provider-readiness/internal/scan, desc: imports point down only }
+        advice:
           list-mode: lax
-          files: ["**/cmd/readiness/**", "**/internal/scan/**", "!$test"]
+          files:
+            - "**/internal/scan/advice/**"
+            - "!$test"
+          deny:
+            - { pkg: terraform-provider-readiness/internal/scan/rewrite, desc: imports point down only }
+            - { pkg: terraform-provider-readiness/internal/scan/report, desc: imports point down only }
+            - { pkg: terraform-provider-readiness/internal/scan/lint, desc: imports point down only }
+        terraform:
+          list-mode: lax
+          files: ["**/internal/**", "**/cmd/readiness/**", "!**/internal/provider/**", "!$test"]
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-, desc: only internal/provider knows Terraform }
             - { pkg: terraform-provider-readiness/internal/provider, desc: only internal/provider knows Terraform }
+        product:
+          list-mode: lax
+          files:
+            - "**/*.go"
+            - "!**/internal/testenv/**"
+            - "!**/internal/cmd/**"
+            - "!**/azuretest/**"
+            - "!**/dbtest/**"
+            - "!$test"
+          deny:
             - { pkg: terraform-provider-readiness/internal/sim, desc: it is for tests }
             - { pkg: terraform-provider-readiness/internal/testenv, desc: it is for tests }
-        simulator:
-          list-mode: lax
-          files: ["**/internal/sim/**", "!$test"]
-          deny: [{ pkg: terraform-provider-readiness/, desc: a test must not agree with itself }]
+            - { pkg: terraform-provider-readiness/internal/service/azure/azuretest, desc: it is for tests }
+            - { pkg: terraform-provider-readiness/internal/service/databricks/dbtest, desc: it is for tests }
   exclusions:
     rules:
       # Tests and the simulator hold made-up credentials, seed their randomness and run programs on purpose.
-      - path: (_test\.go|internal/(sim|testenv|cmd)/.*)$
+      - path: (_test\.go|/(sim|testenv|azuretest|dbtest)/.*|internal/cmd/.*)$
         linters: [gosec]
 
 issues:

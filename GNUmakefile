@@ -86,9 +86,9 @@ fuzz:
 	  done; \
 	done
 
-# golangci-lint includes go vet.
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet -tags compat,bench ./...
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
 	linter=$$(scripts/tool actionlint) && "$$linter"
 	cli=$$(scripts/tool terraform) && CHECKPOINT_DISABLE=1 "$$cli" fmt -check -recursive -diff examples

@@ -12,17 +12,11 @@ import (
 
 // Run scans the folders and files. The error is for an argument that cannot be scanned at all.
 func Run(paths []string) (report.Result, error) {
-	modules, problems, err := Load(paths)
+	modules, problems, err := module.Load(paths)
 	if err != nil {
 		return report.Result{}, err
 	}
 	waits := advice.FindWaits(modules)
 	rewrite.Assess(waits)
-	return report.Result{Waits: waits, Problems: module.SortProblems(append(problems, Lint(modules)...))}, nil
+	return report.Result{Waits: waits, Problems: module.SortProblems(append(problems, lint.Check(modules)...))}, nil
 }
-
-// Load is [module.Load].
-func Load(paths []string) ([]*module.Module, []module.Problem, error) { return module.Load(paths) }
-
-// Lint is [lint.Check].
-func Lint(modules []*module.Module) []module.Problem { return lint.Check(modules) }
