@@ -25,7 +25,12 @@ const Requirement = `terraform {
 `
 
 // Repository is the root of the checkout.
-func Repository() string { return repository }
+func Repository() string {
+	if repository == "" {
+		panic("these tests must start in a folder of the checkout")
+	}
+	return repository
+}
 
 // It is found before a test can change folders. With -trimpath, the source files' own paths are not known.
 var repository = func() string {
@@ -35,7 +40,7 @@ var repository = func() string {
 			return dir
 		}
 	}
-	panic("these tests must start in a folder of the checkout")
+	return "" // A provisioner runs the test binary from its project.
 }()
 
 // GoEnv lets the Go tool find its caches from the cleared environment, and keeps it off the network.

@@ -12,8 +12,8 @@ var crossAccountRoleRule = rule{
 	advice: Replace,
 	reason: "The account gate registers the role until Databricks accepts it.",
 	applies: func(e *evidence) bool {
-		const credentials = "databricks_mws_credentials"
-		if e.after.exact().has(credentials) || e.before.has(awsRoles) && e.after.has(credentials) {
+		const consumer = "databricks_mws_credentials"
+		if e.after.exact().has(consumer) || e.before.has(awsRoles) && e.after.has(consumer) {
 			return true
 		}
 		return e.before.exact().has(awsRoles) && e.after.only(databricksUsers) &&

@@ -60,7 +60,7 @@ func TestNoSignInStorms(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ws := testenv.Workspace(t)
 			ws.Script(c.route, sim.Always(c.reply))
-			runManyGates(t, ws, func(s *databricks.Session) observe.Probe { return dbtest.Identity(s) })
+			runManyGates(t, ws, dbtest.Identity)
 			if got := ws.Count("/token"); got < c.least || got > c.most {
 				t.Errorf("%d token requests, want %d to %d", got, c.least, c.most)
 			}
