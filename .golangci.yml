@@ -25,6 +25,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/message/**"
+            - "**/internal/linefile/**"
             - "**/internal/redact/**"
             - "**/internal/usertext/**"
             - "**/internal/scan/module/**"
@@ -65,6 +66,14 @@ linters:
             - terraform-provider-readiness/internal/redact
             - terraform-provider-readiness/internal/probe
           deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
+        trace:
+          list-mode: lax
+          files:
+            - "**/internal/trace/**"
+            - "!$test"
+          deny:
+            - { pkg: terraform-provider-readiness/internal/gate, desc: imports point down only }
+            - { pkg: terraform-provider-readiness/internal/service, desc: imports point down only }
         services:
           list-mode: lax
           files:

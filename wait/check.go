@@ -19,6 +19,10 @@ const (
 	Doubtful
 )
 
+func (v Verdict) String() string {
+	return map[Verdict]string{Pending: "pending", Ready: "ready", Failed: "failed", Doubtful: "doubtful"}[v]
+}
+
 // Observation is what one attempt saw. Its texts are shown as they are, so they must hold no secret.
 type Observation struct {
 	Verdict Verdict

@@ -10,6 +10,9 @@ import (
 type Policy struct {
 	// Timeout defaults to 20 minutes.
 	Timeout time.Duration
+	// MinWait is the least time that a wait takes, unless it is canceled. Neither Timeout nor a grace ends it sooner.
+	// Checks that have passed go on at MaxInterval, and must still pass at its end.
+	MinWait time.Duration
 	// StableFor is the window: how long all checks must keep passing. With none, one pass of each is enough.
 	StableFor time.Duration
 	// MaxStableFor lets each relapse double the window, up to this length. A relapse is a miss when every check had passed.
@@ -37,6 +40,9 @@ func (p Policy) withDefaults() Policy {
 	p.AttemptTimeout = cmp.Or(p.AttemptTimeout, 30*time.Second)
 	return p
 }
+
+// limit is how long the wait may take.
+func (p Policy) limit() time.Duration { return max(p.Timeout, p.MinWait) }
 
 // backoff is the pause after the given attempt, counted from 1.
 func (p Policy) backoff(attempt int) time.Duration {

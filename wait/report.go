@@ -37,8 +37,15 @@ type Report struct {
 	// Relapses counts the misses that came when every check had passed, once for each outage.
 	Relapses int
 	// CutShort says that the gate opened at the deadline, after the policy's StableFor but before the end of the grown window.
-	CutShort  bool
-	Timelines []Timeline
+	CutShort bool
+	// WasReady says that the gate would have opened with no MinWait, and ReadyAfter says when.
+	WasReady   bool
+	ReadyAfter time.Duration
+	// MissesAfterReady counts the relapses after that. Any shows that the gate would have opened early with no MinWait.
+	MissesAfterReady int
+	Timelines        []Timeline
+
+	hold hold
 }
 
 // grew says whether relapses made the window longer.
@@ -93,7 +100,7 @@ func (r Report) Detail() string {
 		paragraphs = append(paragraphs, r.advice(g)...)
 	}
 	var distinct []string
-	for _, paragraph := range append(paragraphs, r.flapping(), r.reason()) {
+	for _, paragraph := range append(paragraphs, r.flapping(), r.alone(), r.reason()) {
 		if paragraph != "" && !slices.Contains(distinct, paragraph) {
 			distinct = append(distinct, paragraph)
 		}
@@ -189,11 +196,14 @@ func (r Report) heartbeat() string {
 		}
 	}
 	status := "waiting for " + strings.Join(waiting, ", ")
+	if len(waiting) == 0 && r.PassingFor >= r.Window && r.Elapsed < r.Policy.MinWait {
+		return r.holding()
+	}
 	if len(waiting) == 0 {
 		status = fmt.Sprintf("all passing for %s of %s", round(r.PassingFor), r.Window)
 	}
 	if r.grew() {
 		status += "; " + r.growth()
 	}
-	return fmt.Sprintf("[%s] %s; %s left", round(r.Elapsed), status, round(max(r.Policy.Timeout-r.Elapsed, 0)))
+	return fmt.Sprintf("[%s] %s; %s left", round(r.Elapsed), status, round(max(r.Policy.limit()-r.Elapsed, 0)))
 }

@@ -14,6 +14,7 @@ type attempt struct {
 }
 
 // Run blocks until the checks have passed together for the policy's window, one fails, time is up or ctx ends.
+// Only ctx ends it before the policy's MinWait.
 // It calls progress, which may be nil, on the caller's goroutine. No probe is running when it returns.
 func Run(ctx context.Context, policy Policy, checks []Check, progress func(line string)) Report {
 	if progress == nil {
@@ -21,21 +22,29 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 	}
 	s := newSchedule(policy.withDefaults(), checks, time.Now())
 	var running sync.WaitGroup
-	outcome := s.loop(ctx, &running, progress)
+	heartbeat := time.NewTicker(heartbeatInterval)
+	defer heartbeat.Stop()
+	outcome := s.loop(ctx, &running, heartbeat.C, progress)
+	for outcome != Canceled && time.Now().Before(s.minWaitEnd()) {
+		select {
+		case <-ctx.Done():
+			outcome = Canceled
+		case <-time.After(time.Until(s.minWaitEnd())):
+		case now := <-heartbeat.C:
+			progress(s.report(outcome, now).holding())
+		}
+	}
 	report := s.report(outcome, time.Now())
 	report.Ended = earlier(time.Now(), s.cutoff())
 	running.Wait()
 	return report
 }
 
-func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress func(string)) Outcome {
+func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, heartbeat <-chan time.Time, progress func(string)) Outcome {
 	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.cutoff())
 	defer stop()
 
 	finished := make(chan attempt, len(s.checks))
-	heartbeat := time.NewTicker(heartbeatInterval)
-	defer heartbeat.Stop()
-
 	for ctx.Err() == nil {
 		due, next := s.take(time.Now())
 		for _, check := range due {
@@ -57,7 +66,7 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress f
 		select {
 		case <-ctx.Done():
 		case <-wake:
-		case now := <-heartbeat.C:
+		case now := <-heartbeat:
 			progress(s.report(TimedOut, now).heartbeat())
 		case done := <-finished:
 			if ctx.Err() != nil {
@@ -73,7 +82,7 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, progress f
 			if done.check.timeline.Failed {
 				return CheckFailed
 			}
-			if s.open() {
+			if s.open(time.Now()) {
 				return Opened
 			}
 		}

@@ -31,11 +31,12 @@ type schedule struct {
 	checks          []*tracker
 	start, deadline time.Time
 	window          window
+	hold            hold
 	attempts        int
 }
 
 func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {
-	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.Timeout), window: newWindow(policy)}
+	s := &schedule{policy: policy, start: now, deadline: now.Add(policy.limit()), window: newWindow(policy)}
 	for _, check := range checks {
 		s.checks = append(s.checks, &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target}, next: now})
 	}
@@ -61,11 +62,32 @@ func (s *schedule) closes(check *tracker, now time.Time) bool {
 	return !now.Before(s.windowEnd()) || now.Add(3*took).After(s.cutoff())
 }
 
-func (s *schedule) open() bool {
-	if !s.window.running() {
+func (s *schedule) minWaitEnd() time.Time { return s.start.Add(s.policy.MinWait) }
+
+func (s *schedule) windowPassed() bool {
+	return s.window.running() && !s.some(func(t *tracker) bool {
+		return !t.passedAtEnd && (s.policy.StableFor > 0 || t.lastPass.Before(s.window.heldUntil))
+	})
+}
+
+// open says whether the gate opens now. If it is too soon for that, the window is stretched to the end of MinWait.
+func (s *schedule) open(now time.Time) bool {
+	if !s.windowPassed() {
 		return false
 	}
-	return s.policy.StableFor == 0 || !s.some(func(t *tracker) bool { return !t.passedAtEnd })
+	s.hold.ready(now.Sub(s.start))
+	if !now.Before(s.minWaitEnd()) || !s.window.heldUntil.IsZero() {
+		return true
+	}
+	s.window.heldUntil = s.minWaitEnd()
+	s.forgetWindowEnd()
+	return false
+}
+
+func (s *schedule) forgetWindowEnd() {
+	for _, check := range s.checks {
+		check.closing, check.passedAtEnd = false, false
+	}
 }
 
 // take marks the checks that are due as running and returns them, with the time at which the next is due, if any is.
@@ -112,7 +134,7 @@ func (s *schedule) dueAt(check *tracker) (at time.Time, runs bool) {
 }
 
 func (s *schedule) dueInWindow(check *tracker) time.Time {
-	at := check.ended.Add(s.policy.windowInterval())
+	at := check.ended.Add(s.windowInterval(check))
 	if check.passedAtEnd {
 		return at
 	}
@@ -123,6 +145,16 @@ func (s *schedule) dueInWindow(check *tracker) time.Time {
 	return earlier(at, s.windowEnd())
 }
 
+func (s *schedule) windowInterval(check *tracker) time.Duration {
+	switch {
+	case s.window.heldUntil.IsZero() || check.ended.Before(s.window.fullEnd()):
+		return s.policy.windowInterval()
+	case check.Writes:
+		return max(s.policy.MaxInterval, holdWritePace)
+	}
+	return s.policy.MaxInterval
+}
+
 // record takes in a finished attempt, and says whether the check's state changed.
 func (s *schedule) record(check *tracker, seen Observation, now time.Time) (changed bool) {
 	s.attempts++
@@ -130,18 +162,24 @@ func (s *schedule) record(check *tracker, seen Observation, now time.Time) (chan
 	recovered := !check.passing && seen.Verdict == Ready
 	check.inFlight, check.ended = false, now
 	check.passing, check.stale = seen.Verdict == Ready, false
-	changed = check.timeline.add(seen, now.Sub(s.start))
+	at := now.Sub(s.start)
+	changed = check.timeline.add(seen, at)
+	if at > s.policy.Timeout+s.policy.overrun() && s.policy.MinWait > s.policy.Timeout {
+		s.hold.failed(s.policy.Timeout)
+	}
+	if check.timeline.outlastedGrace() && at < s.policy.MinWait {
+		s.hold.failed(at)
+		check.timeline.Failed = false
+	}
 
 	check.next = now.Add(s.policy.backoff(check.timeline.Attempts))
 	if !check.passing {
 		s.restAfterMiss(check, seen, now)
-		if allHadPassed && !check.timeline.Failed {
-			s.window.relapse(check.started, now)
+		if allHadPassed && (check.timeline.Failed || s.window.relapse(check.started, now)) {
+			s.hold.missed(check.Name, seen.State, at)
 		}
 		s.window.start = time.Time{}
-		for _, other := range s.checks {
-			other.closing, other.passedAtEnd = false, false
-		}
+		s.forgetWindowEnd()
 		return changed
 	}
 
@@ -167,7 +205,11 @@ func (s *schedule) restAfterMiss(check *tracker, seen Observation, now time.Time
 		return
 	}
 	if seen.Verdict == Doubtful {
-		check.next = earlier(check.next, s.start.Add(timeline.doubt.first().end()))
+		graceEnd := s.start.Add(timeline.doubt.first().end())
+		if !graceEnd.After(now) {
+			graceEnd = s.minWaitEnd()
+		}
+		check.next = earlier(check.next, graceEnd)
 	}
 	rest := newPause(seen.RetryAfter, min(check.next.Sub(now), left), left)
 	check.next = now.Add(rest.taken)
@@ -179,6 +221,10 @@ func (s *schedule) restAfterMiss(check *tracker, seen Observation, now time.Time
 func (s *schedule) report(outcome Outcome, now time.Time) Report {
 	report := Report{Outcome: outcome, Policy: s.policy, Elapsed: now.Sub(s.start), Attempts: s.attempts}
 	report.Window, report.Relapses = s.window.length, s.window.relapses
+	report.hold, report.WasReady, report.MissesAfterReady = s.hold, s.hold.wasReady, s.hold.misses
+	if report.WasReady {
+		report.ReadyAfter = s.hold.endedAt
+	}
 	report.CutShort = outcome == Opened && report.grew() &&
 		s.some(func(t *tracker) bool { return t.lastPass.Before(s.window.fullEnd()) })
 	if s.window.running() {

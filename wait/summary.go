@@ -28,7 +28,9 @@ func targetNames(timelines []Timeline) string {
 }
 
 // Summary is one line on what was checked, and what had to be waited for. It quotes no Detail, so it is fit to save.
-func (r Report) Summary() string {
+func (r Report) Summary() string { return strings.TrimSpace(r.checked() + " " + r.alone()) }
+
+func (r Report) checked() string {
 	if len(r.Timelines) == 0 {
 		return "Nothing was checked."
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,14 +59,20 @@ func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.C
 	cmd.Flags().SortFlags = false
 	cmd.SetUsageFunc(wrappedUsage)
 	own := addFlags(cmd, definition.Arguments(gate.AsCommand))
-	asJSON := cmd.Flags().Bool("json", false, "Print the results as JSON, under their names in Terraform.")
+	format := cmd.Flags().String("format", "text",
+		"text, or json to print the results, any error and the timelines, however the wait ends.")
+	asJSON := cmd.Flags().Bool("json", false, "The same as --format json.")
 	shared := addSettingFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		var found secrets
 		arguments, argumentsErr := own.values(&found)
 		settingValues, settingsErr := shared.values(&found)
-		if err := errors.Join(argumentsErr, settingsErr, addWords(w, words, arguments)); err != nil {
+		chosen, formatErr := config.OneOf("text", "json")(*format)
+		if formatErr != nil {
+			formatErr = fmt.Errorf("--format: %w", formatErr)
+		}
+		if err := errors.Join(argumentsErr, settingsErr, formatErr, addWords(w, words, arguments)); err != nil {
 			return err
 		}
 		settings, problems := gate.ReadSettings(cty.ObjectVal(settingValues))
@@ -78,11 +85,12 @@ func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.C
 		if out.problems(problems); problems.Err() != nil {
 			return exitBadInput
 		}
-		results, err := runGate(parsed, env, out)
-		if err != nil || !*asJSON {
-			return err
+		account, status := runGate(parsed, env, out)
+		if account.Results != nil && (*asJSON || chosen == "json") {
+			maps.Copy(account.Results, parsed.Spec.PlanTimeResults(nil))
+			return cmp.Or(out.account(account), status)
 		}
-		return out.results(definition, results)
+		return status
 	}
 	return cmd
 }
@@ -98,9 +106,9 @@ func addWords(w *gate.Subcommand, words []string, arguments map[string]cty.Value
 	return w.Words(words, arguments)
 }
 
-// runGate waits, says how it went, and returns the results or the exit status.
-func runGate(parsed *gate.Config, env *gate.Environment, out console) (config.Results, error) {
-	missing := env.MissingCredentials(parsed.Spec.Needs())
+// runGate waits, and says how it went. Its error is the exit status.
+func runGate(parsed *gate.Config, env *gate.Environment, out console) (gate.Account, error) {
+	missing := parsed.MissingCredentials(env)
 	out.warnings(missing)
 	ctx, stop := untilSignal(out.cmd.Context())
 	defer stop()
@@ -111,15 +119,13 @@ func runGate(parsed *gate.Config, env *gate.Environment, out console) (config.Re
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, exitNotReady
+		return response.Account, exitNotReady
 	case response.Failure != nil && (response.NotStarted || len(missing) > 0):
-		return nil, exitBadInput
+		return response.Account, exitBadInput
 	case response.Failure != nil:
-		return nil, exitNotReady
+		return response.Account, exitNotReady
+	case gate.Ready.Get(response.Results):
+		out.line(fmt.Sprintf("Ready after %.1fs. %s", gate.WaitedSeconds.Get(response.Results), gate.Summary.Get(response.Results)))
 	}
-	if gate.Attempts.Get(response.Results) > 0 {
-		out.line(fmt.Sprintf("Ready after %.1fs.", gate.WaitedSeconds.Get(response.Results)))
-	}
-	maps.Copy(response.Results, parsed.Spec.PlanTimeResults(nil))
-	return response.Results, nil
+	return response.Account, nil
 }

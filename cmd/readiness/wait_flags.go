@@ -60,6 +60,7 @@ func addSettingFlags(cmd *cobra.Command) (all inputs) {
 		name := flagName(argument.Name)
 		switch {
 		case argument.Name == "skip_drain": // Not running the command does the same.
+		case argument.Name == "on_failure": // The gate has its own.
 		case cmd.Flags().Lookup(name) != nil:
 			all = append(all, addFlag(cmd, "provider-"+name, argument))
 		default:

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/trace"
 )
 
 // console writes results to standard output, and all else to standard error.
@@ -41,14 +42,42 @@ func (c console) problems(problems config.Problems) {
 	}
 }
 
-// results prints every result of the gate, with null for one that has no value.
-func (c console) results(definition *gate.Definition, results config.Results) error {
-	object := map[string]*ctyjson.SimpleJSONValue{}
-	for _, output := range definition.AllOutputs() {
-		object[output.Name] = nil
-		if value, found := results[output.Name]; found {
-			object[output.Name] = &ctyjson.SimpleJSONValue{Value: value}
+type errorJSON struct {
+	Summary string `json:"summary"`
+	Detail  string `json:"detail"`
+}
+
+type timelineJSON struct {
+	Check    string     `json:"check"`
+	Target   string     `json:"target"`
+	Attempts int        `json:"attempts"`
+	Spans    []spanJSON `json:"spans"`
+	// DroppedSpans came after the first two.
+	DroppedSpans int `json:"dropped_spans"`
+}
+
+type spanJSON struct {
+	FromSeconds float64 `json:"from_seconds"`
+	ToSeconds   float64 `json:"to_seconds"`
+	Count       int     `json:"count"`
+	Ready       bool    `json:"ready"`
+	State       string  `json:"state"`
+	Detail      string  `json:"detail"`
+}
+
+// account prints every result of the gate, with null for one that has no value, and then the error and the timelines.
+func (c console) account(account gate.Account) error {
+	timelines := []timelineJSON{}
+	for _, t := range account.Timelines {
+		spans := []spanJSON{}
+		for _, s := range t.Spans {
+			spans = append(spans, spanJSON{trace.Seconds(s.From), trace.Seconds(s.To), s.Count, s.Ready, s.State, s.Detail})
 		}
+		timelines = append(timelines, timelineJSON{t.Check, t.Target, t.Attempts, spans, t.Dropped})
+	}
+	object := map[string]any{"error": (*errorJSON)(account.Failure), "timelines": timelines}
+	for name, value := range account.Results {
+		object[name] = ctyjson.SimpleJSONValue{Value: value}
 	}
 	encoder := json.NewEncoder(c.cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")

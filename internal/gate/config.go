@@ -32,6 +32,7 @@ type Config struct {
 
 	form   Form
 	timing timing
+	trial  trial
 	rules  rules
 }
 
@@ -42,6 +43,9 @@ func (d *Definition) Arguments(form Form) []config.Argument {
 
 func (c *Config) arguments() []config.Argument {
 	all := slices.Concat(c.Spec.Arguments(), c.timing.arguments(c.Definition, c.form), c.rules.arguments())
+	if !c.Definition.NoTrial {
+		all = append(all, c.trial.arguments()...)
+	}
 	return slices.DeleteFunc(all, func(a config.Argument) bool { return c.form != AsResource && a.IsResourceOnly })
 }
 

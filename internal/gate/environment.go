@@ -28,6 +28,7 @@ type Environment struct {
 	Client func() (probe.Client, error)
 	Azure  func() (*auth.Credential, error)
 
+	program    string
 	settings   *Settings
 	workspaces dbauth.Shared
 }
@@ -37,7 +38,7 @@ var ErrUnknownSettings = errors.New("the provider block has a value that is not 
 
 // NewEnvironment makes no request and reads no file.
 func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
-	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, settings: settings}
+	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, program: userAgent, settings: settings}
 	env.Client = sync.OnceValues(func() (probe.Client, error) {
 		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(),
 			UserAgent: userAgent})

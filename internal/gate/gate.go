@@ -23,6 +23,8 @@ type Definition struct {
 	StableForNote string
 	// Skipped is the warning of a gate whose wait on destroy the user skips.
 	Skipped message.Warning
+	// NoTrial is for a resource that is no mere gate. It has no min_wait, on_failure or ready.
+	NoTrial bool
 	// HasAction and HasEphemeral say which forms it has beside the resource.
 	HasAction, HasEphemeral bool
 	// Subcommand is nil for a gate that needs state.
@@ -47,6 +49,8 @@ type Spec interface {
 	Validate(*Config)
 	// CheckNames lists what the user's rules may name.
 	CheckNames() []string
+	// Targets lists what the checks ask about, as addresses or ids with no query, for READINESS_SKIP and the trace.
+	Targets() []string
 	// Needs says which credentials the wait signs in with. Values may be unknown.
 	Needs() Needs
 	// Apply prepares the wait of a create or an update. It makes no request.
@@ -56,6 +60,8 @@ type Spec interface {
 	DefaultStableFor(usual time.Duration) time.Duration
 	// Writes lists the arguments that make the wait change something, which an ephemeral gate refuses.
 	Writes() []config.Node
+	// Produces says that the wait makes or returns something, so that neither a skip nor the provider may excuse it.
+	Produces() bool
 	// Lifecycle says when the gate waits.
 	Lifecycle() Lifecycle
 	// Destroy prepares the wait of a destroy. It is not called for WaitsOnCreate.
@@ -89,6 +95,9 @@ func (Defaults) DefaultStableFor(usual time.Duration) time.Duration { return usu
 
 // Writes implements Spec.
 func (Defaults) Writes() []config.Node { return nil }
+
+// Produces implements Spec.
+func (Defaults) Produces() bool { return false }
 
 // Lifecycle implements Spec.
 func (Defaults) Lifecycle() Lifecycle { return WaitsOnCreate }
@@ -141,9 +150,20 @@ var (
 	WaitedSeconds = config.NumberResult[float64]("waited_seconds", "How long the last wait took.")
 	Attempts      = config.NumberResult[int]("attempts", "How many attempts the last wait made, over all checks.")
 	Summary       = config.StringResult("summary", "One line on what the last wait checked, and what it had to wait for.")
+
+	Ready      = config.BoolResult("ready", "False if the last wait was skipped, or failed under `on_failure = \"warn\"`.")
+	ReadyAfter = config.NumberResult[float64]("ready_after_seconds",
+		"When the last wait would have opened with no `min_wait`. Null if it never would have.")
 )
+
+// Type is the gate's name in Terraform.
+func (d *Definition) Type() string { return "readiness_" + d.Name }
 
 // AllOutputs lists the common results and the gate's own.
 func (d *Definition) AllOutputs() []config.Output {
-	return append([]config.Output{ID.Output, ReadyAt.Output, WaitedSeconds.Output, Attempts.Output, Summary.Output}, d.Outputs...)
+	outputs := []config.Output{ID.Output, ReadyAt.Output, WaitedSeconds.Output, Attempts.Output, Summary.Output}
+	if !d.NoTrial {
+		outputs = append(outputs, Ready.Output, ReadyAfter.Output)
+	}
+	return append(outputs, d.Outputs...)
 }

@@ -17,8 +17,9 @@ type Needs struct {
 
 // MissingCredentials warns, with no request, if a gate has no credentials of any kind. Its wait would show that only
 // after the workspace has been built.
-func (e *Environment) MissingCredentials(needs Needs) []Message {
-	if e == nil || e.settings.root.HasUnknown() || (!needs.Azure && len(needs.Databricks) == 0) {
+func (c *Config) MissingCredentials(e *Environment) []Message {
+	needs := c.Spec.Needs()
+	if e == nil || e.settings.root.HasUnknown() || c.skippedBy() != "" || (!needs.Azure && len(needs.Databricks) == 0) {
 		return nil
 	}
 	const azureAdvice = "set ARM_CLIENT_ID and ARM_TENANT_ID with a secret, a certificate or ARM_USE_OIDC, " +
@@ -27,7 +28,7 @@ func (e *Environment) MissingCredentials(needs Needs) []Message {
 	var warnings []message.Warning
 	if needs.Azure && !hasAzure {
 		warnings = append(warnings, message.Warning{Summary: "No Azure credentials are configured",
-			Detail: "This gate will fail when it runs. To sign in, " + azureAdvice + "."})
+			Detail: "This gate's wait will fail. To sign in, " + azureAdvice + "."})
 	}
 	for _, target := range needs.Databricks {
 		found, usesAzure := dbauth.HasCredentials(values(e.settings.databricksTexts), target)
@@ -35,7 +36,7 @@ func (e *Environment) MissingCredentials(needs Needs) []Message {
 			continue
 		}
 		warnings = append(warnings, message.Warning{Summary: "No Databricks credentials are configured",
-			Detail: "This gate will fail when it runs. Set DATABRICKS_CLIENT_ID and DATABRICKS_CLIENT_SECRET, a profile, " +
+			Detail: "This gate's wait will fail. Set DATABRICKS_CLIENT_ID and DATABRICKS_CLIENT_SECRET, a profile, " +
 				"or ${provider.databricks}. On Azure you can also " + azureAdvice + "."})
 	}
 	return e.Warnings(warnings...)

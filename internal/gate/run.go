@@ -1,16 +1,20 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"maps"
-	"math"
 	"strings"
 	"time"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/trace"
 	"terraform-provider-readiness/wait"
 )
 
@@ -26,87 +30,144 @@ type Response struct {
 	Failure *Message
 	// NotStarted says that the failure lies in the arguments or settings, and that nothing was asked.
 	NotStarted bool
+	// Account is for a front end that reports on a wait however it ended. It is empty if the configuration is not valid.
+	Account Account
+}
+
+// Account is all that is known of a wait.
+type Account struct {
+	Results   config.Results
+	Timelines []wait.Timeline
+	// Failure is set even if on_failure made a warning of it.
+	Failure *Message
+}
+
+// run is one call of Run.
+type run struct {
+	*Config
+	op  Operation
+	env *Environment
+
+	// If the wait was skipped or could not start, the report holds only the time that min_wait took.
+	skipped  bool
+	startErr error
+	report   wait.Report
+
+	completion Completion
+	warnings   []message.Warning
 }
 
 // Run blocks until the operation's wait ends. progress may be nil.
-func (c *Config) Run(ctx context.Context, op Operation, request Request, progress func(line string)) (response Response) {
-	env, headline := request.Env, c.headline(op)
-	request.Rules = c.ruleSet()
-	job, err := c.prepare(op, request)
-	if err != nil {
-		return Response{NotStarted: true,
-			Failure: &Message{headline + ": cannot start waiting", env.Show(message.Of(err).Sentence())}}
+func (c *Config) Run(ctx context.Context, op Operation, request Request, progress func(line string)) Response {
+	if op == Delete && c.Spec.Lifecycle() == WaitsOnCreate {
+		return Response{}
+	}
+	env := request.Env
+	skipWarning, skipErr := c.skipWarning(op, env)
+	choice, choiceErr := c.onFailure(env)
+	r := &run{Config: c, op: op, env: env, skipped: skipWarning.Summary != "", warnings: []message.Warning{skipWarning}}
+	if err := cmp.Or(skipErr, choiceErr); err != nil {
+		return Response{NotStarted: true, Failure: new(c.cannotStart(op, env, err))}
+	}
+	if failure := r.invalid(); failure != nil {
+		return Response{NotStarted: true, Failure: failure}
 	}
 
-	report := wait.Report{Outcome: wait.Opened, Ended: time.Now()}
-	if !job.NoWait {
-		var warnings []message.Warning
-		report, warnings = c.wait(ctx, op, request, job.Checks, progress)
-		job.Warnings = append(job.Warnings, warnings...)
+	var job Job
+	if !r.skipped {
+		request.Rules = c.ruleSet()
+		job, r.startErr = c.prepare(op, request)
 	}
-	var result Completion
-	if job.Finish != nil {
-		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), report.Ended.Add(observe.CleanupTimeout))
+	if job.NoWait && r.startErr == nil {
+		r.report = wait.Report{Outcome: wait.Opened, WasReady: true, Ended: time.Now()}
+	} else {
+		logs := c.openLogs(op, env, choice, progress)
+		r.wait(ctx, job.Checks, request.Rules, logs)
+		r.warnings = append(r.warnings, logs.close(r.lastLine(), r.traceEnd())...)
+	}
+	if job.Finish != nil && r.startErr == nil {
+		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), r.report.Ended.Add(observe.CleanupTimeout))
 		defer cancel()
-		result = job.Finish(cleanupCtx, report.Outcome == wait.Opened)
+		r.completion = job.Finish(cleanupCtx, r.report.Outcome == wait.Opened)
 	}
+	r.warnings = append(job.Warnings, r.warnings...)
+	return r.response(choice)
+}
 
-	response.Warnings = env.Warnings(append(job.Warnings, result.Warnings...)...)
-	if result.Audit != nil {
-		response.Warnings = append(response.Warnings, Message{result.Audit.Summary, env.Secrets.Mask(result.Audit.Detail)})
+// invalid refuses to wait from a value that does not parse: it reads as empty, and an empty target would look drained.
+func (r *run) invalid() *Message {
+	err := r.Problems.Err()
+	switch {
+	case err == nil, r.op == Delete && r.skipped:
+		return nil
+	case r.op != Delete:
+		return new(r.cannotStart(r.op, r.env, err))
 	}
-	if report.Outcome != wait.Opened {
-		response.Failure = &Message{report.Headline(headline),
-			strings.TrimSpace(report.Detail() + " " + env.Show(c.moreTime(op, report)))}
-		if op == Delete && c.Spec.Lifecycle() == WaitsOnDestroy {
-			advice := message.Text(skipAdvice)
-			if c.form == AsCommand {
-				advice = howToSkip
-			}
-			result.Advice = message.Join(result.Advice, advice)
-		}
-		if result.Advice != "" {
-			response.Failure.Detail += "\n\n" + env.Show(result.Advice)
-		}
+	failure := r.cannotStart(r.op, r.env,
+		message.Errorf("the resource's state cannot be used. %v Apply a corrected configuration first", err))
+	failure.Detail = paragraphs(failure.Detail, r.skipOffer(r.env, r.blamedTarget()))
+	return &failure
+}
+
+func (c *Config) prepare(op Operation, request Request) (Job, error) {
+	if op == Delete {
+		return c.Spec.Destroy(request)
 	}
-	if response.Failure == nil || result.Created {
-		response.Results = commonResults(report)
-		Summary.Set(response.Results, env.Secrets.Clean(report.Summary()))
-		maps.Copy(response.Results, result.Results)
+	return c.Spec.Apply(request)
+}
+
+// lastLine ends the wait in the progress file.
+func (r *run) lastLine() string {
+	if r.failure() != nil {
+		return r.failure().Summary
+	}
+	return fmt.Sprintf("[%s] %s", r.report.Elapsed.Round(100*time.Millisecond), map[bool]string{true: "skipped", false: "open"}[r.skipped])
+}
+
+func (r *run) response(choice onFailure) (response Response) {
+	response.Warnings = r.env.Warnings(append(r.warnings, r.completion.Warnings...)...)
+	if audit := r.completion.Audit; audit != nil {
+		response.Warnings = append(response.Warnings, Message{audit.Summary, r.env.Secrets.Mask(audit.Detail)})
+	}
+	failure := r.failure()
+	response.Account = Account{Results: r.results(), Timelines: r.report.Timelines, Failure: failure}
+	switch {
+	case failure == nil:
+	case choice == warn && r.report.Outcome != wait.Canceled:
+		response.Warnings = append(response.Warnings, r.asWarning(*failure))
+	default:
+		response.Failure, response.NotStarted = new(r.asError(*failure)), r.startErr != nil
+	}
+	if response.Failure == nil || r.completion.Created {
+		response.Results = response.Account.Results
 	}
 	return response
 }
 
-func (c *Config) prepare(op Operation, request Request) (Job, error) {
-	if op != Delete {
-		if err := c.Problems.Err(); err != nil {
-			return Job{}, err
-		}
-		return c.Spec.Apply(request)
+// results has every one, since Terraform refuses a result that is left unknown.
+func (r *run) results() config.Results {
+	results, report := config.Results{}, r.report
+	for _, output := range r.Definition.AllOutputs() {
+		results[output.Name] = cty.NullVal(output.Type)
 	}
-
-	switch c.Spec.Lifecycle() {
-	case WaitsOnCreate:
-		return Job{NoWait: true}, nil
-	case WaitsOnDestroy:
-		if skip, err := request.Env.skipsDrain(); skip || err != nil {
-			return Job{NoWait: true, Warnings: []message.Warning{c.Definition.Skipped}}, err
-		}
-	case OwnsTarget, Undecided:
-	}
-	// A value that does not parse reads as empty, and an empty target would look drained.
-	if err := c.Problems.Err(); err != nil {
-		return Job{}, message.Errorf("the resource's state cannot be used. %v Apply a corrected configuration first", err)
-	}
-	return c.Spec.Destroy(request)
-}
-
-func commonResults(report wait.Report) config.Results {
-	results := config.Results{}
 	ID.Set(results, strings.ToLower(rand.Text()))
 	ReadyAt.Set(results, time.Now().UTC().Format(time.RFC3339))
-	WaitedSeconds.Set(results, math.Round(report.Elapsed.Seconds()*1000)/1000)
+	WaitedSeconds.Set(results, trace.Seconds(report.Elapsed))
 	Attempts.Set(results, report.Attempts)
+	summary := report.Summary()
+	if r.skipped {
+		summary = "Skipped. " + summary
+	} else if report.Outcome != wait.Opened {
+		summary = "Not ready. " + summary
+	}
+	Summary.Set(results, r.env.Secrets.Clean(summary))
+	if !r.Definition.NoTrial {
+		Ready.Set(results, report.Outcome == wait.Opened)
+		if report.WasReady {
+			ReadyAfter.Set(results, trace.Seconds(report.ReadyAfter))
+		}
+	}
+	maps.Copy(results, r.completion.Results)
 	return results
 }
 

@@ -27,7 +27,8 @@ type Settings struct {
 	accessKey, secretKey, token   text
 	configFiles, credentialsFiles config.List[string]
 	skipDrain                     config.Value[bool]
-	caFile, progressFile          text
+	caFile, onFailure             text
+	progressFile, traceFile       text
 }
 
 // ReadSettings parses the provider block, which may be unknown or hold unknown values.
@@ -69,6 +70,10 @@ func (s *Settings) Arguments() []config.Argument {
 				"`READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
 		config.String(&s.progressFile, "progress_file", config.Trimmed, readFrom("A file to which each wait appends its progress. "+
 			"`/dev/tty` shows it live. A file that cannot be written never fails a wait.", "READINESS_PROGRESS_FILE")),
+		config.String(&s.traceFile, "trace_file", config.Trimmed, readFrom("A file to which each wait appends what it saw, "+
+			"for `readiness report` and bug reports. A file that cannot be written never fails a wait.", "READINESS_TRACE_FILE")),
+		config.String(&s.onFailure, "on_failure", blankOr(parseOnFailure), readFrom("`fail` or `warn`, for gates that do not set "+
+			"their own. The mount cluster, and `readiness_lro_wait` with `start` or `export`, ignore it.", onFailureVariable)),
 		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's. "+
 			"It does not reach Google's client for impersonating a service account, or programs such as `az`."),
 	}

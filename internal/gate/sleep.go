@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/message"
 )
 
 // Sleep is how long the time_sleep waited that a gate was moved from. A duration is empty if it did not wait then.
@@ -36,15 +35,14 @@ func (c *Config) DestroyJustMoved(env *Environment, sleep Sleep) Response {
 	if c.Spec.Lifecycle() != WaitsOnDestroy && (!hasWhen || sleep.Destroy == "") {
 		return Response{Warnings: c.Dropped(sleep)}
 	}
-	skip, err := env.skipsDrain()
-	switch {
-	case err != nil:
-		return Response{Failure: &Message{c.Definition.NotDestroyed + ": cannot start waiting",
-			env.Show(message.Of(err).Sentence())}}
-	case skip:
-		return Response{Warnings: env.Warnings(c.Definition.Skipped)}
+	skipped, err := c.skipWarning(Delete, env)
+	if err != nil {
+		return Response{Failure: new(c.cannotStart(Delete, env, err))}
 	}
-	return Response{Failure: &Message{"The moved gate has not been applied",
-		"It was moved from a time_sleep, and a destroy sees only state, which does not say yet what to wait for. " +
-			"Apply first, with -target on the gate if need be. " + skipAdvice}}
+	if skipped.Summary != "" {
+		return Response{Warnings: env.Warnings(skipped)}
+	}
+	return Response{Failure: &Message{"The moved gate has not been applied", paragraphs(
+		"It was moved from a time_sleep, and a destroy sees only state, which does not say yet what to wait for. "+
+			"Apply first, with -target on the gate if need be. "+resumeAdvice+" "+skipDrainAdvice, c.skipOffer(env, ""))}}
 }

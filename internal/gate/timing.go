@@ -21,6 +21,8 @@ const (
 	Invoke
 )
 
+func (op Operation) String() string { return [...]string{"create", "update", "delete", "invoke"}[op] }
+
 // maxGrowth is how many times its length a default window can become.
 const maxGrowth = 6
 
@@ -98,6 +100,8 @@ func (c *Config) Policy(op Operation) wait.Policy {
 		t.stableFor.Or(c.Spec.DefaultStableFor(c.Definition.StableFor)))
 	if (op == Delete) != (c.Spec.Lifecycle() == WaitsOnDestroy) {
 		policy.StableFor = 0
+	} else if op != Update {
+		policy.MinWait = c.trial.minWait.Get()
 	}
 	if t.stableFor.IsNull() {
 		policy.MaxStableFor = maxGrowth * policy.StableFor

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	howToSkip  = "To go on without waiting, set READINESS_SKIP_DRAIN=true."
-	skipAdvice = "Nothing that the gate depends on was destroyed, and a second destroy resumes. " + howToSkip
+	skipDrainAdvice = "READINESS_SKIP_DRAIN=true skips every wait on destroy."
+	resumeAdvice    = "Nothing that the gate depends on was destroyed, and a second destroy resumes."
 )
 
 // WaitSkipped is Definition.Skipped for a gate that has When.

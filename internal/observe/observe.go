@@ -5,6 +5,8 @@ package observe
 import (
 	"context"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +30,8 @@ type Observation struct {
 	RetryAfter, Grace             time.Duration
 	TimedOut, Permanent, Progress bool
 
+	// Matched is the words of a server's message on which a built-in rule decided. See MatchedWords.
+	Matched string
 	// Warnings are told to the user if they are on a check's last observation.
 	Warnings []message.Warning
 	// Ruled says that the user's rules have been applied already, by a probe with several steps.
@@ -61,6 +65,19 @@ func (o Observation) Preliminary(step string) Observation {
 // Doubt makes the observation doubtful for the grace period, with a hint at what to do.
 func (o *Observation) Doubt(grace time.Duration, hint message.Text) {
 	o.Verdict, o.Grace, o.Hint = wait.Doubtful, grace, hint
+}
+
+var word = regexp.MustCompile(`\w+`)
+
+// MatchedWords is what the pattern finds in a message, less whatever its wildcards took: the rest may be private.
+func MatchedWords(pattern *regexp.Regexp, text string) string {
+	if pattern == nil {
+		return ""
+	}
+	known := word.FindAllString(strings.ToLower(pattern.String()), -1)
+	return strings.Join(slices.DeleteFunc(word.FindAllString(pattern.FindString(text), -1), func(found string) bool {
+		return !slices.Contains(known, strings.ToLower(found))
+	}), " ")
 }
 
 // Queued is an attempt whose time ran out in one of our own queues. It says nothing of the service, so no rule may judge it.

@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // attempt is what the requests of one attempt share.
@@ -26,4 +27,14 @@ func BeginAttempt(ctx context.Context) (_ context.Context, end func()) {
 func attemptOf(ctx context.Context) *attempt {
 	current, _ := ctx.Value(attemptKey{}).(*attempt)
 	return current
+}
+
+// Watcher is told of each request that was sent. Calls may overlap.
+type Watcher func(request Request, reply Reply, latency time.Duration)
+
+type watcherKey struct{}
+
+// Watch returns a context whose requests are reported to the watcher.
+func Watch(ctx context.Context, watcher Watcher) context.Context {
+	return context.WithValue(ctx, watcherKey{}, watcher)
 }

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"terraform-provider-readiness/internal/redact"
 )
@@ -71,12 +72,16 @@ func (c Client) Do(ctx context.Context, request Request) Reply {
 	var connection atomic.Pointer[net.Conn]
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { connection.Store(&info.Conn) }})
 	reply := Reply{URL: request.URL, Proxied: c.Proxied(request.URL)}
+	sent := time.Now()
 	reply.Err = c.exchange(ctx, request, &reply)
 	if used := connection.Load(); used != nil {
 		reply.Peer, reply.Err = (*used).RemoteAddr().String(), withAlert(reply.Err, *used)
 	}
 	if reply.Err != nil && ctx.Err() != nil && !errors.Is(reply.Err, errQueued) {
 		reply.Err = ctx.Err()
+	}
+	if watcher, watched := ctx.Value(watcherKey{}).(Watcher); watched {
+		watcher(request, reply, time.Since(sent))
 	}
 	return reply
 }

@@ -71,7 +71,7 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 	}
 	resp.Plan.Raw = withResults(req.Plan.Raw, planned)
 	if change.Waits {
-		reportResponse(&resp.Diagnostics, gate.Response{Warnings: r.env.MissingCredentials(parsed.Spec.Needs())})
+		reportResponse(&resp.Diagnostics, gate.Response{Warnings: parsed.MissingCredentials(r.env)})
 	}
 }
 

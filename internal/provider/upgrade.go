@@ -13,12 +13,12 @@ import (
 	"terraform-provider-readiness/internal/gate/all"
 )
 
-// UpgradeResourceState fills in the results that a newer release has added, where they follow from the arguments.
+// UpgradeResourceState fills in the results that a newer release has added, where they follow from the rest.
 // Terraform calls it on every state that it loads, even with -refresh=false, and shows no diff for it.
 func (s server) UpgradeResourceState(ctx context.Context,
 	req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	for _, definition := range all.Definitions {
-		if req.TypeName == providerName+"_"+definition.Name && req.RawState != nil {
+		if req.TypeName == definition.Type() && req.RawState != nil {
 			req.RawState.JSON = withNewResults(definition, req.RawState.JSON)
 		}
 	}
@@ -31,11 +31,10 @@ func withNewResults(definition *gate.Definition, state []byte) []byte {
 	isMissing := func(output config.Output) bool { return attributes[output.Name] == nil }
 	var object ctyjson.SimpleJSONValue
 	if json.Unmarshal(state, &attributes) != nil || attributes == nil ||
-		!slices.ContainsFunc(definition.Outputs, isMissing) || json.Unmarshal(state, &object) != nil {
+		!slices.ContainsFunc(definition.AllOutputs(), isMissing) || json.Unmarshal(state, &object) != nil {
 		return state
 	}
-	parsed := definition.Read(object.Value, gate.AsResource)
-	for name, value := range parsed.Spec.PlanTimeResults(parsed) {
+	for name, value := range definition.Read(object.Value, gate.AsResource).AddedResults() {
 		if encoded, err := json.Marshal(ctyjson.SimpleJSONValue{Value: value}); err == nil && attributes[name] == nil {
 			attributes[name] = encoded
 		}

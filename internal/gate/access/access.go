@@ -9,6 +9,7 @@ import (
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	azureaccess "terraform-provider-readiness/internal/service/azure/access"
 )
@@ -87,6 +88,22 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 }
 
 func (s *spec) CheckNames() []string { return s.checks().Names() }
+
+func (s *spec) Targets() (targets []string) {
+	for _, v := range s.vaults.Values() {
+		targets = append(targets, probe.WithoutQuery(v.url.Get()))
+	}
+	for _, c := range s.containers.Values() {
+		targets = append(targets, probe.WithoutQuery(c.url.Get().URL))
+	}
+	for _, store := range s.stores.Values() {
+		targets = append(targets, probe.WithoutQuery(store.url.Get()))
+	}
+	for _, a := range s.assignments.Values() {
+		targets = append(targets, a.id.Get().String())
+	}
+	return targets
+}
 
 func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 	credential, err := request.Env.Azure()

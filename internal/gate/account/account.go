@@ -58,6 +58,15 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 
 func (s *spec) CheckNames() []string { return s.checks().Names() }
 
+// Targets ends with the console, which all of an account's gates share.
+func (s *spec) Targets() []string {
+	targets := []string{s.roleARN.Get(), s.workspaceID.Get()}
+	for _, block := range s.endpointRules.Values() {
+		targets = append(targets, block.rule().RuleID)
+	}
+	return append(targets, s.host.Get().String())
+}
+
 func (s *spec) target() databricks.Target {
 	return databricks.Target{Host: s.host.Get(), AccountID: s.accountID.Get(), Token: s.token.Get(), IsAccount: true}
 }

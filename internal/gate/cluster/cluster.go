@@ -30,7 +30,7 @@ var (
 // Definition is readiness_mount_cluster.
 var Definition = &gate.Definition{
 	Name: "mount_cluster", NotReady: "Mount cluster not ready", NotDestroyed: "Mount cluster not deleted",
-	Timeout: 30 * time.Minute,
+	Timeout: 30 * time.Minute, NoTrial: true,
 	Description: "A small pinned cluster for `databricks_mount` that has really run a command, and that comes back if " +
 		"it is deleted. Changes are made in place and keep `cluster_id`; only another workspace or another cluster " +
 		"replaces it. Refresh only reads. Destroy deletes the cluster, unless `existing_cluster_id` is set.",
@@ -41,6 +41,10 @@ var Definition = &gate.Definition{
 const checkName = "cluster"
 
 func (*spec) CheckNames() []string { return []string{checkName} }
+
+func (s *spec) Targets() []string { return []string{s.workspace.Host.Get().String()} }
+
+func (*spec) Produces() bool { return true }
 
 func (s *spec) Lifecycle() gate.Lifecycle {
 	if s.existing.IsKnown() {

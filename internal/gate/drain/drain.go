@@ -110,6 +110,17 @@ func (s *spec) CheckNames() []string {
 	return config.Distinct(names)
 }
 
+func (s *spec) Targets() (targets []string) {
+	if s.databricks.IsKnown() {
+		targets = append(targets, s.workspace.Host.Get().String())
+	}
+	targets = append(append(targets, s.aws.vpc.Get()), s.aws.subnets.Values()...)
+	for _, id := range s.azureSubnets.Values() {
+		targets = append(targets, id.String())
+	}
+	return targets
+}
+
 // Apply makes the drain's own reads, so that a mistake shows today and not at teardown.
 func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	c, warnings, err := s.connect(request.Env)

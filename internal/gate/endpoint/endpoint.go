@@ -96,6 +96,13 @@ func (s *spec) CheckNames() (names []string) {
 	return names
 }
 
+func (s *spec) Targets() (targets []string) {
+	for _, check := range s.entries() {
+		targets = append(targets, check.target)
+	}
+	return targets
+}
+
 func (s *spec) Validate(*gate.Config) {
 	const advice = "Remove it, and sign in with auth or check something that needs no secret"
 	s.when.RefuseWriteOnly(s.Arguments(), advice)

@@ -42,6 +42,12 @@ const checkName = "operation"
 
 func (*spec) CheckNames() []string { return []string{checkName} }
 
+func (s *spec) Targets() []string {
+	return []string{cmp.Or(s.id.Get().String(), probe.WithoutQuery(s.url.Get()))}
+}
+
+func (s *spec) Produces() bool { return !s.start.IsNull() || !s.export.IsEmpty() }
+
 func (s *spec) wait() azureop.Wait {
 	return azureop.Wait{
 		ID: s.id.Get(), URL: s.url.Get(), APIVersion: s.apiVersion.Get(), Scope: s.scope.Get(), Anonymous: s.anonymous.Get(),
@@ -113,8 +119,7 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 	}
 
 	return gate.Job{
-		Checks: []observe.Check{{Name: checkName, Target: cmp.Or(wanted.ID.String(), probe.WithoutQuery(wanted.URL)),
-			Probe: poller.Advance}},
+		Checks: []observe.Check{{Name: checkName, Target: s.Targets()[0], Probe: poller.Advance}},
 		Finish: func(context.Context, bool) gate.Completion {
 			result, progress := gate.Completion{Results: config.Results{}}, poller.Progress()
 			stateResult.Set(result.Results, progress.State)

@@ -59,6 +59,8 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 
 func (s *spec) CheckNames() []string { return s.checks().Names() }
 
+func (s *spec) Targets() []string { return []string{s.workspace.Host.Get().String()} }
+
 func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 	r, target := &run{workspace: dbchecks.Workspace{MetastoreID: s.metastoreID.Get()}}, s.target()
 	if r.workspace.Session, err = request.Env.Databricks(target); err != nil {

@@ -210,7 +210,7 @@ func (t Target) judgeError(reply probe.Reply) Response {
 	for _, row := range replyTable {
 		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) &&
 			(row.pattern == nil || row.pattern.MatchString(text)) {
-			seen.State += row.label
+			seen.State, seen.Matched = seen.State+row.label, observe.MatchedWords(row.pattern, text)
 			seen.Verdict, seen.Grace, seen.Hint, seen.Cause = row.verdict, row.grace, row.hint(t, reply), row.cause
 			seen.Permanent = row.permanent || row.verdict == wait.Failed
 			return seen

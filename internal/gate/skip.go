@@ -1,0 +1,126 @@
+package gate
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/usertext"
+)
+
+const skipVariable = "READINESS_SKIP"
+
+// targets has no repeat, and none that is unknown or invalid.
+func (c *Config) targets() []string {
+	return slices.DeleteFunc(config.Distinct(c.Spec.Targets()), func(target string) bool { return target == "" })
+}
+
+// skippedBy is the entry of READINESS_SKIP that names the gate, if one does.
+func (c *Config) skippedBy() string {
+	if c.Spec.Produces() {
+		return ""
+	}
+	for entry := range strings.SplitSeq(os.Getenv(skipVariable), ",") {
+		entry = usertext.Trim(entry)
+		kind, target, _ := strings.Cut(entry, ":")
+		if strings.EqualFold(entry, "all") || c.hasType(entry) || c.hasTarget(entry) || (c.hasType(kind) && c.hasTarget(target)) {
+			return entry
+		}
+	}
+	return ""
+}
+
+// hasType takes the name in Terraform, with or without its prefix, or that of the subcommand.
+func (c *Config) hasType(name string) bool {
+	name, d := strings.ToLower(name), c.Definition
+	return name == d.Type() || name == d.Name || (d.Subcommand != nil && name == strings.Fields(d.Subcommand.Use)[0])
+}
+
+// hasTarget takes a whole target. An entry with no scheme may also be a target's host, with or without the port.
+func (c *Config) hasTarget(entry string) bool {
+	entry = normalized(strings.TrimPrefix(entry, "tcp://"))
+	return entry != "" && slices.ContainsFunc(c.targets(), func(target string) bool {
+		target = normalized(target)
+		_, address, _ := strings.Cut(target, "://")
+		hostPort := hostOf(target)
+		return slices.Contains([]string{target, address, hostPort, (&url.URL{Host: hostPort}).Hostname()}, entry)
+	})
+}
+
+func normalized(target string) string {
+	if address, err := probe.ParseURL(target); err == nil {
+		target = probe.WithoutQuery(address)
+	}
+	if unescaped, err := url.PathUnescape(target); err == nil {
+		target = unescaped
+	}
+	return strings.TrimRight(strings.ToLower(target), "/")
+}
+
+// hostOf is empty for an id.
+func hostOf(target string) string {
+	if !strings.Contains(target, "://") {
+		target = "tcp://" + target
+	}
+	if address, err := url.Parse(target); err == nil {
+		return address.Host
+	}
+	return ""
+}
+
+// These would end an entry, or mean something to a shell.
+var unsafeInEntry = regexp.MustCompile(`[^\w@%+=:./-]`)
+
+// skipValue is the narrowest READINESS_SKIP that names the gate by the target, and holds no secret.
+func (c *Config) skipValue(env *Environment, target string) string {
+	for _, name := range []string{target, hostOf(target)} {
+		value := c.Definition.Name + ":" + unsafeInEntry.ReplaceAllStringFunc(name, func(character string) (escaped string) {
+			for _, b := range []byte(character) {
+				escaped += fmt.Sprintf("%%%02X", b)
+			}
+			return escaped
+		})
+		if name != "" && env.Secrets.Clean(name) == name && env.Secrets.Clean(value) == value {
+			return value
+		}
+	}
+	return c.Definition.Name
+}
+
+// skipOffer ends an error. The indent keeps Terraform from breaking the value across lines.
+func (c *Config) skipOffer(env *Environment, target string) string {
+	if c.Spec.Produces() {
+		return ""
+	}
+	how := "set"
+	if usertext.Trim(os.Getenv(skipVariable)) != "" {
+		how = "add this value to those that you have set, after a comma"
+	}
+	return fmt.Sprintf("If the gate is wrong, and you want to go on without it, %s:\n\n  %s=%s", how, skipVariable,
+		c.skipValue(env, target))
+}
+
+// skipWarning is empty unless the user skips the wait.
+func (c *Config) skipWarning(op Operation, env *Environment) (message.Warning, error) {
+	if entry := c.skippedBy(); entry != "" {
+		return message.Warning{Summary: strings.TrimSpace("Skipped " + c.Definition.Type() + " " + someOf(c.targets())),
+			Detail: message.Format("%s has %q, so nothing was checked, and what this gate waits for may not have happened yet.",
+				skipVariable, entry)}, nil
+	}
+	if op != Delete || c.Spec.Lifecycle() == OwnsTarget {
+		return message.Warning{}, nil
+	}
+	if skip, err := env.skipsDrain(); !skip {
+		return message.Warning{}, err
+	}
+	return c.Definition.Skipped, nil
+}
+
+// someOf is enough targets to tell one gate from another.
+func someOf(targets []string) string { return strings.Join(targets[:min(len(targets), 4)], ", ") }

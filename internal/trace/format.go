@@ -1,0 +1,90 @@
+// Package trace writes what each wait saw as JSON Lines, for readiness report and for bug reports.
+package trace
+
+import "time"
+
+// Version is that of the format. Fields may be added within one. A released one must stay readable.
+const Version = 1
+
+// Record is one line. It has one of Start, Attempts and End.
+type Record struct {
+	Version int `json:"version"`
+	// Wait is the same in all the records of one wait, which those of others may come between.
+	Wait     string    `json:"wait"`
+	Time     time.Time `json:"time"`
+	Start    *Start    `json:"start,omitempty"`
+	Attempts *Attempts `json:"attempts,omitempty"`
+	End      *End      `json:"end,omitempty"`
+}
+
+// Start is the first record of a wait.
+type Start struct {
+	// Program is the provider or the command, with its version.
+	Program string `json:"program"`
+	// Gate is its type, such as readiness_workspace_gate.
+	Gate    string   `json:"gate"`
+	Targets []string `json:"targets"`
+	// Operation is create, update, delete or invoke.
+	Operation        string  `json:"operation"`
+	TimeoutSeconds   float64 `json:"timeout_seconds"`
+	StableForSeconds float64 `json:"stable_for_seconds"`
+	MinWaitSeconds   float64 `json:"min_wait_seconds"`
+	OnFailure        string  `json:"on_failure"`
+}
+
+// Attempts is a run of one check's attempts that saw the same. The record's time is when the first began.
+type Attempts struct {
+	Check string `json:"check"`
+	Count int    `json:"count"`
+	// FromSeconds and ToSeconds are when the first and the last ended, from the start of the wait.
+	FromSeconds float64 `json:"from_seconds"`
+	ToSeconds   float64 `json:"to_seconds"`
+	Verdict     string  `json:"verdict"`
+	// Words is the state that the verdict rested on, and Matched is the part of a message that a built-in rule knows.
+	Words   string `json:"words,omitempty"`
+	Matched string `json:"matched,omitempty"`
+	// LatencyMS and Requests are those of the last attempt.
+	LatencyMS int64     `json:"latency_ms"`
+	Requests  []Request `json:"requests,omitempty"`
+}
+
+// Request is one HTTP exchange. It has no query, no header but the request id, and no value of a body.
+type Request struct {
+	Method string `json:"method"`
+	Host   string `json:"host"`
+	Path   string `json:"path"`
+	// Status is zero if no whole reply came.
+	Status    int    `json:"status,omitempty"`
+	RequestID string `json:"request_id,omitempty"`
+	LatencyMS int64  `json:"latency_ms"`
+	Shape     string `json:"shape,omitempty"`
+}
+
+// Outcome is how a wait ended, before on_failure had its say.
+type Outcome string
+
+// The outcomes. NotStarted is that of a wait that lacked a credential or a setting.
+const (
+	Opened     Outcome = "opened"
+	TimedOut   Outcome = "timed_out"
+	Failed     Outcome = "failed"
+	Canceled   Outcome = "canceled"
+	Skipped    Outcome = "skipped"
+	NotStarted Outcome = "not_started"
+)
+
+// End is the last record of a wait. One that was killed has none.
+type End struct {
+	Outcome       Outcome `json:"outcome"`
+	WaitedSeconds float64 `json:"waited_seconds"`
+	// ReadyAfterSeconds is when the gate would have opened with no min_wait, and nil if never.
+	ReadyAfterSeconds *float64 `json:"ready_after_seconds"`
+	MissesAfterReady  int      `json:"misses_after_ready"`
+	// Cause is what kept the gate shut, as "CHECK: WORDS", or why it could not start.
+	Cause string `json:"cause,omitempty"`
+}
+
+// Seconds is a duration as results and traces give it.
+func Seconds(d time.Duration) float64 {
+	return float64(d.Round(time.Millisecond).Milliseconds()) / 1000
+}

@@ -1,0 +1,140 @@
+package trace
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"terraform-provider-readiness/internal/linefile"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/redact"
+)
+
+const (
+	// A run of attempts is written after this long, so that a process that is killed loses little.
+	longestRun = 30 * time.Second
+	// An attempt that makes more requests keeps its last ones, on which the verdict rests.
+	maxRequests = 5
+)
+
+var requestIDHeaders = []string{
+	"X-Ms-Request-Id", "X-Ms-Correlation-Request-Id", "X-Databricks-Request-Id", "X-Amzn-Requestid", "X-Amz-Request-Id",
+	"X-Request-Id", "Request-Id", "X-Correlation-Id",
+}
+
+// Writer records one wait. A nil one records nothing.
+type Writer struct {
+	file    *linefile.File
+	secrets *redact.Redactor
+	id      string
+	began   time.Time
+
+	mu sync.Mutex
+	// unwritten has each check's latest run of attempts.
+	unwritten map[string]Record
+}
+
+// Begin writes the first record. It returns nil for an empty path.
+func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
+	if path == "" {
+		return nil
+	}
+	w := &Writer{file: linefile.Open(path), secrets: secrets, id: strings.ToLower(rand.Text()[:12]), began: time.Now(),
+		unwritten: map[string]Record{}}
+	start.Targets = slices.Clone(start.Targets)
+	for i, target := range start.Targets {
+		start.Targets[i] = secrets.Clean(target)
+	}
+	w.write(Record{Time: w.began, Start: &start})
+	return w
+}
+
+func (w *Writer) write(record Record) {
+	record.Version, record.Wait, record.Time = Version, w.id, record.Time.UTC().Round(time.Millisecond)
+	line, _ := json.Marshal(record) // Its types always encode.
+	w.file.Write(string(line))
+}
+
+// Around returns a probe that also records its attempts.
+func (w *Writer) Around(check string, inner observe.Probe) observe.Probe {
+	if w == nil {
+		return inner
+	}
+	return func(ctx context.Context) observe.Observation {
+		var mu sync.Mutex
+		var requests []Request
+		began := time.Now()
+		seen := inner(probe.Watch(ctx, func(request probe.Request, reply probe.Reply, latency time.Duration) {
+			described := w.describe(request, reply, latency)
+			mu.Lock()
+			defer mu.Unlock()
+			requests = append(requests[max(len(requests)-maxRequests+1, 0):], described)
+		}))
+		if errors.Is(ctx.Err(), context.Canceled) { // The wait is over, and did not count it.
+			return seen
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		ended := Seconds(time.Since(w.began))
+		w.add(began, &Attempts{
+			Check: w.secrets.Clean(check), Count: 1, FromSeconds: ended, ToSeconds: ended, Verdict: seen.Verdict.String(),
+			Words: w.secrets.Clean(seen.State), Matched: w.secrets.Clean(seen.Matched),
+			LatencyMS: time.Since(began).Milliseconds(), Requests: slices.Clone(requests),
+		})
+		return seen
+	}
+}
+
+func (w *Writer) describe(request probe.Request, reply probe.Reply, latency time.Duration) Request {
+	clean := w.secrets.Clean
+	return Request{Method: request.Method, Host: clean(request.URL.Host), Path: clean(request.URL.EscapedPath()),
+		Status: reply.Status, RequestID: clean(requestID(reply.Header)), LatencyMS: latency.Milliseconds(),
+		Shape: clean(shapeOf(reply))}
+}
+
+func requestID(header http.Header) string {
+	for _, name := range requestIDHeaders {
+		if id := header.Get(name); id != "" {
+			return id
+		}
+	}
+	return ""
+}
+
+func (w *Writer) add(began time.Time, next *Attempts) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if run, found := w.unwritten[next.Check]; found && alike(run.Attempts, next) && began.Sub(run.Time) < longestRun {
+		began, next.FromSeconds, next.Count = run.Time, run.Attempts.FromSeconds, run.Attempts.Count+1
+	} else if found {
+		w.write(run)
+	}
+	w.unwritten[next.Check] = Record{Time: began, Attempts: next}
+}
+
+// alike leaves paths out, since a canary has a new one each time.
+func alike(a, b *Attempts) bool {
+	return a.Verdict == b.Verdict && a.Words == b.Words && a.Matched == b.Matched &&
+		slices.EqualFunc(a.Requests, b.Requests, func(x, y Request) bool { return x.Status == y.Status && x.Shape == y.Shape })
+}
+
+// Close writes the last record, and says why the file could not be written, if it could not.
+func (w *Writer) Close(end End) error {
+	if w == nil {
+		return nil
+	}
+	for _, check := range slices.Sorted(maps.Keys(w.unwritten)) {
+		w.write(w.unwritten[check])
+	}
+	end.Cause = w.secrets.Clean(end.Cause)
+	w.write(Record{Time: time.Now(), End: &end})
+	return w.file.Close()
+}

@@ -1,0 +1,63 @@
+package wait
+
+import (
+	"fmt"
+	"time"
+)
+
+// holdWritePace is the time between two attempts of a check that writes, while only MinWait keeps the gate shut.
+const holdWritePace = 30 * time.Second
+
+// hold compares a wait that has a MinWait with the same wait alone. Its times count from the start of the wait.
+type hold struct {
+	// At most one of these is set: the first that would have ended the wait alone.
+	wasReady, hadFailed bool
+	endedAt             time.Duration
+	// misses counts the relapses after it was ready, and firstMiss describes the first.
+	misses    int
+	firstMiss string
+}
+
+func (h *hold) ready(at time.Duration) {
+	if !h.wasReady && !h.hadFailed {
+		h.wasReady, h.endedAt = true, at
+	}
+}
+
+func (h *hold) failed(at time.Duration) {
+	if !h.wasReady && !h.hadFailed {
+		h.hadFailed, h.endedAt = true, at
+	}
+}
+
+func (h *hold) missed(check, state string, at time.Duration) {
+	if !h.wasReady {
+		return
+	}
+	if h.misses++; h.misses == 1 {
+		h.firstMiss = fmt.Sprintf("%s missed at %s (%s)", check, round(at), state)
+	}
+}
+
+// alone says how the wait would have gone with no MinWait. It is empty if that made no difference.
+func (r Report) alone() string {
+	switch h := r.hold; {
+	case h.misses > 1:
+		return fmt.Sprintf("With no minimum wait, the gate would have opened early: it was ready after %s, but %s, "+
+			"and there were %d such misses in all.", round(h.endedAt), h.firstMiss, h.misses)
+	case h.misses == 1:
+		return fmt.Sprintf("With no minimum wait, the gate would have opened early: it was ready after %s, but %s.",
+			round(h.endedAt), h.firstMiss)
+	case h.wasReady && h.endedAt < r.Policy.MinWait:
+		return fmt.Sprintf("It was ready after %s, and stayed so until the minimum wait of %s was over.", round(h.endedAt),
+			r.Policy.MinWait)
+	case h.hadFailed && h.endedAt < r.Policy.MinWait:
+		return fmt.Sprintf("With no minimum wait, the gate would have failed after %s.", round(h.endedAt))
+	}
+	return ""
+}
+
+// holding is the progress line of a wait that only MinWait keeps going.
+func (r Report) holding() string {
+	return fmt.Sprintf("[%s] %s left of the minimum wait", round(r.Elapsed), round(r.Policy.MinWait-r.Elapsed))
+}
