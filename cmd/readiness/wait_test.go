@@ -89,10 +89,18 @@ func TestATimeoutNamesTheFlagAndHidesAnEchoedSecret(t *testing.T) {
 	server.Script("", sim.Always(sim.Text(503, "no such key: very-secret-key")))
 	stdout, stderr := waitFor(t, 1, "endpoint", server.URL, "--json", "--stable-for=0s", "--timeout=1s",
 		"--headers-file", testenv.File(t, "headers", `{"X-Key": "very-secret-key"}`))
-	testenv.Equal(t, stdout, "")
+	testenv.Contains(t, stdout, `"ready": false`, `"ready_after_seconds": null`, `"error": { "summary": "Endpoint not ready after 1`,
+		`"timelines": [ { "check": "http[0]"`, `"state": "HTTP 503, expected 2xx"`)
 	testenv.Equal(t, server.Requests("")[0].Header.Get("X-Key"), "very-secret-key")
 	testenv.Contains(t, stderr, "Error: Endpoint not ready", "no such key", "raise --timeout")
-	testenv.Lacks(t, stderr, "very-secret-key", "timeouts block")
+	testenv.Lacks(t, stdout+stderr, "very-secret-key", "timeouts block")
+}
+
+func TestATrialExitsWithZeroAndSaysThatItIsNotReady(t *testing.T) {
+	stdout, stderr := waitFor(t, 0, "workspace", "--host=nowhere.example.test", "--min-wait=200ms", "--on-failure=warn", "--format=json")
+	testenv.Contains(t, stderr, "Warning: Workspace not ready: cannot start waiting", "because of --on-failure warn")
+	testenv.Lacks(t, stderr, "Ready after")
+	testenv.Contains(t, stdout, `"ready": false`, `"provider_host": "https://nowhere.example.test"`, `"error": { "summary"`)
 }
 
 func TestHintsNameFlagsAndAServersWordsStayItsOwn(t *testing.T) {

@@ -132,6 +132,12 @@ func healthyWaits() map[string]healthyWait {
 	return waits
 }
 
+func (w healthyWait) prepare(c *cloud) {
+	for route, replies := range w.arm {
+		c.arm.On(route, replies...)
+	}
+}
+
 // intercepted runs the wait with the services answering only its first requests. It returns whether it opened, and how many it made.
 func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign sim.Reply) (opened bool, requests int) {
 	var count atomic.Int64
@@ -143,12 +149,8 @@ func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign si
 			foreign(rw, r, service)
 		}
 	}
-	for _, server := range []*sim.Server{c.ws.Server, c.arm.Server, c.data.Server, c.ec2.Server} {
-		server.Script("", sim.Always(intercept))
-	}
-	for route, replies := range w.arm {
-		c.arm.On(route, replies...)
-	}
+	c.script(sim.Always(intercept))
+	w.prepare(c)
 	outcome, _ := c.run(t, w.definition, w.op, w.arguments+fmt.Sprintf(`; stable_for = "0s"; polling = { min_interval = "1s", max_interval = "1s" }
 		timeouts = { create = "%ds", delete = "%[1]ds" }`, min(genuine, 30)+2))
 	return outcome.Failure == nil, int(count.Load())

@@ -46,6 +46,17 @@ func (c *cloud) close() {
 	}
 }
 
+// script replaces the replies of every service but Entra.
+func (c *cloud) script(steps ...sim.Step) {
+	for _, server := range []*sim.Server{c.ws.Server, c.arm.Server, c.data.Server, c.ec2.Server} {
+		server.Script("", steps...)
+	}
+}
+
+func (c *cloud) requests() int {
+	return c.ws.Count("") + c.entra.Count("") + c.arm.Count("") + c.data.Count("") + c.ec2.Count("")
+}
+
 func (c *cloud) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch name := r.URL.Hostname(); {
 	case strings.HasPrefix(name, "mine."):

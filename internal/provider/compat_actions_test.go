@@ -31,9 +31,20 @@ func TestCompatActionsOfTheOtherGates(t *testing.T) {
 		config += fmt.Sprintf("action \"readiness_%s_gate\" \"this\" {\nconfig {\n%s\nstable_for = \"0s\"\n}\n}\n",
 			name, c[0])
 	}
+	config += fmt.Sprintf(`action "readiness_lro_wait" "trial" {
+  config {
+    url        = %q
+    anonymous  = true
+    grace      = "0s"
+    min_wait   = "1s"
+    on_failure = "warn"
+  }
+}`, vault.URL)
 	project := testenv.NewProject(t, config)
 	for name, c := range actions {
 		testenv.Contains(t, project.Run("apply", "-invoke=action.readiness_"+name+"_gate.this"), c[1])
 	}
+	testenv.Contains(t, project.Run("apply", "-invoke=action.readiness_lro_wait.trial"),
+		"Warning: Azure operation not done after 1s")
 	testenv.Equal(t, len(console.Credentials()), 0)
 }

@@ -143,6 +143,9 @@ func TestReleasedStateLoadsWithAnEmptyPlanAndIsDestroyed(t *testing.T) {
 		testenv.Lacks(t, project.Run("plan", "-detailed-exitcode"), "Warning")
 		project.Run("apply", "-refresh-only")
 		f.keeps(project)
+		if !ownsCluster {
+			testenv.Equal(t, attributesIn(t, project.Read("terraform.tfstate"))["ready"], true)
+		}
 
 		project.Write("terraform.tfstate", f.read("state.json"))
 		testenv.Contains(t, project.Run("destroy"), "1 destroyed")

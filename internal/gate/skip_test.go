@@ -1,0 +1,113 @@
+package gate_test
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/drain"
+	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/sim"
+	"terraform-provider-readiness/internal/testenv"
+)
+
+// offered matches a value that needs no quotes in a shell, at the end of an error.
+var offered = regexp.MustCompile(`\n  READINESS_SKIP=([\w@%+=:./-]+)$`)
+
+// offer fails the wait, and returns the value that its error ends with.
+func (c *cloud) offer(t *testing.T, definition *gate.Definition, op gate.Operation, arguments string) string {
+	t.Helper()
+	response, _ := c.run(t, definition, op, arguments)
+	if response.Failure == nil {
+		t.Fatalf("%s did not fail", arguments)
+	}
+	if found := offered.FindStringSubmatch(response.Failure.Detail); found != nil {
+		return found[1]
+	}
+	return ""
+}
+
+const briefly = `; stable_for = "0s"; timeouts = { create = "2s", delete = "2s" }`
+
+func TestEveryFailureEndsWithAValueThatSkipsIt(t *testing.T) {
+	c := newCloud(t)
+	c.script(sim.Always(sim.Text(400, "")))
+	for name, w := range healthyWaits() {
+		synctest.Test(t, func(t *testing.T) {
+			t.Setenv("READINESS_SKIP", "")
+			value := c.offer(t, w.definition, w.op, w.arguments+briefly)
+			if read(t, w.definition, w.arguments).Spec.Produces() {
+				t.Setenv("READINESS_SKIP", "all")
+				testenv.Equal(t, value+c.offer(t, w.definition, w.op, w.arguments+briefly), "")
+				return
+			}
+			testenv.Contains(t, value, w.definition.Name+":")
+			t.Setenv("READINESS_SKIP", value)
+			before := c.requests()
+			response, said := c.run(t, w.definition, w.op, w.arguments)
+			if response.Failure != nil || c.requests() != before || gate.Ready.Get(response.Results) {
+				t.Errorf("%s was not skipped by %s: %s", name, value, said)
+			}
+			testenv.Contains(t, said, "Skipped "+w.definition.Type(), "nothing was checked")
+		})
+	}
+}
+
+func TestWhatASkipNames(t *testing.T) {
+	const arguments = `http = [{ url = "https://One.cloud.databricks.com:8443/a,b c/?key=secret" }]; tcp = [{ address = "db:5432" }]`
+	for value, skips := range map[string]bool{
+		"all": true, " other , ALL\r\n": true, "endpoint": true, "endpoint_gate": true, "Readiness_Endpoint_Gate": true,
+		"one.cloud.databricks.com": true, "one.cloud.databricks.com:8443": true, "db": true, "db:5432": true, "tcp://db:5432": true,
+		"https://one.cloud.databricks.com:8443/a%2Cb%20c": true, "one.cloud.databricks.com:8443/a%2cb c/": true, "endpoint:db": true,
+
+		"": false, ",": false, "true": false, "workspace": false, "workspace_gate:db": false, "endpoint_gate:": false,
+		"db:5433": false, "cloud.databricks.com": false, "https://one.cloud.databricks.com:8443": false,
+		"https://one.cloud.databricks.com:8443/a": false,
+	} {
+		t.Setenv("READINESS_SKIP", value)
+		// The wait cannot start, so nothing is dialed.
+		settings, _ := gate.ReadSettings(object(t, `ca_file = "absent.pem"`))
+		request := gate.Request{Env: gate.NewEnvironment(settings, testenv.Network(), "test")}
+		response := read(t, endpoint.Definition, arguments).Run(t.Context(), gate.Update, request, nil)
+		if (response.Failure == nil) != skips {
+			t.Errorf("%q gave %v", value, response.Failure)
+		}
+	}
+}
+
+func TestTheOfferIsNarrowAndHoldsNoSecret(t *testing.T) {
+	const site = "https://one.cloud.databricks.com"
+	c := newCloud(t)
+	c.script(sim.Always(sim.Text(503, "")))
+	c.ws.Script("/up", sim.Always(sim.Blank))
+	synctest.Test(t, func(t *testing.T) {
+		for arguments, want := range map[string]string{
+			`http = [{ url = "` + site + `/up" }, { url = "` + site + `/it's,$(down)?sig=secret" }]`:           site + "/it%27s%2C%24%28down%29",
+			`http = [{ url = "` + site + `/hook/very-secret-key", headers_wo = { Key = "very-secret-key" } }]`: "one.cloud.databricks.com",
+		} {
+			testenv.Equal(t, c.offer(t, endpoint.Definition, gate.Create, arguments+briefly), "endpoint_gate:"+want)
+		}
+
+		// Skipping a workspace's gate must not let its machines leak.
+		t.Setenv("READINESS_SKIP", c.offer(t, workspace.Definition, gate.Create, host+briefly))
+		response, _ := c.run(t, drain.Definition, gate.Delete, `databricks = { host = "`+site+`" }`+briefly)
+		testenv.InOrder(t, fmt.Sprint(response.Failure), "raise timeouts.delete", "no effect until you apply it", "after a comma",
+			"READINESS_SKIP=drain_gate:"+site)
+	})
+}
+
+func TestASkippedTrialStillTakesItsMinWait(t *testing.T) {
+	t.Setenv("READINESS_SKIP", "all")
+	c := newCloud(t)
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		response, _ := c.run(t, workspace.Definition, gate.Create, host+`min_wait = "5m"`)
+		testenv.Equal(t, time.Since(began), 5*time.Minute)
+		testenv.Equal(t, gate.Summary.Get(response.Results), "Skipped. Nothing was checked.")
+		testenv.Equal(t, c.requests(), 0)
+	})
+}
