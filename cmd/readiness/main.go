@@ -36,7 +36,7 @@ func newRoot(network probe.Network) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newScan(), newWait(network))
+	root.AddCommand(newScan(), newWait(network), newReport())
 	return root
 }
 

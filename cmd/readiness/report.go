@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"terraform-provider-readiness/internal/trace/report"
+)
+
+var reportFormats = map[string]func(io.Writer, report.Report) error{
+	"text": report.Text, "markdown": report.Markdown, "json": report.JSON,
+}
+
+func newReport() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "report TRACE...",
+		Short: "Sum up traces, and say whether each gate's trial can end",
+		Long: fmt.Sprintf(`Reads the files that trace_file or --trace-file wrote, or standard input for -.
+For each target it shows the runs, the time until ready, the failures, the misses
+after ready and the time that min_wait cost. A trial can end after %d runs in
+which min_wait watched a ready gate, if no run went wrong.
+
+The exit status is 0 whatever the traces show, or 2 for bad input.`, report.RunsNeeded),
+		Example: "  readiness report trace.jsonl\n  readiness report --format markdown traces/*.jsonl >> \"$GITHUB_STEP_SUMMARY\"",
+		RunE: func(command *cobra.Command, paths []string) error {
+			if err := runReport(command, format, paths); err != nil {
+				return errors.New(report.Printable(err.Error())) // It can hold a file's name.
+			}
+			return nil
+		},
+	}
+	command.Flags().StringVar(&format, "format", "text", "text, markdown or json")
+	// This fails only if the flag is missing.
+	_ = command.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions([]string{"text", "markdown", "json"}, cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
+
+func runReport(command *cobra.Command, format string, paths []string) error {
+	write, known := reportFormats[format]
+	if !known {
+		return fmt.Errorf("--format %q is not known. The choices are text, markdown and json", format)
+	}
+	if len(paths) == 0 {
+		return errors.New("name at least one trace file, or - for standard input")
+	}
+	collector := report.NewCollector(func(text string) { command.PrintErrln("Warning: " + text) })
+	for _, path := range paths {
+		if err := readTrace(collector, path, command.InOrStdin()); err != nil {
+			return err
+		}
+	}
+	result := collector.Report()
+	if err := write(command.OutOrStdout(), result); err != nil {
+		return err
+	}
+	if result.BadLines > 0 {
+		return fmt.Errorf("the report is incomplete. Lines that could not be read: %d", result.BadLines)
+	}
+	return nil
+}
+
+func readTrace(collector *report.Collector, path string, stdin io.Reader) error {
+	if path == "-" {
+		return collector.Read("standard input", stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(collector.Read(path, file), file.Close())
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/mitchellh/go-wordwrap"
+
+	"terraform-provider-readiness/internal/trace"
+)
+
+const (
+	maxCauses       = 10
+	maxTargetsShown = 4
+	maxTextRunes    = 300
+	// GitHub refuses a step's summary of over 1 MiB. This leaves room for what else the step writes.
+	maxMarkdownBytes = 900 << 10
+
+	noWaits = "No waits were found.\n"
+)
+
+// JSON writes the report without its bars.
+func JSON(out io.Writer, report Report) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(report)
+}
+
+// Text writes the report for a terminal or a log. No line starts with text from a trace, which CI could take for a command.
+func Text(out io.Writer, report Report) error {
+	var text strings.Builder
+	for _, t := range report.Targets {
+		fmt.Fprintf(&text, "Gate %s\n%s\n\n%s\n\n", t.title(), t.details("  "),
+			"  "+strings.ReplaceAll(wordwrap.WrapString(t.Trial.Sentence, 100), "\n", "\n  "))
+	}
+	return finish(out, text.String(), legend+"\n")
+}
+
+// Markdown writes the report for a job's summary. Text from a trace is only ever inside code.
+func Markdown(out io.Writer, report Report) error {
+	var text strings.Builder
+	for i, t := range report.Targets {
+		section := fmt.Sprintf("### ` %s `\n\n%s\n\n```text\n%s\n```\n\n", strings.ReplaceAll(t.title(), "`", "'"),
+			t.Trial.Sentence, t.details(""))
+		if text.Len()+len(section) > maxMarkdownBytes {
+			fmt.Fprintf(&text, "Left out for lack of room: %s. `--format text` shows all.\n\n",
+				count(len(report.Targets)-i, "target", "targets"))
+			break
+		}
+		text.WriteString(section)
+	}
+	return finish(out, text.String(), "```text\n"+legend+"\n```\n")
+}
+
+func finish(out io.Writer, sections, footer string) error {
+	if sections == "" {
+		footer = noWaits
+	}
+	_, err := io.WriteString(out, sections+footer)
+	return err
+}
+
+func (t Target) title() string {
+	shown := t.Targets[:min(len(t.Targets), maxTargetsShown)]
+	title := strings.TrimSpace(shortened(t.Gate + " " + strings.Join(shown, ", ")))
+	if more := len(t.Targets) - len(shown); more > 0 {
+		title += fmt.Sprintf(" and %d more", more)
+	}
+	if t.OnDestroy {
+		title += " (on destroy)"
+	}
+	return title
+}
+
+func (t Target) details(indent string) string {
+	var lines, outcomes []string
+	row := func(name, value string) { lines = append(lines, fmt.Sprintf("%-19s  %s", name, value)) }
+	for _, outcome := range slices.Sorted(maps.Keys(t.Outcomes)) {
+		outcomes = append(outcomes, fmt.Sprint(t.Outcomes[outcome], " ", inWords(outcome)))
+	}
+	row("Runs", fmt.Sprintf("%d: %s", t.Runs, strings.Join(outcomes, ", ")))
+	if s := t.ReadyAfter; s != nil {
+		row("Time until ready", fmt.Sprintf("least %s, median %s, most %s", duration(s.Least), duration(s.Median), duration(s.Most)))
+	}
+	for _, failure := range t.Failures[:min(len(t.Failures), maxCauses)] {
+		row("Failure", strings.TrimSuffix(fmt.Sprintf("%d %s: %s", failure.Runs, inWords(failure.Outcome),
+			shortened(failure.Cause)), ": "))
+	}
+	if more := len(t.Failures) - maxCauses; more > 0 {
+		row("Failure", count(more, "more cause", "more causes")+", which --format json lists")
+	}
+	row("Misses after ready", strconv.Itoa(t.MissesAfterReady))
+	row("Cost of min_wait", duration(t.MinWaitCost))
+	return indent + strings.Join(lines, "\n"+indent) + "\n\n" + indent + strings.Join(bars(t.runs), "\n"+indent)
+}
+
+func inWords(outcome trace.Outcome) string { return strings.ReplaceAll(string(outcome), "_", " ") }
+
+func duration(seconds float64) string {
+	d := time.Duration(seconds * float64(time.Second))
+	switch {
+	case d >= time.Minute:
+		return d.Round(time.Second).String()
+	case d >= time.Second:
+		return d.Round(100 * time.Millisecond).String()
+	}
+	return d.Round(time.Millisecond).String()
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(n) + " " + many
+}
+
+func shortened(text string) string {
+	if runes := []rune(text); len(runes) > maxTextRunes {
+		return string(runes[:maxTextRunes]) + "..."
+	}
+	return text
+}
+
+// Azure Pipelines and GitHub Actions obey these anywhere in a line.
+var logCommand = regexp.MustCompile(`(?i)(##(?:vso)?)\[`)
+
+// Printable makes one line of the text, on which neither a terminal nor a CI runner acts.
+func Printable(text string) string {
+	return logCommand.ReplaceAllString(strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, text), "$1 [")
+}
