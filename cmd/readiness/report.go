@@ -17,6 +17,7 @@ var reportFormats = map[string]func(io.Writer, report.Report) error{
 
 func newReport() *cobra.Command {
 	var format string
+	var mergeTargets bool
 	command := &cobra.Command{
 		Use:   "report TRACE...",
 		Short: "Sum up traces, and say whether each gate's trial can end",
@@ -28,20 +29,22 @@ which min_wait watched a ready gate, if no run went wrong.
 The exit status is 0 whatever the traces show, or 2 for bad input.`, report.RunsNeeded),
 		Example: "  readiness report trace.jsonl\n  readiness report --format markdown traces/*.jsonl >> \"$GITHUB_STEP_SUMMARY\"",
 		RunE: func(command *cobra.Command, paths []string) error {
-			if err := runReport(command, format, paths); err != nil {
+			if err := runReport(command, format, mergeTargets, paths); err != nil {
 				return errors.New(report.Printable(err.Error())) // It can hold a file's name.
 			}
 			return nil
 		},
 	}
 	command.Flags().StringVar(&format, "format", "text", "text, markdown or json")
+	command.Flags().BoolVar(&mergeTargets, "merge-targets", false,
+		"report gates of one type and the same checks together, if each run makes a new target")
 	// This fails only if the flag is missing.
 	_ = command.RegisterFlagCompletionFunc("format",
 		cobra.FixedCompletions([]string{"text", "markdown", "json"}, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
-func runReport(command *cobra.Command, format string, paths []string) error {
+func runReport(command *cobra.Command, format string, mergeTargets bool, paths []string) error {
 	write, known := reportFormats[format]
 	if !known {
 		return fmt.Errorf("--format %q is not known. The choices are text, markdown and json", format)
@@ -50,6 +53,7 @@ func runReport(command *cobra.Command, format string, paths []string) error {
 		return errors.New("name at least one trace file, or - for standard input")
 	}
 	collector := report.NewCollector(func(text string) { command.PrintErrln("Warning: " + text) })
+	collector.MergeTargets = mergeTargets
 	for _, path := range paths {
 		if err := readTrace(collector, path, command.InOrStdin()); err != nil {
 			return err

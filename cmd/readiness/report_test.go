@@ -86,6 +86,19 @@ func TestReportReadsAReleasedTrace(t *testing.T) {
 		`"misses_after_ready": 1, "min_wait_cost_seconds": 1.`, `"trial": { "can_end": true, "runs": 5, "sentence":`)
 }
 
+func TestReportMergesNewTargetsButNotOtherChecks(t *testing.T) {
+	var changes []func(*tracedWait)
+	for i := range 6 {
+		changes = append(changes, func(w *tracedWait) {
+			w.start.Targets, w.start.Checks = []string{fmt.Sprint("host", i)}, []string{fmt.Sprint("check", i/5)}
+		})
+	}
+	apart, _ := reportOn(t, 0, traceOf(t, changes...), "-")
+	testenv.Lacks(t, apart, "The trial can end")
+	merged, _ := reportOn(t, 0, traceOf(t, changes...), "--merge-targets", "-")
+	testenv.InOrder(t, merged, "host0, host1, host2, host3 and 1 more", "check0", "The trial can end", "host5", "Keep the trial")
+}
+
 func TestReportReadsWhatWaitWrites(t *testing.T) {
 	server, path := testenv.Started(t, sim.NewServer(nil)), testenv.File(t, "trace.jsonl", "")
 	server.Script("", sim.Always(sim.Text(200, "up")))

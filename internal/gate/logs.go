@@ -31,7 +31,8 @@ func (c *Config) openLogs(op Operation, env *Environment, choice onFailure, prog
 		progressFile: linefile.Open(path(env.settings.progressFile, "READINESS_PROGRESS_FILE")),
 		label:        env.Secrets.Clean(strings.TrimSpace(c.Definition.Type() + " " + someOf(targets))),
 		trace: trace.Begin(path(env.settings.traceFile, "READINESS_TRACE_FILE"), env.Secrets, trace.Start{
-			Program: env.program, Gate: c.Definition.Type(), Targets: targets, Operation: op.String(), OnFailure: choice,
+			Program: env.program, Gate: c.Definition.Type(), Targets: targets, Checks: c.Spec.CheckNames(),
+			Operation: op.String(), OnFailure: choice,
 			TimeoutSeconds: trace.Seconds(policy.Timeout), StableForSeconds: trace.Seconds(policy.StableFor),
 			MinWaitSeconds: trace.Seconds(policy.MinWait),
 		}),

@@ -24,6 +24,7 @@ type Start struct {
 	// Gate is its type, such as readiness_workspace_gate.
 	Gate    string   `json:"gate"`
 	Targets []string `json:"targets"`
+	Checks  []string `json:"checks"`
 	// Operation is create, update, delete or invoke.
 	Operation        string  `json:"operation"`
 	TimeoutSeconds   float64 `json:"timeout_seconds"`

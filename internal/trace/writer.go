@@ -49,12 +49,17 @@ func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
 	}
 	w := &Writer{file: linefile.Open(path), secrets: secrets, id: strings.ToLower(rand.Text()[:12]), began: time.Now(),
 		unwritten: map[string]Record{}}
-	start.Targets = slices.Clone(start.Targets)
-	for i, target := range start.Targets {
-		start.Targets[i] = secrets.Clean(target)
-	}
+	start.Targets, start.Checks = w.cleanAll(start.Targets), w.cleanAll(start.Checks)
 	w.write(Record{Time: w.began, Start: &start})
 	return w
+}
+
+func (w *Writer) cleanAll(texts []string) []string {
+	cleaned := make([]string, len(texts))
+	for i, text := range texts {
+		cleaned[i] = w.secrets.Clean(text)
+	}
+	return cleaned
 }
 
 func (w *Writer) write(record Record) {

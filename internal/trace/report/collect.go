@@ -14,16 +14,20 @@ const maxNamedLines = 10
 
 // Collector reads traces. It keeps a bounded amount for each wait, however many attempts that made.
 type Collector struct {
+	// MergeTargets is for a pipeline that makes a new target in each run.
+	MergeTargets bool
+
 	warn     func(text string)
 	groups   map[string]*group
 	runs     map[string]*run
 	badLines int
 }
 
-// group is the runs of one gate type on the same targets, on destroy or else not.
+// group is the runs of one gate type with the same checks on the same targets, on destroy or else not.
 type group struct {
 	gate      string
-	targets   []string
+	checks    []string
+	targets   map[string]bool
 	onDestroy bool
 	runs      []*run
 }
@@ -86,10 +90,16 @@ func (c *Collector) add(record trace.Record) error {
 }
 
 func (c *Collector) groupOf(start *trace.Start) *group {
-	targets, onDestroy := slices.Sorted(slices.Values(start.Targets)), start.Operation == "delete"
-	key := fmt.Sprintf("%q %q %t", start.Gate, targets, onDestroy)
+	checks, onDestroy := slices.Sorted(slices.Values(start.Checks)), start.Operation == "delete"
+	key := fmt.Sprintf("%q %q %t", start.Gate, checks, onDestroy)
+	if !c.MergeTargets {
+		key = fmt.Sprintf("%q %q %s", start.Gate, slices.Sorted(slices.Values(start.Targets)), key)
+	}
 	if c.groups[key] == nil {
-		c.groups[key] = &group{gate: start.Gate, targets: targets, onDestroy: onDestroy}
+		c.groups[key] = &group{gate: start.Gate, checks: checks, targets: map[string]bool{}, onDestroy: onDestroy}
+	}
+	for _, target := range start.Targets {
+		c.groups[key].targets[target] = true
 	}
 	return c.groups[key]
 }

@@ -86,6 +86,9 @@ func (t Target) details(indent string) string {
 	for _, outcome := range slices.Sorted(maps.Keys(t.Outcomes)) {
 		outcomes = append(outcomes, fmt.Sprint(t.Outcomes[outcome], " ", inWords(outcome)))
 	}
+	if len(t.Checks) > 0 {
+		row("Checks", shortened(strings.Join(t.Checks, ", ")))
+	}
 	row("Runs", fmt.Sprintf("%d: %s", t.Runs, strings.Join(outcomes, ", ")))
 	if s := t.ReadyAfter; s != nil {
 		row("Time until ready", fmt.Sprintf("least %s, median %s, most %s", duration(s.Least), duration(s.Median), duration(s.Most)))

@@ -19,6 +19,7 @@ type Report struct {
 type Target struct {
 	Gate      string                `json:"gate"`
 	Targets   []string              `json:"targets"`
+	Checks    []string              `json:"checks"`
 	OnDestroy bool                  `json:"on_destroy"`
 	Runs      int                   `json:"runs"`
 	Outcomes  map[trace.Outcome]int `json:"outcomes"`
@@ -64,10 +65,13 @@ func (c *Collector) Report() Report {
 
 func (g *group) sum(allRead bool) Target {
 	slices.SortStableFunc(g.runs, func(a, b *run) int { return a.began.Compare(b.began) })
-	t := Target{Gate: Printable(g.gate), Targets: []string{}, OnDestroy: g.onDestroy, Runs: len(g.runs),
+	t := Target{Gate: Printable(g.gate), Targets: []string{}, Checks: []string{}, OnDestroy: g.onDestroy, Runs: len(g.runs),
 		Outcomes: map[trace.Outcome]int{}, Failures: failures(g.runs), runs: g.runs}
-	for _, target := range g.targets {
+	for _, target := range slices.Sorted(maps.Keys(g.targets)) {
 		t.Targets = append(t.Targets, Printable(target))
+	}
+	for _, check := range g.checks {
+		t.Checks = append(t.Checks, Printable(check))
 	}
 	var ready, readyOnUpdate []float64
 	for _, r := range g.runs {
