@@ -43,9 +43,16 @@ type Observation struct {
 	Permanent bool
 	// Progress marks a reply that shows the work moving on. It starts the grace anew.
 	Progress bool
+	// Throttled says that the service is limiting requests. With Pending, the attempt is then neither a miss nor a pass.
+	// With either verdict, the window needs its full number of passes, and takes no extra samples.
+	Throttled bool
 }
 
-// Probe makes one attempt, and returns soon after its context ends. Calls of one probe never overlap.
+func (o Observation) isThrottled() bool { return o.Throttled && o.Verdict == Pending }
+
+func (o Observation) isMiss() bool { return o.Verdict != Ready && !o.isThrottled() }
+
+// Probe makes one attempt, and returns soon after its context ends. Calls of one probe overlap only in Concurrent samples.
 type Probe func(ctx context.Context) Observation
 
 // Check is a named probe.
@@ -56,6 +63,8 @@ type Check struct {
 	Probe  Probe
 	// Writes holds the check back until all reading checks pass, and leaves 2 seconds between its attempts.
 	Writes bool
+	// Cheap lets the probe be called for extra samples. See Policy.Sampling.
+	Cheap bool
 }
 
 // writePace is the least time between two attempts of a check that writes.

@@ -17,6 +17,7 @@
 //
 // A service that has just started often answers once and then fails again. So the wait ends only after every check
 // has passed for [Policy.StableFor], with a last round at the end of that window. A miss starts the window again.
+// An attempt that was [Observation.Throttled] does not, and [Policy.Sampling] adds extra samples at the window's end.
 //
 // [Policy.MinWait] tries a wait beside the sleep that it is to replace: it ends no sooner, and the report says how
 // it would have gone alone.

@@ -17,6 +17,8 @@ type Policy struct {
 	StableFor time.Duration
 	// MaxStableFor lets each relapse double the window, up to this length. A relapse is a miss when every check had passed.
 	MaxStableFor time.Duration
+	// Sampling takes extra samples of the Cheap checks at the window's end.
+	Sampling Sampling
 	// The pause between attempts grows from MinInterval to MaxInterval, by default from 500 ms to 5 s.
 	MinInterval, MaxInterval time.Duration
 	// AttemptTimeout defaults to 30 seconds.

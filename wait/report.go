@@ -38,6 +38,8 @@ type Report struct {
 	Relapses int
 	// CutShort says that the gate opened at the deadline, after the policy's StableFor but before the end of the grown window.
 	CutShort bool
+	// SerialOnly says that the gate opened at the deadline on single calls, while Concurrent samples still missed.
+	SerialOnly bool
 	// WasReady says that the gate would have opened with no MinWait, and ReadyAfter says when.
 	WasReady   bool
 	ReadyAfter time.Duration
@@ -45,7 +47,8 @@ type Report struct {
 	MissesAfterReady int
 	Timelines        []Timeline
 
-	hold hold
+	hold      hold
+	throttled bool
 }
 
 // grew says whether relapses made the window longer.
@@ -172,6 +175,9 @@ func (r Report) reason() string {
 	switch {
 	case r.Outcome != TimedOut:
 		return ""
+	case r.AllPassing && r.throttled:
+		return fmt.Sprintf("The timeout of %s ran out. No check was missing, but the service throttled so many attempts "+
+			"that too few passed for the window of %s.", r.Policy.Timeout, r.Policy.StableFor)
 	case r.AllPassing:
 		return fmt.Sprintf("All checks were passing at the end, but only for %s of the window of %s.", round(r.PassingFor),
 			r.Policy.StableFor)

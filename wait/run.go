@@ -57,9 +57,19 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, heartbeat 
 			})
 		}
 		var wake <-chan time.Time
-		if !next.IsZero() {
+		window, relapses := s.window.length(), s.window.relapses
+		var judged *tracker
+		var changed bool
+		switch {
+		case !next.IsZero():
 			wake = time.After(time.Until(next))
-		} else if !s.busy() {
+		case s.busy():
+		case s.needsSamples(time.Now()):
+			set := s.sampleSet(time.Now())
+			result := set.take(probeCtx, s.policy.AttemptTimeout)
+			judged, changed = result.check, s.recordSamples(set, result, time.Now())
+			wake = time.After(0)
+		default:
 			return TimedOut
 		}
 
@@ -69,22 +79,24 @@ func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, heartbeat 
 		case now := <-heartbeat:
 			progress(s.report(TimedOut, now).heartbeat())
 		case done := <-finished:
-			if ctx.Err() != nil {
-				return Canceled
+			if ctx.Err() == nil {
+				judged, changed = done.check, s.record(done.check, done.observation, time.Now())
 			}
-			window := s.window.length
-			if changed := s.record(done.check, done.observation, time.Now()); changed {
-				progress(done.check.timeline.change())
-			}
-			if s.window.length > window {
-				progress(s.report(TimedOut, time.Now()).relapse(done.check.Name))
-			}
-			if done.check.timeline.Failed {
-				return CheckFailed
-			}
-			if s.open(time.Now()) {
-				return Opened
-			}
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if changed {
+			progress(judged.timeline.change())
+		}
+		if s.window.relapses > relapses && s.window.length() > window {
+			progress(s.report(TimedOut, time.Now()).relapse(judged.Name))
+		}
+		if judged != nil && judged.timeline.Failed {
+			return CheckFailed
+		}
+		if s.open(time.Now()) {
+			return Opened
 		}
 	}
 	return Canceled

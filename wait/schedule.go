@@ -17,6 +17,12 @@ type tracker struct {
 	stale bool
 	// closing marks an attempt that began at the end of the current window, and passedAtEnd says that one such passed.
 	closing, passedAtEnd bool
+	// passes counts those since the window's start.
+	passes int
+	// throttled and sampleMissed are of the latest attempt or sample. Neither changes passing.
+	throttled, sampleMissed bool
+	// quickest is the least time that an attempt has taken, but for throttled ones, which may have been queued.
+	quickest time.Duration
 	// lastPass is when the latest attempt that passed began.
 	lastPass time.Time
 	// next is when the backoff lets it run again.
@@ -32,6 +38,7 @@ type schedule struct {
 	start, deadline time.Time
 	window          window
 	hold            hold
+	samples         samples
 	attempts        int
 }
 
@@ -64,15 +71,27 @@ func (s *schedule) closes(check *tracker, now time.Time) bool {
 
 func (s *schedule) minWaitEnd() time.Time { return s.start.Add(s.policy.MinWait) }
 
-func (s *schedule) windowPassed() bool {
+func (s *schedule) windowPassed(now time.Time) bool {
 	return s.window.running() && !s.some(func(t *tracker) bool {
-		return !t.passedAtEnd && (s.policy.StableFor > 0 || t.lastPass.Before(s.window.heldUntil))
+		return !s.hasItsPasses(t, now) || (!t.passedAtEnd && (s.policy.StableFor > 0 || t.lastPass.Before(s.window.heldUntil)))
 	})
+}
+
+// hasItsPasses says whether the check has passed as often as it would have in a window with no throttling.
+func (s *schedule) hasItsPasses(check *tracker, now time.Time) bool {
+	length, interval := s.window.length(), s.policy.windowInterval()
+	if !now.Before(s.deadline) {
+		length = s.window.base
+	}
+	if check.Writes {
+		interval = max(interval, writePace)
+	}
+	return !s.window.throttled || check.passes >= int(length/(interval+check.quickest))
 }
 
 // open says whether the gate opens now. If it is too soon for that, the window is stretched to the end of MinWait.
 func (s *schedule) open(now time.Time) bool {
-	if !s.windowPassed() {
+	if !s.windowPassed(now) || s.needsSamples(now) {
 		return false
 	}
 	s.hold.ready(now.Sub(s.start))
@@ -85,6 +104,7 @@ func (s *schedule) open(now time.Time) bool {
 }
 
 func (s *schedule) forgetWindowEnd() {
+	s.samples.passed = false
 	for _, check := range s.checks {
 		check.closing, check.passedAtEnd = false, false
 	}
@@ -92,6 +112,9 @@ func (s *schedule) forgetWindowEnd() {
 
 // take marks the checks that are due as running and returns them, with the time at which the next is due, if any is.
 func (s *schedule) take(now time.Time) (due []*tracker, next time.Time) {
+	if s.needsSamples(now) {
+		return nil, next // They start when the attempts in flight have ended.
+	}
 	for _, check := range s.checks {
 		at, runs := s.dueAt(check)
 		switch {
@@ -110,13 +133,15 @@ func (s *schedule) take(now time.Time) (due []*tracker, next time.Time) {
 func (s *schedule) dueAt(check *tracker) (at time.Time, runs bool) {
 	readMissing := s.some(func(t *tracker) bool { return !t.Writes && !t.passing })
 	readStale := s.some(func(t *tracker) bool { return !t.Writes && t.stale })
-	rerun := check.stale && !readMissing
+	rerun := check.stale && !readMissing && !check.throttled
 	madeLastAttempt := !check.started.Before(s.deadline)
 	if check.inFlight || (check.Writes && (readMissing || readStale)) || (madeLastAttempt && !rerun) {
 		return at, false
 	}
 
 	switch {
+	case check.throttled:
+		at = check.next
 	case rerun:
 		at = check.ended
 	case s.window.running():
@@ -147,6 +172,8 @@ func (s *schedule) dueInWindow(check *tracker) time.Time {
 
 func (s *schedule) windowInterval(check *tracker) time.Duration {
 	switch {
+	case s.window.throttled && check.passedAtEnd && s.hasItsPasses(check, check.ended):
+		return s.policy.MaxInterval // The others need the quota more.
 	case s.window.heldUntil.IsZero() || check.ended.Before(s.window.fullEnd()):
 		return s.policy.windowInterval()
 	case check.Writes:
@@ -158,10 +185,10 @@ func (s *schedule) windowInterval(check *tracker) time.Duration {
 // record takes in a finished attempt, and says whether the check's state changed.
 func (s *schedule) record(check *tracker, seen Observation, now time.Time) (changed bool) {
 	s.attempts++
-	allHadPassed := !s.some(func(t *tracker) bool { return !t.passing })
-	recovered := !check.passing && seen.Verdict == Ready
-	check.inFlight, check.ended = false, now
-	check.passing, check.stale = seen.Verdict == Ready, false
+	if took := now.Sub(check.started); !seen.Throttled && (check.quickest == 0 || took < check.quickest) {
+		check.quickest = took
+	}
+	check.inFlight, check.ended, check.throttled = false, now, seen.isThrottled()
 	at := now.Sub(s.start)
 	changed = check.timeline.add(seen, at)
 	if at > s.policy.Timeout+s.policy.overrun() && s.policy.MinWait > s.policy.Timeout {
@@ -173,33 +200,53 @@ func (s *schedule) record(check *tracker, seen Observation, now time.Time) (chan
 	}
 
 	check.next = now.Add(s.policy.backoff(check.timeline.Attempts))
-	if !check.passing {
-		s.restAfterMiss(check, seen, now)
-		if allHadPassed && (check.timeline.Failed || s.window.relapse(check.started, now)) {
-			s.hold.missed(check.Name, seen.State, at)
-		}
-		s.window.start = time.Time{}
-		s.forgetWindowEnd()
-		return changed
+	switch {
+	case seen.Verdict == Ready:
+		s.recordPass(check, now)
+	case seen.isThrottled():
+		s.rest(check, seen, now)
+	default:
+		s.rest(check, seen, now)
+		s.recordMiss(check, seen, now)
 	}
+	check.sampleMissed, s.window.throttled = false, s.window.running() && (s.window.throttled || seen.Throttled)
+	return changed
+}
 
-	check.lastPass = check.started
+func (s *schedule) recordPass(check *tracker, now time.Time) {
+	recovered := !check.passing
+	check.passing, check.stale, check.lastPass = true, false, check.started
+	check.passes++
 	if recovered {
 		together := later(check.started, now.Add(-s.policy.MinInterval))
 		for _, other := range s.checks {
-			other.stale = other.passing && other.ended.Before(together)
+			other.stale = other.passing && (other.throttled || other.ended.Before(together))
 		}
 	}
 	if s.window.running() {
 		check.passedAtEnd = check.passedAtEnd || check.closing
 	} else if !s.some(func(t *tracker) bool { return !t.confirmed() }) {
 		s.window.start = now
+		for _, other := range s.checks {
+			other.passes = 0
+		}
 	}
-	return changed
 }
 
-// restAfterMiss moves the next attempt up to the end of the grace, and back for the server's Retry-After.
-func (s *schedule) restAfterMiss(check *tracker, seen Observation, now time.Time) {
+func (s *schedule) recordMiss(check *tracker, seen Observation, now time.Time) {
+	if allHadPassed := !s.some(func(t *tracker) bool { return !t.passing }); allHadPassed {
+		s.samples.flapped, s.window.sampled = true, s.window.sampled && s.hasSamples(check)
+		if !check.sampleMissed && (check.timeline.Failed || s.window.relapse(check.started, now)) {
+			s.hold.missed(check.Name, seen.State, now.Sub(s.start))
+		}
+	}
+	check.passing, check.stale = false, false
+	s.window.start = time.Time{}
+	s.forgetWindowEnd()
+}
+
+// rest moves the next attempt up to the end of the grace, and back for the server's Retry-After.
+func (s *schedule) rest(check *tracker, seen Observation, now time.Time) {
 	timeline, left := &check.timeline, s.deadline.Sub(now)
 	if timeline.Failed || left <= 0 {
 		return
@@ -220,13 +267,16 @@ func (s *schedule) restAfterMiss(check *tracker, seen Observation, now time.Time
 
 func (s *schedule) report(outcome Outcome, now time.Time) Report {
 	report := Report{Outcome: outcome, Policy: s.policy, Elapsed: now.Sub(s.start), Attempts: s.attempts}
-	report.Window, report.Relapses = s.window.length, s.window.relapses
+	report.Window, report.Relapses = s.window.length(), s.window.relapses
 	report.hold, report.WasReady, report.MissesAfterReady = s.hold, s.hold.wasReady, s.hold.misses
 	if report.WasReady {
 		report.ReadyAfter = s.hold.endedAt
 	}
 	report.CutShort = outcome == Opened && report.grew() &&
 		s.some(func(t *tracker) bool { return t.lastPass.Before(s.window.fullEnd()) })
+	report.SerialOnly = outcome == Opened && s.policy.Sampling == Concurrent && s.samples.missed && !s.window.throttled &&
+		!now.Before(s.deadline)
+	report.throttled = s.window.throttled
 	if s.window.running() {
 		report.AllPassing, report.PassingFor = true, now.Sub(s.window.start)
 	}

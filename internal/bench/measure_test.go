@@ -55,19 +55,24 @@ func measure(t *testing.T, play scenario, w waiter) (result score) {
 type profile struct {
 	name                     string
 	clean, backends, outages score
+	// These are opened, where they should not be.
+	oneInFour, oneInTen, singleCalls float64
 }
 
 func profileOf(t *testing.T, w waiter) profile {
-	return profile{w.name, measure(t, clean, w), measure(t, backends, w), measure(t, outages, w)}
+	return profile{w.name, measure(t, clean, w), measure(t, backends, w), measure(t, outages, w),
+		measure(t, oneDeadIn(4), w).early, measure(t, oneDeadIn(10), w).early, measure(t, singleCallsFirst, w).early}
 }
 
 func (r *report) compare(title string, waiters ...waiter) (profiles []profile) {
-	rows := []string{"\tClean\t\tBackends\t\t\tOutages\t", "\tlag\trequests\tearly\tlag\trequests\tearly\tlag"}
+	rows := []string{"\tClean\t\tBackends\t\t\tOutages\t\t1 in 4\t1 in 10\tSingle calls",
+		"\tlag\trequests\tearly\tlag\trequests\tearly\tlag\topens\topens\tearly"}
 	for _, w := range waiters {
 		p := profileOf(r.t, w)
 		profiles = append(profiles, p)
-		rows = append(rows, fmt.Sprintf("%s\t%.1f s\t%.1f\t%.2f%%\t%.1f s\t%.1f\t%.1f%%\t%.1f s", p.name,
-			p.clean.lag, p.clean.requests, p.backends.early, p.backends.lag, p.backends.requests, p.outages.early, p.outages.lag))
+		rows = append(rows, fmt.Sprintf("%s\t%.1f s\t%.1f\t%.2f%%\t%.1f s\t%.1f\t%.1f%%\t%.1f s\t%.1f%%\t%.1f%%\t%.1f%%", p.name,
+			p.clean.lag, p.clean.requests, p.backends.early, p.backends.lag, p.backends.requests, p.outages.early, p.outages.lag,
+			p.oneInFour, p.oneInTen, p.singleCalls))
 	}
 	r.table(title, rows...)
 	return profiles

@@ -61,16 +61,6 @@ func (r *report) withoutWindow() {
 	r.table("Polling alone, with no window, on clean services", rows...)
 }
 
-func (r *report) withDeadBackend(definitions ...*gate.Definition) {
-	rows := []string{"\topened"}
-	for _, definition := range definitions {
-		for _, w := range []waiter{byDefault(definition), fixedWindow(definition, definition.StableFor)} {
-			rows = append(rows, fmt.Sprintf("%s\t%.1f%%", w.name, measure(r.t, deadBackend, w).early))
-		}
-	}
-	r.table("One backend in four is never ready", rows...)
-}
-
 // sweep measures one kind of peer at each setting, for the chart.
 func sweep(t *testing.T, name string, peer func(int) waiter, settings ...int) series {
 	curve := series{name: name}
@@ -92,16 +82,18 @@ func TestAgainstPeers(t *testing.T) {
 		byDefault(drain.Definition), byDefault(account.Definition))
 	r.compare("Longer waits", fixedWindow(workspace.Definition, 6*workspace.Definition.StableFor), sleep(120), sleep(300),
 		sleep(600))
-	r.withDeadBackend(workspace.Definition, endpoint.Definition)
 	r.withoutWindow()
 
-	// The limits for clean services are what a window that cannot grow costs: growth must add nothing there.
+	// The limits for outages are two points above those of a window that takes no samples and grows to six times its length.
 	r.WriteString("Targets\n")
-	r.targets(workspaceGate, 1, 11.67, 63.77)
-	r.targets(others[0], 1, 11.67, 63.77)
-	r.targets(others[1], 1, 11.67, 63.77)
-	r.targets(others[2], 1, 6.67, 63.77)
-	r.targets(endpointGate, 2.5, 4.67, 59.77) // It misses the 1% of the others, as BENCHMARK.md explains.
+	r.targets(workspaceGate, profile{clean: score{lag: 12.2, requests: 100}, backends: score{early: 0.1, lag: 22},
+		outages: score{early: 55}, oneInFour: 0.5, oneInTen: 8})
+	r.target(workspaceGate.name+": % early on single calls", workspaceGate.singleCalls, 0.1)
+	r.targets(endpointGate, profile{clean: score{lag: 5, requests: 90}, backends: score{early: 0.3, lag: 11},
+		outages: score{early: 80.1}, oneInFour: 1, oneInTen: 12})
+	for _, other := range others {
+		r.target(other.name+": % early on backends", other.backends.early, 0.3)
+	}
 	publish(t, "internal/bench/results/peers.txt", r.String())
 
 	interval := intervalFor(workspaceGate.clean.lag, 4) // It makes about as many requests as the gate.
@@ -113,8 +105,12 @@ func TestAgainstPeers(t *testing.T) {
 		series{"StateChangeConf, polling ever faster", tuned}))
 }
 
-func (r *report) targets(p profile, early, lag, requests float64) {
-	r.target(p.name+": % early on backends", p.backends.early, early)
-	r.target(p.name+": clean lag in seconds", p.clean.lag, lag)
-	r.target(p.name+": clean requests", p.clean.requests, requests)
+func (r *report) targets(p, most profile) {
+	r.target(p.name+": clean lag in seconds", p.clean.lag, most.clean.lag)
+	r.target(p.name+": clean requests", p.clean.requests, most.clean.requests)
+	r.target(p.name+": % early on backends", p.backends.early, most.backends.early)
+	r.target(p.name+": lag on backends", p.backends.lag, most.backends.lag)
+	r.target(p.name+": % early on outages", p.outages.early, most.outages.early)
+	r.target(p.name+": % open on 1 in 4", p.oneInFour, most.oneInFour)
+	r.target(p.name+": % open on 1 in 10", p.oneInTen, most.oneInTen)
 }

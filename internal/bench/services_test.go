@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,14 +16,26 @@ type service struct {
 	// works answers one request, by the time since the wait began.
 	works     func(at time.Duration) bool
 	settlesAt time.Duration
+	// serial fails each request that overlaps another, until it has settled. Its replies take a millisecond.
+	serial bool
 
 	born     time.Time
+	mu       sync.Mutex
 	requests int
+	inFlight atomic.Int64
 }
 
 func (s *service) ask() bool {
+	alone := true
+	if s.serial && time.Since(s.born) < s.settlesAt {
+		alone = s.inFlight.Add(1) == 1
+		time.Sleep(time.Millisecond)
+		s.inFlight.Add(-1)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.requests++
-	return s.works(time.Since(s.born))
+	return s.works(time.Since(s.born)) && alone
 }
 
 type scenario func(*rand.Rand) *service
@@ -69,5 +83,14 @@ func backends(r *rand.Rand) *service {
 
 const never = time.Duration(math.MaxInt64)
 
-// deadBackend has three backends that work from the start, and one that never does.
-func deadBackend(r *rand.Rand) *service { return balanced(r, 0, 0, 0, never) }
+// oneDeadIn has backends that work from the start, but for one that never does.
+func oneDeadIn(count int) scenario {
+	return func(r *rand.Rand) *service { return balanced(r, append(make([]time.Duration, count-1), never)...) }
+}
+
+// singleCallsFirst starts as clean does, and takes calls at once only 10 s to 300 s later.
+func singleCallsFirst(r *rand.Rand) *service {
+	s := clean(r)
+	s.serial, s.settlesAt = true, s.settlesAt+logUniform(r, 10, 300)
+	return s
+}

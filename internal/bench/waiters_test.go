@@ -51,7 +51,7 @@ func fixedWindow(definition *gate.Definition, window time.Duration) waiter {
 func engine(name string, timing wait.Policy) waiter {
 	return waiter{name, func(s *service, r *rand.Rand) bool {
 		timing.Random = r.Float64
-		check := wait.Check{Name: "service", Probe: func(context.Context) (seen wait.Observation) {
+		check := wait.Check{Name: "service", Cheap: true, Probe: func(context.Context) (seen wait.Observation) {
 			if s.ask() {
 				seen.Verdict = wait.Ready
 			}

@@ -16,6 +16,11 @@ func (c *Checks[C]) Read(name, target string, bind func(C) observe.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target}, bind})
 }
 
+// Sample adds a read that can be repeated many times: one or two GETs, with no paging and no small quota.
+func (c *Checks[C]) Sample(name, target string, bind func(C) observe.Probe) {
+	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Cheap: true}, bind})
+}
+
 // Write adds a check that writes something.
 func (c *Checks[C]) Write(name, target string, bind func(C) observe.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Writes: true}, bind})

@@ -167,8 +167,8 @@ func TestAGateThatOpensAtItsTimeoutWarns(t *testing.T) {
 	flapping := onceEach(healthy, unhealthy, healthy, unhealthy, healthy, unhealthy)
 	c.arm.Script("", append(flapping, sim.Always(healthy))...)
 	synctest.Test(t, func(t *testing.T) {
-		ended := c.wait(t, endpoint.Definition, balancedURL+`timeouts = { create = "10s" }`).opens()
-		testenv.Contains(t, ended.said, "The gate opened at its timeout", "from 3s to 18s")
-		testenv.Contains(t, ended.result("summary"), "18s", "3 relapses")
+		ended := c.wait(t, endpoint.Definition, balancedURL+`timeouts = { create = "8s" }`).opens()
+		testenv.Contains(t, ended.said, "The gate opened at its timeout", "from 3s to 6s")
+		testenv.Contains(t, ended.result("summary"), "6s", "3 relapses")
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // Definition describes one type of gate.
@@ -21,6 +22,8 @@ type Definition struct {
 	Timeout, StableFor     time.Duration
 	// StableForNote continues the sentence on the default, for a gate whose DefaultStableFor depends on its arguments.
 	StableForNote string
+	// Sampling is how a default window takes extra samples of the cheap checks.
+	Sampling wait.Sampling
 	// Skipped is the warning of a gate whose wait on destroy the user skips.
 	Skipped message.Warning
 	// NoTrial is for a resource that is no mere gate. It has no min_wait, on_failure or ready.

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"fmt"
 	"time"
 
 	"terraform-provider-readiness/internal/config"
@@ -74,8 +73,10 @@ func describeStableFor(d *Definition) string {
 	if d.StableFor == 0 {
 		return text
 	}
-	return text + fmt.Sprintf(" The default doubles each time a check misses after all had passed, up to %d times its length. "+
-		"A value that you set never grows.", maxGrowth)
+	if d.Sampling == wait.NoSamples {
+		return text + " The default grows when the service flaps. A value that you set is exact."
+	}
+	return text + " The default ends with extra samples, and grows when the service flaps. A value that you set does neither."
 }
 
 // timeout is the argument that limits an operation.
@@ -105,6 +106,9 @@ func (c *Config) Policy(op Operation) wait.Policy {
 	}
 	if t.stableFor.IsNull() {
 		policy.MaxStableFor = maxGrowth * policy.StableFor
+	}
+	if t.stableFor.IsNull() && t.minInterval.IsNull() {
+		policy.Sampling = c.Definition.Sampling
 	}
 	// A default gives way to the interval that the user set.
 	policy.MaxInterval = t.maxInterval.Or(max(policy.MaxInterval, t.minInterval.Get()))

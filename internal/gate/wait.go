@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"terraform-provider-readiness/internal/message"
@@ -16,26 +17,40 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 	if r.startErr != nil {
 		checks = nil
 	}
+	var mu sync.Mutex // Concurrent samples share a check's warnings.
 	warnings := make([][]message.Warning, len(checks))
 	ruled := make([]wait.Check, len(checks))
 	for i, check := range checks {
 		attempt := logs.trace.Around(check.Name, func(ctx context.Context) observe.Observation {
 			return rules.Apply(check.Name, check.Probe(ctx))
 		})
-		ruled[i] = wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes}
+		ruled[i] = wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
+			Cheap: check.Cheap}
 		ruled[i].Probe = func(ctx context.Context) wait.Observation {
-			ctx, end := probe.BeginAttempt(ctx)
-			defer end()
+			ctx, requests := probe.BeginAttempt(ctx)
+			defer requests.End()
 			seen := attempt(ctx)
+			if seen.IsThrottled() {
+				requests.Throttled()
+			}
+			mu.Lock()
 			warnings[i] = seen.Warnings
-			return seen.ForEngine(r.env.Spelling, r.env.Secrets.Clean)
+			mu.Unlock()
+			shown := seen.ForEngine(r.env.Spelling, r.env.Secrets.Clean)
+			shown.Throttled = shown.Throttled || (seen.Verdict == wait.Ready && requests.Paced())
+			return shown
 		}
 	}
 	r.report = wait.Run(ctx, r.Policy(r.op), ruled, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
-	r.warnings = append(slices.Concat(r.warnings, slices.Concat(warnings...)), cutShort(r.report))
+	r.warnings = append(slices.Concat(r.warnings, slices.Concat(warnings...)), openedAtDeadline(r.report))
 }
 
-func cutShort(report wait.Report) message.Warning {
+func openedAtDeadline(report wait.Report) message.Warning {
+	if report.SerialOnly {
+		return message.Warning{Summary: "The gate opened at its timeout, and its target still fails calls that come at once",
+			Detail: "Single calls passed, but ten at once did not, and Terraform makes up to ten. " +
+				"If the next resources fail, apply with -parallelism=1."}
+	}
 	if !report.CutShort {
 		return message.Warning{}
 	}

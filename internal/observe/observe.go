@@ -29,6 +29,8 @@ type Observation struct {
 	Hint                          message.Text
 	RetryAfter, Grace             time.Duration
 	TimedOut, Permanent, Progress bool
+	// Throttled need not be set on a 429. See IsThrottled.
+	Throttled bool
 
 	// Matched is the words of a server's message on which a built-in rule decided. See MatchedWords.
 	Matched string
@@ -82,15 +84,20 @@ func MatchedWords(pattern *regexp.Regexp, text string) string {
 
 // Queued is an attempt whose time ran out in one of our own queues. It says nothing of the service, so no rule may judge it.
 func Queued(hint message.Text) Observation {
-	return Observation{State: "queued behind other waits", Hint: hint, TimedOut: true, Ruled: true,
+	return Observation{State: "queued behind other waits", Hint: hint, TimedOut: true, Throttled: true, Ruled: true,
 		Evidence: Evidence{Preliminary: true}}
+}
+
+// IsThrottled says that the attempt learned nothing but that there are too many requests. A rule's verdict comes first.
+func (o Observation) IsThrottled() bool {
+	return o.Verdict == wait.Pending && (o.Throttled || o.Evidence.Status == http.StatusTooManyRequests)
 }
 
 // ForEngine spells the hint, and passes every text through clean.
 func (o Observation) ForEngine(spelling message.Spelling, clean func(string) string) wait.Observation {
 	seen := wait.Observation{
 		Verdict: o.Verdict, State: clean(o.State), Detail: clean(o.Detail), Hint: clean(o.Hint.Spell(spelling)),
-		RetryAfter: o.RetryAfter, Grace: o.Grace, TimedOut: o.TimedOut, Permanent: o.Permanent,
+		RetryAfter: o.RetryAfter, Grace: o.Grace, TimedOut: o.TimedOut, Permanent: o.Permanent, Throttled: o.IsThrottled(),
 		// A success status shows that the service is past whatever was in doubt.
 		Progress: o.Progress || (o.Verdict == wait.Pending && o.Evidence.Status/100 == http.StatusOK/100),
 	}
@@ -105,7 +112,7 @@ type Probe func(ctx context.Context) Observation
 
 // Check is a named probe. Its fields mean the same as those of wait.Check.
 type Check struct {
-	Name, Target string
-	Probe        Probe
-	Writes       bool
+	Name, Target  string
+	Probe         Probe
+	Writes, Cheap bool
 }

@@ -58,12 +58,16 @@ type Request struct {
 
 // Do sends the request and reads the whole reply, within ctx and the size limit.
 func (c Client) Do(ctx context.Context, request Request) Reply {
-	if attemptOf(ctx) == nil {
-		var end func()
-		ctx, end = BeginAttempt(ctx)
-		defer end()
+	attempt, origin := attemptOf(ctx), c.Limiter.pacerFor(request.URL)
+	pacedBy := origin
+	if attempt == nil || request.Writes {
+		pacedBy = nil
 	}
-	release, err := c.Limiter.connect(ctx)
+	if attempt == nil {
+		ctx, attempt = BeginAttempt(ctx)
+		defer attempt.End()
+	}
+	release, err := c.Limiter.admit(ctx, pacedBy)
 	if err != nil {
 		return Reply{URL: request.URL, Err: err}
 	}
@@ -80,6 +84,7 @@ func (c Client) Do(ctx context.Context, request Request) Reply {
 	if reply.Err != nil && ctx.Err() != nil && !errors.Is(reply.Err, errQueued) {
 		reply.Err = ctx.Err()
 	}
+	attempt.noteReply(origin, reply, sent)
 	if watcher, watched := ctx.Value(watcherKey{}).(Watcher); watched {
 		watcher(request, reply, time.Since(sent))
 	}

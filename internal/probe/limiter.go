@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"errors"
+	"net/url"
 	"sync"
 	"time"
 
@@ -20,15 +21,46 @@ const (
 var errQueued = errors.New("the request was queued behind other waits")
 
 // Limiter bounds the memory of one provider's requests: of thousands of TLS handshakes that are due at once, and of large replies.
-// A nil one never waits.
-type Limiter struct{ connections, largeReplies *semaphore.Weighted }
+// It also paces the origins that throttle. A nil one never waits.
+type Limiter struct {
+	connections, largeReplies *semaphore.Weighted
+	pacers                    sync.Map // by origin
+}
 
 // NewLimiter returns one with nothing in use.
 func NewLimiter() *Limiter {
 	return &Limiter{connections: semaphore.NewWeighted(maxConnections), largeReplies: semaphore.NewWeighted(maxLargeReplies)}
 }
 
-// connect waits for the request's turn to be sent.
+// pacerFor is nil without a limiter.
+func (l *Limiter) pacerFor(target *url.URL) *pacer {
+	if l == nil {
+		return nil
+	}
+	origin := Origin(target)
+	found, known := l.pacers.Load(origin)
+	if !known {
+		found, _ = l.pacers.LoadOrStore(origin, newPacer())
+	}
+	return found.(*pacer)
+}
+
+// admit waits for the request's turn to be sent. A nil pacer does not hold it.
+func (l *Limiter) admit(ctx context.Context, origin *pacer) (release func(), err error) {
+	throttling := func() bool { return origin != nil && ctx.Err() == nil && origin.interval(time.Now()) > 0 }
+	if !throttling() {
+		if release, err = l.connect(ctx); err != nil || !throttling() {
+			return release, err
+		}
+		release() // It began to throttle while this request was queued.
+	}
+	attemptOf(ctx).paced.Store(true)
+	if err := origin.wait(ctx); err != nil {
+		return nil, err
+	}
+	return l.connect(ctx)
+}
+
 func (l *Limiter) connect(ctx context.Context) (release func(), err error) {
 	if l == nil {
 		return func() {}, nil

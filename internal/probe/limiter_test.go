@@ -94,7 +94,8 @@ func (r *readers) attempt(ctx context.Context, judging time.Duration, writes boo
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	ctx, end := probe.BeginAttempt(ctx)
+	ctx, attempt := probe.BeginAttempt(ctx)
+	end := attempt.End
 	defer end()
 	for _, reply := range replies {
 		reply.sent = &r.sent

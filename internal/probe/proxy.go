@@ -52,6 +52,7 @@ func (e *proxyError) observe() observe.Observation {
 			"If it is private, add it to NO_PROXY."
 	case e.status == http.StatusTooManyRequests, e.status == http.StatusRequestTimeout:
 		seen.Hint = "The proxy is busy, or limits the rate of connections."
+		seen.Throttled = e.status == http.StatusTooManyRequests
 	default:
 		seen.Doubt(observe.DefaultGrace, "Check that HTTPS_PROXY names a proxy that allows CONNECT, or add the host to NO_PROXY.")
 	}

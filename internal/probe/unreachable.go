@@ -25,6 +25,10 @@ func Unreachable(err error) observe.Observation {
 		return observe.Queued("Requests and large replies take turns, to bound memory. " +
 			"Lower -parallelism, raise ${polling.attempt_timeout}, or ask for a smaller reply.")
 	}
+	if errors.Is(err, errPaced) {
+		return observe.Queued("The host is throttling, so the gates that ask it take turns. " +
+			"Lower -parallelism, or raise the timeout.")
+	}
 	if refusal, refused := errors.AsType[*proxyError](err); refused {
 		return refusal.observe()
 	}

@@ -40,7 +40,8 @@ type Attempts struct {
 	// FromSeconds and ToSeconds are when the first and the last ended, from the start of the wait.
 	FromSeconds float64 `json:"from_seconds"`
 	ToSeconds   float64 `json:"to_seconds"`
-	Verdict     string  `json:"verdict"`
+	// Verdict is ready, pending, doubtful, failed or Throttled.
+	Verdict string `json:"verdict"`
 	// Words is the state that the verdict rested on, and Matched is the part of a message that a built-in rule knows.
 	Words   string `json:"words,omitempty"`
 	Matched string `json:"matched,omitempty"`
@@ -48,6 +49,9 @@ type Attempts struct {
 	LatencyMS int64     `json:"latency_ms"`
 	Requests  []Request `json:"requests,omitempty"`
 }
+
+// Throttled is the verdict on an attempt that is neither a miss nor a pass.
+const Throttled = "throttled"
 
 // Request is one HTTP exchange. It has no query, no header but the request id, and no value of a body.
 type Request struct {

@@ -88,9 +88,12 @@ func (w *Writer) Around(check string, inner observe.Probe) observe.Probe {
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		ended := Seconds(time.Since(w.began))
+		ended, verdict := Seconds(time.Since(w.began)), seen.Verdict.String()
+		if seen.IsThrottled() {
+			verdict = Throttled
+		}
 		w.add(began, &Attempts{
-			Check: w.secrets.Clean(check), Count: 1, FromSeconds: ended, ToSeconds: ended, Verdict: seen.Verdict.String(),
+			Check: w.secrets.Clean(check), Count: 1, FromSeconds: ended, ToSeconds: ended, Verdict: verdict,
 			Words: w.secrets.Clean(seen.State), Matched: w.secrets.Clean(seen.Matched),
 			LatencyMS: time.Since(began).Milliseconds(), Requests: slices.Clone(requests),
 		})

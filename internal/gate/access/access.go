@@ -12,12 +12,13 @@ import (
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	azureaccess "terraform-provider-readiness/internal/service/azure/access"
+	"terraform-provider-readiness/wait"
 )
 
 // Definition is readiness_access_gate.
 var Definition = &gate.Definition{
 	Name: "access_gate", NotReady: "Azure access not ready", Timeout: 30 * time.Minute,
-	StableFor: 10 * time.Second, StableForNote: ", or to `30s` with a `role_assignment`",
+	Sampling: wait.Serial, StableFor: 10 * time.Second, StableForNote: ", or to `30s` with a `role_assignment`",
 	Description: "Blocks until a new Azure role works. For the caller's own role, it asks the vault, container or " +
 		"store itself. For another " +
 		"principal's it asks ARM, which is indirect and rests on an API with no public reference. " +
@@ -54,14 +55,14 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			if len(kinds) > 1 {
 				name += "[" + kind + "]"
 			}
-			checks.Read(name, kind+" in "+address.String(), func(r *run) observe.Probe {
+			checks.Sample(name, kind+" in "+address.String(), func(r *run) observe.Probe {
 				return azureaccess.KeyVault(r.client, address, kind)
 			})
 		}
 	}
 	for _, block := range s.containers.Items {
 		target := block.Get().url.Get()
-		checks.Read(block.Path().String(), target.URL.String(), func(r *run) observe.Probe {
+		checks.Sample(block.Path().String(), target.URL.String(), func(r *run) observe.Probe {
 			return azureaccess.ListContainer(r.client, target)
 		})
 		if block.Get().write.Get() {
@@ -72,7 +73,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	}
 	for _, block := range s.stores.Items {
 		address := block.Get().url.Get()
-		checks.Read(block.Path().String(), address.String(), func(r *run) observe.Probe {
+		checks.Sample(block.Path().String(), address.String(), func(r *run) observe.Probe {
 			return azureaccess.AppConfiguration(r.client, address)
 		})
 	}

@@ -11,11 +11,13 @@ import (
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
+	"terraform-provider-readiness/wait"
 )
 
 // Definition is readiness_account_gate.
 var Definition = &gate.Definition{
 	Name: "account_gate", NotReady: "Databricks account not ready", Timeout: 20 * time.Minute, StableFor: 5 * time.Second,
+	Sampling: wait.Serial,
 	Description: "Blocks until a Databricks account accepts a new AWS role, or shows a workspace's metastore, " +
 		"identity federation or private endpoint. It needs an account admin. A change of target or checks waits again " +
 		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send " +
@@ -41,16 +43,16 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		})
 	}
 	if s.workspaceID.IsKnown() {
-		checks.Read("permission_assignments", "workspace "+workspace,
+		checks.Sample("permission_assignments", "workspace "+workspace,
 			func(r *run) observe.Probe { return r.account.PermissionAssignments(workspace) })
 	}
 	if s.metastoreID.IsKnown() {
-		checks.Read("metastore", "workspace "+workspace,
+		checks.Sample("metastore", "workspace "+workspace,
 			func(r *run) observe.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
 	}
 	for _, block := range s.endpointRules.Items {
 		rule := block.Get().rule()
-		checks.Read(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID,
+		checks.Sample(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID,
 			func(r *run) observe.Probe { return r.account.PrivateEndpointRule(rule) })
 	}
 	return checks

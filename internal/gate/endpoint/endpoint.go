@@ -12,12 +12,13 @@ import (
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/wait"
 )
 
 // Definition is readiness_endpoint_gate.
 var Definition = &gate.Definition{
 	Name: "endpoint_gate", NotReady: "Endpoint not ready", Timeout: 20 * time.Minute, StableFor: 3 * time.Second,
-	NotDestroyed: "Endpoint not ready for the destroy", Skipped: gate.WaitSkipped,
+	NotDestroyed: "Endpoint not ready for the destroy", Skipped: gate.WaitSkipped, Sampling: wait.Serial,
 	Description: "Blocks until HTTP, TCP and DNS checks all pass together. " +
 		"A change of checks waits again in place, and a change of " +
 		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy " +
@@ -63,6 +64,7 @@ type entry struct {
 	// namedAt is where to report a name that is taken.
 	namedAt config.Node
 	bind    func(*run) (observe.Probe, error)
+	cheap   bool
 }
 
 // run is what the checks of one wait share.
@@ -77,14 +79,14 @@ func (s *spec) entries() (all []entry) {
 	for _, item := range s.http.Items {
 		check := item.Get()
 		all = append(all, entry{check.name.Or(item.Path().String()), probe.WithoutQuery(check.url.Get()), check.name.Node,
-			check.probe})
+			check.probe, check.isCheap()})
 	}
 	for _, item := range s.tcp.Items {
 		check := item.Get()
-		all = append(all, entry{check.name.Or(item.Path().String()), check.address.Get(), check.name.Node, check.probe})
+		all = append(all, entry{check.name.Or(item.Path().String()), check.address.Get(), check.name.Node, check.probe, false})
 	}
 	for _, item := range s.dns.Items {
-		all = append(all, entry{item.Path().String(), item.Get().name.Get(), item.Node, item.Get().probe})
+		all = append(all, entry{item.Path().String(), item.Get().name.Get(), item.Node, item.Get().probe, false})
 	}
 	return all
 }
@@ -175,7 +177,7 @@ func (s *spec) job(request gate.Request) (job gate.Job, err error) {
 		if err != nil {
 			return job, message.Errorf("%s: %v", check.name, err)
 		}
-		job.Checks = append(job.Checks, observe.Check{Name: check.name, Target: check.target, Probe: attempt})
+		job.Checks = append(job.Checks, observe.Check{Name: check.name, Target: check.target, Probe: attempt, Cheap: check.cheap})
 	}
 	job.Warnings = r.warnings
 	return job, nil

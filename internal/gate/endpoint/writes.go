@@ -3,6 +3,7 @@ package endpoint
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"terraform-provider-readiness/internal/config"
 )
@@ -14,4 +15,11 @@ func (s *spec) Writes() (arguments []config.Node) {
 		}
 	}
 	return arguments
+}
+
+// isCheap says that the check may be repeated for extra samples.
+func (c httpCheck) isCheap() bool {
+	method, target := c.method.Or(http.MethodGet), c.url.Get()
+	return (method == http.MethodGet || method == http.MethodHead) && target != nil &&
+		!strings.Contains(strings.ToLower(target.Path), "/scim/")
 }

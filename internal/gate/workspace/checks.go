@@ -33,7 +33,11 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		reads = append(reads, "metastore")
 	}
 	for _, name := range config.Distinct(reads) {
-		checks.Read(name, host, func(r *run) observe.Probe { return r.workspace.Read(name) })
+		add := checks.Sample
+		if dbchecks.UsesSCIM(name) {
+			add = checks.Read
+		}
+		add(name, host, func(r *run) observe.Probe { return r.workspace.Read(name) })
 	}
 	if schemas := s.systemSchemas.Values(); len(schemas) > 0 {
 		checks.Read("system_schemas", host, func(r *run) observe.Probe { return r.workspace.SystemSchemas(schemas) })

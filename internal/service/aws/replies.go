@@ -48,7 +48,9 @@ func judge(err error) observe.Observation {
 	status := response.HTTPStatusCode()
 	seen := probe.Reply{Status: status, Header: response.Response.Header}.Observe(code, message)
 	switch {
-	case throttledCode.MatchString(code), status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
+	case throttledCode.MatchString(code):
+		seen.Throttled = true
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
 	case deniedCode.MatchString(code):
 		seen.Doubt(5*time.Minute,
 			"The credentials lack a permission. The gate needs ec2:DescribeInstances, ec2:DescribeSubnets or "+

@@ -88,6 +88,7 @@ func (c Cloud) judgeError(reply probe.Reply, signer *Signer) observe.Observation
 
 	switch status := reply.Status; {
 	case IsTransient(status):
+		seen.Throttled = failure.Has("ServerBusy") // Storage's word for it, with a 503
 	case status == http.StatusUnauthorized && signer == nil:
 		permanent(observe.DefaultGrace, "The host wants credentials, and ${anonymous} sends none.")
 	case status == http.StatusUnauthorized && signer.refusals == 1:

@@ -31,6 +31,9 @@ func (c Call) Expecting(reply Shape) Call {
 // IsList says that the reply is a list, for which {} is a whole answer.
 func (c Call) IsList() bool { return c.shape.list != "" }
 
+// IsSCIM says that the call counts against SCIM's quota.
+func (c Call) IsSCIM() bool { return strings.HasPrefix(c.path, SCIMPath) }
+
 // Post sends the body as JSON.
 func Post(path string, body any) Call { return Call{method: http.MethodPost, path: path, body: body} }
 
@@ -64,7 +67,7 @@ func (s *Session) Do(ctx context.Context, c Call, result any) Response {
 		request.Body = body
 		request.Header.Set("Content-Type", "application/json")
 	}
-	if strings.HasPrefix(c.path, SCIMPath) {
+	if c.IsSCIM() {
 		if s.scimCalls.Acquire(ctx, 1) != nil {
 			return Response{Observation: observe.Queued("SCIM calls take turns, since Databricks limits their " +
 				"rate. Lower -parallelism, or raise ${polling.attempt_timeout}.")}

@@ -40,6 +40,7 @@ const (
 	CauseCredentials
 	CauseNoWorkers
 	CauseNotFound
+	CauseThrottled
 )
 
 // replyRow is one line of the reply table. It matches if its statuses and its pattern do, where it has them.
@@ -85,7 +86,8 @@ var replyTable = []replyRow{
 		hint: fixedHint("The workspace's own storage is not reachable yet. " +
 			"If this lasts, check the root storage and its access policy.")},
 	{pattern: AnyOf("PERMISSION_NOT_PROPAGATED"), hint: fixedHint("A permission has not reached the workspace yet.")},
-	{pattern: AnyOf("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), hint: fixedHint(throttledHint)},
+	{pattern: AnyOf("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), cause: CauseThrottled,
+		hint: fixedHint(throttledHint)},
 	{pattern: AnyOf("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
 		hint: fixedHint(startingHint)},
 
@@ -212,7 +214,7 @@ func (t Target) judgeError(reply probe.Reply) Response {
 			(row.pattern == nil || row.pattern.MatchString(text)) {
 			seen.State, seen.Matched = seen.State+row.label, observe.MatchedWords(row.pattern, text)
 			seen.Verdict, seen.Grace, seen.Hint, seen.Cause = row.verdict, row.grace, row.hint(t, reply), row.cause
-			seen.Permanent = row.permanent || row.verdict == wait.Failed
+			seen.Permanent, seen.Throttled = row.permanent || row.verdict == wait.Failed, row.cause == CauseThrottled
 			return seen
 		}
 	}

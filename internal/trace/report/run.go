@@ -42,7 +42,7 @@ func (r *run) attempted(attempts *trace.Attempts) {
 			r.addOutage(span{since, attempts.FromSeconds})
 		}
 		since, r.lastPass = -1, max(r.lastPass, attempts.ToSeconds)
-	} else if since < 0 {
+	} else if since < 0 && attempts.Verdict != trace.Throttled {
 		since = attempts.FromSeconds
 	}
 	r.downSince[attempts.Check] = since

@@ -77,6 +77,9 @@ func ReadNames() []string {
 	return slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(reads)), "dbfs", "metastore", "settings")))
 }
 
+// UsesSCIM says whether one of ReadNames draws on SCIM's small quota.
+func UsesSCIM(name string) bool { return reads[name].request.IsSCIM() }
+
 // Read is the probe for one of ReadNames.
 func (w Workspace) Read(name string) observe.Probe {
 	switch name {
