@@ -8,6 +8,8 @@ import (
 	"log"
 	"math"
 	"os"
+	"path/filepath"
+	"regexp"
 	"sort"
 	"testing"
 	"time"
@@ -19,6 +21,7 @@ import (
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
+	"terraform-provider-readiness/internal/testenv"
 )
 
 // intervalFor gives a poller the lag on clean services. It sees one half an interval late on average, and then repeats the pass.
@@ -80,7 +83,7 @@ func TestAgainstPeers(t *testing.T) {
 	endpointGate, _ := r.againstPeers(endpoint.Definition, 2, 5, 19)
 	others := r.compare("The other gates that have a default window", byDefault(access.Definition),
 		byDefault(drain.Definition), byDefault(account.Definition))
-	r.compare("Longer waits", fixedWindow(workspace.Definition, 6*workspace.Definition.StableFor), sleep(120), sleep(300),
+	longer := r.compare("Longer waits", fixedWindow(workspace.Definition, 6*workspace.Definition.StableFor), sleep(120), sleep(300),
 		sleep(600))
 	r.withoutWindow()
 
@@ -96,6 +99,8 @@ func TestAgainstPeers(t *testing.T) {
 	}
 	publish(t, "internal/bench/results/peers.txt", r.String())
 
+	publishMainTable(t, workspaceGate, tuned[1], tuned[4], endpointGate, longer[0], longer[2])
+
 	interval := intervalFor(workspaceGate.clean.lag, 4) // It makes about as many requests as the gate.
 	publish(t, "internal/bench/results/peers.svg", chart([]profile{workspaceGate, endpointGate},
 		sweep(t, "sleep", sleep, 10, 20, 40, 80, 160, 240),
@@ -103,6 +108,20 @@ func TestAgainstPeers(t *testing.T) {
 			func(inARow int) waiter { return stateChangeConf(interval, inARow) }, 2, 4, 8, 16, 25, 40),
 		sweep(t, "1s loop", loop, 4, 8, 12, 20, 30, 45, 60),
 		series{"StateChangeConf, polling ever faster", tuned}))
+}
+
+var mainTable = regexp.MustCompile(`(?m)^\| Way to wait .*\n(\|.*\n)*`)
+
+func publishMainTable(t *testing.T, profiles ...profile) {
+	table := "| Way to wait | Clean: lag, requests | Backends: early, lag | Outages: early | One in four: opens | " +
+		"One in ten: opens | Single calls first: early |\n|---|---|---|---|---|---|---|\n"
+	for _, p := range profiles {
+		table += fmt.Sprintf("| %s | %.1f s, %.0f | %.2f%%, %.0f s | %.0f%% | %.1f%% | %.1f%% | %.0f%% |\n", p.name, p.clean.lag,
+			p.clean.requests, p.backends.early, p.backends.lag, p.outages.early, p.oneInFour, p.oneInTen, p.singleCalls)
+	}
+	page, err := os.ReadFile(filepath.Join(testenv.Repository(), "BENCHMARK.md"))
+	testenv.NoError(t, err)
+	publish(t, "BENCHMARK.md", mainTable.ReplaceAllLiteralString(string(page), table))
 }
 
 func (r *report) targets(p, most profile) {

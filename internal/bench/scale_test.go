@@ -122,7 +122,7 @@ func manyGates(t *testing.T, r *report) {
 		fewSleeps.row(100, "time_sleeps of 4 s") + manySleeps.row(1000, "time_sleeps of 4 s") + padded.row(1000,
 		"time_sleeps of 4 s, padded"))
 
-	fmt.Fprintf(&r.Builder, "\n1000 gates take %.2f times the wall time of 1000 time_sleeps. The goal is 2.\n"+
+	fmt.Fprintf(&r.Builder, "\n1000 gates take %.2f times the wall time of 1000 time_sleeps.\n"+
 		"They make %d requests, the last after %.1f s.\nThe state has %.2f MB for the gates, %.2f MB for the sleeps, "+
 		"and %.2f MB for the padded sleeps.\n",
 		many.wall/manySleeps.wall, len(many.requests), many.requests[len(many.requests)-1].At.Sub(many.began).Seconds(),
