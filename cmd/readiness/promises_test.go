@@ -75,7 +75,8 @@ resource "databricks_cluster" "this" { depends_on = [time_sleep.workspace] }`)
 
 	for code, commands := range map[int][][]string{
 		0: {
-			{"--version"}, {"--help"}, endpoint("/up"), endpoint("/up", "--json"),
+			{"--version"}, {"--help"}, {"wait", "-h"}, {"wait", "drain", "-h"}, {"wait", "endpoint", server.URL, "--help"},
+			endpoint("/up"), endpoint("/up", "--json"),
 			{"scan", sleepy}, {"scan", "--diff", sleepy}, {"scan", "--check", clean},
 		},
 		1: {endpoint("/down", "--timeout=200ms"), endpoint("/down", failOn503), {"scan", "--check", sleepy}},

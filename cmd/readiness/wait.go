@@ -36,7 +36,11 @@ func newWait(network probe.Network) *cobra.Command {
 		names = append(names, cmd.Name())
 	}
 	// Left to itself, cobra answers a misspelled gate with help and status 0, which a script takes for ready.
-	parent.RunE = func(_ *cobra.Command, words []string) error {
+	asksForHelp := addHelpFlags(parent)
+	parent.RunE = func(cmd *cobra.Command, words []string) error {
+		if *asksForHelp {
+			return shortHelp(cmd, words)
+		}
 		if len(words) == 0 {
 			return errors.New("name a gate: " + strings.Join(names, ", "))
 		}
@@ -63,8 +67,12 @@ func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.C
 		"text, or json to print the results, any error and the timelines, however the wait ends.")
 	asJSON := cmd.Flags().Bool("json", false, "The same as --format json.")
 	shared := addSettingFlags(cmd)
+	asksForHelp := addHelpFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		if *asksForHelp {
+			return shortHelp(cmd, words)
+		}
 		var found secrets
 		arguments, argumentsErr := own.values(&found)
 		settingValues, settingsErr := shared.values(&found)
@@ -93,6 +101,21 @@ func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.C
 		return status
 	}
 	return cmd
+}
+
+// addHelpFlags parts -h from --help. Cobra answers both with status 0, and a script that meant -h HOST takes that for ready.
+func addHelpFlags(cmd *cobra.Command) (short *bool) {
+	cmd.Flags().Bool("help", false, "Show this help.")
+	short = cmd.Flags().BoolP("h", "h", false, "")
+	cmd.Flags().Lookup("h").Hidden = true
+	return short
+}
+
+func shortHelp(cmd *cobra.Command, words []string) error {
+	if len(words) > 0 || cmd.Flags().NFlag() > 1 {
+		return errors.New("-h asks for help, and stands alone. Write --help for that, or the flag's full name, such as --host")
+	}
+	return cmd.Help()
 }
 
 func addWords(w *gate.Subcommand, words []string, arguments map[string]cty.Value) error {

@@ -3,7 +3,10 @@ package gate_test
 import (
 	"fmt"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -50,6 +53,21 @@ func TestAccountChecksLateFlappingAndNever(t *testing.T) {
 			// The pass between the two misses did not open it, and it passed at both ends of the window after them.
 			testenv.AtLeast(t, console.Count(c.route)-before, 5)
 			testenv.Equal(t, fmt.Sprint(console.Credentials()), "[someone else's]")
+		})
+	}
+}
+
+func TestARoleIsRefusedInSeveralWordings(t *testing.T) {
+	for _, refusal := range []sim.Reply{
+		sim.Text(400, "MALFORMED_REQUEST: Failed credentials validation checks: Spot Cancellation, Create Placement Group"),
+		sim.APIError(400, "MALFORMED_REQUEST", "Failed Credential Validation checks"),
+		sim.APIError(400, "BAD_REQUEST", "CREDENTIALS_VALIDATION failed"),
+	} {
+		c := newCloud(t)
+		c.ws.Script("POST /credentials", sim.For(4*time.Minute, refusal))
+		synctest.Test(t, func(t *testing.T) {
+			response, _ := c.run(t, account.Definition, gate.Create, console+role)
+			testenv.Equal(t, response.Failure, nil)
 		})
 	}
 }

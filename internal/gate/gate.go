@@ -119,6 +119,8 @@ type Request struct {
 	Env *Environment
 	// Prior is the resource's state, and nil on create.
 	Prior *Config
+	// Stateless says that no create has come before this wait, as with the command. Run sets it.
+	Stateless bool
 	// Rules are the user's, for a probe that applies them to each of its steps. Run sets them.
 	Rules observe.RuleSet
 }

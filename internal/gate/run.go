@@ -75,7 +75,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 
 	var job Job
 	if !r.skipped {
-		request.Rules = c.ruleSet()
+		request.Rules, request.Stateless = c.ruleSet(), c.form != AsResource
 		job, r.startErr = c.prepare(op, request)
 	}
 	if job.NoWait && r.startErr == nil {

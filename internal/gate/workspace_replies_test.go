@@ -81,7 +81,7 @@ func TestEachCauseHasItsHint(t *testing.T) {
 				`{"operation":"WRITE","result":"FAIL","message":"403 from S3"}]}`),
 			"access failed for WRITE|READ: PASS|WRITE: FAIL 403 from S3|trust policy"},
 		"nothing was tried": {storage, "/validate", sim.Text(200, `{"results":[{"operation":"READ","result":"SKIP"}]}`),
-			"lack of any passing"},
+			"no read, list, write or delete was tried"},
 		"no credential": {storage, "/validate", sim.APIError(404, "STORAGE_CREDENTIAL_DOES_NOT_EXIST", "m"),
 			"credential or location was not found"},
 		"no federation": {federation, "/permissionassign",

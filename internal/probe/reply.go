@@ -72,7 +72,7 @@ func (r Reply) WithVerdict(seen observe.Observation) observe.Observation {
 func (r Reply) UnexpectedBody() observe.Observation {
 	seen := r.Observe("", "")
 	seen.Doubt(observe.DefaultGrace,
-		"Something other than the API answered, such as a proxy or a login page. Check the address and HTTPS_PROXY.")
+		"A proxy or a login page may have answered in place of the API. Check the address and HTTPS_PROXY.")
 	switch err := r.JSONError(); {
 	case r.Empty():
 		seen.State += " with an empty body"
@@ -84,6 +84,7 @@ func (r Reply) UnexpectedBody() observe.Observation {
 		seen.Detail = err.Error()
 	default:
 		seen.State += " with JSON of another shape"
+		seen.Hint += " If those are right, the API may have changed: please report that, with a trace."
 	}
 	return seen
 }

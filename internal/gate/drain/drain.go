@@ -15,6 +15,7 @@ import (
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/service/azure/subnet"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
+	"terraform-provider-readiness/wait"
 )
 
 // Definition is readiness_drain_gate.
@@ -104,6 +105,9 @@ func (s *spec) CheckNames() []string {
 	if s.aws.IsKnown() {
 		names = append(names, "network", "network_interfaces")
 	}
+	if s.azure.IsKnown() {
+		names = append(names, "network")
+	}
 	if s.aws.terminate.IsKnown() {
 		names = append(names, "terminate")
 	}
@@ -131,25 +135,58 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	for i, check := range job.Checks {
 		job.Checks[i].Probe = observe.Readable(check.Probe)
 	}
+	job.Checks = append(job.Checks, s.setupChecks(c)...)
+	job.Finish = func(ctx context.Context, opened bool) gate.Completion {
+		return gate.Completion{Warnings: s.adminWarning(ctx, c, opened)}
+	}
+	return job, nil
+}
+
+// setupChecks find a mistake that would make a target look drained, or keep it from being terminated.
+func (s *spec) setupChecks(c connections) (checks []observe.Check) {
 	if c.ec2 != nil {
-		job.Checks = append(job.Checks,
-			observe.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
+		checks = append(checks, observe.Check{Name: "network", Target: s.aws.network().String(), Probe: c.ec2.Exists})
 	}
 	if s.aws.terminate.IsKnown() {
-		job.Checks = append(job.Checks,
+		checks = append(checks,
 			observe.Check{Name: "admin", Target: c.workspace.Host.String(), Probe: c.workspace.Admin},
 			observe.Check{Name: "terminate", Target: s.aws.network().String(),
 				Probe: c.ec2.MayTerminate(s.aws.terminateTags.Values())})
-	} else if c.workspace.Session != nil {
-		job.Finish = func(ctx context.Context, opened bool) (result gate.Completion) {
-			if opened && c.workspace.IsNonAdmin(ctx) {
-				result.Warnings = []message.Warning{{Summary: "The drain gate may not see all compute",
-					Detail: "Its caller is not a workspace admin."}}
-			}
-			return result
-		}
 	}
-	return job, nil
+	return checks
+}
+
+func (s *spec) adminWarning(ctx context.Context, c connections, opened bool) []message.Warning {
+	if !opened || s.aws.terminate.IsKnown() || c.workspace.Session == nil || !c.workspace.IsNonAdmin(ctx) {
+		return nil
+	}
+	return []message.Warning{{Summary: "The drain gate may not see all compute", Detail: "Its caller is not a workspace admin."}}
+}
+
+// withSetup adds what a create would have checked. Each such check passes for good, since a network may go during the drain.
+func (s *spec) withSetup(job gate.Job, c connections) gate.Job {
+	checks := s.setupChecks(c)
+	for i, id := range s.azureSubnets.Values() {
+		checks = append(checks, observe.Check{Name: fmt.Sprintf("network[%d]", i), Target: id.String(),
+			Probe: observe.Readable(c.arm.Drained(id, true))})
+	}
+	for _, check := range checks {
+		var seen observe.Observation
+		attempt := check.Probe
+		check.Probe = func(ctx context.Context) observe.Observation {
+			if seen.Verdict != wait.Ready {
+				seen = attempt(ctx)
+			}
+			return seen
+		}
+		job.Checks = append(job.Checks, check)
+	}
+	job.Finish = func(ctx context.Context, opened bool) gate.Completion {
+		result := c.finishDestroy(ctx, false) // A network that was there a moment ago needs no warning.
+		result.Warnings = s.adminWarning(ctx, c, opened)
+		return result
+	}
+	return job
 }
 
 func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
@@ -162,7 +199,11 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 			Tags:            s.aws.terminateTags.Values(),
 			CheckTerminable: c.workspace.CheckTerminable}
 	}
-	return gate.Job{Checks: s.emptyChecks(false).Bind(c), Warnings: warnings, Finish: c.finishDestroy}, nil
+	job := gate.Job{Checks: s.emptyChecks(false).Bind(c), Warnings: warnings, Finish: c.finishDestroy}
+	if request.Stateless {
+		job = s.withSetup(job, c)
+	}
+	return job, nil
 }
 
 func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Completion {

@@ -53,7 +53,8 @@ func judge(err error) observe.Observation {
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
 	case deniedCode.MatchString(code):
 		seen.Doubt(5*time.Minute,
-			"The credentials lack a permission. The gate needs ec2:DescribeInstances, ec2:DescribeSubnets or "+
+			"The caller's policy, an organization's or endpoint's policy, or a role's trust policy denies this. "+
+				"The gate needs ec2:DescribeInstances, ec2:DescribeSubnets or "+
 				"ec2:DescribeVpcs, and ec2:DescribeNetworkInterfaces or ec2:TerminateInstances if it uses them.")
 	case missingCode.MatchString(code):
 		seen.Doubt(time.Minute, notFoundHint)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -104,7 +103,7 @@ var replyTable = []replyRow{
 		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. Sign in to " +
 			"the tenant that the message expects: check ${provider.azure.tenant_id} and ARM_TENANT_ID.")},
 	{statuses: []int{405, 501}, verdict: wait.Failed,
-		hint: fixedHint("This host does not offer that API. Check that ${host} is a workspace.")},
+		hint: fixedHint("The host does not take that request. Check that ${host} is a workspace, and any proxy in front of it.")},
 
 	{pattern: AnyOf("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
 		hint: fixedHint("The workspace has no metastore yet. Check that the gate depends on the metastore assignment.")},
@@ -124,44 +123,9 @@ var replyTable = []replyRow{
 		"The token is bad: it is mistyped, expired or revoked, or is for another workspace. "+credentialHint),
 	{statuses: []int{403}, verdict: wait.Doubtful, grace: AccessGrace, cause: CauseAccess, hint: accessHint},
 	refusedCredentials([]int{401}, nil, credentialHint),
-	{statuses: []int{408, 429}, hint: fixedHint(throttledHint)},
-	{statuses: []int{404}, verdict: wait.Doubtful, grace: observe.DefaultGrace, cause: CauseNotFound,
-		hint: fixedHint("The host does not know this API or object. Check that ${host} is the workspace's own address.")},
-}
-
-const (
-	startingHint   = "The workspace is still starting, or is having trouble. Databricks' status page may say which."
-	throttledHint  = "The workspace is throttling requests. Raise ${polling.min_interval} if this lasts."
-	credentialHint = "The credentials were refused. Check that the token or secret is current, and is for this workspace."
-
-	// InvalidGrantHint goes with InvalidGrant.
-	InvalidGrantHint = "The credentials were refused. From Google, this means the key in google_credentials: check " +
-		"that the key and its service account still exist, and this machine's clock. Otherwise check that the OIDC " +
-		"token or the login is current."
-)
-
-func accessHint(target Target, _ probe.Reply) message.Text {
-	hint := message.Text("The credentials are valid, but have no access. " +
-		"Check that the principal is in the workspace and may use this API.")
-	if target.Host.IsAzure() && target.AzureResourceID == "" {
-		hint += " Set ${azure_workspace_resource_id}, which admits an Azure principal that has never signed in."
-	}
-	return hint
-}
-
-func networkHint(_ Target, reply probe.Reply) message.Text {
-	const refusal = "The workspace refuses this network"
-	peer, err := netip.ParseAddrPort(reply.Peer)
-	switch {
-	case reply.Proxied:
-		return refusal + ", and requests go through a proxy. Add the host to NO_PROXY, or allow the proxy's address."
-	case err == nil && (peer.Addr().IsPrivate() || peer.Addr().IsLoopback()):
-		return message.Format("%s, and its name resolves to the private address %s from here. "+
-			"Check that the private endpoint is approved and is this workspace's, and the IP access list.", refusal,
-			peer.Addr())
-	}
-	return message.Format("%s, and its name resolves to the public address %s from here. "+
-		"Check the private DNS zone link, the IP access list and HTTPS_PROXY.", refusal, peer.Addr())
+	{statuses: []int{408}, hint: fixedHint("The workspace, or a proxy in front of it, timed out.")},
+	{statuses: []int{429}, cause: CauseThrottled, hint: fixedHint(throttledHint)},
+	{statuses: []int{404}, verdict: wait.Doubtful, grace: observe.DefaultGrace, cause: CauseNotFound, hint: notFoundHint},
 }
 
 const privateLinkRefusal = "private-link-validation-error"
@@ -221,6 +185,9 @@ func (t Target) judgeError(reply probe.Reply) Response {
 	switch {
 	case reply.Status >= http.StatusInternalServerError:
 		seen.Hint = startingHint
+		if !IsOwnReply(reply) {
+			seen.Hint += " The reply has none of Databricks' marks, so a proxy or a gateway may have sent it."
+		}
 	case reply.Success() && !IsOwnReply(reply):
 		seen.Doubt(observe.DefaultGrace, "The reply has a success status, but holds an error. "+
 			"A gateway or proxy may have sent it: check the host and HTTPS_PROXY.")

@@ -36,6 +36,9 @@ func (r Response) NotFound() bool {
 		(code == "RESOURCE_DOES_NOT_EXIST" || (code == "NOT_FOUND" && IsOwnReply(r.Reply)))
 }
 
+// NamesMissingObject says that the service knows the API, and not the object that was asked for.
+func (r Response) NamesMissingObject() bool { return namesMissingObject(r.Reply) }
+
 // ErrorMatches looks at the error's code and message.
 func (r Response) ErrorMatches(pattern *regexp.Regexp) bool {
 	return !r.OK() && pattern.MatchString(r.Evidence.Code+" "+r.Evidence.Text)

@@ -28,7 +28,8 @@ func remaining(got databricks.Response, things string, left []string) observe.Ob
 		return got.Observation
 	}
 	return observe.Remaining(things, left,
-		"This compute is not in Terraform's state, or does not depend on the gate. Stop or delete it in the workspace.")
+		"This compute may still be stopping. If it stays, it is not in Terraform's state or does not depend on the gate: "+
+			"stop or delete it in the workspace.")
 }
 
 func (w Workspace) liveClusters(ctx context.Context) observe.Observation {

@@ -35,7 +35,7 @@ type credentialConfiguration struct {
 	} `json:"aws_credentials"`
 }
 
-var roleRefused = databricks.AnyOf("credential validation")
+var roleRefused = databricks.AnyOf("credentials?.validation")
 
 func (api credentialAPI) create(ctx context.Context, name string) (string, databricks.Response) {
 	request := credentialConfiguration{Name: name}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
+	"slices"
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
@@ -52,6 +52,7 @@ var (
 	locationMissing = databricks.AnyOf("external.?location.*(does.not.exist|not.found)")
 	emptyBucket     = databricks.AnyOf("No file available")
 	fileEvents      = databricks.AnyOf("file.?event")
+	refusal         = databricks.AnyOf(`\b40[13]\b`, "forbidden", "denied", "authoriz", "permission", "timed? ?out")
 )
 
 // ValidateStorage is the probe that has Databricks try the credential. It writes to the bucket, unless ReadOnly.
@@ -75,7 +76,7 @@ func (w Workspace) ValidateStorage(storage Storage) observe.Probe {
 		if got.OK() {
 			return storage.judge(got, validation.Results)
 		}
-		if got.Reply.Status == http.StatusNotFound && got.Verdict == wait.Doubtful {
+		if got.Cause == databricks.CauseNotFound && got.NamesMissingObject() {
 			missing := "storage credential"
 			if storage.Credential == "" {
 				missing = "role, access connector"
@@ -98,6 +99,16 @@ func (o storageOperation) isFileEvents() bool {
 	return fileEvents.MatchString(cmp.Or(o.Operation, o.Message))
 }
 
+// isAccess leaves out those that can pass with no right to the data, such as PATH_EXISTS.
+func (o storageOperation) isAccess() bool {
+	return slices.Contains([]string{"READ", "LIST", "WRITE", "DELETE"}, o.Operation)
+}
+
+// lacksNamespace is false if Databricks could not tell, as when the role does not work yet.
+func (o storageOperation) lacksNamespace() bool {
+	return o.Operation == "HIERARCHICAL_NAMESPACE_ENABLED" && o.Result == "FAIL" && !refusal.MatchString(o.Message)
+}
+
 const maxOperations = 20
 
 // judge reads the results, since a failure arrives inside a 200.
@@ -111,16 +122,25 @@ func (s Storage) judge(got databricks.Response, operations []storageOperation) o
 				failedEvents = append(failedEvents, o.String())
 			}
 		case o.Result == "PASS":
-			passed = true
+			passed = passed || o.isAccess()
 		case emptyBucket.MatchString(o.Message):
-			passed, empty = true, true
+			passed, empty = passed || o.isAccess(), true
 		case o.Result != "SKIP":
 			failed = append(failed, o.Operation)
 		}
 	}
 	if len(failed) > 0 || !passed {
-		got = got.Pending("access failed for "+cmp.Or(strings.Join(failed, ", "), "lack of any passing operation"),
-			s.accessHint())
+		switch {
+		case slices.ContainsFunc(operations, storageOperation.lacksNamespace):
+			got = got.Pending("no hierarchical namespace", "Unity Catalog needs a storage account with a hierarchical "+
+				"namespace, so waiting cannot help. Use one that has is_hns_enabled = true.")
+			got.Verdict, got.Permanent = wait.Failed, true
+		case len(failed) > 0:
+			got = got.Pending("access failed for "+strings.Join(failed, ", "), s.accessHint())
+		default:
+			got = got.Pending("no read, list, write or delete was tried",
+				"Databricks did not try the storage, so nothing shows that it works. Check ${storage.url} and the results above.")
+		}
 		for _, o := range operations[:min(len(operations), maxOperations)] {
 			got.Items = append(got.Items, o.String())
 		}

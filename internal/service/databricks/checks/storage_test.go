@@ -12,10 +12,11 @@ import (
 
 func TestWhichStorageResultsPassAndWarn(t *testing.T) {
 	const (
-		listed   = `{"operation":"LIST","result":"PASS"},`
-		empty    = `{"operation":"READ","result":"FAIL","message":"No file available under the location"}`
-		noEvents = `{"operation":"FILE_EVENTS_RESOURCE_PROVISION","result":"FAIL","message":"no queue"}`
-		events   = `{"operation":"READ_FILE_EVENT_QUEUE","result":"PASS"}`
+		listed    = `{"operation":"LIST","result":"PASS"},`
+		empty     = `{"operation":"READ","result":"FAIL","message":"No file available under the location"}`
+		noEvents  = `{"operation":"FILE_EVENTS_RESOURCE_PROVISION","result":"FAIL","message":"no queue"}`
+		namespace = `{"operation":"HIERARCHICAL_NAMESPACE_ENABLED","result":`
+		events    = `{"operation":"READ_FILE_EVENT_QUEUE","result":"PASS"}`
 	)
 	for name, c := range map[string]struct {
 		results  string
@@ -32,8 +33,15 @@ func TestWhichStorageResultsPassAndWarn(t *testing.T) {
 		"only file events fail": {noEvents, false, wait.Pending, nil},
 		"a write blames file events": {listed + `{"operation":"WRITE","result":"FAIL","message":"file events"}`, false,
 			wait.Pending, nil},
-		"empty":               {listed + empty, false, wait.Ready, nil},
-		"empty and read-only": {listed + empty + "," + noEvents, true, wait.Ready, []string{"is empty", "no queue"}},
+		"only the namespace passes": {namespace + `"PASS"},{"operation":"READ","result":"SKIP"}`, false, wait.Pending, nil},
+		"only the path exists":      {`{"operation":"PATH_EXISTS","result":"PASS"}`, false, wait.Pending, nil},
+		"only an unknown one":       {`{"operation":"LATER","result":"PASS"},{"result":"PASS"}`, false, wait.Pending, nil},
+		"a namespace and a list":    {listed + namespace + `"PASS"}`, false, wait.Ready, nil},
+		"no namespace":              {listed + namespace + `"FAIL"}`, false, wait.Failed, nil},
+		"no namespace, in words":    {namespace + `"FAIL","message":"HNS is not enabled"}`, false, wait.Failed, nil},
+		"the namespace is refused":  {namespace + `"FAIL","message":"AuthorizationPermissionMismatch"}`, false, wait.Pending, nil},
+		"empty":                     {listed + empty, false, wait.Ready, nil},
+		"empty and read-only":       {listed + empty + "," + noEvents, true, wait.Ready, []string{"is empty", "no queue"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ws := testenv.Workspace(t)
