@@ -19,6 +19,7 @@ type Role struct {
 	NotActions     []string `json:"notActions"`
 	DataActions    []string `json:"dataActions"`
 	NotDataActions []string `json:"notDataActions"`
+	Condition      string   `json:"condition,omitempty"`
 }
 
 // BlobReader has the data action of Storage Blob Data Reader.

@@ -61,13 +61,13 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		}
 	}
 	for _, block := range s.containers.Items {
-		target := block.Get().url.Get()
+		target, mustExist := block.Get().url.Get(), block.Get().mustExist.Or(true)
 		checks.Sample(block.Path().String(), target.URL.String(), func(r *run) observe.Probe {
-			return azureaccess.ListContainer(r.client, target)
+			return azureaccess.ListContainer(r.client, target, mustExist)
 		})
 		if block.Get().write.Get() {
 			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) observe.Probe {
-				return r.canaries.Add(azureaccess.BlobCanary(r.client, target))
+				return r.canaries.Add(azureaccess.BlobCanary(r.client, target, mustExist))
 			})
 		}
 	}

@@ -78,8 +78,8 @@ func (v vault) kinds() []string {
 }
 
 type container struct {
-	url   config.Value[azureaccess.Container]
-	write config.Value[bool]
+	url              config.Value[azureaccess.Container]
+	write, mustExist config.Value[bool]
 }
 
 func (c *container) arguments() []config.Argument {
@@ -87,6 +87,8 @@ func (c *container) arguments() []config.Argument {
 		config.String(&c.url, "url", azureaccess.ParseContainer,
 			"The container's blob or dfs URL, or `abfss://`. A path inside it is ignored.").Required(),
 		config.Bool(&c.write, "write", "Also put an empty blob under a random name, and delete it."),
+		config.Bool(&c.mustExist, "must_exist", "Set to `false` if the container is created after the gate. Storage's answer that "+
+			"it is missing then passes too, which is an indirect check. Defaults to `true`."),
 	}
 }
 

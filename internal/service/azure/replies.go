@@ -2,8 +2,6 @@ package azure
 
 import (
 	"net/http"
-	"net/netip"
-	"regexp"
 	"time"
 
 	"terraform-provider-readiness/internal/message"
@@ -19,48 +17,9 @@ const (
 	RoleGrace = 15 * time.Minute
 )
 
-// networkHint tells a firewall from a private endpoint by the address that answered.
-func networkHint(reply probe.Reply, failure Error) message.Text {
-	const refusal = "The service refuses this network, so a role would not help. "
-	peer, err := netip.ParseAddrPort(reply.Peer)
-	switch {
-	case reply.Proxied:
-		return refusal + "Requests go through a proxy: allow its address in the firewall, or add the host to " +
-			"NO_PROXY to use a private endpoint."
-	case err == nil && peer.Addr().IsPrivate():
-		return refusal + message.Format("Its name resolves to the private address %s. "+
-			"Check that this private endpoint is approved, "+
-			"and is this resource's.", peer.Addr())
-	case failure.Has("ForbiddenByConnection", "PublicNetworkAccessDisabled"):
-		return refusal + message.Format("Its public access is off, and its name resolves to %s from here, which is "+
-			"not a private endpoint. "+
-			"Run from a network that has the endpoint, and check the private DNS zone's link.", peer.Addr())
-	}
-	return refusal + message.Format("Its name resolves to %s from here. Allow this machine in its firewall; "+
-		"or, to use a private endpoint, check the private DNS zone's link.", peer.Addr())
-}
-
-// App Configuration has no code for it.
-var firewallMessage = regexp.MustCompile(`(?i)network access policy|network security perimeter|` +
-	`client address is not authorized|public network access is disabled`)
-
-// IsMissingRole says that a role would cure the refusal, which is not that of a firewall, a proxy or a policy.
-func IsMissingRole(reply probe.Reply) bool {
-	if reply.Status != http.StatusForbidden {
-		return false
-	}
-	failure := ReadError(reply)
-	return !failure.isFirewall() && !reply.IsWebPage() && !failure.Has("RequestDisallowedByPolicy")
-}
-
 // A 404 with one of these codes is about the id's spelling, and says nothing of the resource.
 func (e Error) isMistypedID() bool {
 	return e.Has("SubscriptionNotFound", "MissingSubscription", "InvalidResourceType", "InvalidResourceNamespace")
-}
-
-func (e Error) isFirewall() bool {
-	return e.Has("ForbiddenByFirewall", "ForbiddenByConnection", "AuthorizationFailure", "PublicNetworkAccessDisabled") ||
-		firewallMessage.MatchString(e.Message)
 }
 
 // isGone says that the service itself reports the resource missing. ARM always gives its code or its header.
@@ -86,28 +45,36 @@ func (c Cloud) judgeError(reply probe.Reply, signer *Signer) observe.Observation
 		seen.Permanent = true
 	}
 
-	switch status := reply.Status; {
+	switch status, cause := reply.Status, CauseOf(reply); {
 	case IsTransient(status):
 		seen.Throttled = failure.Has("ServerBusy") // Storage's word for it, with a 503
+	case cause == Network: // A new firewall rule or private endpoint takes time too.
+		seen.Doubt(RoleGrace, networkHint(reply, failure))
 	case status == http.StatusUnauthorized && signer == nil:
 		permanent(observe.DefaultGrace, "The host wants credentials, and ${anonymous} sends none.")
+	case signer == nil && (cause == MissingRole || IsUnexplained(reply)):
+		seen.Doubt(RoleGrace, "Likely causes are a firewall or proxy, and that ${anonymous} sends no credentials.")
+	case cause == MissingRole, cause == UnmetCondition, IsUnexplained(reply):
+		seen.Doubt(RoleGrace, causeHints[cause])
+	case status == http.StatusUnauthorized && cause == Disabled:
+		permanent(observe.DefaultGrace, causeHints[cause])
 	case status == http.StatusUnauthorized && signer.refusals == 1:
 		seen.Doubt(observe.DefaultGrace,
 			"The token was refused. Check that the tenant, and ${scope} if it is set, are right for this target.")
 	case status == http.StatusUnauthorized:
 		permanent(observe.DefaultGrace,
 			"A new token was refused too. Check that the tenant, and ${scope} if it is set, are right for this target.")
-	case IsMissingRole(reply):
-		seen.Doubt(RoleGrace, "The principal lacks a role for this. A new role assignment can take 15 minutes to work.")
-	case status == http.StatusForbidden && failure.isFirewall():
-		seen.Doubt(ReplicationGrace, networkHint(reply, failure))
 	case status == http.StatusForbidden && reply.IsWebPage():
 		permanent(observe.DefaultGrace,
-			"A web page refused the request, so this is probably a proxy or a firewall, and not a missing role.")
+			"A web page refused the request. Likely senders are a proxy or a firewall, a sign-in page, and a stopped web app.")
+	case status == http.StatusForbidden && failure.Has("RequestDisallowedByPolicy"):
+		permanent(ShortGrace, causeHints[cause])
 	case status == http.StatusForbidden:
-		permanent(ShortGrace, "An Azure policy forbids this request. The message names it.")
+		permanent(RoleGrace, causeHints[cause])
+	case failure.Has("SubscriptionNotFound"):
+		permanent(ShortGrace, "ARM does not know this subscription. Check the spelling of the id, the tenant and the cloud.")
 	case failure.isMistypedID():
-		permanent(ShortGrace, "ARM does not know this subscription or type of resource. Check the spelling of the id.")
+		permanent(ShortGrace, "ARM does not know this kind of id. Check the spelling of the id, and the API version.")
 	case c.isGone(reply):
 		seen.Doubt(ReplicationGrace, "It was not found. Check its name, and whatever should create it.")
 	case status == http.StatusNotFound, status == http.StatusGone:
@@ -118,9 +85,24 @@ func (c Cloud) judgeError(reply probe.Reply, signer *Signer) observe.Observation
 	case reply.Redirect():
 		permanent(observe.DefaultGrace, "Redirects are never followed. Check the address, and any proxy in front of it.")
 	default:
-		permanent(ShortGrace, "The request was refused. Check the address and the API version.")
+		permanent(ShortGrace, refusalHint(failure))
 	}
 	return seen
+}
+
+// refusalHint is for a status that says little by itself, such as 400 or 409.
+func refusalHint(failure Error) message.Text {
+	switch cause := failure.cause(); {
+	case cause == Policy, cause == Disabled, cause == DenyAssignment:
+		return causeHints[cause]
+	case failure.Has("InvalidApiVersionParameter", "MissingApiVersionParameter", "InvalidApiVersion", "UnsupportedApiVersion"):
+		return "The service does not accept this API version. Check it against the message."
+	case failure.Has("MissingSubscriptionRegistration"):
+		return "The subscription is not registered for this resource provider. Register the one that the message names."
+	case failure.Has("ScopeLocked"):
+		return "A management lock blocks this request. The message names its scope."
+	}
+	return "The request was refused. If the reply does not say why, check the address, the API version and the resource's state."
 }
 
 // JudgeError reads an error reply to a request that the signer signed.

@@ -19,18 +19,24 @@ type dataPlane struct {
 	azure.Caller
 	// role names what would let the caller in.
 	role string
+	// refusesSilently marks a service whose answer to a missing role is a 403 with no body.
+	refusesSilently bool
 }
 
 func newDataPlane(c *azure.Client, scope, role string, header http.Header) *dataPlane {
-	return &dataPlane{azure.Caller{Client: c, Signer: c.Signer(scope), Header: header}, role}
+	return &dataPlane{Caller: azure.Caller{Client: c, Signer: c.Signer(scope), Header: header}, role: role}
 }
 
 func (d *dataPlane) ask(ctx context.Context, method string, target *url.URL) azure.Response {
 	got := d.Do(ctx, method, target, nil)
-	if azure.IsMissingRole(got.Reply) {
+	switch unexplained := azure.IsUnexplained(got.Reply); {
+	case azure.CauseOf(got.Reply) == azure.MissingRole,
+		unexplained && d.refusesSilently && got.Empty() && azure.HasRequestID(got.Reply):
 		got.Problem.Hint = message.Format("The caller has no role that allows this, such as %s. "+
 			"A new assignment can take 15 minutes to work. "+
 			"Check that its principal is the one that runs this gate, and that its scope covers this resource.", d.role)
+	case unexplained:
+		got.Problem.Hint = message.Join(got.Problem.Hint, message.Format("This check needs a role such as %s.", d.role))
 	}
 	return got
 }
@@ -79,6 +85,7 @@ func KeyVault(c *azure.Client, vault *url.URL, objects string) observe.Probe {
 func AppConfiguration(c *azure.Client, store *url.URL) observe.Probe {
 	service := newDataPlane(c, appConfigurationScope(c.Cloud, store), "App Configuration Data Owner",
 		http.Header{"Accept": {"application/vnd.microsoft.appconfig.kvset+json, application/problem+json"}})
+	service.refusesSilently = true
 	return func(ctx context.Context) observe.Observation {
 		var page struct{ Items []json.RawMessage }
 		got := service.ask(ctx, http.MethodGet, withPath(store, "/kv", "api-version=1.0&key="+canary.AbsentName()))

@@ -14,6 +14,8 @@ const maxActions = 8
 type roleAction struct {
 	ID           string `json:"Id"`
 	IsDataAction bool
+	// madeUp marks a name that only stands for a wildcard.
+	madeUp bool
 }
 
 // permission is one block of a role's definition.
@@ -55,29 +57,53 @@ var (
 	}
 )
 
-// chooseActions takes a role's data actions if it has any, or else its actions. It prefers those that
-// another role of the same principal is least likely to grant, and returns none rather than only ones that prove little.
-func chooseActions(permissions []permission) (chosen []roleAction) {
-	data := slices.ContainsFunc(permissions, func(p permission) bool { return len(p.DataActions) > 0 })
-	hasOwn := false
+// chooseActions takes a role's data actions if it has any, or else its actions, but none that a condition restricts.
+// It prefers those that another role of the same principal is least likely to grant, and real names to made-up ones.
+func chooseActions(permissions []permission, restricted []string) (common []roleAction) {
+	for _, data := range []bool{true, false} {
+		for _, derive := range []derivation{instances, madeUpInstances} {
+			chosen := candidates(permissions, restricted, data, derive)
+			// "*/read" is a role's own pattern, though its sample is a common action.
+			if len(chosen) > 0 && (!coveredBy(commonActions, chosen[0].ID) || !chosen[0].madeUp && grantsAllReads(permissions)) {
+				return slices.DeleteFunc(chosen, func(a roleAction) bool { return a.madeUp && coveredBy(commonActions, a.ID) })
+			}
+			if len(common) == 0 {
+				common = chosen
+			}
+		}
+	}
+	return common
+}
+
+// A derivation lists single actions that a pattern grants.
+type derivation func(pattern string, excluded []string, data bool) []roleAction
+
+func candidates(permissions []permission, restricted []string, data bool, derive derivation) (chosen []roleAction) {
 	for _, p := range permissions {
 		granted, excluded := p.Actions, p.NotActions
 		if data {
 			granted, excluded = p.DataActions, p.NotDataActions
 		}
+		excluded = withEmptyStars(slices.Concat(excluded, restricted, restrictedBy(p.Condition)))
 		for _, pattern := range granted {
-			hasOwn = hasOwn || !coveredBy(commonActions, pattern)
-			for _, name := range instances(pattern, excluded, data) {
-				chosen = withAction(chosen, roleAction{ID: name, IsDataAction: data})
+			for _, action := range derive(pattern, excluded, data) {
+				chosen = withAction(chosen, action)
 			}
 		}
 	}
 	slices.SortStableFunc(chosen, func(a, b roleAction) int { return cmp.Compare(a.commonness(), b.commonness()) })
-	// "*/read" is a role's own pattern, though its sample is a common action.
-	if hasOwn && len(chosen) > 0 && coveredBy(commonActions, chosen[0].ID) && !grantsAllReads(permissions) {
-		return nil
-	}
 	return chosen[:min(len(chosen), maxActions)]
+}
+
+// withEmptyStars adds "a/b" for "a/*/b", which covers it in Azure.
+func withEmptyStars(patterns []string) []string {
+	all := slices.Clone(patterns)
+	for _, pattern := range patterns {
+		if strings.Contains(pattern, "/*/") {
+			all = append(all, strings.ReplaceAll(pattern, "/*/", "/"))
+		}
+	}
+	return all
 }
 
 func grantsAllReads(permissions []permission) bool {
@@ -94,13 +120,34 @@ func (a roleAction) commonness() int {
 	return 0
 }
 
-// instances lists single actions that a pattern grants.
-func instances(pattern string, excluded []string, data bool) []string {
-	granted := func(names ...string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-			return strings.Contains(name, "*") || !coveredBy([]string{pattern}, name) || coveredBy(excluded, name)
-		})
+// grantedAmong keeps the names that the pattern grants. A built-in role has a name with a stray space, which may grant nothing.
+func grantedAmong(names []string, pattern string, excluded []string, data bool) (actions []roleAction) {
+	for _, name := range names {
+		if !strings.ContainsAny(name, "* ") && coveredBy([]string{pattern}, name) && !coveredBy(excluded, name) {
+			actions = append(actions, roleAction{ID: name, IsDataAction: data})
+		}
 	}
+	return actions
+}
+
+// madeUpInstances puts a word in the place of each star. ARM matches names against patterns, and needs no real operation:
+// AKS asks it about any custom resource.
+func madeUpInstances(pattern string, excluded []string, data bool) []roleAction {
+	name := strings.ReplaceAll(pattern, "*", "any")
+	names := []string{name}
+	if strings.HasSuffix(pattern, "*") {
+		names = []string{name + "/write", name + "/read", name + "/action", name + "/delete"}
+	}
+	actions := grantedAmong(names, pattern, excluded, data)
+	for i := range actions {
+		actions[i].madeUp = name != pattern
+	}
+	return actions[:min(len(actions), 1)]
+}
+
+// instances derives names that are, or are likely to be, real operations.
+func instances(pattern string, excluded []string, data bool) []roleAction {
+	granted := func(names ...string) []roleAction { return grantedAmong(names, pattern, excluded, data) }
 	samples := sampleActions
 	if data {
 		samples = sampleDataActions

@@ -37,8 +37,9 @@ type roleCheck struct {
 	id  azure.ResourceID
 
 	principal, definition string
-	conditional           bool
 	actions               []roleAction
+	// restricted holds the patterns of the actions that the assignment's condition applies to.
+	restricted []string
 }
 
 // RoleAssignment is the probe that passes when ARM says that the assignment's principal may take the actions at its scope.
@@ -86,7 +87,7 @@ func (r *roleCheck) readAssignment(ctx context.Context) *observe.Observation {
 	if err != nil || found.PrincipalID == "" || strings.Trim(definition, "./") == "" {
 		return new(got.UnexpectedBody())
 	}
-	r.principal, r.definition, r.conditional = found.PrincipalID, definition, found.Condition != ""
+	r.principal, r.definition, r.restricted = found.PrincipalID, definition, restrictedBy(found.Condition)
 	return nil
 }
 
@@ -105,21 +106,30 @@ func (r *roleCheck) readDefinition(ctx context.Context) *observe.Observation {
 		return new(got.UnexpectedBody())
 	}
 	role := definition.Properties
-	if r.actions = chooseActions(role.Permissions); len(r.actions) == 0 {
-		return &observe.Observation{Verdict: wait.Failed, Permanent: true, State: "no action to ask about",
-			Detail: fmt.Sprintf("No single action can be derived from the role %q.", role.RoleName),
-			Hint:   "Set ${actions} or ${data_actions} to what the principal needs to do."}
+	if r.actions = chooseActions(role.Permissions, r.restricted); len(r.actions) == 0 {
+		r.actions = chooseActions(role.Permissions, nil) // The assignment's condition covers them all, but may hold.
 	}
-	r.conditional = r.conditional || slices.ContainsFunc(role.Permissions,
-		func(p permission) bool { return p.Condition != "" })
-	return nil
+	if len(r.actions) > 0 {
+		return nil
+	}
+	grants := "no action"
+	if slices.ContainsFunc(role.Permissions, func(p permission) bool { return p.Condition != "" }) {
+		grants = "no action without a condition"
+	}
+	return &observe.Observation{Verdict: wait.Failed, Permanent: true, State: "no action to ask about",
+		Detail: fmt.Sprintf("The role %q grants %s.", role.RoleName, grants),
+		Hint:   "Set ${actions} or ${data_actions} to what the principal needs to do, or keep the sleep."}
 }
 
 // withMissingPermission says that a refusal is about the caller, which is easy to confuse with the awaited principal.
 func withMissingPermission(got azure.Response, right message.Text) *observe.Observation {
-	if got.Err == nil && azure.ReadError(got.Reply).Has("AuthorizationFailed") {
-		got.Problem.Hint = "The identity that runs this gate, not the assignment's principal, needs " + right +
-			" at the assignment's scope. If it cannot have that, keep the sleep."
+	needs := "The identity that runs this gate, not the assignment's principal, needs " + right +
+		" at the assignment's scope. If it cannot have that, keep the sleep."
+	switch {
+	case azure.CauseOf(got.Reply) == azure.MissingRole:
+		got.Problem.Hint = needs
+	case azure.IsUnexplained(got.Reply):
+		got.Problem.Hint = message.Join(got.Problem.Hint, needs)
 	}
 	return got.Problem
 }

@@ -96,12 +96,33 @@ func TestWhichActionsStandForARole(t *testing.T) {
 		"common last": {role: sim.Role{Actions: list{"Microsoft.Resources/deployments/*", "A.B/c/read"}},
 			first: "A.B/c/read"},
 		"excluded write":   {sim.Role{Actions: list{"A.B/c/*"}, NotActions: list{"a.b/*/write"}}, "A.B/c/read", "write"},
-		"unknown children": {role: sim.Role{Actions: list{"A.B/c/*/read"}}},
+		"unknown children": {role: sim.Role{Actions: list{"A.B/c/*/read"}}, first: "A.B/c/any/read"},
 		"a provider":       {role: sim.Role{Actions: list{"A.B/*"}}, first: "A.B/register/action"},
 
-		"unknown data wildcard": {role: sim.Role{Actions: list{"A.B/c/read"}, DataActions: list{"A.B/*"}}},
-		"only common ones left": {role: sim.Role{Actions: list{"A.B/*/delete", "Microsoft.Resources/deployments/*"}}},
-		"all excluded":          {role: sim.Role{Actions: list{"A.B/c/read"}, NotActions: list{"*"}}},
+		"unknown data wildcard": {role: sim.Role{Actions: list{"A.B/c/read"}, DataActions: list{"A.B/*"}}, first: "A.B/any/write"},
+		"only common ones left": {sim.Role{Actions: list{"A.B/*/delete", "Microsoft.Resources/deployments/*"}}, "A.B/any/delete", "deployments"},
+		"a star in the middle": {role: sim.Role{Actions: list{"A.B/c/*/read", "A.B/c/*/assign/action"}},
+			first: "A.B/c/any/assign/action"},
+		"two stars":                 {role: sim.Role{DataActions: list{"A.B/*/d/*"}}, first: "A.B/any/d/any/write"},
+		"a star in a word":          {role: sim.Role{Actions: list{"A.B/c/list*/action"}}, first: "A.B/c/listany/action"},
+		"a real name first":         {sim.Role{Actions: list{"A.B/c/*/write", "A.B/d/read"}}, "A.B/d/read", "any"},
+		"only common ones":          {role: sim.Role{Actions: list{"Microsoft.Support/*"}}, first: "Microsoft.Support/register/action"},
+		"a stray space":             {sim.Role{Actions: list{"A.B/c/write ", "A.B/c/read"}}, "A.B/c/read", "write"},
+		"excluded by an empty star": {sim.Role{Actions: list{"A.B/c/*"}, NotActions: list{"A.B/c/*/write"}}, "A.B/c/read", "write"},
+		"data all excluded": {role: sim.Role{Actions: list{"A.B/c/read"}, DataActions: list{"A.B/*"}, NotDataActions: list{"*"}},
+			first: "A.B/c/read"},
+
+		"a condition on two": {sim.Role{Actions: list{"A.B/c/write", "A.B/c/delete", "A.B/d/read"},
+			Condition: "((!(ActionMatches{'A.B/c/write'})) OR (@Request[x] StringEquals 'a) AND (b')) AND " +
+				"((!(ActionMatches{'a.b/c/delete'})) OR (@Resource[x] BoolEquals true AND @Resource[y] BoolEquals true))"},
+			"A.B/d/read", "A.B/c"},
+		"a condition on the data": {sim.Role{Actions: list{"A.B/c/read"}, DataActions: list{"A.B/d/read"},
+			Condition: "(\n (\n  NOT (ActionMatches {'A.B/d/*'})\n )\n OR (@Resource[x] BoolEquals true)\n)"}, "A.B/c/read", "A.B/d"},
+		"a condition on all": {role: sim.Role{Actions: list{"A.B/c/read"}, Condition: "@Resource[x] BoolEquals true"}},
+		"a clause on all": {role: sim.Role{Actions: list{"A.B/c/read"},
+			Condition: "(!(ActionMatches{'A.B/c/write'}) OR @Request[x] BoolEquals true) && @Resource[y] BoolEquals true"}},
+		"nothing":      {},
+		"all excluded": {role: sim.Role{Actions: list{"A.B/c/read"}, NotActions: list{"*"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			arm := azuretest.NewCloud(t)
@@ -133,15 +154,18 @@ func TestRepliesThatLeaveARoleUnproved(t *testing.T) {
 		"one of two":    {sim.Text(200, "["+read+","+write+`"NotAllowed"}]`), "10 minutes", 30 * minute},
 		"contradictory": {sim.Text(200, "["+read+","+write+`"Allowed"},`+write+`"NotAllowed"}]`), "10 minutes",
 			30 * minute},
-		"deny assignment":   {sim.DenyAssigned, "deny assignment", 2 * minute},
-		"empty list":        {sim.Text(200, "[]"), sleep, 2 * minute},
-		"no body":           {sim.Blank, sleep, 2 * minute},
-		"an object":         {sim.Text(200, read), sleep, 2 * minute},
-		"one action twice":  {sim.Text(200, "["+read+","+read+"]"), sleep, 2 * minute},
-		"unknown word":      {sim.Text(200, "["+read+","+write+`"Maybe"}]`), sleep, 2 * minute},
-		"the other plane":   {sim.Text(200, "["+read+","+write+`"Allowed","isDataAction":false}]`), sleep, 2 * minute},
-		"API withdrawn":     {sim.ARMError(404, "InvalidResourceType", "m"), sleep, minute},
-		"caller is refused": {sim.ARMError(403, "AuthorizationFailed", "m"), "identity that runs this gate", 15 * minute},
+		"deny assignment":    {sim.DenyAssigned, "deny assignment", 2 * minute},
+		"empty list":         {sim.Text(200, "[]"), sleep, 2 * minute},
+		"no body":            {sim.Blank, sleep, 2 * minute},
+		"an object":          {sim.Text(200, read), sleep, 2 * minute},
+		"one action twice":   {sim.Text(200, "["+read+","+read+"]"), sleep, 2 * minute},
+		"unknown word":       {sim.Text(200, "["+read+","+write+`"Maybe"}]`), sleep, 2 * minute},
+		"the other plane":    {sim.Text(200, "["+read+","+write+`"Allowed","isDataAction":false}]`), sleep, 2 * minute},
+		"scope deleted":      {sim.ARMError(404, "ResourceGroupNotFound", "m"), "scope was not found", 10 * minute},
+		"the right to grant": {sim.ARMError(403, "AuthorizationFailed", "m"), "Microsoft.Authorization/*/read", 15 * minute},
+		"a bare 403":         {sim.Text(403, ""), "Microsoft.Authorization/*/read", 15 * minute},
+		"API withdrawn":      {sim.ARMError(404, "InvalidResourceType", "m"), sleep, minute},
+		"caller is refused":  {sim.ARMError(403, "AuthorizationFailed", "m"), "identity that runs this gate", 15 * minute},
 	} {
 		t.Run(name, func(t *testing.T) {
 			arm := azuretest.NewCloud(t)
@@ -174,4 +198,14 @@ func TestAnAssignmentsConditionIsNamedAndItsAddressesAreNotFollowed(t *testing.T
 	testenv.Equal(t, report.Outcome, wait.CheckFailed)
 	testenv.Contains(t, last.Hint.String(), "has a condition")
 	testenv.Equal(t, arm.Count(group+"/providers/"), arm.Count(""))
+}
+
+func TestAnActionUnderTheAssignmentsConditionIsNotAskedAbout(t *testing.T) {
+	arm := azuretest.NewCloud(t)
+	id := arm.Assign(group, sim.Role{DataActions: []string{"A.B/c/write", "A.B/c/read"}})
+	arm.On("GET "+id, sim.Text(200, fmt.Sprintf(`{"properties":{"principalId":%q,"roleDefinitionId":%q,"condition":%q}}`,
+		sim.Assignee, sim.AssignedRole, "((!(ActionMatches{'A.B/c/write'})) OR (@Resource[x] StringEquals 'y'))")))
+	report, _ := awaitRole(t, arm, id, nil, nil)
+	testenv.Equal(t, report.Outcome, wait.Opened)
+	testenv.Lacks(t, arm.Requests("/checkAccess")[0].Body, "write")
 }

@@ -52,11 +52,17 @@ func (r *roleCheck) checkAccess(ctx context.Context) observe.Observation {
 	body, _ := json.Marshal(question) // Strings and booleans always encode.
 	got := r.arm.Do(ctx, http.MethodPost, r.arm.Client.Cloud.URL(r.atScope("checkAccess"), checkAccessAPIVersion), body)
 	if got.Problem != nil {
-		if slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed,
-			http.StatusGone}, got.Status) {
+		switch failure := azure.ReadError(got.Reply); {
+		case failure.Has("SubscriptionNotFound", "ResourceGroupNotFound", "ResourceNotFound", "ParentResourceNotFound"):
+			got.Problem.Hint = "The assignment's scope was not found. Check that it still exists."
+		case failure.Has("PrincipalNotFound"):
+			got.Problem.Hint = "ARM does not know the assignment's principal. It may be new, or deleted."
+		case slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed,
+			http.StatusGone}, got.Status):
 			got.Problem.Hint = keepSleepHint
 		}
-		return *withMissingPermission(got, "permission to call Microsoft.Authorization/checkAccess")
+		return *withMissingPermission(got, "Microsoft.Authorization/*/read, which the Reader role has, "+
+			"or the action that the message names, such as Microsoft.Authorization/checkAccess/action,")
 	}
 	reply := got.Reply
 	var decisions []accessDecision
@@ -97,13 +103,16 @@ func (r *roleCheck) judge(reply probe.Reply, decisions []accessDecision) observe
 		seen.State, seen.Permanent = "blocked by a deny assignment", true
 		seen.Doubt(observe.DefaultGrace, "A deny assignment beats every role. "+
 			"Exclude the principal from it, or set ${actions} or ${data_actions} to what it leaves open.")
-	case len(refused) > 0 && r.conditional:
+	case slices.ContainsFunc(refused, func(name string) bool { return coveredBy(r.restricted, name) }):
 		seen.Doubt(azure.RoleGrace,
-			"The assignment or its role has a condition, which this check cannot meet for the principal. "+
+			"The assignment may not work yet. It also has a condition on these actions, which this check may never meet. "+
 				"Set ${actions} or ${data_actions} to an action that the condition leaves alone, or keep the sleep.")
+	case len(refused) > 0 && slices.ContainsFunc(r.actions, func(a roleAction) bool { return a.madeUp }):
+		seen.Hint = "A new role assignment can take 10 minutes to work. The names with \"any\" stand for the role's wildcards. " +
+			"If it takes longer, set ${actions} or ${data_actions} to what the principal needs to do."
 	case len(refused) > 0:
 		seen.Hint = "A new role assignment can take 10 minutes to work. " +
-			"If it takes longer, check that it still exists and that its role grants these actions."
+			"If it takes longer, check that it still exists and that its role grants these actions with no condition."
 	default:
 		return observe.Observation{Verdict: wait.Ready, State: "allowed", Warnings: r.otherAssignmentWarning(decisions)}
 	}

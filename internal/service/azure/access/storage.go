@@ -25,34 +25,49 @@ func newStorage(c *azure.Client, role string) *dataPlane {
 func (d *dataPlane) askStorage(ctx context.Context, method string, target *url.URL) azure.Response {
 	d.Header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
 	got := d.ask(ctx, method, target)
-	if got.Problem != nil && azure.ReadError(got.Reply).Has("ContainerNotFound", "FilesystemNotFound") {
-		got.Problem.Hint = "The container does not exist. Check its name, and that the gate depends on it."
+	if lacksContainer(got) {
+		got.Problem.Hint = "The container does not exist. Check its name. If it is created after this gate, " +
+			"set ${storage_container.must_exist = false}, which makes the check indirect."
 	}
 	return got
 }
 
+func lacksContainer(got azure.Response) bool {
+	return got.Status == http.StatusNotFound && got.Gone && azure.ReadError(got.Reply).Has("ContainerNotFound", "FilesystemNotFound")
+}
+
+// passWithoutContainer has no evidence, or a rule for 404 would take the pass for an error.
+func passWithoutContainer() observe.Observation {
+	return observe.Observation{Verdict: wait.Ready, State: "not refused, with no container yet"}
+}
+
 // ListContainer is the probe that passes when the caller may list the container's blobs.
 // Listing the containers themselves needs no data role.
-func ListContainer(c *azure.Client, container Container) observe.Probe {
+// Unless the container must exist, Storage's word that it is missing passes too.
+func ListContainer(c *azure.Client, container Container, mustExist bool) observe.Probe {
 	service := newStorage(c, "Storage Blob Data Reader or Contributor")
+	query := "restype=container&comp=list&maxresults=1"
+	if container.IsDataLake {
+		query = "resource=filesystem&recursive=false&maxResults=1"
+	}
 	return func(ctx context.Context) observe.Observation {
-		if container.IsDataLake {
+		got := service.askStorage(ctx, http.MethodGet, withPath(container.URL, "", query))
+		switch {
+		case !mustExist && lacksContainer(got):
+			return passWithoutContainer()
+		case container.IsDataLake:
 			var page struct{ Paths []json.RawMessage }
-			got := service.askStorage(ctx, http.MethodGet,
-				withPath(container.URL, "", "resource=filesystem&recursive=false&maxResults=1"))
 			return judgeListing(got, got.Decode(&page) == nil && page.Paths != nil)
 		}
 		var root struct{ XMLName xml.Name }
-		got := service.askStorage(ctx, http.MethodGet,
-			withPath(container.URL, "", "restype=container&comp=list&maxresults=1"))
 		return judgeListing(got, xml.Unmarshal(got.Body, &root) == nil && root.XMLName.Local == "EnumerationResults")
 	}
 }
 
 // BlobCanary puts an empty blob into the container, and deletes it.
-func BlobCanary(c *azure.Client, container Container) *canary.Canary {
+func BlobCanary(c *azure.Client, container Container, mustExist bool) *canary.Canary {
 	const role = "Storage Blob Data Contributor"
-	store := blobStore{container, newStorage(c, role), newStorage(c, role)}
+	store := blobStore{container, mustExist, newStorage(c, role), newStorage(c, role)}
 	if !container.IsDataLake {
 		store.writer.Header.Set("X-Ms-Blob-Type", "BlockBlob")
 	}
@@ -61,6 +76,7 @@ func BlobCanary(c *azure.Client, container Container) *canary.Canary {
 
 type blobStore struct {
 	container       Container
+	mustExist       bool
 	writer, remover *dataPlane
 }
 
@@ -77,6 +93,8 @@ func (b blobStore) Write(ctx context.Context, name string) (observe.Observation,
 	defer cancel()
 
 	switch got := b.writer.askStorage(ctx, http.MethodPut, target); {
+	case !b.mustExist && lacksContainer(got):
+		return passWithoutContainer(), probe.NotWritten
 	case got.Problem != nil:
 		return *got.Problem, got.WriteStatus(got.Header.Get("x-ms-error-code") != "")
 	case got.Status != http.StatusCreated || !got.Empty() ||

@@ -167,9 +167,9 @@ var entraCode = regexp.MustCompile(`AADSTS\d+`)
 // Other errors also occur while a new application, secret or federation propagates.
 var permanentErrors = map[string]message.Text{
 	"AADSTS7000222": "The client secret has expired. Make a new one.",
-	"AADSTS90002":   "The tenant does not exist. Check ${provider.azure.tenant_id} and ${provider.azure.environment}.",
+	"AADSTS90002":   "Entra does not know this tenant. Check ${provider.azure.tenant_id} and ${provider.azure.environment}.",
 	"AADSTS900023":  "The tenant id is not valid. Check ${provider.azure.tenant_id}.",
-	"AADSTS70011":   "The scope is not valid. It should end in /.default.",
+	"AADSTS70011":   "The scope is not valid. Check that it names the service, and ends in /.default.",
 	"AADSTS7000112": "The application is disabled in Entra.",
 	"AADSTS53003":   "A conditional access policy blocks this sign-in.",
 }
@@ -180,7 +180,7 @@ func judgeSignIn(kind authMethod, last *probe.Reply, err error) observe.Observat
 		seen := observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: string(kind) + " failed",
 			Detail: err.Error()}
 		if kind == byCLI {
-			seen.Hint = "No other Azure credentials were found. Run az login, or set the ARM_* variables."
+			seen.Hint = cliHint(err)
 			// The SDK has no type or code for a missing az or a missing login.
 			if strings.Contains(err.Error(), "not found") || strings.Contains(err.Error(), "az login") {
 				seen.Verdict = wait.Failed
@@ -212,9 +212,7 @@ func judgeSignIn(kind authMethod, last *probe.Reply, err error) observe.Observat
 	if hint, final := permanentErrors[refused.Code]; final {
 		seen.Verdict, seen.Hint = wait.Failed, hint
 	} else if !azure.IsTransient(last.Status) {
-		seen.Doubt(propagationGrace, message.Format("%s refused the sign-in by %s. "+
-			"Check the tenant, the client id and the credential; "+
-			"a new one can take minutes to work.", last.URL.Host, kind))
+		seen.Doubt(propagationGrace, refusalHint(kind, *last, refused.Code))
 	}
 	return seen
 }

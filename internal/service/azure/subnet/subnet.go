@@ -100,14 +100,15 @@ func (r *Reader) Drained(id azure.ResourceID, mustExist bool) observe.Probe {
 					"which can take 20 minutes. If it stays, look for a resource of that service that " +
 					"still uses the subnet."},
 			{subnet.Properties.NetworkIntentPolicies,
-				"A network intent policy lasts as long as its workspace, so the workspace must depend on this gate."},
+				"A network intent policy lasts as long as what made it, such as a Databricks workspace or a SQL managed instance. " +
+					"That resource must depend on this gate."},
 			{subnet.Properties.IPConfigurationProfiles, "An IP configuration profile belongs to a network profile, " +
 				"which can outlast its container groups. Delete that network profile."},
 			{subnet.Properties.ResourceNavigationLinks,
 				"A resource navigation link goes with the resource that it names, such as a cache or a managed database."},
 			{subnet.Properties.ApplicationGatewayIPConfigurations, "An application gateway holds the subnet until " +
 				"it is deleted. If Terraform manages it, make it depend on this gate."},
-			{addresses, "An interface goes with its machine."},
+			{addresses, addressHint(addresses)},
 		} {
 			for _, user := range kind.users {
 				left = append(left, user.String())
@@ -118,6 +119,16 @@ func (r *Reader) Drained(id azure.ResourceID, mustExist bool) observe.Probe {
 		}
 		return observe.Remaining("users of the subnet", left, message.Join(hints...))
 	}
+}
+
+// addressHint goes by the ids, since load balancers, firewalls and gateways hold addresses too.
+func addressHint(addresses []reference) message.Text {
+	if slices.ContainsFunc(addresses, func(address reference) bool {
+		return !strings.Contains(strings.ToLower(address.ID), "/networkinterfaces/")
+	}) {
+		return "An IP configuration goes with the resource that its id names. If Terraform manages that, make it depend on this gate."
+	}
+	return "An interface may still belong to a machine or a service. One that is left over stays until you delete it."
 }
 
 func withoutPrivateEndpoints(
