@@ -68,7 +68,7 @@ func (s *spec) Arguments() []config.Argument {
 			config.String(&s.start.body, "body", jsonBody, "The body, as JSON."),
 			config.String(&s.start.secretBody, "body_wo", jsonBody, "The body, if it holds a secret.").WriteOnly(),
 			config.Bool(&s.start.idempotent, "idempotent",
-				"Allow a POST or PATCH to be sent again after a 5xx or a lost reply."),
+				"Allow a POST or PATCH to be sent again after a 5xx, a lost reply, or an operation that failed for a passing cause."),
 		),
 		config.String(&s.until, "until", config.OneOf(azureop.UntilReady, azureop.UntilExists, azureop.UntilGone),
 			"`ready` (the default), `exists` or `gone`."),
@@ -80,7 +80,8 @@ func (s *spec) Arguments() []config.Argument {
 		s.states.Argument("Extends and overrides the preset, or else the default: `Succeeded` and `Completed` are ready; " +
 			"`Failed`, `Canceled` and `Cancelled` are failed."),
 		config.String(&s.errorPath, "error_path", jsonpath.Parse,
-			"Where a failed state keeps its reason, in JMESPath. Defaults to ARM's `error` object."),
+			"Where a failed or pending state keeps its reason, in JMESPath. "+
+				"Defaults to ARM's `error` object, then to fields such as `properties.statusMessage`."),
 		config.StringMap(&s.export, "export", jsonpath.Parse,
 			"Names and JMESPath paths for `output`. A path with no value is awaited."),
 	}

@@ -124,9 +124,11 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 			result, progress := gate.Completion{Results: config.Results{}}, poller.Progress()
 			stateResult.Set(result.Results, progress.State)
 			outputResult.Set(result.Results, progress.Output)
+			if progress.Accepted {
+				result.Advice = message.Format("Another try sends the %s again.", wanted.Start.Method)
+			}
 			if progress.MayBeRunning {
-				result.Advice = message.Format("The operation may still be running in Azure. "+
-					"Another try sends the %s again.", wanted.Start.Method)
+				result.Advice = "The operation may still be running in Azure. " + result.Advice
 			}
 			return result
 		},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
@@ -25,11 +26,13 @@ type judgment struct {
 	operationFailed bool
 }
 
+// isOver says that the service reported an end. Ask before the user's rules change the verdict.
+func (j judgment) isOver() bool { return j.operationFailed || j.Verdict == wait.Ready }
+
 func (s Progress) record(judged judgment) Progress {
 	if judged.Verdict == wait.Ready {
 		s.State = cmp.Or(judged.word, s.State)
 	}
-	s.MayBeRunning = s.MayBeRunning && (!judged.operationFailed || judged.Verdict != wait.Failed)
 	if judged.output != nil {
 		s.Output = judged.output
 	}
@@ -60,29 +63,41 @@ func (p plan) judgeStatus(reply probe.Reply) (judged judgment, hasState bool) {
 func (p plan) judgeWord(reply probe.Reply, place string, word any) judgment {
 	seen := jsonpath.Judge(p.statusStates, place, word)
 	if _, listed := p.statusStates[observe.Word(jsonpath.Text(word))]; p.StatePath != nil && !listed {
-		rule := fmt.Sprintf(`[{ message_regex = %q, verdict = "ready" }]`, regexp.QuoteMeta(jsonpath.Text(word)))
-		seen.Hint = "This is the operation's own status, which ${states} does not cover beside " +
-			"${state_path} or ${preset}. " +
-			"If it means done, add: " + message.Argument{Path: "rules", Value: rule}.Text()
+		seen.Hint = unlistedStatusHint(place, jsonpath.Text(word))
 	}
 	return p.explain(reply, seen, word)
 }
 
-// explain adds the word to an observation, and the service's reason to one that failed.
+// unlistedStatusHint offers a rule, since the user's table is about the resource.
+func unlistedStatusHint(place, word string) message.Text {
+	const hint = "This is the operation's own status, which ${states} does not cover beside ${state_path} or ${preset}."
+	// The word alone would also match a field such as percentDone.
+	pattern := fmt.Sprintf(`(?i)"%s"\s*:\s*"%s"`, strings.TrimPrefix(place, "properties."), regexp.QuoteMeta(word))
+	rule := func(verdict string) message.Text {
+		return message.Argument{Path: "rules", Value: fmt.Sprintf(`[{ message_regex = %q, verdict = %q }]`, pattern, verdict)}.Text()
+	}
+	switch {
+	case failureWord.MatchString(word):
+		return hint + " If it means failed, add: " + rule("failed")
+	case doneWord.MatchString(word):
+		return hint + " If it means done, add: " + rule("ready")
+	}
+	return ""
+}
+
+// explain adds the word to an observation, and the service's reason to one that is not ready.
 func (p plan) explain(reply probe.Reply, seen observe.Observation, word any) judgment {
 	judged := judgment{Observation: reply.WithVerdict(seen), word: azure.TextOf(word),
 		operationFailed: seen.Verdict == wait.Failed}
 	if !judged.operationFailed {
+		if seen.Verdict != wait.Ready {
+			judged.Observation = p.withReason(reply, judged.Observation)
+		}
 		return judged
 	}
 	failure := azure.ReadError(reply)
-	judged.Detail, judged.Items = failure.String(), failure.SupportLines(reply)
+	judged.Detail, judged.Items = p.reason(reply), failure.SupportLines(reply)
 	judged.Evidence.Code, judged.Evidence.InnerCodes = failure.Code, failure.InnerCodes
-	if p.ErrorPath != nil && reply.JSONError() == nil {
-		if reason, err := reply.Find(p.ErrorPath); err == nil && reason != nil {
-			judged.Detail = cmp.Or(jsonpath.Text(reason), judged.Detail)
-		}
-	}
 	return judged
 }
 
@@ -106,6 +121,8 @@ func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
 var (
 	inProgressWord = regexp.MustCompile(`(?i)^(in[ _-]?progress|running|accepted|pending|not[ _-]?started|started|` +
 		`(en|de)?queued|(creat|updat|delet|provision|process|start|stopp|wait|deploy)ing)$`)
+	doneWord = regexp.MustCompile(`(?i)^(done|finished|success(ful)?|complete|ok|ready|active|available|resolved|` +
+		`(creat|updat|delet|provision|deploy)ed)$`)
 	// A Location ends on any 2xx, so a failure in the service's own words, such as TestFailed, must not
 	// pass for lack of a list.
 	failureWord = regexp.MustCompile(`(?i)(fail(ed|ure)|error|cancell?ed|aborted|timed?[ _-]?out)$`)
@@ -124,7 +141,7 @@ func (p plan) judgeLocation(s Progress, reply probe.Reply) judgment {
 	if reply.Status == http.StatusAccepted {
 		seen := reply.Observe("", "")
 		seen.Detail = own.word
-		return judgment{Observation: seen}
+		return judgment{Observation: p.withReason(reply, seen)}
 	}
 
 	judged := p.judgeStateless(s, reply)

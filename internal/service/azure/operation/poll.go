@@ -42,7 +42,7 @@ func (p plan) onStatus(s Progress, got azure.Response) transition {
 	case azure.IsWord(body.Status):
 		judged = p.judgeWord(got.Reply, "status", body.Status)
 	case got.Status == http.StatusAccepted:
-		judged.Observation = got.Observe("", "")
+		judged.Observation = p.withReason(got.Reply, got.Observe("", ""))
 		s.resultAddress = cmp.Or(got.Header.Get("Location"), s.resultAddress)
 	case err != nil:
 		judged.Observation = got.UnexpectedBody()
@@ -52,7 +52,7 @@ func (p plan) onStatus(s Progress, got azure.Response) transition {
 		judged.Doubt(observe.DefaultGrace, "The polling URL answers without the status field that ARM's contract asks for.")
 	}
 	s.resultAddress = cmp.Or(body.ResourceLocation, s.resultAddress)
-	return p.afterStatus(s, got.Reply, judged, s.url)
+	return p.afterStatus(s, got, judged, s.url)
 }
 
 // These say nothing of the operation. Any other 4xx at a Location is its result.
@@ -62,7 +62,7 @@ func (p plan) onLocation(s Progress, got azure.Response) transition {
 	if got.Status/100 == 4 && !slices.Contains(statusesOfThePoll, got.Status) {
 		judged := judgment{Observation: *got.Problem, operationFailed: true}
 		judged.Verdict, judged.Hint = wait.Failed, ""
-		return p.afterStatus(s, got.Reply, judged, s.url)
+		return p.afterStatus(s, got, judged, s.url)
 	}
 	if got.Problem != nil {
 		return p.onPollError(s, got)
@@ -77,19 +77,19 @@ func (p plan) onLocation(s Progress, got azure.Response) transition {
 		}
 		s.url = next
 	}
-	return p.afterStatus(s, got.Reply, judged, s.url)
+	return p.afterStatus(s, got, judged, s.url)
 }
 
 // onPollError gives up on a polling URL that stays 404, as some do after success, and reads the resource in its place.
 func (p plan) onPollError(s Progress, got azure.Response) transition {
 	seen := *got.Problem
-	if got.Status == http.StatusNotFound {
+	if got.Gone && got.Status == http.StatusNotFound {
 		seen.Hint = "The operation's status URL is not found, as some are once the operation is over. " +
 			"To learn the result, read the resource with a second wait that has no ${start}."
 	}
 	seen = p.Overrule(seen)
 	if got.Status != http.StatusNotFound || seen.Verdict != wait.Doubtful || p.Start.Method == http.MethodPost {
-		return p.afterStatus(s, got.Reply, judgment{Observation: seen}, s.url)
+		return p.afterStatus(s, got, judgment{Observation: seen}, s.url)
 	}
 
 	if s.missingSince = cmp.Or(s.missingSince, got.At); got.At.Sub(s.missingSince) < seen.Grace {
@@ -107,8 +107,13 @@ func (p plan) needsResource() bool { return p.StatePath != nil || len(p.Export) 
 // afterStatus goes on from the operation's own status to whatever must be read once it has succeeded.
 // A rule passes only this step.
 // result is where a POST's or DELETE's result can be polled, or nil if this reply is all that there will be.
-func (p plan) afterStatus(s Progress, reply probe.Reply, judged judgment, result *url.URL) transition {
-	judged = p.overruled(judged)
+func (p plan) afterStatus(s Progress, got azure.Response, judged judgment, result *url.URL) transition {
+	reply := got.Reply
+	s.MayBeRunning = s.MayBeRunning && !judged.isOver()
+	judged = p.overruled(p.withLag(reply, judged))
+	if judged.operationFailed && judged.Verdict != wait.Ready {
+		return p.afterFailure(s, got, judged.Observation)
+	}
 	s = s.record(judged)
 	if judged.Verdict != wait.Ready || (p.Until == UntilReady && !p.needsResource()) {
 		if result == nil {
@@ -117,7 +122,7 @@ func (p plan) afterStatus(s Progress, reply probe.Reply, judged judgment, result
 		return s.report(judged.Observation)
 	}
 
-	s.succeeded = true
+	s.succeeded, s.MayBeRunning = true, false
 	if p.Until == UntilGone || p.Start.LeavesResource() {
 		return p.watch(s).proceed()
 	}
@@ -131,7 +136,7 @@ func (p plan) afterStatus(s Progress, reply probe.Reply, judged judgment, result
 		return s.to(readingResource, result).proceed()
 	}
 
-	last := p.onResource(s.to(readingResource, reply.URL), azure.Response{Reply: reply})
+	last := p.onResource(s.to(readingResource, reply.URL), azure.Response{Reply: reply, At: got.At})
 	if result != nil {
 		return last
 	}
@@ -147,6 +152,17 @@ func (p plan) onResource(s Progress, got azure.Response) transition {
 	var judged judgment
 	if got.Problem == nil {
 		judged = p.judgeResource(s, got.Reply)
+		if s.Accepted && !s.succeeded {
+			// With no status to poll, the resource's standard state is the operation's.
+			own, _ := p.judgeStatus(got.Reply)
+			s.MayBeRunning = !own.isOver() && !judged.operationFailed
+			if lagging := p.withLag(got.Reply, judged); lagging.Verdict == wait.Doubtful && judged.operationFailed &&
+				(p.StatePath == nil || own.operationFailed) {
+				if lagging = p.overruled(lagging); lagging.Verdict != wait.Ready {
+					return p.afterFailure(s, got, lagging.Observation)
+				}
+			}
+		}
 	} else {
 		judged.Observation = *got.Problem
 	}
@@ -175,7 +191,7 @@ func (p plan) afterResource(s Progress, got azure.Response, judged judgment) tra
 	return s.record(judged).report(judged.Observation)
 }
 
-func judgeDeletion(got azure.Response) observe.Observation {
+func (p plan) judgeDeletion(got azure.Response) observe.Observation {
 	switch {
 	case got.Gone:
 		seen := *got.Problem
@@ -187,6 +203,10 @@ func judgeDeletion(got azure.Response) observe.Observation {
 		return got.UnexpectedBody()
 	}
 	_, word := azure.StandardState(got.Reply)
-	return got.WithVerdict(observe.Observation{State: "still there", Detail: azure.TextOf(word),
-		Hint: "It has not been deleted. Look for a lock, or for something that still uses it."})
+	seen := observe.Observation{State: "still there", Detail: azure.TextOf(word),
+		Hint: "It has not been deleted. Likely causes are a lock, something that still uses it, or that nothing has deleted it."}
+	if observe.Word(seen.Detail) == "deleting" {
+		seen.Hint = "Azure is still deleting it."
+	}
+	return got.WithVerdict(p.withReason(got.Reply, seen))
 }

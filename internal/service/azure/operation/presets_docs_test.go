@@ -32,6 +32,14 @@ func presetRow(name string, preset operation.Preset) string {
 	if preset.Requires != "" {
 		source += " The wait also goes on while " + preset.Unmet + "."
 	}
+	if also := preset.AlsoReady; also.Word != "" {
+		source += " " + also.Word + " is ready too, " + also.Where + "."
+	}
+	for _, word := range slices.Sorted(maps.Keys(preset.Pending)) {
+		if grace := preset.Pending[word].Grace; grace > 0 {
+			source += fmt.Sprintf(" The wait fails once the state has been %s for %.0f minutes.", word, grace.Minutes())
+		}
+	}
 	if preset.ErrorPath != "" {
 		source += " The reason for a failure comes from " + path(preset.ErrorPath) + "."
 	}

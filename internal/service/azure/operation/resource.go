@@ -52,7 +52,7 @@ func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
 	case hasState && p.Until == UntilReady && !s.succeeded:
 		return own
 	case unfinished && (!s.succeeded || reply.Status == http.StatusAccepted):
-		return judgment{Observation: reply.Observe("", "")}
+		return judgment{Observation: p.withReason(reply, reply.Observe("", ""))}
 	case p.Start == nil && p.Until == UntilReady:
 		return judgment{Observation: reply.WithVerdict(observe.Observation{
 			State: "no status or " + azure.ProvisioningPath, Permanent: true,
@@ -83,13 +83,25 @@ func isResource(reply probe.Reply) bool {
 
 func (p plan) judgeWatchedField(reply probe.Reply) judgment {
 	seen, word := p.StatePath.Judge(reply.Document(), p.resourceStates)
-	if hint, found := p.Preset.Hints[azure.TextOf(word)]; found && seen.Verdict == wait.Pending {
-		seen.Hint, seen.Permanent = hint, false
+	holds := func(test string) bool {
+		met, _ := reply.Find(jsonpath.MustParse(test)) // An error is not met either.
+		return met == true
 	}
-	if p.Preset.Requires != "" && seen.Verdict == wait.Ready {
-		if met, _ := reply.Find(jsonpath.MustParse(p.Preset.Requires)); met != true { // An error is not met either.
-			seen = observe.Observation{State: p.Preset.Unmet}
-		}
+	key, also := observe.Word(azure.TextOf(word)), p.Preset.AlsoReady
+	_, isUsers := p.States[key]
+	pending, isKnown := p.Preset.Pending[key]
+	switch {
+	case seen.Verdict == wait.Ready && p.Preset.Requires != "" && !holds(p.Preset.Requires):
+		seen = observe.Observation{State: p.Preset.Unmet}
+	case seen.Verdict != wait.Pending, isUsers:
+	case also.Test != "" && key == observe.Word(also.Word) && holds(also.Test):
+		seen = observe.Observation{Verdict: wait.Ready, State: seen.State}
+	case isKnown && pending.Grace > 0:
+		seen.Doubt(pending.Grace, pending.Hint)
+	case isKnown:
+		seen.Hint = pending.Hint
+	case word != nil && p.StatePath.String() == p.Preset.StatePath && !failureWord.MatchString(key):
+		seen.Hint = "" // The preset has every word that means done.
 	}
 	judged := p.explain(reply, seen, word)
 	if word != nil {

@@ -3,6 +3,7 @@ package operation
 import (
 	"net/http"
 	"regexp"
+	"strings"
 
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
@@ -11,47 +12,52 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-// busy matches the 409s and 412s that mean "later", and not "never".
-var busy = regexp.MustCompile(`(?i)in[ -]?progress|another ?operation|DeploymentActive|not (in a )?terminal|retry|try again`)
+// busy matches the 409s and 412s that mean "later", and not "never", but name no cause.
+var busy = regexp.MustCompile(`(?i)in[ -]?progress|retry|try again`)
 
 func (p plan) onStart(s Progress, got azure.Response) transition {
 	if got.Problem == nil {
-		s.MayBeRunning = true
-		return p.onAccepted(s, got.Reply)
+		s.Accepted, s.MayBeRunning = true, true
+		return p.onAccepted(s, got)
 	}
 
 	seen, method, failure := *got.Problem, p.Start.Method, azure.ReadError(got.Reply)
 	seen.State = method + ": " + seen.State
-	canResend := true
+	canResend, cause := true, p.lagOf(got.Reply)
 	switch status := got.Status; {
-	case method == http.MethodDelete && got.Gone && (s.MayBeRunning || p.Until == UntilGone):
+	case method == http.MethodDelete && got.Gone && (s.Accepted || s.existed || p.Until == UntilGone):
 		seen.Verdict = wait.Ready
 		return s.to(awaitingDeletion, p.target).report(seen)
 	case got.Err != nil && got.Peer == "", status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable:
 		// It was surely not accepted, so the next attempt sends it again.
-	case got.Err != nil, status >= http.StatusInternalServerError:
-		s.MayBeRunning = true
-		if canResend = method == http.MethodPut || method == http.MethodDelete || p.Start.Idempotent; !canResend {
+	case got.Err != nil, status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
+		s.Accepted, s.MayBeRunning = true, true
+		if canResend = p.Start.repeatable(); !canResend {
 			seen.Verdict, seen.TimedOut = wait.Failed, false
-			seen.Hint = "The request may have been accepted, so it was not sent again. " +
-				"If repeating it is safe, set ${start.idempotent = true}."
+			seen.Hint = "The request may have been accepted, so it was not sent again. " + idempotentHint
+		}
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case cause != nil:
+		cause.doubt(&seen)
+		s.existed = s.existed || cause.method == http.MethodDelete
+		if failure.Has("PrincipalNotFound") && strings.Contains(strings.ToLower(p.target.Path), "/roleassignments/") {
+			seen.Hint += " Setting principalType in ${start.body} skips the lookup."
 		}
 	case got.Gone && status == http.StatusNotFound:
 		seen.Hint = "The target or its parent was not found. Check the id; a new parent can take minutes to appear."
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusNotFound:
-	case (status == http.StatusConflict || status == http.StatusPreconditionFailed) && busy.MatchString(failure.String()):
-		seen.Grace, seen.Permanent, seen.Hint = azure.ReplicationGrace, false,
-			"Another operation on this resource, or on its parent, has not ended."
-	case status == http.StatusBadRequest && failure.Has("PrincipalNotFound"):
+	case status == http.StatusNotFound:
+	case failure.Has("ScopeLocked"):
 		seen.Grace, seen.Permanent = azure.ReplicationGrace, false
-		seen.Hint = "A new principal takes minutes to replicate. " +
-			"Check its object id, and set principalType in ${start.body} to skip the lookup."
+		seen.Hint = "A management lock forbids the request. One that was just removed can still count for minutes."
+	case (status == http.StatusConflict || status == http.StatusPreconditionFailed) && busy.MatchString(failure.String()):
+		seen.Grace, seen.Permanent = azure.ReplicationGrace, false
+		seen.Hint = "The message suggests that a later try may pass, so the request was given a grace."
 	default:
 		seen.Verdict, seen.Hint = wait.Failed, ""
 	}
 
 	if seen = p.Overrule(seen); seen.Verdict == wait.Ready || !canResend {
-		return p.afterStatus(s, got.Reply, judgment{Observation: seen}, nil)
+		return p.afterStatus(s, got, judgment{Observation: seen}, nil)
 	}
 	return s.report(seen)
 }
@@ -63,7 +69,8 @@ var pollingHeaders = []struct {
 }{{"Azure-AsyncOperation", pollingStatus}, {"Operation-Location", pollingStatus}, {"Location", pollingLocation}}
 
 // onAccepted chooses what to poll from the first reply.
-func (p plan) onAccepted(s Progress, first probe.Reply) transition {
+func (p plan) onAccepted(s Progress, got azure.Response) transition {
+	first := got.Reply
 	underWay := first.Observe("", "")
 	underWay.State = p.Start.Method + " accepted"
 	if underWay = p.Overrule(underWay); underWay.Verdict == wait.Ready {
@@ -79,12 +86,12 @@ func (p plan) onAccepted(s Progress, first probe.Reply) transition {
 		polling, problem := p.pollingURL(first.URL, header.name, first.Header.Get(header.name))
 		switch {
 		case problem != nil && first.Status == http.StatusOK && finished:
-			return p.afterStatus(s, first, own, nil)
+			return p.afterStatus(s, got, own, nil)
 		case header.phase == pollingLocation && p.Start.LeavesResource() && first.Status != http.StatusAccepted &&
 			(finished || !hasState):
 			// This Location is the new resource's address, and often a wrong one.
 			if failure := p.judgeStateless(s, first); !hasState && failure.Verdict == wait.Failed {
-				return p.afterStatus(s, first, failure, nil)
+				return p.afterStatus(s, got, failure, nil)
 			}
 			return p.watch(s).report(underWay)
 		case problem != nil:
@@ -99,11 +106,11 @@ func (p plan) onAccepted(s Progress, first probe.Reply) transition {
 	case p.Start.LeavesResource() && inProgress:
 		return p.watch(s).report(underWay)
 	case p.Start.LeavesResource():
-		return p.onResource(p.watch(s), azure.Response{Reply: first})
+		return p.onResource(p.watch(s), got)
 	case inProgress && p.Start.Method == http.MethodDelete:
 		return s.to(awaitingDeletion, p.target).report(underWay)
 	}
-	return p.afterStatus(s, first, p.judgeOnlyReply(s, first), nil)
+	return p.afterStatus(s, got, p.judgeOnlyReply(s, first), nil)
 }
 
 // judgeOnlyReply reads the reply to a POST or DELETE that names nothing to poll.
@@ -111,7 +118,7 @@ func (p plan) judgeOnlyReply(s Progress, reply probe.Reply) judgment {
 	if reply.Status == http.StatusAccepted {
 		return judgment{Observation: reply.WithVerdict(observe.Observation{Verdict: wait.Failed,
 			State: "POST: HTTP 202 with no polling header",
-			Hint: "The service gave no way to follow the operation. To accept that, add: " +
+			Hint: "The service gave no way to follow the operation. To pass without waiting for it, add: " +
 				message.Argument{Path: "rules", Value: `[{ status = [202], verdict = "ready" }]`}.Text()})}
 	}
 	judged := p.judgeStateless(s, reply)

@@ -31,8 +31,8 @@ type Progress struct {
 	// State and Output are from the reply that last passed.
 	State  string
 	Output map[string]string
-	// MayBeRunning says that the start was, or may have been, accepted, and was not seen to fail.
-	MayBeRunning bool
+	// Accepted says that this wait's start was, or may have been, accepted. MayBeRunning adds that it was not seen to end.
+	Accepted, MayBeRunning bool
 
 	phase phase
 	url   *url.URL
@@ -47,6 +47,10 @@ type Progress struct {
 	// missingSince is when the polling URL began to answer 404, and statusLost says that it did so for its whole grace.
 	missingSince time.Time
 	statusLost   bool
+	// failingSince is when the first operation failed, if the start is being sent again.
+	failingSince time.Time
+	// existed says that a DELETE found its target, so that a later 404 is not a mistyped id.
+	existed bool
 	// emptyPages counts those of a list that this attempt has read past.
 	emptyPages int
 	// final is what an ended operation keeps reporting.
@@ -108,7 +112,7 @@ func newPlan(w Wait, cloud azure.Cloud) plan {
 		p.Overrule = func(seen observe.Observation) observe.Observation { return seen }
 	}
 	if w.StatePath != nil {
-		p.Preset.Requires = "" // It goes with the preset's own path.
+		p.Preset.Requires, p.Preset.AlsoReady = "", Exception{} // They go with the preset's own path.
 	}
 	if w.Preset.StatePath != "" {
 		p.StatePath = cmp.Or(w.StatePath, jsonpath.MustParse(w.Preset.StatePath))
@@ -157,7 +161,7 @@ func (p plan) next(s Progress, got azure.Response) transition {
 		}
 		return p.onResource(s, got)
 	case awaitingDeletion:
-		return s.report(judgeDeletion(got))
+		return s.report(p.judgeDeletion(got))
 	case ended:
 	}
 	return s.report(s.final)

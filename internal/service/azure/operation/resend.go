@@ -1,0 +1,147 @@
+package operation
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/wait"
+)
+
+// lag is a cause of refusal that can clear by itself, so that the same request passes later.
+type lag struct {
+	// pattern matches an error's code or its message.
+	pattern *regexp.Regexp
+	// method, if set, is the only one that the cause applies to.
+	method string
+	grace  time.Duration
+	hint   message.Text
+}
+
+const (
+	principalWords = `\b(principal|identity|object)[ _-]?ids?\b|\b(principals?|identity|identities)\b`
+	missingWords   = `(not|n['’]t) (be |been |yet )?(found|exist|resolved)`
+	sameSentence   = `([^.;]|\.\S)*`
+)
+
+// The first that matches names the cause.
+var lags = []lag{
+	{pattern: regexp.MustCompile(`(?i)AuthorizationFailed|ForbiddenByRbac|MissingRequiredPermissions|` +
+		`\b(client|caller|principal|identity)\b` + sameSentence +
+		`(not|n['’]t) have (\S+ ){0,6}(authorization|permissions?|access)\b`),
+		grace: azure.RoleGrace,
+		hint:  "The message reports a missing permission. A new role assignment can take 15 minutes to work."},
+	{pattern: regexp.MustCompile(`(?i)(principal|identity)(id)?(NotFound|DoesNotExist)|AADSTS700016|` +
+		`(` + principalWords + `)` + sameSentence + missingWords + `|` +
+		`(not|n['’]t|unable to|failed to) (find|resolve|locate) (\S+ ){0,4}(` + principalWords + `)|` +
+		missingWords + ` in (the )?(AAD|Azure AD|(Azure )?Active Directory|(Microsoft )?Entra)\b`),
+		grace: azure.ReplicationGrace,
+		hint: "The service did not find a principal. A new one takes minutes to replicate. " +
+			"If it is not new, check its id and its tenant."},
+	{pattern: regexp.MustCompile(`(?i)CannotDeleteResource\b|InUse|NicReservedForAnotherVm|\b(nested|child) resources?\b|` +
+		`\bin use\b|\b(being|still) (used|referenced)\b|\b(still|is) (attached|allocated|associated) (to|with)\b`),
+		method: http.MethodDelete, grace: azure.ReplicationGrace,
+		hint: "Azure says that it still has children or users. It can go on counting them for minutes after their deletion. " +
+			"If they still exist, delete them first."},
+	{pattern: regexp.MustCompile(`(?i)another ?operation|operation ?(is )?(already |currently |still )?in[ -]?progress|` +
+		`DeploymentActive|not (in a )?terminal|\bRetryableError|ReferencedResourceNotProvisioned`),
+		grace: azure.ReplicationGrace,
+		hint:  "Another operation on this resource, or on one that it needs, has not ended."},
+}
+
+// errorTree keeps the nesting of ARM's error, which azure.Error flattens.
+type errorTree struct {
+	Code, Message any
+	InnerError    *errorTree
+	Details       []errorTree
+}
+
+// lagOf finds why the error in a reply may clear, or is nil.
+func (p plan) lagOf(reply probe.Reply) *lag {
+	var body struct {
+		Error      errorTree
+		Properties struct{ Error errorTree }
+	}
+	_ = reply.Decode(&body) // An error of another shape is left to ReadError.
+	failure := azure.ReadError(reply)
+	return cmp.Or(p.lagIn(errorTree{Code: failure.Code, Message: failure.Message}), p.lagIn(body.Error),
+		p.lagIn(body.Properties.Error))
+}
+
+func (p plan) lagIn(failure errorTree) *lag {
+	for i, cause := range lags {
+		if (cause.method == "" || cause.method == p.Start.Method) &&
+			(cause.pattern.MatchString(azure.TextOf(failure.Code)) || cause.pattern.MatchString(azure.TextOf(failure.Message))) {
+			return &lags[i]
+		}
+	}
+	// A deployment lists each part that failed, and passes only if all of them clear.
+	var causes []*lag
+	for _, detail := range failure.Details {
+		causes = append(causes, p.lagIn(detail))
+	}
+	if len(causes) > 0 && !slices.Contains(causes, nil) {
+		return causes[0]
+	}
+	if failure.InnerError != nil {
+		return p.lagIn(*failure.InnerError)
+	}
+	return nil
+}
+
+func (l *lag) doubt(seen *observe.Observation) {
+	seen.Doubt(l.grace, l.hint)
+	seen.Permanent = false
+}
+
+// repeatable says that the request may be sent again even though Azure may have acted on it.
+func (s Start) repeatable() bool {
+	return s.Method == http.MethodPut || s.Method == http.MethodDelete || s.Idempotent
+}
+
+const idempotentHint = "If repeating it is safe, set ${start.idempotent = true}."
+
+// withLag gives a grace to a failed operation whose cause may clear. One that was canceled is not ours to start again.
+func (p plan) withLag(reply probe.Reply, judged judgment) judgment {
+	if judged.operationFailed && !judged.Ruled && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
+		if cause := p.lagOf(reply); cause != nil {
+			cause.doubt(&judged.Observation)
+		}
+	}
+	return judged
+}
+
+// afterFailure goes on from an operation that has ended in failure. It is never polled again: only a new request can pass.
+// The observation has been through the user's rules.
+func (p plan) afterFailure(s Progress, got azure.Response, seen observe.Observation) transition {
+	s.MayBeRunning = false
+	s.failingSince = cmp.Or(s.failingSince, got.At)
+	var why message.Text
+	switch {
+	case seen.Verdict == wait.Failed:
+	case !p.Start.repeatable():
+		why = message.Format("The operation has ended, and the %s was not sent again, since part of it may have run. ",
+			p.Start.Method) + idempotentHint
+	// The engine cannot keep this clock, since it takes each accepted request for progress.
+	case seen.Verdict == wait.Doubtful && got.At.Sub(s.failingSince) >= seen.Grace:
+		why = message.Format("No %s succeeded within the grace of %s. ", p.Start.Method, seen.Grace) +
+			"If it only needs longer, raise ${grace} or add a rule to ${rules}."
+	default:
+		seen.Verdict = wait.Pending
+		again := p.initial()
+		again.Accepted, again.existed, again.failingSince, again.expectsRequestID = true, true, s.failingSince, s.expectsRequestID
+		return again.report(seen)
+	}
+	if seen.Hint != "" && why != "" {
+		seen.Hint += " "
+	}
+	seen.Verdict, seen.Hint = wait.Failed, seen.Hint+why
+	return s.end(seen)
+}
