@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"net/http"
@@ -23,7 +24,10 @@ import (
 )
 
 // foreignReplies is what proxies, gateways and load balancers send, with success and error statuses alike.
-func foreignReplies() (replies []sim.Reply) {
+func foreignReplies() []sim.Reply { return foreignRepliesBut("") }
+
+// foreignRepliesBut leaves out the successes that have the body, unless it is empty.
+func foreignRepliesBut(success string) (replies []sim.Reply) {
 	for _, status := range []int{200, 201, 202, 204, 302, 401, 403, 404, 410, 502} {
 		for _, body := range []string{
 			"", "OK", "404 page not found", "null", `{"id":"cut`, "<html><title>Sign in</title></html>", "<h1>Not Found</h1>",
@@ -32,16 +36,28 @@ func foreignReplies() (replies []sim.Reply) {
 			`{"status":"ok"}`, `{"detail":"Not Found"}`, `{"error":"upstream failed"}`, `{"errors":[{"message":"blocked"}]}`,
 			`{"error":{"code":404,"message":"Not found","status":"NOT_FOUND"}}`, `{"Error":{"Code":"BAD_GATEWAY"}}`,
 		} {
-			replies = append(replies, sim.Text(status, body))
+			if success == "" || body != success || status >= 300 {
+				replies = append(replies, sim.Text(status, body))
+			}
 		}
+	}
+	for _, location := range []string{"/login.html", "/portal", "https://other.cloud.databricks.com/portal"} {
+		replies = append(replies, func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+			if strings.HasSuffix(location, r.URL.Path) {
+				sim.Text(200, "<html><title>Welcome</title></html>")(w, r, service)
+			} else {
+				sim.Text(302, "", "Location", location)(w, r, service)
+			}
+		})
 	}
 	return replies
 }
 
 const (
-	thing  = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Test/things/one"
-	byID   = `resource_id = "` + thing + `"; api_version = "1"; `
-	subnet = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
+	signedObject = "/api/2.0/things/one"
+	thing        = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Test/things/one"
+	byID         = `resource_id = "` + thing + `"; api_version = "1"; `
+	subnet       = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
 )
 
 type routes = map[string][]sim.Reply
@@ -54,6 +70,50 @@ type healthyWait struct {
 	arm        routes
 	// afterwards counts the requests that follow the one that decides, such as a canary's removal.
 	afterwards int
+	// workspace, if set, is the workspace's reply to the object that a signed check asks for.
+	workspace sim.Reply
+	// takesAnyJSON is for a check that knows no field of the reply, so that only an error or a page can be told apart.
+	takesAnyJSON bool
+}
+
+// signedChecks has each way to word an endpoint gate's signed request.
+func signedChecks() map[string]healthyWait {
+	const body = `{"id":"one","state":"RUNNING"}`
+	waits := map[string]healthyWait{}
+	for service, signIn := range map[string]string{
+		"Databricks": `url = "https://one.cloud.databricks.com` + signedObject + `", auth = "databricks"`,
+		"ARM":        `url = "https://management.azure.com` + signedObject + `", auth = "azure", scope = "` + sim.ARMScope + `"`,
+	} {
+		refusal := sim.ARMError
+		if service == "Databricks" {
+			refusal = sim.APIError
+		}
+		for name, c := range map[string]struct {
+			expects      string
+			reply        sim.Reply
+			takesAnyJSON bool
+		}{
+			"any 2xx":         {``, sim.Text(200, body), true},
+			"HEAD":            {`method = "HEAD"`, sim.Text(200, "", "X-Databricks-Org-Id", "1"), true},
+			"gone":            {`status = [404, 410]`, refusal(404, "RESOURCE_DOES_NOT_EXIST", "m"), false},
+			"listed statuses": {`status = [302, 401, 403, 502]`, refusal(403, "Denied", "m"), false},
+			"a loose pattern": {`body_regex = "(?i)o|i"`, sim.Text(200, body), true},
+			"a state":         {`state_path = "state", states = { ready = ["RUNNING"] }`, sim.Text(200, body), false},
+			"an absence":      {`state_path = "!clusters", states = { ready = ["true"] }`, sim.Text(200, body), true},
+		} {
+			for when, op := range map[string]gate.Operation{"create": gate.Create, "destroy": gate.Delete} {
+				if op == gate.Delete && name != "gone" && name != "an absence" {
+					continue // One judge serves both, and each row takes a second.
+				}
+				waits[fmt.Sprintf("%s, %s, on %s", service, name, when)] = healthyWait{definition: endpoint.Definition, op: op,
+					arguments: fmt.Sprintf("when = %q; http = [{ %s, follow_redirects = %t, %s }]",
+						when, signIn, op == gate.Create, c.expects),
+					arm:       routes{"GET " + signedObject: {c.reply}, "HEAD " + signedObject: {c.reply}},
+					workspace: c.reply, takesAnyJSON: c.takesAnyJSON && service == "Databricks"}
+			}
+		}
+	}
+	return waits
 }
 
 func healthyWaits() map[string]healthyWait {
@@ -123,6 +183,7 @@ func healthyWaits() map[string]healthyWait {
 			"GET " + authorization + "roleDefinitions/d": {sim.Text(200, `{"properties":{"permissions":[{"actions":["*"]}]}}`)},
 			"POST " + authorization + "checkAccess":      {sim.NotAllowed, sim.Allowed},
 		}}
+	maps.Copy(waits, signedChecks())
 	for _, name := range dbchecks.ReadNames() {
 		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
 	}
@@ -144,7 +205,11 @@ func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign si
 	intercept := func(rw http.ResponseWriter, r *http.Request, service http.Handler) {
 		if signIn := strings.Contains(r.URL.Path, "/oidc/") || strings.Contains(r.URL.Path, "/.well-known/"); signIn ||
 			count.Add(1) <= int64(genuine) {
-			service.ServeHTTP(rw, r)
+			if w.workspace != nil && !signIn && r.Host != "management.azure.com" {
+				w.workspace(rw, r, service)
+			} else {
+				service.ServeHTTP(rw, r)
+			}
 		} else {
 			foreign(rw, r, service)
 		}
@@ -157,11 +222,13 @@ func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign si
 }
 
 func TestNoGateOpensOnAForeignReplyAtAnyStep(t *testing.T) {
-	replies := foreignReplies()
 	for name, w := range healthyWaits() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := newCloud(t)
+			c, replies := newCloud(t), foreignReplies()
+			if w.takesAnyJSON {
+				replies = foreignRepliesBut(`{"status":"ok"}`)
+			}
 			c.ws.AddPrincipal("Groups", "displayName", "readers")
 			synctest.Test(t, func(t *testing.T) {
 				opened, needed := w.intercepted(t, c, math.MaxInt, nil)

@@ -12,6 +12,16 @@ import (
 type Path struct {
 	text     string
 	compiled *jmespath.JMESPath
+	// everyElement is nil for a path that can have no projection.
+	everyElement step
+}
+
+func newPath(text string, compiled *jmespath.JMESPath) *Path {
+	path := &Path{text: text, compiled: compiled}
+	if strings.ContainsAny(text, "[*") {
+		path.everyElement = keepingNulls(tokenize(text))
+	}
+	return path
 }
 
 // Parse compiles a JMESPath expression.
@@ -27,12 +37,12 @@ func Parse(text string) (path *Path, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid JMESPath (%w). %s", err, advice)
 	}
-	return &Path{text, compiled}, nil
+	return newPath(text, compiled), nil
 }
 
 // MustParse is Parse for paths in the source.
 func MustParse(text string) *Path {
-	return &Path{text, jmespath.MustCompile(text)}
+	return newPath(text, jmespath.MustCompile(text))
 }
 
 func (p *Path) String() string { return p.text }

@@ -1,7 +1,6 @@
 package jsonpath
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,7 +13,7 @@ import (
 
 // Judge reads the value at the path through the table, and returns it too.
 func (p *Path) Judge(document *Document, states wait.States) (observe.Observation, any) {
-	value, err := document.Find(p)
+	value, err := document.findState(p)
 	if err != nil {
 		return observe.Observation{State: err.Error(), Hint: "A function in the path met a missing value or another type. " +
 			"Check ${state_path} against a real reply."}, nil
@@ -27,7 +26,8 @@ func Judge(states wait.States, place string, value any) observe.Observation {
 	switch value := value.(type) {
 	case nil:
 		return observe.Observation{State: "no value at " + place, Detail: states.String(),
-			Hint: message.Format("The reply has nothing at %s. Check ${state_path} against a real reply.", place)}
+			Hint: message.Format("The reply has nothing at %s. The service may not have set it yet, or the path may be wrong: "+
+				"check ${state_path} against a real reply.", place)}
 	case map[string]any:
 		return observe.Observation{State: "an object at " + place, Detail: states.String(),
 			Hint: "Point ${state_path} at a word, or at a list of words."}
@@ -39,8 +39,7 @@ func Judge(states wait.States, place string, value any) observe.Observation {
 	judged := states.Judge(place, word)
 	seen := observe.Observation{Verdict: judged.Verdict, State: judged.State, Detail: judged.Detail}
 	if _, listed := states.Lookup(word); !listed {
-		ready := message.Argument{Path: "states", Value: fmt.Sprintf("{ ready = [%q] }", word)}
-		seen.Hint = message.Format("%q is in no list, so it counts as pending. If it means done, add: %s", word, ready.Text())
+		seen.Hint = unlistedHint(states, word)
 	}
 	return seen
 }
@@ -69,6 +68,11 @@ func judgeAll(states wait.States, place string, values []any) observe.Observatio
 		seen := Judge(states, place, value)
 		if seen.Verdict == wait.Failed {
 			return seen
+		}
+		if value == nil {
+			seen.State += " for an element"
+			seen.Hint = "Every element must be ready, and one has no state. If some never get one, leave them out " +
+				"with a filter in ${state_path}. If none has one, check the path against a real reply."
 		}
 		if i == 0 || (worst.Verdict == wait.Ready && seen.Verdict != wait.Ready) {
 			worst = seen

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -39,9 +40,35 @@ func ParseURL(text string) (*url.URL, error) {
 		}
 	}
 	parsed.Host = strings.TrimSuffix(net.JoinHostPort(name, port), ":"+defaultPorts[parsed.Scheme])
-	parsed.RawQuery = strings.ReplaceAll(parsed.RawQuery, " ", "%20")
+	escapeOnce(parsed)
 	parsed.Fragment, parsed.RawFragment = "", ""
 	return parsed, nil
+}
+
+// ResolveURL reads a reference, such as a Location header, as ParseURL does. It may be relative to the base.
+func ResolveURL(base *url.URL, reference string) (*url.URL, error) {
+	parsed, err := url.Parse(strings.TrimSpace(reference))
+	if err != nil {
+		return nil, errors.New("it is not a valid URL")
+	}
+	escapeOnce(parsed)
+	return ParseURL(base.ResolveReference(parsed).String())
+}
+
+// escapeOrUnsafe matches an escape, or else a character that a path or a query cannot hold.
+var escapeOrUnsafe = regexp.MustCompile(`%[[:xdigit:]]{2}|[^\w.~!$&'()*+,;=:@/?\[\]-]`)
+
+// escapeOnce escapes what needs it, and keeps the escapes that are there. Left alone, net/url sends a query as it is,
+// and on one space in a path it encodes the decoded path afresh, which turns %2F into a slash.
+func escapeOnce(target *url.URL) {
+	for _, part := range []*string{&target.RawPath, &target.RawQuery} {
+		*part = escapeOrUnsafe.ReplaceAllStringFunc(*part, func(found string) string {
+			if len(found) > 1 && found[0] == '%' {
+				return found
+			}
+			return url.PathEscape(found)
+		})
+	}
 }
 
 // ParseHostName returns a DNS name in lower-case ASCII, or an IP address.

@@ -39,6 +39,7 @@ type httpCheck struct {
 	statuses      config.List[int]
 	bodyRegex     config.Value[*regexp.Regexp]
 	statePath     config.Value[*jsonpath.Path]
+	errorPath     config.Value[*jsonpath.Path]
 	states        gate.States
 
 	roots, clientCert, clientKey, scope, serverName config.Value[string]
@@ -68,6 +69,8 @@ func (c *httpCheck) arguments() []config.Argument {
 		config.String(&c.statePath, "state_path", jsonpath.Parse,
 			"Where the JSON body keeps its state, in JMESPath. It needs `states`."),
 		c.states.Argument("In a list, every element must be ready."),
+		config.String(&c.errorPath, "error_path", jsonpath.Parse,
+			"Where the JSON body says why it is not ready, in JMESPath. Defaults to the usual fields of Databricks and ARM."),
 		config.Bool(&c.followRedirects, "follow_redirects",
 			"Follow up to 10. No header, credential, client certificate or secret body goes to another origin."),
 		config.String(&c.clientCert, "client_cert_pem", config.WithoutBOM, "A client certificate, as PEM."),
@@ -157,7 +160,7 @@ func (c httpCheck) validateExpectation() {
 	case c.statePath.IsKnown() && !c.states.HasUnknown() &&
 		!slices.Contains(slices.Collect(maps.Values(c.states.Table())), wait.Ready):
 		c.statePath.Errorf("no word is ready, so the gate could never open. Add states = { ready = [...] }")
-	case c.method.Get() == http.MethodHead && (c.statePath.IsKnown() || c.bodyRegex.IsKnown()):
+	case c.method.Get() == http.MethodHead && (c.statePath.IsKnown() || c.errorPath.IsKnown() || c.bodyRegex.IsKnown()):
 		c.method.Errorf("a HEAD reply has no body to read. Use GET")
 	}
 }
@@ -192,6 +195,7 @@ func (c httpCheck) probe(r *run) (observe.Probe, error) {
 		SecretBody: c.secretBody.IsKnown(), FollowRedirects: c.followRedirects.Get(),
 		ServerName: c.serverName.Get(), Insecure: c.insecure.Get(), ExpectHeaders: c.expectHeaders.Header(),
 		Statuses: c.statuses.Values(), BodyRegex: c.bodyRegex.Get(), StatePath: c.statePath.Get(), States: c.states.Table(),
+		ErrorPath: c.errorPath.Get(),
 		// Azure's shapes of error are also those of most other APIs.
 		ErrorCodes: func(reply probe.Reply) []string { return azure.ReadError(reply).Codes() },
 	}

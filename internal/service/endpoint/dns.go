@@ -89,8 +89,8 @@ func (r Record) judge(answers []string) observe.Observation {
 		return observe.Observation{State: "DNS: no record of that type", Detail: r.Name}
 	case slices.ContainsFunc(r.Values, func(expected string) bool { return !slices.Contains(values, expected) }):
 		return observe.Observation{State: "DNS: another value", Detail: fmt.Sprintf("expected %q, saw %q", r.Values, values),
-			Hint: "The record has not changed yet, or a resolver still caches the old one. " +
-				"To bypass caches, set server to the zone's own."}
+			Hint: "The record may not have changed yet, a resolver may still cache the old one, or the expected value " +
+				"may be wrong. To bypass caches, set server to the zone's own."}
 	case len(r.Within) > 0:
 		return r.Within.Judge(r.Name, addresses)
 	}

@@ -29,14 +29,6 @@ type Signer interface {
 	Answered(header http.Header, reply probe.Reply)
 }
 
-// Service knows the replies of the API behind an endpoint.
-type Service interface {
-	// JudgeError reads a 4xx or 5xx.
-	JudgeError(probe.Reply) observe.Observation
-	// JudgeSuccess returns an observation for a 2xx that is really an error, and nil for any other.
-	JudgeSuccess(probe.Reply) *observe.Observation
-}
-
 // HTTP is a request, and the reply that counts as ready.
 type HTTP struct {
 	probe.Request
@@ -47,7 +39,7 @@ type HTTP struct {
 	ServerName string
 	Insecure   bool
 	Signer     Signer
-	// Service, if set, reads errors in place of the general table.
+	// Service, if set, reads errors in place of the general table, and tells its own replies from foreign ones.
 	Service Service
 	// ErrorCodes, if set, finds the codes of an error for which there is no Service, most general first.
 	ErrorCodes func(probe.Reply) []string
@@ -58,6 +50,8 @@ type HTTP struct {
 	BodyRegex     *regexp.Regexp
 	StatePath     *jsonpath.Path
 	States        wait.States
+	// ErrorPath is nil for the usual message fields.
+	ErrorPath *jsonpath.Path
 }
 
 // Probe sends the request through the client.
@@ -67,7 +61,7 @@ func (e HTTP) Probe(c probe.Client) observe.Probe {
 		if problem != nil {
 			return *problem
 		}
-		return e.judge(reply)
+		return e.explain(e.judge(reply), reply)
 	}
 }
 
@@ -85,18 +79,22 @@ func (e HTTP) fetch(ctx context.Context, client probe.Client) (probe.Reply, *obs
 		if e.Signer != nil && request.Header != nil {
 			e.Signer.Answered(request.Header, reply)
 		}
+		if problem := e.refusingRedirect(reply); problem != nil {
+			return reply, problem
+		}
 		location := reply.Header.Get("Location")
 		if !e.FollowRedirects || !reply.Redirect() || location == "" || e.accepts(reply) {
 			return reply, nil
 		}
 
-		next, err := request.URL.Parse(location)
-		if err == nil {
-			next, err = probe.ParseURL(next.String())
-		}
-		if err != nil || hops == maxRedirects {
+		next, err := probe.ResolveURL(request.URL, location)
+		if err != nil {
 			return reply, new(redirectProblem(reply, "that cannot be followed",
-				"The redirect's address is not usable, or the redirects never end."))
+				message.Format("The redirect's address is not usable: %v.", err)))
+		}
+		if hops == maxRedirects {
+			return reply, new(redirectProblem(reply, "that cannot be followed",
+				message.Format("There were more than %d redirects, so they may never end.", maxRedirects)))
 		}
 		if keepsBody := reply.Status == http.StatusTemporaryRedirect ||
 			reply.Status == http.StatusPermanentRedirect; !keepsBody && request.Method != http.MethodHead {
@@ -144,6 +142,11 @@ func (e HTTP) judge(reply probe.Reply) observe.Observation {
 			state = reply.WithVerdict(state)
 		}
 	}
+	if e.accepts(reply) {
+		if problem := e.foreignReply(reply); problem != nil {
+			return *problem
+		}
+	}
 	switch {
 	case state.Verdict == wait.Failed: // Health endpoints give their failed word with a 503.
 	case !e.accepts(reply):
@@ -154,16 +157,29 @@ func (e HTTP) judge(reply probe.Reply) observe.Observation {
 		// A successful body is not quoted: it may hold anything.
 		return reply.WithVerdict(observe.Observation{State: "the body does not match",
 			Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
-	case e.Service != nil && reply.Success() && e.BodyRegex == nil && e.StatePath == nil:
-		if problem := e.Service.JudgeSuccess(reply); problem != nil {
-			return *problem
-		}
 	}
 	if reply.Status >= http.StatusBadRequest { // A rule can single out one error among those of a listed status.
 		codes := e.unwantedStatus(reply).Evidence
 		state.Evidence.Code, state.Evidence.InnerCodes = codes.Code, codes.InnerCodes
 	}
 	return state
+}
+
+// explain adds the service's reason. An error's message is there already, and a body is read unasked only if it has a
+// state or is a known service's.
+func (e HTTP) explain(seen observe.Observation, reply probe.Reply) observe.Observation {
+	if seen.Verdict == wait.Ready || reply.Err != nil {
+		return seen
+	}
+	if e.ErrorPath == nil {
+		isQuoted := seen.Detail != "" && (seen.Detail == seen.Evidence.Text || seen.Detail == reply.Excerpt())
+		if isQuoted || (e.StatePath == nil && e.Service == nil) {
+			return seen
+		}
+	} else if seen.Detail == reply.Excerpt() && reply.Document().Reason(e.ErrorPath) != "" {
+		seen.Detail = "" // The reason could be lost in the whole body.
+	}
+	return reply.Document().Explain(seen, e.ErrorPath)
 }
 
 func (e HTTP) unwantedStatus(reply probe.Reply) observe.Observation {
@@ -186,8 +202,14 @@ func (e HTTP) unwantedStatus(reply probe.Reply) observe.Observation {
 	seen.State += ", " + expected
 
 	switch {
+	case e.redirectsToSignIn(reply):
+		seen.Doubt(observe.DefaultGrace, signInHint)
+		seen.Permanent = true
+	case reply.Redirect() && reply.Header.Get("Location") == "":
+		seen.Detail, seen.Permanent = "", true
+		seen.Doubt(observe.DefaultGrace, "The reply has no Location to follow. If it shows that the service is ready, list this status.")
 	case reply.Redirect():
-		seen.Doubt(observe.DefaultGrace, "Set ${follow_redirects = true}, or list this status.")
+		seen.Doubt(observe.DefaultGrace, "If the redirect leads to the service itself, set ${follow_redirects = true}, or list this status.")
 		seen.Permanent = true
 	case reply.Status == http.StatusUnauthorized:
 		seen.Doubt(observe.DefaultGrace, "Check the credentials. If a 401 shows that it is up, list that status.")

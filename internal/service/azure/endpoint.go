@@ -1,0 +1,61 @@
+package azure
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/probe"
+)
+
+// The scopes of services that put a request id on every reply. Any other scope may be the user's own app.
+var (
+	serviceScope = regexp.MustCompile(`(?i)^https://(management\.(core\.)?|vault\.)(azure|windows|usgovcloudapi|chinacloudapi)\.|` +
+		`^https://([^/]+\.)?azconfig\.io/`)
+	storageScope = regexp.MustCompile(`(?i)^https://(storage\.azure\.com/|[^/]+\.(blob|dfs|queue|table|file)\.core\.)`)
+)
+
+// JudgeRedirect implements endpoint.Service. No redirect has a meaning of its own in Azure.
+func (*Signer) JudgeRedirect(probe.Reply) *observe.Observation { return nil }
+
+// JudgeAccepted implements endpoint.Service.
+func (s *Signer) JudgeAccepted(asked *url.URL, reply probe.Reply, hasState bool) *observe.Observation {
+	isStorage := storageScope.MatchString(s.scope)
+	isAzure := isStorage || serviceScope.MatchString(s.scope) || s.client.Cloud.Serves(asked)
+	switch {
+	case !reply.Success():
+		return s.judgeListedStatus(reply, isAzure)
+	case hasState, isStorage && HasRequestID(reply): // A blob may hold anything.
+		return nil
+	}
+	if problem := s.JudgeSuccess(reply); problem != nil || !isAzure {
+		return problem
+	}
+	if reply.IsWebPage() || (!HasRequestID(reply) && !namesAResource(reply)) {
+		return new(reply.UnexpectedBody())
+	}
+	return nil
+}
+
+func namesAResource(reply probe.Reply) bool {
+	var fields struct{ ID, Name, Properties, Value json.RawMessage }
+	return reply.Decode(&fields) == nil && len(fields.ID)+len(fields.Name)+len(fields.Properties)+len(fields.Value) > 0
+}
+
+func (s *Signer) judgeListedStatus(reply probe.Reply, isAzure bool) *observe.Observation {
+	failure := ReadError(reply)
+	isOwn := HasRequestID(reply) || (failure.Code != "" && !failure.foreign)
+	switch {
+	case isAzure && !isOwn, reply.IsWebPage() && !reply.Redirect():
+		seen := failure.observe(reply)
+		seen.State += " that is not the API's"
+		seen.Doubt(ReplicationGrace, "The status is listed, but the reply is a web page or has no Azure error code or "+
+			"request id, so a proxy or gateway may have sent it. Check the address and HTTPS_PROXY.")
+		return &seen
+	case reply.Status == http.StatusNotFound && failure.isMistypedID():
+		return new(s.JudgeError(reply))
+	}
+	return nil
+}
