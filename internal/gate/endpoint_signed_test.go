@@ -104,7 +104,7 @@ func TestTheServicesReasonIsShownAndNotSaved(t *testing.T) {
 	} {
 		inVirtualTime(t, name, func(t *testing.T, cloud *cloud) {
 			cloud.answer(sim.Text(c.status, c.body))
-			arguments := httpCheck("https://mine.example.test/", c.entry) + twoSeconds
+			arguments := httpCheck("https://mine.example.test/", c.entry) + `timeouts = { create = "9s" }`
 			testenv.Lacks(t, cloud.wait(t, endpoint.Definition, arguments).fails(reason).said, "private")
 			summary := cloud.wait(t, endpoint.Definition, arguments+`; on_failure = "warn"`).opens().result("summary")
 			testenv.Contains(t, summary, "http[0]")

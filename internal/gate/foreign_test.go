@@ -183,7 +183,6 @@ func healthyWaits() map[string]healthyWait {
 			"GET " + authorization + "roleDefinitions/d": {sim.Text(200, `{"properties":{"permissions":[{"actions":["*"]}]}}`)},
 			"POST " + authorization + "checkAccess":      {sim.NotAllowed, sim.Allowed},
 		}}
-	maps.Copy(waits, signedChecks())
 	for _, name := range dbchecks.ReadNames() {
 		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
 	}
@@ -222,7 +221,9 @@ func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign si
 }
 
 func TestNoGateOpensOnAForeignReplyAtAnyStep(t *testing.T) {
-	for name, w := range healthyWaits() {
+	waits := healthyWaits()
+	maps.Copy(waits, signedChecks())
+	for name, w := range waits {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c, replies := newCloud(t), foreignReplies()

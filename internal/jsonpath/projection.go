@@ -85,7 +85,7 @@ func keepingNulls(tokens []string) step {
 			}
 		}
 	}
-	if slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains("!=<>", token) }) {
+	if slices.ContainsFunc(tokens, func(token string) bool { return strings.Trim(token, "!=<>") == "" }) {
 		return byLibrary(strings.Join(tokens, ""))
 	}
 	return chain(tokens)
