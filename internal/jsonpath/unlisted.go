@@ -13,7 +13,7 @@ import (
 var (
 	doneWord = regexp.MustCompile(`\b(succeeded|success|successful|complete|completed|done|finished|ready|active|available|` +
 		`healthy|ok|up|online|live|green|pass|passed|passing|serving|enabled|connected|established|approved|registered|` +
-		`provisioned|deployed|installed|issued|synced|bound|attached|verified|initialized|in service)$`)
+		`provisioned|deployed|installed|issued|synced|bound|attached|verified|initialized|in service|resolved)$`)
 	failureWord = regexp.MustCompile(`\b(fail|failed|failure|failures|error|errors|errored|err|fatal|faulted|cancell?ed|aborted|` +
 		`rejected|denied|timed ?out|timeout|expired|crash|crashed|broken|invalid|unsuccessful|unhealthy|rollback|rolled back)\b`)
 	teardownWord = regexp.MustCompile(`\b(deleted?|removed|destroyed|gone|terminated|stopped|deallocated|drained|disabled|` +
@@ -37,6 +37,12 @@ func CouldMeanDone(state string) bool {
 		!teardownWord.MatchString(words)
 }
 
+// LooksFailed says whether a hint may offer to count the state as failed.
+func LooksFailed(state string) bool {
+	words := inWords(state)
+	return failureWord.MatchString(words) && !qualifier.MatchString(words)
+}
+
 // awaitsTeardown says that the wait is for something to stop or go, so that ACTIVE is where it starts.
 func awaitsTeardown(states wait.States) bool {
 	for state, verdict := range states {
@@ -53,8 +59,8 @@ func unlistedHint(states wait.States, state string) message.Text {
 	listedAs := func(list string) message.Text {
 		return message.Argument{Path: "states", Value: fmt.Sprintf("{ %s = [%q] }", list, state)}.Text()
 	}
-	switch words := inWords(state); {
-	case failureWord.MatchString(words) && !qualifier.MatchString(words):
+	switch {
+	case LooksFailed(state):
 		return hint + " It looks like a failure. To stop waiting when it appears, add: " + listedAs("failed")
 	case CouldMeanDone(state) && !awaitsTeardown(states):
 		return hint + " If it means done, add: " + listedAs("ready")

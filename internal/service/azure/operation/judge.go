@@ -77,9 +77,9 @@ func unlistedStatusHint(place, word string) message.Text {
 		return message.Argument{Path: "rules", Value: fmt.Sprintf(`[{ message_regex = %q, verdict = %q }]`, pattern, verdict)}.Text()
 	}
 	switch {
-	case failureWord.MatchString(word):
+	case jsonpath.LooksFailed(word):
 		return hint + " If it means failed, add: " + rule("failed")
-	case doneWord.MatchString(word):
+	case jsonpath.CouldMeanDone(word):
 		return hint + " If it means done, add: " + rule("ready")
 	}
 	return ""
@@ -121,8 +121,6 @@ func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
 var (
 	inProgressWord = regexp.MustCompile(`(?i)^(in[ _-]?progress|running|accepted|pending|not[ _-]?started|started|` +
 		`(en|de)?queued|(creat|updat|delet|provision|process|start|stopp|wait|deploy)ing)$`)
-	doneWord = regexp.MustCompile(`(?i)^(done|finished|success(ful)?|complete|ok|ready|active|available|resolved|` +
-		`(creat|updat|delet|provision|deploy)ed)$`)
 	// A Location ends on any 2xx, so a failure in the service's own words, such as TestFailed, must not
 	// pass for lack of a list.
 	failureWord = regexp.MustCompile(`(?i)(fail(ed|ure)|error|cancell?ed|aborted|timed?[ _-]?out)$`)

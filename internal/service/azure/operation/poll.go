@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
@@ -15,8 +14,8 @@ import (
 
 // pollingURL resolves an address from a reply. One that may not be sent the token gives an observation that fails.
 func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *observe.Observation) {
-	resolved, err := base.Parse(strings.ReplaceAll(strings.TrimSpace(address), " ", "%20"))
-	if err != nil || resolved.Host == "" || resolved.User != nil || len(resolved.RawQuery) > 64<<10 {
+	resolved, err := probe.ResolveURL(base, address)
+	if err != nil || len(resolved.RawQuery) > 64<<10 {
 		return nil, &observe.Observation{Verdict: wait.Failed, State: source + " is not a usable URL"}
 	}
 	if probe.Origin(resolved) == probe.Origin(p.target) || (p.cloud.Serves(p.target) && p.cloud.Serves(resolved)) {
