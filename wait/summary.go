@@ -2,6 +2,7 @@ package wait
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,18 +17,22 @@ func someOf(texts []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(texts[:summaryItems-1], ", "), len(texts)-summaryItems+1)
 }
 
+// A path or a query may hold something that its owner would not save.
+var beforePath = regexp.MustCompile(`^([^/?#]*://)?[^/?#]*`)
+
 // targetNames says what the checks ask, in a few words.
 func targetNames(timelines []Timeline) string {
 	var targets []string
 	for _, check := range timelines {
-		if check.Target != "" && !slices.Contains(targets, check.Target) {
-			targets = append(targets, check.Target)
+		if target := beforePath.FindString(check.Target); target != "" && !slices.Contains(targets, target) {
+			targets = append(targets, target)
 		}
 	}
 	return someOf(targets)
 }
 
-// Summary is one line on what was checked, and what had to be waited for. It quotes no Detail, so it is fit to save.
+// Summary is one line on what was checked, and what had to be waited for. It quotes no Detail, and no target's path,
+// so it is fit to save.
 func (r Report) Summary() string { return strings.TrimSpace(r.checked() + " " + r.alone()) }
 
 func (r Report) checked() string {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -150,5 +152,23 @@ resource "readiness_lro_wait" "no_triggers" {}
 		if got := strings.Join(slices.Sorted(maps.Keys(types)), " or "); got != want {
 			t.Errorf("%s is %q, want %q", path, got, want)
 		}
+	}
+}
+
+func TestAFoldersNameIsNoCICommand(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"::error::x", "a ##vso[task.complete]"} {
+		testenv.NoError(t, os.Mkdir(name, 0o700))
+		testenv.NoError(t, os.WriteFile(filepath.Join(name, "main.tf"), []byte(`resource "time_sleep" "a" { create_duration = "1s" }`), 0o600))
+	}
+	for _, format := range scanFormats {
+		var out strings.Builder
+		root := newRoot(testenv.Network())
+		root.SetArgs([]string{"scan", "--format", format})
+		root.SetOut(&out)
+		testenv.Equal(t, execute(t.Context(), root), 0)
+		testenv.Contains(t, out.String(), "task.complete")
+		testenv.Lacks(t, out.String(), "##vso[")
+		testenv.Equal(t, regexp.MustCompile(`(?m)^\s*::`).MatchString(out.String()), false)
 	}
 }

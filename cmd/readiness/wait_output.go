@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,6 +8,7 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/trace"
 )
 
@@ -79,7 +79,5 @@ func (c console) account(account gate.Account) error {
 	for name, value := range account.Results {
 		object[name] = ctyjson.SimpleJSONValue{Value: value}
 	}
-	encoder := json.NewEncoder(c.cmd.OutOrStdout())
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(object)
+	return redact.WriteJSON(c.cmd.OutOrStdout(), object)
 }

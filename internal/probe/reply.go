@@ -55,8 +55,8 @@ func (r Reply) Observe(code, message string) observe.Observation {
 		seen.Evidence.Text = r.Text()
 	}
 	if r.Redirect() {
-		seen.Detail = "redirect to " + r.Header.Get("Location")
-		seen.Evidence.Text = seen.Detail
+		seen.Evidence.Text = "redirect to " + r.Header.Get("Location")
+		seen.Detail, _, _ = strings.Cut(seen.Evidence.Text, "#") // A sign-in puts its token in the fragment.
 	}
 	return seen
 }

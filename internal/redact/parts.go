@@ -29,11 +29,23 @@ func plainSecrets(texts []string) (secrets []secret) {
 	for _, text := range texts {
 		if text = strings.TrimSpace(text); addressShape.MatchString(text) {
 			secrets = append(append(secrets, secret{text, whenWhole}), addressSecrets(text)...)
+		} else if fields := keyFileSecrets(text); len(fields) > 0 {
+			secrets = append(append(secrets, secret{text, whenWhole}), fields...)
 		} else {
 			secrets = append(secrets, secret{text, inPieces})
 		}
 	}
 	return secrets
+}
+
+// keyFileSecrets leaves out the rest of a JSON key, such as the service account's email, which an error needs to show.
+func keyFileSecrets(text string) []secret {
+	if !strings.Contains(text, `"client_email"`) {
+		return nil
+	}
+	return slices.DeleteFunc(documentSecrets("", strings.TrimPrefix(text, "\ufeff")), func(s secret) bool {
+		return s.reach < asWord || strings.HasSuffix(s.text, ".gserviceaccount.com")
+	})
 }
 
 // addressSecrets returns the parts of a URL that give access: its password, and a signature or the like.

@@ -2,6 +2,8 @@
 package redact
 
 import (
+	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,10 +27,24 @@ var secretShapes = []struct {
 	pattern     *regexp.Regexp
 	replacement string
 }{
-	{regexp.MustCompile(`(://)[^/\s?#]+@`), "${1}" + Mask + "@"},
-	{regexp.MustCompile(`((?:[?&]|\\u0026)[\w.$%;~-]+=)[^\s&"'<>]+`), "${1}" + Mask},
+	{regexp.MustCompile(`(://[^\s#"'<>]*#)[^\s"'<>]+`), "${1}" + Mask},
+	{regexp.MustCompile(`(://[^\s?"'<>]*\?)[^\s=&"'<>]+([\s&"'<>]|$)`), "${1}" + Mask + "${2}"},
+	{regexp.MustCompile(`((?:[?&#]|\\u0026)[\w.$%;~-]+=)[^\s&"'<>]+`), "${1}" + Mask},
 	{regexp.MustCompile(`(?i)\b(bearer\s+)[\w.~+/=-]{16,}`), "${1}" + Mask},
 	{regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*|\b(?:dapi|dose)[0-9a-f]{32}(?:-\d+)?`), Mask},
+}
+
+var (
+	userInfo = regexp.MustCompile(`(\w*://)[^/\s?#]+@`)
+	// In Azure Storage's addresses, what stands before the @ is the container.
+	containerName = regexp.MustCompile(`(?i)^(abfs|wasb)s?://[\w$-]+@$`)
+)
+
+func hideUserInfo(found string) string {
+	if containerName.MatchString(found) {
+		return found
+	}
+	return userInfo.ReplaceAllString(found, "${1}"+Mask+"@")
 }
 
 // Redactor makes text safe to show. It learns each credential as it is read or obtained. The zero value is ready.
@@ -55,6 +71,12 @@ func (r *Redactor) AddIssuedCredential(value string) { r.keepWhileUsed(credentia
 // AddBody registers a secret request body for good and, if it is JSON, XML or a form, the values in it.
 func (r *Redactor) AddBody(body string) { r.keep(bodySecrets(body)) }
 
+// AddRequest registers what a user may have put into a request with no mark on it: the values of its query,
+// and those of its headers that look like credentials.
+func (r *Redactor) AddRequest(target *url.URL, header http.Header) {
+	r.keepWhileUsed(append(querySecrets(target), headerSecrets(header)...))
+}
+
 func (r *Redactor) keep(secrets []secret) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -77,8 +99,8 @@ func (r *Redactor) keepWhileUsed(secrets []secret) {
 	}
 }
 
-// Mask hides the registered secrets and changes nothing else.
-func (r *Redactor) Mask(text string) string { return r.maskUpTo(text, len(text)) }
+// Mask hides the registered secrets, and makes the text Inert. It neither joins lines nor cuts them.
+func (r *Redactor) Mask(text string) string { return Inert(r.maskUpTo(text, len(text))) }
 
 // maskUpTo returns the text's first bytes, masked. It reads past the limit, since the cut could split a secret.
 func (r *Redactor) maskUpTo(text string, limit int) string {
@@ -120,10 +142,11 @@ func (r *Redactor) find(text string) (found []span) {
 	return found
 }
 
-// Clean turns foreign text into one bounded line, with no secret, query value or control character.
+// Clean turns foreign text into one bounded line, with no secret, query value, control character or CI command.
 func (r *Redactor) Clean(text string) string {
 	text = strings.ToValidUTF8(r.maskUpTo(text, maxScanBytes), "?")
 	text = strings.Join(strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || !unicode.IsGraphic(c) }), " ")
+	text = userInfo.ReplaceAllStringFunc(Inert(text), hideUserInfo)
 	for _, shape := range secretShapes {
 		text = shape.pattern.ReplaceAllString(text, shape.replacement)
 	}

@@ -1,13 +1,13 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/scan/advice"
 	"terraform-provider-readiness/internal/scan/module"
 )
@@ -28,10 +28,7 @@ func JSON(out io.Writer, result Result) error {
 
 func writeDocument[T Result | sarifLog](out io.Writer, document T) error {
 	var encoded, printable strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
+	if err := redact.WriteJSON(&encoded, document); err != nil {
 		return err
 	}
 	// The encoder lets through some characters that terminals act on, such as U+009B.

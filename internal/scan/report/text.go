@@ -12,6 +12,7 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/scan/advice"
 )
 
@@ -144,6 +145,7 @@ func Wrap(heading, text string) string {
 }
 
 // Printable spells out whatever a terminal would act on or hide: control characters, direction marks and invalid bytes.
+// It also breaks up CI commands.
 func Printable(text string) string { return spellOut(text, "") }
 
 // PrintableLines is Printable for code, which keeps its line breaks and tabs.
@@ -162,5 +164,5 @@ func spellOut(text, kept string) string {
 		printable.WriteString(character)
 		text = text[size:]
 	}
-	return printable.String()
+	return redact.Inert(printable.String())
 }

@@ -75,6 +75,7 @@ func (e HTTP) fetch(ctx context.Context, client probe.Client) (probe.Reply, *obs
 		}
 	}
 	for hops := 0; ; hops++ {
+		client.Secrets.AddRequest(request.URL, e.Header)
 		reply := doNamed(ctx, client, request)
 		if e.Signer != nil && request.Header != nil {
 			e.Signer.Answered(request.Header, reply)

@@ -1,11 +1,9 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/trace"
 )
 
@@ -28,11 +27,7 @@ const (
 )
 
 // JSON writes the report without its bars.
-func JSON(out io.Writer, report Report) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
-}
+func JSON(out io.Writer, report Report) error { return redact.WriteJSON(out, report) }
 
 // Text writes the report for a terminal or a log. No line starts with text from a trace, which CI could take for a command.
 func Text(out io.Writer, report Report) error {
@@ -132,15 +127,12 @@ func shortened(text string) string {
 	return text
 }
 
-// Azure Pipelines and GitHub Actions obey these anywhere in a line.
-var logCommand = regexp.MustCompile(`(?i)(##(?:vso)?)\[`)
-
 // Printable makes one line of the text, on which neither a terminal nor a CI runner acts.
 func Printable(text string) string {
-	return logCommand.ReplaceAllString(strings.Map(func(r rune) rune {
+	return redact.Inert(strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {
 			return '?'
 		}
 		return r
-	}, text), "$1 [")
+	}, text))
 }

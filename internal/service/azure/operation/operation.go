@@ -78,7 +78,7 @@ func Follow(c *azure.Client, w Wait) (*Poller, error) {
 	p.progress = p.plan.initial()
 	target := p.plan.target
 	if w.URL != nil {
-		p.hideSignatures(target)
+		p.caller.Client.HTTP.Secrets.AddRequest(target, p.caller.Header)
 	}
 	if w.Anonymous {
 		return p, nil
@@ -121,7 +121,7 @@ func (p *Poller) advance(ctx context.Context) observe.Observation {
 		result := p.plan.next(p.progress, p.caller.Judge(reply))
 		result.seen.Progress = result.phase != p.progress.phase
 		p.progress = result.Progress
-		p.hideSignatures(p.progress.url)
+		p.caller.Client.HTTP.Secrets.AddRequest(p.progress.url, p.caller.Header)
 		if !result.continues {
 			return result.seen
 		}
@@ -141,15 +141,4 @@ func withParameter(target *url.URL, name, value string) *url.URL {
 		extended.RawQuery = strings.TrimPrefix(target.RawQuery+"&"+name+"="+url.QueryEscape(value), "&")
 	}
 	return &extended
-}
-
-// hideSignatures covers a server that quotes a signature outside its URL.
-func (p *Poller) hideSignatures(target *url.URL) {
-	const shortestSignature = 20 // longer than any api-version
-	for parameter := range strings.SplitSeq(target.RawQuery, "&") {
-		if _, value, _ := strings.Cut(parameter, "="); len(value) >= shortestSignature {
-			unescaped, _ := url.PathUnescape(value)
-			p.caller.Client.HTTP.Secrets.AddIssued(value, unescaped)
-		}
-	}
 }
