@@ -41,7 +41,7 @@ resource "databricks_directory" "reports" {
 
 # 3. Data sources do not wait with their provider. Make each one depend on this.
 resource "terraform_data" "ready" {
-  input = readiness_workspace_gate.this.id
+  input = readiness_workspace_gate.this.provider_host
 }
 
 data "databricks_spark_version" "lts" {

@@ -236,3 +236,8 @@ moved {
 		testenv.Contains(t, project.Run("destroy"), "1 destroyed")
 	})
 }
+
+// bufferAfter is wiredBuffer as the manual writes it for any gate, or for a sleep that is about to become one.
+func bufferAfter(address string) string {
+	return fmt.Sprintf("resource \"terraform_data\" \"ready\" {\ninput = \"the target\"\ndepends_on = [%s]\n}\n", address)
+}

@@ -35,10 +35,8 @@ func retimed(config string) string {
 	return strings.Replace(config, `stable_for = "0s"`, `stable_for = "1ms"`, 1)
 }
 
-// bufferAfter is wiredBuffer.
-func bufferAfter(address string) string {
-	return fmt.Sprintf("resource \"terraform_data\" \"ready\" { input = %s.id }\n", address)
-}
+// hostBuffer is wiredBuffer as the manual writes it for a workspace gate.
+const hostBuffer = `resource "terraform_data" "ready" { input = ` + wiredGate + ".provider_host }\n"
 
 // lookupAfter is a data source whose answer never changes, and a user that is replaced if that answer is unknown.
 func lookupAfter(t *testing.T, address string) string {
@@ -67,21 +65,39 @@ func TestWiringStraightToAGateReplacesUsersUnlessTheGateGoesFirst(t *testing.T) 
 	project.Run("plan", "-detailed-exitcode")
 }
 
-func TestWiringThroughTerraformDataKeepsUsers(t *testing.T) {
+func TestWiringThroughTerraformDataHoldsBackOnlyForANewTarget(t *testing.T) {
 	t.Parallel()
-	config := gateAt(fmt.Sprintf("%q", testenv.Workspace(t).URL), `triggers = { workspace = "old" }`) +
-		bufferAfter(wiredGate) + lookupAfter(t, wiredBuffer)
+	first, second := testenv.Workspace(t).URL, testenv.Workspace(t).URL
+	config := gateAt(fmt.Sprintf("%q", first), `triggers = { workspace = "old" }`) + hostBuffer + lookupAfter(t, wiredBuffer)
 	project := testenv.NewProject(t, config)
 	testenv.InOrder(t, project.Run("apply"), wiredGate+": Creation complete", "lookup: Reading")
 
-	for _, edited := range []string{retimed(config), strings.Replace(config, `["identity"]`, `["identity", "jobs"]`, 1)} {
-		project.Write("main.tf", edited)
-		testenv.Contains(t, project.Run("apply"), "0 added, 1 changed, 0 destroyed")
-	}
+	config = strings.Replace(config, `"old"`, `"new"`, 1)
+	project.Write("main.tf", config)
+	testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 1 destroyed")
 
-	// A new gate must still hold the data source back.
-	project.Write("main.tf", strings.Replace(config, `"old"`, `"new"`, 1))
-	testenv.InOrder(t, project.Run("apply"), deferred, wiredGate+": Creation complete", "lookup: Reading")
+	project.Write("main.tf", strings.Replace(config, first, second, 1))
+	testenv.InOrder(t, project.Run("apply"), deferred, wiredGate+": Modifications complete", "lookup: Reading")
+}
+
+func TestWiringSwitchesFromTheGatesIDWithNoDeferral(t *testing.T) {
+	t.Parallel()
+	gate, lookup := gateAt(fmt.Sprintf("%q", testenv.Workspace(t).URL), ""), lookupAfter(t, wiredBuffer)
+	byID := gate + strings.Replace(hostBuffer, "provider_host", "id", 1)
+	project := testenv.NewProject(t, byID+lookup)
+	project.Run("apply")
+
+	project.Write("main.tf", gate+hostBuffer+lookup)
+	testenv.Contains(t, project.Run("plan"), deferred, userIsLost)
+	testenv.Contains(t, project.Run("apply", "-target="+wiredBuffer), "0 added, 1 changed, 0 destroyed")
+	project.Run("plan", "-detailed-exitcode")
+
+	// With no -target, a second terraform_data takes over.
+	second := strings.Replace(hostBuffer, `"ready"`, `"host"`, 1)
+	project.Write("main.tf", gate+hostBuffer+second+lookup)
+	testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
+	project.Write("main.tf", gate+second+strings.Replace(lookup, wiredBuffer, "terraform_data.host", 1))
+	testenv.Contains(t, project.Run("apply"), "0 added, 0 changed, 1 destroyed")
 }
 
 func TestWiringAddsTerraformDataToAnExistingProjectInTwoSteps(t *testing.T) {
@@ -91,11 +107,11 @@ func TestWiringAddsTerraformDataToAnExistingProjectInTwoSteps(t *testing.T) {
 	project := testenv.NewProject(t, direct)
 	project.Run("apply")
 
-	buffered := gate + bufferAfter(wiredGate) + lookupAfter(t, wiredBuffer)
+	buffered := gate + hostBuffer + lookupAfter(t, wiredBuffer)
 	project.Write("main.tf", buffered)
 	testenv.Contains(t, project.Run("plan"), deferred, userIsLost)
 
-	project.Write("main.tf", direct+bufferAfter(wiredGate))
+	project.Write("main.tf", direct+hostBuffer)
 	testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
 	project.Write("main.tf", buffered)
 	project.Run("plan", "-detailed-exitcode")

@@ -18,7 +18,7 @@ resource "databricks_system_schema" "access" {
 
 resource "databricks_mws_permission_assignment" "engineers" {
   provider     = databricks.account
-  workspace_id = readiness_workspace_gate.catalog.workspace_id
+  workspace_id = databricks_metastore_assignment.this.workspace_id
   principal_id = databricks_group.engineers.id
   permissions  = ["USER"]
   depends_on   = [readiness_workspace_gate.catalog]

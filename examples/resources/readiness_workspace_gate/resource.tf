@@ -14,7 +14,7 @@ provider "databricks" {
 # Data sources do not, so they depend on this. If they depended on the gate itself,
 # any edit of the gate would defer them, and could replace what uses them.
 resource "terraform_data" "ready" {
-  input = readiness_workspace_gate.this.id
+  input = readiness_workspace_gate.this.provider_host
 }
 
 data "databricks_spark_version" "lts" {

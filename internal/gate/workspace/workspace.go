@@ -20,7 +20,10 @@ var (
 	providerHost = config.StringResult("provider_host",
 		"`url`, plus `/?o=ID` if `host` had a workspace id. It is known at plan whenever `host` is. "+
 			"Give it to the Databricks provider as `host`, to order all of that provider's resources, and to further gates.")
-	idResult = config.StringResult("workspace_id", "The workspace's id, if the host or a reply gives it.")
+	idResult = config.StringResult("workspace_id",
+		"The workspace's id, if the host or a reply gives it. **Give other resources the id from the workspace's own resource "+
+			"instead.** Unless `host` or `identity_federation` has the id, this is unknown at plan whenever the gate is replaced, "+
+			"which can replace what uses it.")
 )
 
 // Definition is readiness_workspace_gate.
@@ -122,6 +125,8 @@ func (s *spec) Needs() (needs gate.Needs) {
 	return needs
 }
 
+// PlanTimeResults keeps an id that came from a reply only through an update. A replacement has no prior state,
+// and its new triggers may mean a new workspace behind the same host.
 func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
 	results, host := config.Results{}, s.workspace.Host
 	if host.IsUnknown() {

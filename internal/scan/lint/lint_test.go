@@ -26,6 +26,10 @@ func TestLint(t *testing.T) {
 	gate := func(body string) string {
 		return "resource \"readiness_endpoint_gate\" \"g\" {\ntriggers = { id = a.b.id }\n" + body + "\n}\n"
 	}
+	buffer := func(input string) string {
+		return "resource \"terraform_data\" \"ready\" {\ninput = " + input + "\n}\n"
+	}
+	const lookup = `data "a" "b" { depends_on = [terraform_data.ready] }`
 	const typo = `readiness_endpoint_gate.http has no key "body_regexp", and Terraform drops it without a word. ` +
 		`Did you mean "body_regex"? (unknown-key)`
 	for name, test := range map[string][2]string{
@@ -51,9 +55,25 @@ func TestLint(t *testing.T) {
 		},
 		"refers.tf":   {gate("") + `data "a" "b" { c = readiness_endpoint_gate.g[0].id }`, "(deferred-data-source)"},
 		"indirect.tf": {gate("") + `data "a" "b" { depends_on = [terraform_data.ready] }`, ""},
-		"triggers.tf": {`resource "readiness_lro_wait" "g" {}`, "readiness_lro_wait.g has no triggers"},
-		"empty.tf":    {`resource "readiness_lro_wait" "g" { triggers = {} }`, "(missing-triggers)"},
-		"cluster.tf":  {`resource "readiness_mount_cluster" "g" {}`, ""},
+		"id.tf": {
+			gate("") + buffer("readiness_endpoint_gate.g.id") + lookup,
+			":5 terraform_data.ready holds readiness_endpoint_gate.g.id, which changes when the gate waits again",
+		},
+		"host-hint.tf": {buffer("readiness_workspace_gate.g[0].ready_at") + lookup, "Give it the gate's provider_host as its input"},
+		"whole.tf":     {buffer("[readiness_lro_wait.g]") + lookup, "-target=terraform_data.ready. (changing-input)"},
+		"in-module.tf": {buffer("readiness_lro_wait.g.ready") + `module "m" { r = terraform_data.ready.output }`, "(changing-input)"},
+		"by-local.tf": {
+			buffer("readiness_lro_wait.g.id") + "locals {\na = [terraform_data.ready, local.a]\n}\n" +
+				`data "a" "b" { depends_on = [local.a] }`, "(changing-input)",
+		},
+		"each-id.tf":   {buffer("readiness_workspace_gate.g[each.key].id") + lookup, "holds readiness_workspace_gate.g.id,"},
+		"each-host.tf": {buffer("readiness_workspace_gate.g[*].provider_host") + lookup, ""},
+		"host.tf":      {buffer("readiness_workspace_gate.g.provider_host") + lookup, ""},
+		"target.tf":    {buffer("a.b.id\ndepends_on = [readiness_lro_wait.g]") + lookup, ""},
+		"no-reads.tf":  {buffer("readiness_lro_wait.g.id") + `resource "a" "b" { depends_on = [terraform_data.ready] }`, ""},
+		"triggers.tf":  {`resource "readiness_lro_wait" "g" {}`, "readiness_lro_wait.g has no triggers"},
+		"empty.tf":     {`resource "readiness_lro_wait" "g" { triggers = {} }`, "(missing-triggers)"},
+		"cluster.tf":   {`resource "readiness_mount_cluster" "g" {}`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			problems := problemsIn(t, testenv.File(t, name, test[0]))
@@ -64,5 +84,6 @@ func TestLint(t *testing.T) {
 }
 
 func TestLintFindsNoWrongKeyInTheExamples(t *testing.T) {
-	testenv.Lacks(t, problemsIn(t, filepath.Join(testenv.Repository(), "examples")), "has no key", "depends directly")
+	testenv.Lacks(t, problemsIn(t, filepath.Join(testenv.Repository(), "examples")), "has no key", "depends directly",
+		"(changing-input)")
 }

@@ -19,7 +19,7 @@ func checkDataSources(l *linter, blocks []*module.Block) {
 			if resourceType, _, _ := strings.Cut(target.Address, "."); isGateType(resourceType) {
 				l.report(block, block.Line, "%s depends directly on %s. Any pending change of the gate, "+
 					"even of its timing, puts off the read until apply, which can replace what uses the data. "+
-					"Depend on a terraform_data whose input is the gate's id instead.", block.Address(), target.Address)
+					"Depend on a terraform_data instead, with %s.", block.Address(), target.Address, steadyInput(target.Address))
 			}
 		}
 	}
