@@ -1,14 +1,16 @@
-resource "readiness_endpoint_gate" "api" {
-  http     = [{ url = "https://${aws_lb.this.dns_name}/health" }]
-  triggers = { balancer = aws_lb.this.arn }
+resource "readiness_access_gate" "secrets" {
+  key_vault { url = azurerm_key_vault.this.vault_uri }
+  triggers = { role = azurerm_role_assignment.secrets.id }
 }
 
 # The input names the target, and nothing of the gate.
-resource "terraform_data" "api" {
-  input      = aws_lb.this.dns_name
-  depends_on = [readiness_endpoint_gate.api]
+resource "terraform_data" "vault" {
+  input      = azurerm_key_vault.this.vault_uri
+  depends_on = [readiness_access_gate.secrets]
 }
 
-data "http" "version" {
-  url = "https://${terraform_data.api.output}/version"
+data "azurerm_key_vault_secret" "password" {
+  name         = "password"
+  key_vault_id = azurerm_key_vault.this.id
+  depends_on   = [terraform_data.vault]
 }
