@@ -40,7 +40,8 @@ func (s *spec) Arguments() []config.Argument {
 			"Guard a cluster that something else owns: start it and test it, but never edit, unpin, stop or delete "+
 				"it. Setting it to this resource's own `cluster_id` gives up ownership in place."),
 		config.Bool(&s.pinned, "pinned", "Pin the cluster, so that it is not purged after 30 days. "+
-			"Defaults to true, or to false with `existing_cluster_id`."),
+			"Defaults to true, or to false with `existing_cluster_id`. If a `databricks_cluster` owns the cluster, "+
+			"set its `is_pinned`, or it will undo the pin."),
 		s.states.Argument("Overrides the verdict for a cluster state or a termination code. " +
 			"A pending code means another start."),
 	})

@@ -135,8 +135,9 @@ func (c *creation) reconcile(ctx context.Context, id string) (kept string, warni
 	case len(orphans) > 0:
 		// Adopting one is not safe: nothing tells an orphan from the cluster of another state.
 		warning = message.Warning{Summary: "The workspace has another mount cluster with this name",
-			Detail: message.Format("%s also has %s, named %q. If no other Terraform state holds it, an apply was "+
-				"killed before it could save it: unpin and delete it. If one does, give each its own ${cluster_name}.",
+			Detail: message.Format("%s also has %s, named %q. If this apply is replacing it, under create_before_destroy, "+
+				"there is nothing to do. If another Terraform state holds it, give each its own ${cluster_name}. "+
+				"Otherwise an apply was killed before it could save it: unpin and delete it.",
 				c.session.Host, strings.Join(orphans[:min(len(orphans), 10)], ", "), c.settings.Name)}
 	}
 	return id, warning

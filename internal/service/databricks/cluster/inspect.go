@@ -45,6 +45,12 @@ func Inspect(ctx context.Context, session *databricks.Session, desired Desired) 
 	if !pinned || (retriesPin && me.isIn("admins") && s.canPin(ctx, desired.ID)) {
 		health.Drift = append(health.Drift, PinDrift)
 	}
+	if !pinned && desired.Spec == nil {
+		health.Warnings = append(health.Warnings, message.Warning{Summary: "The mount cluster lost its pin",
+			Detail: message.Format("The next apply pins %s again. If a databricks_cluster manages it, set is_pinned = true "+
+				"there, or that resource will keep unpinning it. To leave the pin to the cluster's owner, remove ${pinned}.",
+				desired.ID)})
+	}
 	if desired.Spec != nil {
 		health.Drift = append(health.Drift, desired.Spec.drift(current, desired.States)...)
 	}
