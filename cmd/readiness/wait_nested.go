@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -30,7 +29,7 @@ func reading(read func(string) (string, error)) function.Function {
 
 // parseNested reads JSON, whose strings stay text, or else HCL, where an object may go without its braces.
 func parseNested(text string) (cty.Value, error) {
-	if strings.TrimSpace(text) == "" {
+	if firstToken(text) == hclsyntax.TokenEOF {
 		return cty.NilVal, errors.New("it is empty. Give a value, or leave it out")
 	}
 	var expression hcl.Expression
@@ -55,9 +54,20 @@ func parseNested(text string) (cty.Value, error) {
 	return value, nil
 }
 
+// firstToken skips comments and blank lines.
+func firstToken(text string) hclsyntax.TokenType {
+	tokens, _ := hclsyntax.LexExpression([]byte(text), "", hcl.InitialPos) // The parser reports these problems.
+	for _, token := range tokens {
+		if token.Type != hclsyntax.TokenComment && token.Type != hclsyntax.TokenNewline {
+			return token.Type
+		}
+	}
+	return hclsyntax.TokenEOF
+}
+
 func parseHCL(text string) (hcl.Expression, hcl.Diagnostics) {
 	start := hcl.InitialPos
-	if !strings.ContainsAny(strings.TrimSpace(text)[:1], "{[") {
+	if first := firstToken(text); first != hclsyntax.TokenOBrace && first != hclsyntax.TokenOBrack {
 		text, start.Line = "{\n"+text+"\n}", 0
 	}
 	expression, problems := hclsyntax.ParseExpression([]byte(text), "", start)

@@ -24,13 +24,15 @@ type Environment struct {
 	Secrets *redact.Redactor
 	// Spelling is the front end's way to name an argument.
 	Spelling message.Spelling
-	// Client and Azure return the same value each time.
+	// Client and azure return the same value each time.
 	Client func() (probe.Client, error)
-	Azure  func() (*auth.Credential, error)
+	azure  func() (*auth.Credential, error)
 
 	program    string
 	settings   *Settings
-	workspaces dbauth.Shared
+	workspaces *dbauth.Shared
+	// signIns is set in the copy that one wait is given.
+	signIns *signIns
 }
 
 // ErrUnknownSettings refuses to treat an unknown setting as an empty one: the variables could lead to the wrong account.
@@ -38,12 +40,13 @@ var ErrUnknownSettings = errors.New("the provider block has a value that is not 
 
 // NewEnvironment makes no request and reads no file.
 func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
-	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, program: userAgent, settings: settings}
+	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, program: userAgent, settings: settings,
+		workspaces: &dbauth.Shared{}}
 	env.Client = sync.OnceValues(func() (probe.Client, error) {
 		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(),
 			UserAgent: userAgent})
 	})
-	env.Azure = sync.OnceValues(func() (*auth.Credential, error) {
+	env.azure = sync.OnceValues(func() (*auth.Credential, error) {
 		client, err := env.Client()
 		if err != nil {
 			return nil, err
@@ -76,8 +79,21 @@ func (e *Environment) Databricks(target databricks.Target) (*databricks.Session,
 	if err != nil {
 		return nil, err
 	}
-	return dbauth.Access{Client: client, Settings: values(e.settings.databricksTexts), Azure: e.Azure,
-		Shared: &e.workspaces}.Open(target)
+	access := dbauth.Access{Client: client, Settings: e.settings.forDatabricks(), Azure: e.azure, Shared: e.workspaces}
+	session, err := access.Open(target)
+	if err == nil {
+		e.signIns.add("Databricks", session.SignIn)
+	}
+	return session, err
+}
+
+// Azure returns the provider's one Azure credential. It makes no request.
+func (e *Environment) Azure() (*auth.Credential, error) {
+	credential, err := e.azure()
+	if err == nil {
+		e.signIns.add("Azure", credential.SignIn)
+	}
+	return credential, err
 }
 
 // EC2 prepares to watch a network. An empty region means the provider's.
@@ -88,6 +104,7 @@ func (e *Environment) EC2(region string, network aws.Network) (*aws.Drain, error
 	}
 	settings := e.settings.forAWS()
 	settings.Region = cmp.Or(region, settings.Region)
+	settings.SignedIn = e.signIns.addLater("AWS")
 	return aws.Watch(client, settings, network)
 }
 

@@ -33,7 +33,8 @@ func (r *run) failure() *Message {
 		return new(r.cannotStart(r.op, r.env, r.startErr))
 	}
 	return &Message{r.report.Headline(r.headline(r.op)),
-		paragraphs(strings.TrimRight(r.report.Detail()+" "+r.env.Show(r.moreTime()), " "), r.env.Show(r.completion.Advice))}
+		paragraphs(strings.TrimRight(r.report.Detail()+" "+r.env.Show(r.moreTime()), " "), r.env.Show(r.completion.Advice),
+			r.credentials())}
 }
 
 // asError adds the ways to go on.

@@ -31,7 +31,7 @@ func (c *Config) MissingCredentials(e *Environment) []Message {
 			Detail: "This gate's wait will fail. To sign in, " + azureAdvice + "."})
 	}
 	for _, target := range needs.Databricks {
-		found, usesAzure := dbauth.HasCredentials(values(e.settings.databricksTexts), target)
+		found, usesAzure := dbauth.HasCredentials(e.settings.forDatabricks(), target)
 		if mayBeOnAzure := usesAzure || target.Host == (databricks.Host{}); (found && !usesAzure) || (mayBeOnAzure && hasAzure) {
 			continue
 		}

@@ -53,6 +53,7 @@ type run struct {
 	startErr error
 	report   wait.Report
 
+	signIns    signIns
 	completion Completion
 	warnings   []message.Warning
 }
@@ -76,7 +77,8 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	var job Job
 	if !r.skipped {
 		request.Rules, request.Stateless = c.ruleSet(), c.form != AsResource
-		job, r.startErr = c.prepare(op, request)
+		request.Env = env.noting(&r.signIns)
+		job, r.startErr = c.prepareInTime(ctx, op, request)
 	}
 	if job.NoWait && r.startErr == nil {
 		r.report = wait.Report{Outcome: wait.Opened, WasReady: true, Ended: time.Now()}
@@ -107,6 +109,32 @@ func (r *run) invalid() *Message {
 		message.Errorf("the resource's state cannot be used. %v Apply a corrected configuration first", err))
 	failure.Detail = paragraphs(failure.Detail, r.skipOffer(r.env, r.blamedTarget()))
 	return &failure
+}
+
+// prepareInTime keeps a file that blocks from outlasting the timeout or an interrupt.
+func (c *Config) prepareInTime(ctx context.Context, op Operation, request Request) (Job, error) {
+	const ordinaryReads = 2 * time.Second // These are not cut short.
+	ctx, cancel := context.WithTimeout(ctx, c.Policy(op).Timeout)
+	defer cancel()
+	var job Job
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		job, err = c.prepare(op, request)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return job, err
+	case <-time.After(ordinaryReads):
+	}
+	select {
+	case err := <-done:
+		return job, err
+	case <-ctx.Done():
+		return Job{}, message.Errorf("${provider.ca_file} or a file of credentials was still being read when the wait had to end. " +
+			"The likely cause is a pipe that nothing writes to")
+	}
 }
 
 func (c *Config) prepare(op Operation, request Request) (Job, error) {
@@ -160,7 +188,7 @@ func (r *run) results() config.Results {
 	} else if report.Outcome != wait.Opened {
 		summary = "Not ready. " + summary
 	}
-	Summary.Set(results, r.env.Secrets.Clean(summary))
+	Summary.Set(results, strings.TrimSpace(r.env.Secrets.Clean(summary)+" "+r.credentials()))
 	if !r.Definition.NoTrial {
 		Ready.Set(results, report.Outcome == wait.Opened)
 		if report.WasReady {
@@ -169,6 +197,14 @@ func (r *run) results() config.Results {
 	}
 	maps.Copy(results, r.completion.Results)
 	return results
+}
+
+// credentials names the method and the principal of each sign-in.
+func (r *run) credentials() string {
+	if r.startErr != nil {
+		return ""
+	}
+	return r.env.Secrets.Clean(r.signIns.String())
 }
 
 // Show spells and redacts a text.

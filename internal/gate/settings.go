@@ -21,7 +21,7 @@ type Settings struct {
 	root                          config.Node
 	databricks, azure, aws        config.Node
 	databricksTexts, azureTexts   map[string]*text
-	azureFlags                    map[string]*config.Value[bool]
+	databricksFlags, azureFlags   map[string]*config.Value[bool]
 	region, profile, roleARN      text
 	externalID, endpoint          text
 	accessKey, secretKey, token   text
@@ -82,6 +82,7 @@ func (s *Settings) Arguments() []config.Argument {
 // settingParsers holds those that need more than trimming.
 var settingParsers = map[string]config.Parser[string]{
 	"auth_type":                       config.OneOf(dbauth.AuthTypes...),
+	"azure_environment":               auth.ParseEnvironment,
 	"environment":                     auth.ParseEnvironment,
 	"active_directory_authority_host": urlText,
 	"resource_manager_endpoint":       urlText,
@@ -100,10 +101,15 @@ func setting(targets map[string]*text, name, description string, secret bool) co
 }
 
 func (s *Settings) databricksArguments() (arguments []config.Argument) {
-	s.databricksTexts = map[string]*text{}
+	s.databricksTexts, s.databricksFlags = map[string]*text{}, map[string]*config.Value[bool]{}
 	for _, known := range dbauth.KnownSettings {
-		arguments = append(arguments, setting(s.databricksTexts, known.Name, readFrom(known.About, known.Variables()...),
-			known.Secret))
+		description := readFrom(known.About, known.Variables()...)
+		if known.Flag {
+			s.databricksFlags[known.Name] = new(config.Value[bool])
+			arguments = append(arguments, config.Bool(s.databricksFlags[known.Name], known.Name, description))
+		} else {
+			arguments = append(arguments, setting(s.databricksTexts, known.Name, description, known.Secret))
+		}
 	}
 	return arguments
 }
@@ -150,6 +156,17 @@ func values(texts map[string]*text) map[string]string {
 		all[name] = value.Get()
 	}
 	return all
+}
+
+// forDatabricks takes false for not set, as the Databricks provider does.
+func (s *Settings) forDatabricks() dbauth.Settings {
+	settings := values(s.databricksTexts)
+	for name, on := range s.databricksFlags {
+		if on.Get() {
+			settings[name] = "true"
+		}
+	}
+	return settings
 }
 
 func (s *Settings) forAzure() auth.Settings {

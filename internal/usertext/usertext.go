@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -22,9 +21,9 @@ var errNotText = errors.New("it has NUL bytes, as UTF-16 with no byte order mark
 
 // Read is Decode for a file. It keeps the space around the text.
 func Read(path string) (string, error) {
-	content, err := os.ReadFile(path)
+	content, err := ReadBytes(path)
 	text := Decode(content)
-	if strings.ContainsRune(text, 0) {
+	if err == nil && strings.ContainsRune(text, 0) {
 		return "", &fs.PathError{Op: "read", Path: path, Err: errNotText}
 	}
 	return text, err

@@ -37,6 +37,8 @@ type Settings struct {
 	AccessKey, SecretKey, Token          string
 	Endpoint                             string
 	ConfigFiles, CredentialsFiles        []string
+	// SignedIn, if set, is told where the keys came from and whose they are, each time that they are used.
+	SignedIn func(method, principal string)
 }
 
 // operation is one EC2 call. It returns the output, or else the reading of what went wrong.
@@ -56,10 +58,10 @@ type api struct {
 func connect(client probe.Client, s Settings) (api, error) {
 	cfg, err := loadConfig(client, s)
 	if err != nil {
-		return api{}, fmt.Errorf("the AWS settings cannot be used: %w", err)
+		return api{}, s.explain(fmt.Errorf("the AWS settings cannot be used: %w", err))
 	}
 	if cfg.Region == "" {
-		return api{}, message.Errorf("there is no AWS region. Set ${aws.region}, ${provider.aws.region} or AWS_REGION")
+		return api{}, s.explain(message.Errorf("there is no AWS region. Set ${aws.region}, ${provider.aws.region} or AWS_REGION"))
 	}
 	if loaded, isBuildable := cfg.HTTPClient.(*awshttp.BuildableClient); isBuildable {
 		client.Roots = loaded.GetTransport().TLSClientConfig.RootCAs // now with AWS_CA_BUNDLE
@@ -69,7 +71,12 @@ func connect(client probe.Client, s Settings) (api, error) {
 	signIn := func(ctx context.Context) *observe.Observation {
 		keys, err := cfg.Credentials.Retrieve(ctx)
 		if err != nil {
-			return new(judge(err).Preliminary("AWS sign-in"))
+			seen := judge(err)
+			seen.Hint = message.Join(s.markedFile(), seen.Hint)
+			return new(seen.Preliminary("AWS sign-in"))
+		}
+		if s.SignedIn != nil {
+			s.SignedIn(s.describe(keys))
 		}
 		client.Secrets.AddIssued(keys.SecretAccessKey, keys.SessionToken)
 		return nil

@@ -3,7 +3,9 @@ package databricks
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
@@ -21,6 +23,8 @@ type Signer interface {
 	Sign(ctx context.Context, header http.Header) *observe.Observation
 	// Answered is told the reply to the request with these headers, so that it can drop a bad token.
 	Answered(header http.Header, reply probe.Reply)
+	// SignIn names the method, and the principal if it is known. Neither is a secret.
+	SignIn() (method, principal string)
 }
 
 // Credentials are how a session signs in. The zero value sends none.
@@ -47,6 +51,8 @@ type Session struct {
 	scimCalls *semaphore.Weighted
 	// reportedID is the workspace id that a reply named.
 	reportedID atomic.Pointer[string]
+	// caller is who the workspace said that we are.
+	caller atomic.Pointer[string]
 }
 
 // ReportedID is the workspace's id, if a reply gave it.
@@ -85,6 +91,26 @@ func (s *Session) Answered(header http.Header, reply probe.Reply) {
 	if s.signer != nil {
 		s.signer.Answered(header, reply)
 	}
+	if reply.Success() && reply.URL != nil && strings.HasSuffix(reply.URL.Path, "/scim/v2/Me") {
+		var me struct {
+			UserName string `json:"userName"`
+		}
+		if json.Unmarshal(reply.Body, &me) == nil && me.UserName != "" {
+			s.caller.Store(&me.UserName)
+		}
+	}
+}
+
+// SignIn names the method, which is empty if no credentials are sent, and the principal if it is known.
+func (s *Session) SignIn() (method, principal string) {
+	if s.signer == nil {
+		return "", ""
+	}
+	method, principal = s.signer.SignIn()
+	if caller := s.caller.Load(); caller != nil && principal == "" {
+		principal = *caller
+	}
+	return method, principal
 }
 
 // RefusesToken says that a new token might fare better.

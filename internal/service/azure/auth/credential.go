@@ -37,6 +37,7 @@ type Credential struct {
 	client    probe.Client
 	tokens    *signin.Cache
 	abandoned atomic.Int32
+	last      atomic.Pointer[signedIn]
 
 	mu       sync.Mutex
 	variants map[string]*Credential
@@ -133,7 +134,14 @@ func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) 
 	if kind != byManagedIdentity { // Its endpoint is plain HTTP on a link-local address.
 		transport.Allow = probe.RequireConfidential
 	}
-	identity, err := c.identity(kind, transport)
+	var identity azcore.TokenCredential
+	unfinished, err := transport.Run(ctx, func() (err error) { // It reads files, which can block.
+		identity, err = c.identity(kind, transport)
+		return err
+	})
+	if unfinished != nil {
+		return azcore.AccessToken{}, new(probe.Unreachable(unfinished.Err))
+	}
 	if err != nil {
 		return azcore.AccessToken{}, new(badSettings(err))
 	}
@@ -153,6 +161,7 @@ func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) 
 		return azcore.AccessToken{}, new(judgeSignIn(kind, last, err))
 	}
 	c.client.Secrets.AddIssued(token.Token)
+	c.last.Store(&signedIn{kind, c.principal(kind, token.Token)})
 	return token, nil
 }
 

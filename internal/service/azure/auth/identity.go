@@ -82,7 +82,7 @@ func (c *Credential) identity(kind authMethod, transport *signin.Transport) (azc
 
 	switch {
 	case kind == byCLI:
-		return newCLIIdentity(tenant, s["subscription_id"])
+		return newCLIIdentity(s)
 	case kind == byManagedIdentity:
 		return c.managedIdentity(client, options, transport)
 	case tenant == "" || client == "":
@@ -121,7 +121,7 @@ func (s Settings) certificate() ([]*x509.Certificate, crypto.PrivateKey, error) 
 	content := []byte(s["client_certificate"])
 	var err error
 	if len(content) == 0 {
-		content, err = os.ReadFile(s["client_certificate_path"])
+		content, err = usertext.ReadBytes(s["client_certificate_path"])
 	} else if !strings.Contains(string(content), pemMark) {
 		content, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(string(content)), ""))
 	}

@@ -68,6 +68,9 @@ const (
 	// cliFirst is a flag: use the chosen method only if the Azure CLI has no login.
 	cliFirst     = "cli_first"
 	metadataHost = "metadata_host"
+	// These say where the target is, for an Azure CLI that was given no tenant.
+	targetTenant       = "target_tenant"
+	targetSubscription = "target_subscription"
 	// quotedIn, before a setting's name, holds the variable that gave it a value in quotes.
 	quotedIn = "quoted_in:"
 )

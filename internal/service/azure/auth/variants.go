@@ -1,6 +1,8 @@
 package auth
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -19,19 +21,60 @@ func (c *Credential) InCloud(environment string) (*Credential, error) {
 	return c.variant(name, Settings{"environment": name})
 }
 
-// WithGitHubOIDC returns a credential that uses GitHub Actions' token without use_oidc, as the
-// Databricks provider does, unless
-// the Azure CLI is logged in. It returns c if another method is configured, or outside GitHub Actions.
+// With returns the credential in which these settings win. A secret or use_msi among them also decides the method.
+func (c *Credential) With(given Settings) (*Credential, error) {
+	if len(given) == 0 {
+		return c, nil
+	}
+	changes := Settings{}
+	if given.hasAny("client_secret", "use_msi") {
+		for _, other := range []string{"use_oidc", "use_aks_workload_identity", "client_secret", "client_secret_file_path",
+			"client_certificate", "client_certificate_path"} {
+			changes[other] = ""
+		}
+	}
+	for name, value := range given {
+		changes[name], changes[quotedIn+name] = value, ""
+	}
+	if given["client_id"] != "" {
+		changes[cliFirst] = "false"
+	}
+	return c.variant(fmt.Sprintf("%q", given), changes)
+}
+
+// NamesApplication says that there are both a tenant and a client id.
+func (c *Credential) NamesApplication() bool {
+	return c.settings["tenant_id"] != "" && c.settings.hasAny("client_id", "client_id_file_path")
+}
+
+// NeedsTenant says that the Azure CLI signs in, and that only its default account would decide the tenant.
+func (c *Credential) NeedsTenant() bool {
+	kind, _ := c.settings.authMethod()
+	return kind == byCLI && c.settings["tenant_id"] == "" && cliInstalled()
+}
+
+// ForTarget returns the credential that asks the Azure CLI for a target's tenant and subscription. Either may be empty.
+func (c *Credential) ForTarget(tenant, subscription string) (*Credential, error) {
+	if tenant+subscription == "" {
+		return c, nil
+	}
+	return c.With(Settings{targetTenant: tenant, targetSubscription: subscription})
+}
+
+// WithGitHubOIDC returns a credential that uses GitHub Actions' token without use_oidc, as the Databricks provider does.
+// A login of the Azure CLI comes first, unless With named the application.
+// It returns c if another method is configured, or outside GitHub Actions.
 func (c *Credential) WithGitHubOIDC() (*Credential, error) {
 	s := c.settings
 	address, token := os.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL"), os.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
 	if kind, err := s.authMethod(); (err == nil && kind != byCLI) ||
-		address == "" || token == "" || s["tenant_id"] == "" || !s.hasAny("client_id", "client_id_file_path") {
+		address == "" || token == "" || !c.NamesApplication() {
 		return c, nil
 	}
 	return c.variant("github", Settings{
 		"use_oidc": "true", "oidc_request_url": address, "oidc_request_token": token,
-		"oidc_token": "", "oidc_token_file_path": "", "ado_pipeline_service_connection_id": "", cliFirst: "true",
+		"oidc_token": "", "oidc_token_file_path": "", "ado_pipeline_service_connection_id": "",
+		cliFirst: cmp.Or(s[cliFirst], "true"),
 	})
 }
 

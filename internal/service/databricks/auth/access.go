@@ -3,7 +3,9 @@ package auth
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
+	"io/fs"
 	"strings"
 	"unicode"
 
@@ -11,6 +13,7 @@ import (
 	"terraform-provider-readiness/internal/probe"
 	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/internal/usertext"
 )
 
 // Access is what the provider block gives to every session.
@@ -43,7 +46,6 @@ func (a Access) Open(target databricks.Target) (*databricks.Session, error) {
 			a.Client.Secrets.Add(choice.settings[setting.Name])
 		}
 	}
-	a.Client.Secrets.Add(choice.settings["azure_client_secret"]) // A profile can hold it; the block cannot.
 	if target.IsAccount {
 		if target.AccountID = cmp.Or(target.AccountID, choice.settings["account_id"]); target.AccountID == "" {
 			return nil, message.Errorf("there is no account id. " +
@@ -70,29 +72,44 @@ func (a Access) signer(target databricks.Target, choice signInChoice) (databrick
 		}
 		return fixedToken(choice.settings["token"]), nil
 	case byEntra:
-		credential, err := a.azureCredential(target.Host)
+		credential, err := a.azureCredential(target.Host, choice.azure)
 		if err != nil {
 			return nil, err
 		}
-		entra := &entraSigner{credential: credential, resourceID: target.AzureResourceID}
+		entra := &entraSigner{credential: credential, target: target, client: target.Guard(a.Client)}
 		if choice.fallback != "" {
 			choice.kind = choice.fallback
 			entra.fallback = a.Shared.signer(a.Client, target, choice)
 		}
 		return entra, nil
+	case "google-credentials":
+		key, err := readGoogleKey(choice.settings["google_credentials"])
+		if err != nil {
+			return nil, err
+		}
+		a.Client.Secrets.Add(key)
+		choice.settings["google_credentials"] = key
+		return a.Shared.signer(a.Client, target, choice), nil
 	default:
 		return a.Shared.signer(a.Client, target, choice), nil
 	}
 }
 
-// azureCredential follows the Databricks provider, which takes the cloud from the host and needs no ARM_USE_OIDC.
-func (a Access) azureCredential(host databricks.Host) (*azureauth.Credential, error) {
-	credential, err := a.Azure()
-	if err == nil && host.IsAzure() {
-		credential, err = credential.InCloud(host.AzureCloud())
+// readGoogleKey returns the key's JSON. The SDK would read its file itself, and refuse a byte order mark.
+func readGoogleKey(given string) (string, error) {
+	if given == "" || strings.HasPrefix(given, "{") {
+		return given, nil
+	}
+	key, err := usertext.Read(given)
+	if failure, is := errors.AsType[*fs.PathError](err); is {
+		err = failure.Err // What was taken for a path may be the key.
+	}
+	if err == nil && !json.Valid([]byte(key)) {
+		err = errors.New("the file is not JSON")
 	}
 	if err != nil {
-		return nil, err
+		return "", message.Errorf("${provider.databricks.google_credentials} or GOOGLE_CREDENTIALS is neither JSON "+
+			"nor the path of a key: %v", err)
 	}
-	return credential.WithGitHubOIDC()
+	return key, nil
 }

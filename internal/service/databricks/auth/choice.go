@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
+	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/usertext"
 )
@@ -21,6 +22,8 @@ type signInChoice struct {
 	settings Settings
 	// fallback is the SDK's method for when the Azure credential cannot work at all.
 	fallback string
+	// azure is what wins over the provider's own Azure settings.
+	azure azureauth.Settings
 	// workspaceID goes with each request.
 	workspaceID string
 	// withheld says which credential was passed over because it belongs to another host.
@@ -37,12 +40,12 @@ const byCLI = "databricks-cli"
 func chooseSignIn(block Settings, target databricks.Target) (signInChoice, error) {
 	if target.Token != "" {
 		own := Settings{"token": cleaned(target.Token), "profile": block["profile"], "config_file": block["config_file"]}
-		all, _ := readSources(own, target.Host) // The gate's own token works whatever state the rest is in.
+		all, _ := readSources(own, target) // The gate's own token works whatever state the rest is in.
 		own["account_id"] = cmp.Or(block["account_id"], all.environment.settings["account_id"],
 			all.profile.settings["account_id"])
 		return signInChoice{kind: "pat", settings: own, workspaceID: all.workspaceID(target)}, nil
 	}
-	all, err := readSources(block, target.Host)
+	all, err := readSources(block, target)
 	choice := signInChoice{settings: Settings{}, workspaceID: all.workspaceID(target)}
 	if err == nil {
 		choice.choose(&all, target)
@@ -94,6 +97,7 @@ func (c *signInChoice) choose(all *sources, target databricks.Target) {
 	if all.profile.belongsElsewhere(target.Host) {
 		delete(c.settings, "profile") // The CLI would hand out the other host's token.
 	}
+	c.azure = azureSettings(all, c.settings)
 	var chosen source
 	for i, source := range found {
 		if c.kind == "" || c.usable() != nil {
@@ -101,6 +105,9 @@ func (c *signInChoice) choose(all *sources, target databricks.Target) {
 		}
 		if c.kind == "" {
 			c.kind, chosen = inferKind(source.settings, c.settings), source
+		}
+		if c.kind == "" && i == 0 && source.settings.namesAzurePrincipal() && c.onAzure(target) {
+			c.kind = byEntra
 		}
 	}
 	switch {
@@ -131,12 +138,16 @@ func (c *signInChoice) noteConflicts(all *sources, target databricks.Target) {
 	}
 }
 
+func (c *signInChoice) onAzure(target databricks.Target) bool {
+	s := c.settings
+	return target.OnAzure() || (s["azure_workspace_resource_id"] != "" &&
+		s["google_credentials"]+s["google_service_account"]+os.Getenv("DATABRICKS_OIDC_TOKEN") == "")
+}
+
 // chooseDefault chooses when no source names a method.
 func (c *signInChoice) chooseDefault(target databricks.Target) {
 	s := c.settings
-	google := s["google_credentials"] + s["google_service_account"]
-	onAzure := target.OnAzure() || (s["azure_workspace_resource_id"] != "" &&
-		google+os.Getenv("DATABRICKS_OIDC_TOKEN") == "")
+	onAzure := c.onAzure(target)
 	_, noCLI := exec.LookPath(cmp.Or(s["databricks_cli_path"], "databricks"))
 	switch {
 	case onAzure && s["azure_client_secret"] != "" && os.Getenv("ARM_CLIENT_SECRET") == "":
@@ -181,6 +192,9 @@ func (c *signInChoice) usable() error {
 }
 
 func (c *signInChoice) missingHalf() message.Text {
+	if c.azure["client_secret"]+c.azure["use_msi"] != "" {
+		return "The azure_* settings are only for an Azure workspace. If this is one, set ${azure_workspace_resource_id}."
+	}
 	for _, pair := range [][2]string{{"client_id", "client_secret"}, {"client_secret", "client_id"},
 		{"password", "username"}} {
 		if c.settings[pair[0]] != "" {

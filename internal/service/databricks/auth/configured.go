@@ -16,6 +16,9 @@ func HasCredentials(block Settings, target databricks.Target) (found, usesAzure 
 		return true, false
 	}
 	choice, err := chooseSignIn(block, target)
+	if choice.azure["client_secret"]+choice.azure["use_msi"] != "" && (target.OnAzure() || target.Host == databricks.Host{}) {
+		return true, false
+	}
 	if err == nil && choice.kind == byEntra && choice.fallback == "" {
 		return false, true
 	}

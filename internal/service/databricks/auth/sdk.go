@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -89,6 +90,27 @@ func (s *sdkSigner) Sign(ctx context.Context, header http.Header) *observe.Obser
 	token, failure := s.tokens.Token(ctx, "")
 	maps.Copy(header, token.Header.Clone())
 	return failure
+}
+
+func (s *sdkSigner) SignIn() (method, principal string) {
+	kind, settings := s.choice.kind, s.choice.settings
+	switch kind {
+	case "basic":
+		principal = settings["username"]
+	case "oauth-m2m", "github-oidc", "azure-devops-oidc", "env-oidc", "file-oidc":
+		principal = signin.PublicID(settings["client_id"])
+	case "azure-client-secret", "azure-msi", "github-oidc-azure":
+		principal = signin.PublicID(settings["azure_client_id"])
+	case "google-id":
+		principal = settings["google_service_account"]
+	case "google-credentials":
+		var key struct {
+			Email string `json:"client_email"`
+		}
+		_ = json.Unmarshal([]byte(settings["google_credentials"]), &key) // The SDK reports a bad key.
+		principal = key.Email
+	}
+	return kind, principal
 }
 
 func (s *sdkSigner) fetch(ctx context.Context, _ string, replace bool) (signin.Token, *observe.Observation) {
@@ -241,6 +263,9 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 	return foreignEndpointError{destination}
 }
 
+// notConfigured is how the SDK and the Databricks CLI say that a method lacks a setting or a login. They have no type for it.
+var notConfigured = regexp.MustCompile(`(?i)not configured|missing (ActionsID|env var|path)|CLI not found|az login`)
+
 func (s *sdkSigner) judge(last *probe.Reply, err error) observe.Observation {
 	// Host metadata is optional, so its reply is nobody's verdict.
 	if last != nil && (last.URL == nil || !strings.HasSuffix(last.URL.Path, "/databricks-config")) {
@@ -267,6 +292,9 @@ func (s *sdkSigner) judge(last *probe.Reply, err error) observe.Observation {
 	if s.choice.kind == byCLI && s.choice.searched != "" {
 		seen.Hint = message.Join(message.Of(errNoCredentials), s.choice.searched+", and then asked the Databricks CLI.",
 			s.choice.missingHalf(), signInAdvice, "Or run databricks auth login.")
+	}
+	if notConfigured.MatchString(reason) {
+		seen.Verdict = wait.Failed
 	}
 	if databricks.InvalidGrant.MatchString(reason) {
 		seen.Hint, seen.Permanent = databricks.InvalidGrantHint, true

@@ -8,8 +8,8 @@ import (
 
 // Setting describes one argument of the provider's databricks block, under the SDK's name for it.
 type Setting struct {
-	Name, About string
-	Secret      bool
+	Name, About  string
+	Flag, Secret bool
 }
 
 // Variables lists where the SDK reads the setting from.
@@ -39,6 +39,11 @@ var KnownSettings = []Setting{
 	{Name: "actions_id_token_request_url", About: "Where to ask GitHub Actions for an OIDC token."},
 	{Name: "actions_id_token_request_token", About: "The bearer token for that request.", Secret: true},
 	{Name: "discovery_url", About: "The OAuth discovery document, if it is not on the workspace's host."},
+	{Name: "azure_client_id", About: "The Entra application, or the user-assigned managed identity."},
+	{Name: "azure_client_secret", About: "That application's secret.", Secret: true},
+	{Name: "azure_tenant_id", About: "The Entra tenant."},
+	{Name: "azure_use_msi", About: "Sign in with a managed identity.", Flag: true},
+	{Name: "azure_environment", About: "`public`, `usgovernment` or `china`. By default the host's name decides."},
 	{Name: "google_credentials", About: "A Google service account key, as JSON or a path.", Secret: true},
 	{Name: "google_service_account", About: "A Google service account to impersonate."},
 	{Name: "databricks_cli_path", About: "The Databricks CLI."},
@@ -56,6 +61,11 @@ const byEntra = "Azure credentials"
 
 // Settings holds values by the SDK's names.
 type Settings map[string]string
+
+// namesAzurePrincipal says that the settings choose who signs in to Entra.
+func (s Settings) namesAzurePrincipal() bool {
+	return s["azure_client_id"]+s["azure_client_secret"]+s["azure_use_msi"] != ""
+}
 
 // inferKind names the authentication method that a source asks for. The rest may complete it.
 func inferKind(own, rest Settings) string {

@@ -227,7 +227,7 @@ func TestSDKTraps(t *testing.T) {
 	t.Run("errors leave out the dump of settings, and the logger is off", func(t *testing.T) {
 		t.Setenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN", sim.RequestToken)
 		seen := identity(t, testenv.Workspace(t).URL, settings{"auth_type": "github-oidc"})(t.Context())
-		dbtest.WantVerdict(t, seen, wait.Doubtful, "github-oidc failed")
+		dbtest.WantVerdict(t, seen, wait.Failed, "github-oidc failed")
 		testenv.Lacks(t, dbtest.Text(seen), sim.RequestToken)
 		if logger.DefaultLogger.Enabled(t.Context(), logger.LevelError) {
 			t.Error("the SDK's logger is on")

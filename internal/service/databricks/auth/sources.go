@@ -55,7 +55,7 @@ func parseSettings(value func(*config.ConfigAttribute) (text, name string)) (Set
 	return settings, nil
 }
 
-func readSources(configured Settings, host databricks.Host) (sources, error) {
+func readSources(configured Settings, target databricks.Target) (sources, error) {
 	block := Settings{}
 	for name, value := range configured {
 		if block[name] = value; name != "password" { // A password may end in a space.
@@ -73,7 +73,9 @@ func readSources(configured Settings, host databricks.Host) (sources, error) {
 		named:       cmp.Or(block["profile"], environment["profile"]),
 	}
 	// Nobody asked for the default profile: it must not mix with other credentials, or break them.
-	if all.named == "" && (inferKind(block, environment) != "" || inferKind(environment, block) != "") {
+	forAzure := (target.OnAzure() || environment["azure_workspace_resource_id"] != "") &&
+		(block.namesAzurePrincipal() || block["azure_tenant_id"] != "")
+	if all.named == "" && (forAzure || inferKind(block, environment) != "" || inferKind(environment, block) != "") {
 		return all, nil
 	}
 	if err := all.readProfile(); err != nil {
@@ -90,7 +92,7 @@ func readSources(configured Settings, host databricks.Host) (sources, error) {
 	profile["host"] = cmp.Or(profile["host"], environment["host"])
 	if all.named != "" {
 		environment["host"] = cmp.Or(environment["host"], profile["host"])
-	} else if all.profile.belongsElsewhere(host) {
+	} else if all.profile.belongsElsewhere(target.Host) {
 		all.profile.settings = Settings{"host": profile["host"], "token": profile["token"]}
 	}
 	return all, nil
