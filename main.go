@@ -39,19 +39,31 @@ func main() {
 		options = append(options, tf6server.WithManagedDebug())
 	}
 	server := provider.NewServer(version, probe.SystemNetwork())
-	stopOnSIGTERM(server)
+	stopOnSignals(server)
 	if err := tf6server.Serve(address, func() tfprotov6.ProviderServer { return server }, options...); err != nil {
 		log.Fatal(err)
 	}
 }
 
-// stopOnSIGTERM treats it as Ctrl-C. CI runners send it to the whole process group, and dying of it would lose the state
-// of a cluster that is being made. Terraform ends the provider when it has that state; if Terraform is gone, the provider ends itself.
-func stopOnSIGTERM(server tfprotov6.ProviderServer) {
-	parent, terminated := os.Getppid(), make(chan os.Signal, 1)
+// stopOnSignals treats SIGTERM and SIGHUP as Ctrl-C. CI runners and closing terminals send them to the whole process group, and
+// dying of one would leave a canary, or lose the state of a cluster that is being made. Terraform ends the provider when it has
+// that state; if Terraform is gone, the provider ends itself.
+func stopOnSignals(server provider.Server) {
+	parent, interrupted, terminated := os.Getppid(), make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt)
 	signal.Notify(terminated, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // Asking for it would undo nohup.
+		signal.Notify(terminated, syscall.SIGHUP)
+	}
+	// SIGHUP kills Terraform, and the next log line to it must not kill us before the cleanup.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		<-interrupted
+		server.StopEphemeralGates()
+	}()
 	go func() {
 		<-terminated
+		server.StopEphemeralGates()
 		_, _ = server.StopProvider(context.Background(), &tfprotov6.StopProviderRequest{}) // It only cancels contexts.
 		for range time.Tick(observe.CleanupTimeout) {
 			if os.Getppid() != parent {

@@ -49,7 +49,7 @@ func TestTheBuiltCommand(t *testing.T) {
 			testenv.Equal(t, status(cmd), want)
 		}
 	})
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String()+" removes the canary", func(t *testing.T) {
 			t.Parallel()
 			ws := testenv.Workspace(t)
@@ -60,6 +60,17 @@ func TestTheBuiltCommand(t *testing.T) {
 			testenv.Equal(t, len(ws.Written()), 0)
 		})
 	}
+	t.Run("under nohup, a hangup changes nothing", func(t *testing.T) {
+		t.Parallel()
+		ws := testenv.Workspace(t)
+		cmd := exec.CommandContext(t.Context(), "nohup", binary, "wait", "workspace", "--host", ws.URL,
+			"--ca-file", testenv.RootFile, "--stable-for=2s")
+		cmd.Env = append(os.Environ(), "DATABRICKS_TOKEN="+sim.Token)
+		testenv.NoError(t, cmd.Start())
+		testenv.Eventually(t, "the first attempt", func() bool { return ws.Count("") > 0 })
+		testenv.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
+		testenv.Equal(t, status(cmd), 0)
+	})
 	t.Run("a second signal does not wait for the cleanup", func(t *testing.T) {
 		t.Parallel()
 		ws := testenv.Workspace(t)

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/wait"
 )
 
 // Store is a place where a canary is written.
@@ -20,6 +21,8 @@ type Store interface {
 	Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus)
 	// Remove deletes what has the name. It reports found only if the service confirmed that something was there.
 	Remove(ctx context.Context, name string) (found bool, problem *observe.Observation)
+	// Overwrites says that a second write under a name replaces the first, and so makes nothing new.
+	Overwrites() bool
 	// Describe tells the user where to look for the name.
 	Describe(name string) string
 }
@@ -30,6 +33,11 @@ type Canary struct {
 	name  string
 	// used holds the names that may have been written.
 	used []*canaryName
+	// lastWrite is what the latest write saw, and wroteAt is when.
+	lastWrite observe.Observation
+	wroteAt   time.Time
+	// notBefore is when the service will take the next removal, by its Retry-After.
+	notBefore time.Time
 }
 
 type canaryName struct {
@@ -38,13 +46,17 @@ type canaryName struct {
 	present bool
 	// abandoned is when a write was given up on that has not been seen to land.
 	abandoned time.Time
+	// rewritten says that another write followed the abandoned one, so finding something does not show that it landed.
+	rewritten bool
+	// problem is what stood in the way of the latest removal.
+	problem *observe.Observation
 }
 
 const (
 	// A write that has not landed this long after it was given up on is taken to be lost.
 	landingTime = 2 * time.Minute
-	// The service may still be flapping during the cleanup.
-	cleanupTries = 4
+	// A removal that may yet succeed holds up the check for this long.
+	removalPatience = 30 * time.Second
 )
 
 // New makes no request.
@@ -55,66 +67,81 @@ func newCanaryName() string { return "readiness-canary-" + strings.ToLower(rand.
 // AbsentName is a name that nothing has, for a read that must reach the service and find nothing.
 func AbsentName() string { return "readiness-absent-" + strings.ToLower(rand.Text()) }
 
-// WriteAndRemove is the probe, and passes when the write does. What cannot be removed now is tried again later.
+// WriteAndRemove is the probe, and passes when the write does. While a canary cannot be removed, it makes no other.
 func (c *Canary) WriteAndRemove(ctx context.Context) observe.Observation {
-	seen, status := c.store.Write(ctx, c.name)
-	if status != probe.NotWritten {
-		if len(c.used) == 0 || c.used[len(c.used)-1].name != c.name {
-			c.used = append(c.used, &canaryName{name: c.name})
+	c.sweep(ctx)
+	name := c.name
+	if stuck := slices.IndexFunc(c.used, func(used *canaryName) bool { return used.present }); stuck >= 0 {
+		if !c.store.Overwrites() {
+			return c.withoutWriting(*c.used[stuck].problem)
 		}
-		latest := c.used[len(c.used)-1]
-		if latest.present = true; status == probe.InFlight {
-			// A later write under this name could be taken for that one.
-			latest.abandoned, c.name = time.Now(), newCanaryName()
-		}
+		name = c.used[stuck].name
 	}
+	seen, status := c.store.Write(ctx, name)
+	c.lastWrite, c.wroteAt = seen, time.Now()
+	if status == probe.NotWritten {
+		return seen
+	}
+	written := c.track(name)
+	written.present, written.rewritten = true, !written.abandoned.IsZero()
+	if status == probe.InFlight {
+		// A later write under this name could be taken for that one.
+		written.abandoned, c.name = time.Now(), newCanaryName()
+	}
+	if written.problem == nil || !time.Now().Before(c.notBefore) {
+		c.remove(ctx, written)
+	}
+	return seen
+}
+
+func (c *Canary) track(name string) *canaryName {
+	if i := slices.IndexFunc(c.used, func(used *canaryName) bool { return used.name == name }); i >= 0 {
+		return c.used[i]
+	}
+	c.used = append(c.used, &canaryName{name: name})
+	return c.used[len(c.used)-1]
+}
+
+// sweep tries again what could not be removed, and takes a last look for writes that are lost.
+func (c *Canary) sweep(ctx context.Context) {
 	c.used = slices.DeleteFunc(c.used, func(used *canaryName) bool {
 		lost := !used.abandoned.IsZero() && !used.mayStillLand()
-		return (used.present || lost) && c.remove(ctx, used) == nil && lost
+		return (used.present || lost) && !time.Now().Before(c.notBefore) && c.remove(ctx, used) && lost
 	})
-	return seen
+}
+
+// withoutWriting is the check's result while a canary is stuck. A caller who may write but not delete must not be kept
+// waiting, so in the end a write that passed stands.
+func (c *Canary) withoutWriting(problem observe.Observation) observe.Observation {
+	if c.lastWrite.Verdict == wait.Ready && (problem.Verdict != wait.Pending || time.Since(c.wroteAt) >= removalPatience) {
+		return c.lastWrite
+	}
+	if problem.Verdict == wait.Failed {
+		problem.Doubt(observe.DefaultGrace, problem.Hint)
+	}
+	problem.RetryAfter = max(0, time.Until(c.notBefore))
+	return problem.Preliminary("removing the last canary")
 }
 
 func (n *canaryName) mayStillLand() bool {
 	return !n.abandoned.IsZero() && time.Since(n.abandoned) < landingTime
 }
 
-func (c *Canary) remove(ctx context.Context, used *canaryName) *observe.Observation {
+func (c *Canary) remove(ctx context.Context, used *canaryName) (succeeded bool) {
 	found, problem := c.store.Remove(ctx, used.name)
-	if problem == nil {
-		used.present = false
-	}
-	if found {
+	if found && !used.rewritten {
 		used.abandoned = time.Time{}
 	}
-	return problem
-}
-
-// Cleanup looks once more under each name, since a removal can be answered by something other than the service.
-// It returns a warning that names what may be left.
-func (c *Canary) Cleanup(ctx context.Context) message.Warning {
-	var places []string
-	var reason string
-	for _, used := range c.used {
-		problem := c.remove(ctx, used)
-		for try := 1; problem != nil && try < cleanupTries; try++ {
-			problem = c.remove(ctx, used)
-		}
-		switch {
-		case problem != nil:
-			reason = "Removal got " + problem.StateAndDetail()
-		case used.mayStillLand():
-			reason = "A write got no reply in time, so it may appear later."
-		default:
-			continue
-		}
-		places = append(places, c.store.Describe(used.name))
+	if problem == nil {
+		used.present, used.problem = false, nil
+		return true
 	}
-	if len(places) == 0 {
-		return message.Warning{}
+	used.present = used.present || found
+	if used.problem == nil || !problem.TimedOut { // Running out of time must not hide the service's reason.
+		used.problem = problem
 	}
-	return message.Warning{Summary: "A canary may have been left behind",
-		Detail: message.Format("Delete %s. %s", strings.Join(places, ", and "), reason)}
+	c.notBefore = time.Now().Add(problem.RetryAfter)
+	return false
 }
 
 // Set is the canaries of one wait.

@@ -51,18 +51,22 @@ func faults(random *rand.Rand) map[string]fault {
 	timedOut := sim.APIError(400, "BAD_REQUEST", "Timed out after 60 seconds")
 	for name, reply := range map[string]sim.Reply{
 		"lost": sim.Reset, "hung": sim.Hang, "408": sim.Text(408, ""), "timed out": timedOut, "503": sim.Unavailable,
+		"429":       sim.Text(429, "", "Retry-After", "3"),
 		"plain 404": sim.Text(404, "404 page not found"), "gateway 404": sim.Text(404, `{"message":"no Route matched"}`),
 		"false gone":    sim.APIError(404, "RESOURCE_DOES_NOT_EXIST", "No."),
 		"false 403":     sim.APIError(403, "PERMISSION_DENIED", "No."),
 		"false success": sim.Text(200, "{}"), "blank": sim.Blank, "login page": sim.LoginPage,
 	} {
 		add(name, reply)
-		add(name+", after acting", sim.After(reply))
+		if name != "429" { // A service that throttles a request has not acted on it.
+			add(name+", after acting", sim.After(reply))
+		}
 	}
 	for _, around := range []time.Duration{time.Second, 4 * time.Second, 40 * time.Second} {
 		pause := around + time.Duration(random.Int64N(int64(around)))
 		add(fmt.Sprint("delayed by ", around), late(pause, nil))
 		add(fmt.Sprint("timed out, acting after ", around), late(pause, timedOut))
+		add(fmt.Sprint("502, acting after ", around), late(pause, sim.Text(502, "")))
 		all[fmt.Sprint("cancelled, acting after ", around)] = func(cancel func()) sim.Reply { cancel(); return late(pause, nil) }
 	}
 	return all

@@ -20,7 +20,7 @@ const (
 	Written
 	// MaybeWritten is over, and may have made something.
 	MaybeWritten
-	// InFlight was given up on, by us or by a gateway, so it may still make something later.
+	// InFlight was given up on, by us or by a gateway, or lost its connection, so it may still make something later.
 	InFlight
 )
 
@@ -32,7 +32,8 @@ func (r Reply) WriteStatus(fromService bool) WriteStatus {
 	switch {
 	case r.Peer == "":
 		return NotWritten
-	case errors.Is(r.Err, context.Canceled), errors.Is(r.Err, context.DeadlineExceeded),
+	case errors.Is(r.Err, context.Canceled), errors.Is(r.Err, context.DeadlineExceeded), r.Err != nil && r.Status == 0,
+		r.Status == http.StatusBadGateway, r.Status/100 == 5 && !fromService,
 		r.Status == http.StatusRequestTimeout, r.Status == http.StatusGatewayTimeout, timedOut.Match(r.Body):
 		return InFlight
 	case r.Status == http.StatusTooManyRequests, r.Status/100 == 4 && fromService:

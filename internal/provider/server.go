@@ -10,9 +10,18 @@ import (
 	"terraform-provider-readiness/internal/probe"
 )
 
+// Server is the provider as the CLI calls it.
+type Server interface {
+	tfprotov6.ProviderServer
+	// StopEphemeralGates cancels the ephemeral gates that are waiting, and any that open later. While apply is still planning,
+	// Terraform and OpenTofu do not pass Ctrl-C on to providers, so the process must act on the signal itself.
+	StopEphemeralGates()
+}
+
 // NewServer returns the provider, which reaches the outside only through the network.
-func NewServer(version string, network probe.Network) tfprotov6.ProviderServer {
-	return server{providerserver.NewProtocol6(readiness{version, network})().(frameworkServer)}
+func NewServer(version string, network probe.Network) Server {
+	stopped, stop := context.WithCancel(context.Background())
+	return server{providerserver.NewProtocol6(readiness{version, network})().(frameworkServer), stopped, stop}
 }
 
 type frameworkServer interface {
@@ -20,7 +29,21 @@ type frameworkServer interface {
 	tfprotov6.ActionServer
 }
 
-type server struct{ frameworkServer }
+type server struct {
+	frameworkServer
+	stopped context.Context
+	stop    context.CancelFunc
+}
+
+func (s server) StopEphemeralGates() { s.stop() }
+
+func (s server) OpenEphemeralResource(ctx context.Context,
+	req *tfprotov6.OpenEphemeralResourceRequest) (*tfprotov6.OpenEphemeralResourceResponse, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.stopped, cancel)()
+	return s.frameworkServer.OpenEphemeralResource(ctx, req)
+}
 
 // ValidateActionConfig drops a false error. Framework 1.19 refuses every write-only argument of an action as too new for
 // the CLI, though any CLI with actions has them. Ordinary arguments are no way out: they are saved in the plan.

@@ -119,6 +119,8 @@ func (b blobStore) Remove(ctx context.Context, name string) (found bool, problem
 	}
 }
 
+func (blobStore) Overwrites() bool { return true }
+
 func (b blobStore) Describe(name string) string {
 	return "the blob " + b.container.URL.String() + "/" + name
 }

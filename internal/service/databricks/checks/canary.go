@@ -20,8 +20,8 @@ var CanaryNames = []string{"global_init_script", "dbfs", "workspace_file"}
 func (w Workspace) Canary(kind string) *canary.Canary {
 	switch kind {
 	case "dbfs":
-		return canary.New(fileStore{session: w.Session, noun: "the DBFS file", api: "/api/2.0/dbfs", folder: "/",
-			isDBFS: true})
+		return canary.New(dbfsStore{fileStore{session: w.Session, noun: "the DBFS file", api: "/api/2.0/dbfs", folder: "/",
+			isDBFS: true}, map[string]bool{}})
 	case "workspace_file":
 		return canary.New(fileStore{session: w.Session, noun: "the workspace file", api: "/api/2.0/workspace",
 			folder: "/Shared/"})
@@ -76,8 +76,39 @@ func (f fileStore) Remove(ctx context.Context, name string) (found bool, problem
 	return found && !f.isDBFS, problem // DBFS also confirms the delete of a path that is not there.
 }
 
+func (fileStore) Overwrites() bool { return true }
+
 func (f fileStore) Describe(name string) string {
 	return fmt.Sprintf("%s %s%s in %s", f.noun, f.folder, name, f.session.Host)
+}
+
+// dbfsStore looks before it deletes a write that was in flight, since DBFS's delete does not tell whether that has landed.
+type dbfsStore struct {
+	fileStore
+	inFlight map[string]bool
+}
+
+func (d dbfsStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
+	seen, status := d.fileStore.Write(ctx, name)
+	if status == probe.InFlight {
+		d.inFlight[name] = true
+	}
+	return seen, status
+}
+
+func (d dbfsStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+	if d.inFlight[name] {
+		look := databricks.Get(d.api+"/get-status", url.Values{"path": {d.folder + name}})
+		got := d.session.Do(ctx, look.Expecting(databricks.ObjectWith("path")), nil)
+		if got.NotFound() {
+			return false, nil
+		}
+		if found = got.OK(); found {
+			delete(d.inFlight, name)
+		}
+	}
+	_, problem = d.fileStore.Remove(ctx, name)
+	return found, problem
 }
 
 // objectAPI makes things that get their id from the service.
@@ -112,18 +143,27 @@ func (o *objectStore) Write(ctx context.Context, name string) (observe.Observati
 	return got.Observation, got.WriteStatus()
 }
 
+// Remove deletes before it lists, or a service that takes one request at a time would only ever get the listing.
 func (o *objectStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
-	if o.mustList || len(o.known) == 0 {
-		listed, got := o.api.list(ctx)
-		if !got.OK() {
-			problem = &got.Observation
-		}
-		for id, listedName := range listed {
-			if id != "" && strings.HasPrefix(listedName, name) {
-				o.known[id] = listedName
-			}
+	known := len(o.known)
+	found, problem = o.removeKnown(ctx, name)
+	if problem != nil || len(o.known) < known && !o.mustList {
+		return found, problem
+	}
+	listed, got := o.api.list(ctx)
+	if !got.OK() {
+		return found, &got.Observation
+	}
+	for id, listedName := range listed {
+		if id != "" && strings.HasPrefix(listedName, name) {
+			o.known[id] = listedName
 		}
 	}
+	foundListed, problem := o.removeKnown(ctx, name)
+	return found || foundListed, problem
+}
+
+func (o *objectStore) removeKnown(ctx context.Context, name string) (found bool, problem *observe.Observation) {
 	for id, ownName := range o.known {
 		if !strings.HasPrefix(ownName, name) {
 			continue
@@ -135,6 +175,8 @@ func (o *objectStore) Remove(ctx context.Context, name string) (found bool, prob
 	}
 	return found, problem
 }
+
+func (*objectStore) Overwrites() bool { return false }
 
 func (o *objectStore) Describe(name string) string {
 	return fmt.Sprintf("%s whose names begin with %s in %s", o.api.noun(), name, o.session.Host)
