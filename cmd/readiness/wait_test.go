@@ -107,8 +107,8 @@ func TestHintsNameFlagsAndAServersWordsStayItsOwn(t *testing.T) {
 	const words = "The next apply sends nothing; raise it in the timeouts block, or ${timeout} for $5"
 	server := testenv.Started(t, sim.NewServer(nil))
 	server.Script("/down", sim.Always(sim.Text(503, words)))
-	server.Script("/odd", sim.Always(sim.Text(200, `{"status":"Done's"}`)))
-	for path, want := range map[string]string{"/down": words, "/odd": `--states '{ ready = ["Done'\''s"] }'`} {
+	server.Script("/odd", sim.Always(sim.Text(200, `{"status":"It's done"}`)))
+	for path, want := range map[string]string{"/down": words, "/odd": `--states '{ ready = ["It'\''s done"] }'`} {
 		_, stderr := waitFor(t, 1, "operation", "--anonymous", "--url", server.URL+path, "--timeout=10ms")
 		testenv.Contains(t, stderr, want)
 	}

@@ -34,6 +34,7 @@ func TestLint(t *testing.T) {
 		`Did you mean "body_regex"? (unknown-key)`
 	for name, test := range map[string][2]string{
 		"right.tf":       {gate(`http = [{ url = "u", body_regex = "x", headers = { any = 1 }, (var.k) = 1 }]`), ""},
+		"entra.tf":       {`provider "readiness" { databricks = { azure_client_id = 1, azure_client_secret = 1, azure_tenant_id = 1 } }`, ""},
 		"plain.tf":       {gate("http = [{\nbody_regexp = 1 }]"), ":4 " + typo},
 		"conditional.tf": {gate(`http = var.a ? null : [for u in var.b : merge(u, { "body_regexp" = 1 })]`), typo},
 		"local.tf": {
