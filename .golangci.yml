@@ -89,6 +89,7 @@ linters:
             - "**/internal/service/azure/**"
             - "**/internal/service/aws/**"
             - "**/internal/service/endpoint/**"
+            - "**/internal/service/command/**"
             - "!$test"
           deny:
             - { pkg: terraform-provider-readiness/internal/service/databricks, desc: only Databricks builds on another service }

@@ -20,9 +20,9 @@ TESTFLAGS ?=
 GOTEST = go test -count=1 -parallel=6 -timeout=60m -vet=off
 
 # The packages whose goroutines share memory. -race compiles all that they import again, so none imports EC2 or the Databricks SDK.
-RACE ?= ./wait $(addprefix ./internal/,probe signin canary redact service/azure/...) $(wildcard ./internal/trace)
+RACE ?= ./wait $(addprefix ./internal/,probe signin canary redact trace service/command service/azure/...)
 
-COMPAT_TOOLS := terraform tofu terraform-oldest terragrunt moto azurite goreleaser \
+COMPAT_TOOLS := terraform tofu terraform-oldest terragrunt moto azurite postgresql goreleaser \
   terraform-provider-time terraform-provider-azurerm terraform-provider-aws
 
 DIST_ONLY ?=
@@ -89,6 +89,7 @@ fuzz:
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet -tags compat,bench ./...
+	GOOS=windows go vet ./internal/service/command
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
 	linter=$$(scripts/tool actionlint) && "$$linter"
 	cli=$$(scripts/tool terraform) && CHECKPOINT_DISABLE=1 "$$cli" fmt -check -recursive -diff examples

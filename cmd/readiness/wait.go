@@ -61,6 +61,7 @@ func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.C
 			definition.Name, waitHelp)}
 	cmd.Example = "  readiness wait " + cmd.Name() + " " + w.Example
 	cmd.Flags().SortFlags = false
+	cmd.Flags().SetInterspersed(!w.WordsEndFlags)
 	cmd.SetUsageFunc(wrappedUsage)
 	own := addFlags(cmd, definition.Arguments(gate.AsCommand))
 	format := cmd.Flags().String("format", "text",

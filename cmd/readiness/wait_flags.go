@@ -30,16 +30,14 @@ func (t *texts) Set(text string) error {
 // input is an argument with its flags. Only a secret has files and variables.
 type input struct {
 	config.Argument
-	flag                     string
+	// stem starts the names of a secret's flags. It has no -wo, unless another flag has that name.
+	flag, stem               string
 	direct, files, variables texts
 }
 
 type inputs []*input
 
 func flagName(argument string) string { return strings.ReplaceAll(argument, "_", "-") }
-
-// stem is a secret's flag without the mark of a write-only argument.
-func (in *input) stem() string { return strings.TrimSuffix(in.flag, "-wo") }
 
 func (in *input) isStructured() bool { return in.Nesting != config.NotNested || in.Type.IsMapType() }
 
@@ -73,7 +71,10 @@ func addSettingFlags(cmd *cobra.Command) (all inputs) {
 }
 
 func addFlag(cmd *cobra.Command, name string, argument config.Argument) *input {
-	in := &input{Argument: argument, flag: name}
+	in := &input{Argument: argument, flag: name, stem: strings.TrimSuffix(name, "-wo")}
+	if cmd.Flags().Lookup(in.stem) != nil {
+		in.stem = name
+	}
 	add := func(target *texts, name, kind, usage string) *pflag.Flag {
 		target.kind = kind
 		flag := cmd.Flags().VarPF(target, name, "", usage)
@@ -90,11 +91,11 @@ func addFlag(cmd *cobra.Command, name string, argument config.Argument) *input {
 	if in.IsSensitive {
 		// The flags that a user would try for the secret itself exist, so that they are refused with advice.
 		direct.Hidden = !in.isStructured()
-		if in.stem() != name {
-			add(&in.direct, in.stem(), kind, "").Hidden = true
+		if in.stem != name {
+			add(&in.direct, in.stem, kind, "").Hidden = true
 		}
-		add(&in.files, in.stem()+"-file", "path", usage+" Read from this file.")
-		add(&in.variables, in.stem()+"-env", "name", "The same, read from the variable of this name.")
+		add(&in.files, in.stem+"-file", "path", usage+" Read from this file.")
+		add(&in.variables, in.stem+"-env", "name", "The same, read from the variable of this name.")
 	}
 	return in
 }
@@ -176,15 +177,15 @@ func (in *input) value() (value cty.Value, err error) {
 	name, count := in.flag, len(in.direct.given)+len(in.files.given)+len(in.variables.given)
 	switch {
 	case in.IsSensitive && count > 1:
-		err = fmt.Errorf("give the secret once, with --%[1]s-file or --%[1]s-env", in.stem())
+		err = fmt.Errorf("give the secret once, with --%[1]s-file or --%[1]s-env", in.stem)
 	case len(in.files.given) > 0:
-		name = in.stem() + "-file"
+		name = in.stem + "-file"
 		value, err = in.secret(readFile(in.files.given[0]))
 	case len(in.variables.given) > 0:
-		name = in.stem() + "-env"
+		name = in.stem + "-env"
 		value, err = in.secret(readVariable(in.variables.given[0]))
 	case in.IsSensitive && !in.isStructured():
-		err = fmt.Errorf("a secret on the command line is visible to other processes. Use --%[1]s-file or --%[1]s-env", in.stem())
+		err = fmt.Errorf("a secret on the command line is visible to other processes. Use --%[1]s-file or --%[1]s-env", in.stem)
 	case in.isList():
 		value, err = in.list()
 	case count > 1:

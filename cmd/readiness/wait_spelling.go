@@ -35,7 +35,7 @@ func (in *input) spell(inside, value string) string {
 	case inside != "":
 		return message.HCL(message.Argument{Path: flag + inside, Value: value})
 	case in.IsSensitive:
-		return fmt.Sprintf("--%[1]s-env or --%[1]s-file", in.stem())
+		return fmt.Sprintf("--%[1]s-env or --%[1]s-file", in.stem)
 	case value == "", value == "true":
 		return flag
 	case value == "false":

@@ -103,6 +103,17 @@ func TestATrialExitsWithZeroAndSaysThatItIsNotReady(t *testing.T) {
 	testenv.Contains(t, stdout, `"ready": false`, `"provider_host": "https://nowhere.example.test"`, `"error": { "summary"`)
 }
 
+func TestACommandKeepsItsOwnFlagsAndItsSecrets(t *testing.T) {
+	t.Setenv("INHERITED_TOKEN", "secret-one")
+	t.Setenv("PASSWORD", "secret-two")
+	waitFor(t, 0, "command", "--stable-for=0s", "--", "true")
+	_, stderr := waitFor(t, 1, "command", "--failed-exit-codes=3", "--env-wo", `{ A = env("PASSWORD") }`, "--env", `{ B = "plain" }`,
+		"sh", "-c", `echo $INHERITED_TOKEN $A $B secret-three secret-four "$@"; exit 3`, "db://me:secret-three@host", "--help", "a,b",
+		"--password", "secret-four")
+	testenv.Contains(t, stderr, "plain", "--help a,b", "--failed-exit-codes")
+	testenv.Lacks(t, stderr, "secret-")
+}
+
 func TestHintsNameFlagsAndAServersWordsStayItsOwn(t *testing.T) {
 	const words = "The next apply sends nothing; raise it in the timeouts block, or ${timeout} for $5"
 	server := testenv.Started(t, sim.NewServer(nil))

@@ -75,12 +75,12 @@ func culprit(report wait.Report) (_ wait.Timeline, found bool) {
 	return wait.Timeline{}, false
 }
 
-// blamedTarget is the longest of the gate's targets that the culprit names, or else the first.
+// blamedTarget is the gate's first target, unless it has several checks. Then it is the longest that the culprit names.
 func (r *run) blamedTarget() (blamed string) {
 	timeline, _ := culprit(r.report)
 	targets := r.targets()
 	for _, target := range targets {
-		if len(target) > len(blamed) && strings.Contains(timeline.Target, r.env.Secrets.Clean(target)) {
+		if len(r.report.Timelines) > 1 && len(target) > len(blamed) && strings.Contains(timeline.Target, r.env.Secrets.Clean(target)) {
 			blamed = target
 		}
 	}

@@ -42,6 +42,8 @@ type Subcommand struct {
 	Use, Short, Example string
 	// Words, if set, turns the words that are not flags into arguments.
 	Words func(words []string, arguments map[string]cty.Value) error
+	// WordsEndFlags says that all that follows the first word is a word, as a program's own flags are.
+	WordsEndFlags bool
 }
 
 // Spec is one gate's arguments as Go types, and its behavior. Embed Defaults for the methods that most gates share.

@@ -96,6 +96,16 @@ func (s *States) Validate() {
 	}
 }
 
+// GoWith refuses the words without their path, and the path without a word that is ready.
+func (s *States) GoWith(statePath config.Node) {
+	switch {
+	case s.IsKnown() && statePath.IsNull():
+		s.Errorf("it needs state_path, to say where the state is")
+	case statePath.IsKnown() && !s.HasUnknown() && !slices.Contains(slices.Collect(maps.Values(s.Table())), wait.Ready):
+		statePath.Errorf("no word is ready, so the gate could never open. Add states = { ready = [...] }")
+	}
+}
+
 // Table is the words and their verdicts.
 func (s *States) Table() wait.States {
 	states := observe.NewStates(s.ready.Values(), s.failed.Values())

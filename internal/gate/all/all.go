@@ -6,6 +6,7 @@ import (
 	"terraform-provider-readiness/internal/gate/access"
 	"terraform-provider-readiness/internal/gate/account"
 	"terraform-provider-readiness/internal/gate/cluster"
+	"terraform-provider-readiness/internal/gate/command"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
@@ -15,5 +16,5 @@ import (
 // Definitions has one for each resource.
 var Definitions = []*gate.Definition{
 	workspace.Definition, account.Definition, access.Definition, operation.Definition, endpoint.Definition,
-	cluster.Definition, drain.Definition,
+	command.Definition, cluster.Definition, drain.Definition,
 }

@@ -154,13 +154,8 @@ func (c httpCheck) credential(shared http.Header) string {
 }
 
 func (c httpCheck) validateExpectation() {
-	switch {
-	case c.states.IsKnown() && c.statePath.IsNull():
-		c.states.Errorf("it needs state_path, to say where the state is")
-	case c.statePath.IsKnown() && !c.states.HasUnknown() &&
-		!slices.Contains(slices.Collect(maps.Values(c.states.Table())), wait.Ready):
-		c.statePath.Errorf("no word is ready, so the gate could never open. Add states = { ready = [...] }")
-	case c.method.Get() == http.MethodHead && (c.statePath.IsKnown() || c.errorPath.IsKnown() || c.bodyRegex.IsKnown()):
+	c.states.GoWith(c.statePath.Node)
+	if c.method.Get() == http.MethodHead && (c.statePath.IsKnown() || c.errorPath.IsKnown() || c.bodyRegex.IsKnown()) {
 		c.method.Errorf("a HEAD reply has no body to read. Use GET")
 	}
 }

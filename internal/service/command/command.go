@@ -1,0 +1,120 @@
+// Package command runs a program as a probe.
+package command
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/wait"
+)
+
+// Check is a program, and the run of it that counts as ready.
+type Check struct {
+	Program
+	ReadyCodes, FailedCodes []int
+	StdoutRegex             *regexp.Regexp
+	StatePath, ErrorPath    *jsonpath.Path
+	States                  wait.States
+	// Secrets masks the output before it is cut, since a cut could split a secret.
+	Secrets *redact.Redactor
+}
+
+// Probe runs the program once.
+func (c Check) Probe(ctx context.Context) observe.Observation {
+	ran, problem := c.run(ctx)
+	if problem != nil {
+		problem.Evidence.Preliminary = true
+		return *problem
+	}
+	return c.judge(ran)
+}
+
+func (c Check) judge(ran result) observe.Observation {
+	seen := observe.Observation{State: fmt.Sprint("exit code ", ran.code), Detail: c.lastLines(ran),
+		Evidence: observe.Evidence{Text: strings.TrimSpace(string(ran.stderr) + "\n" + string(ran.stdout))}}
+	if ran.cut != notCut || ran.code < 0 {
+		return unfinished(seen, ran)
+	}
+	seen.Evidence.Code = strconv.Itoa(ran.code)
+	switch {
+	case slices.Contains(c.FailedCodes, ran.code):
+		seen.Verdict, seen.Hint = wait.Failed, "That code is in ${failed_exit_codes}."
+	case !slices.Contains(c.ReadyCodes, ran.code):
+		seen.Hint = "Any code that is not in ${ready_exit_codes} counts as not ready yet. If the output shows a mistake that " +
+			"time cannot clear, fix that. To stop early next time, use ${failed_exit_codes} or ${rules}."
+	default:
+		return c.judgeOutput(seen, ran.stdout)
+	}
+	return seen
+}
+
+// unfinished is a run with no exit code of its own. No rule can make it ready on half of its output.
+func unfinished(seen observe.Observation, ran result) observe.Observation {
+	seen.Evidence.Preliminary = true
+	switch ran.cut {
+	case outOfTime:
+		seen.State, seen.TimedOut = "did not end in time", true
+		seen.Hint = "The program was stopped. Give it a shorter time limit of its own, or raise ${polling.attempt_timeout}."
+	case tooMuchOutput:
+		seen.State, seen.Permanent = "more than 8 MiB of output", true
+		seen.Doubt(observe.DefaultGrace, "The program was stopped. Have it print less.")
+	case notCut:
+		seen.State = "ended by " + ran.signal
+	}
+	return seen
+}
+
+// judgeOutput can only narrow a pass.
+func (c Check) judgeOutput(seen observe.Observation, stdout []byte) observe.Observation {
+	state := observe.Observation{Verdict: wait.Ready}
+	if c.StatePath != nil {
+		if err := jsonpath.Check(stdout); err != nil {
+			seen.State += ", but the output is not JSON"
+			seen.Doubt(observe.DefaultGrace, "${state_path} reads JSON. Ask the program for that, as with --output json.")
+			return seen
+		}
+		document := jsonpath.NewDocument(stdout)
+		state, _ = c.StatePath.Judge(document, c.States)
+		state = document.Explain(state, c.ErrorPath)
+	}
+	if state.Verdict == wait.Ready && c.StdoutRegex != nil && !c.StdoutRegex.Match(bytes.TrimRight(stdout, "\n")) {
+		seen.State, seen.Detail = seen.State+", but the output does not match "+c.StdoutRegex.String(), cmp.Or(seen.Detail, "it is empty")
+		return seen
+	}
+	state.Evidence = seen.Evidence // The output of a pass is not shown: it may hold anything.
+	return state
+}
+
+const (
+	shownLines = 4
+	// Two streams of this many bytes fit in what the redactor shows.
+	shownBytes = 450
+	// A secret that begins this far before the shown part is still masked whole.
+	maskedBytes = 16 << 10
+)
+
+// lastLines ends with standard error, where programs say what went wrong.
+func (c Check) lastLines(ran result) string {
+	var shown []string
+	for _, stream := range [][]byte{ran.stdout, ran.stderr} {
+		stream = bytes.TrimSpace(stream)
+		lines := strings.Split(c.Secrets.Mask(string(stream[max(len(stream)-maskedBytes, 0):])), "\n")
+		text := strings.Join(lines[max(len(lines)-shownLines, 0):], "\n")
+		if len(text) > shownBytes { // A word that is cut may have lost what marks it as a secret, such as its URL.
+			text = "... " + strings.Join(strings.Fields("_" + text[len(text)-shownBytes:])[1:], " ")
+		}
+		if text != "" {
+			shown = append(shown, text)
+		}
+	}
+	return strings.Join(shown, "\n")
+}
