@@ -28,7 +28,9 @@ func commandsAndFlags(command *cobra.Command) []string {
 		if flag.NoOptDefVal != "" {
 			value = ""
 		}
-		lines = append(lines, path+" --"+flag.Name+value)
+		if flag.Name != flag.Shorthand {
+			lines = append(lines, path+" --"+flag.Name+value)
+		}
 		if flag.Shorthand != "" {
 			lines = append(lines, path+" -"+flag.Shorthand+value)
 		}

@@ -67,8 +67,7 @@ func TestCompatThePostgreSQLRecipes(t *testing.T) {
 	testenv.Lacks(t, output.String()+failure+state+project.Read("trace")+project.Read("progress"), "Passw0rd")
 }
 
-// postgresHome gives the server's programs, a folder and a user. PostgreSQL must not run as root, so for root the user is nobody,
-// who gets a copy of the programs: root's own folder is closed to others.
+// postgresHome gives the server's programs, a folder and a user. PostgreSQL must not run as root, so for root the user is nobody.
 func postgresHome(t *testing.T) (bin, home string, user *syscall.Credential) {
 	bin, home = filepath.Dir(testenv.Tool(t, "postgresql")), made(os.MkdirTemp("", "postgres"))
 	t.Cleanup(func() { testenv.NoError(t, os.RemoveAll(home)) })
@@ -76,7 +75,6 @@ func postgresHome(t *testing.T) (bin, home string, user *syscall.Credential) {
 		return bin, home, nil
 	}
 	const nobody = 65534
-	testenv.NoError(t, exec.Command("cp", "-a", filepath.Dir(bin), home+"/programs").Run())
 	testenv.NoError(t, os.Chown(home, nobody, nobody))
-	return home + "/programs/bin", home, &syscall.Credential{Uid: nobody, Gid: nobody}
+	return bin, home, &syscall.Credential{Uid: nobody, Gid: nobody}
 }

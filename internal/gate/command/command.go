@@ -67,9 +67,9 @@ func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
 		s.triggers.Argument(), s.when.Argument(),
 		config.Strings(&s.command, "command", withoutNUL,
-			"The program and its arguments. No shell reads them. They are saved in state.").Required().NonEmpty(),
+			"The program and its arguments. No shell reads them. Keep secrets out of them.").Required().NonEmpty(),
 		config.String(&s.dir, "working_dir", withoutNUL, "Where it runs, and where a relative path to it starts."),
-		config.StringMap(&s.env, "env", withoutNUL, "Variables to add to those that it inherits. They are saved in state."),
+		config.StringMap(&s.env, "env", withoutNUL, "Variables to add to those that it inherits, if they are not secret."),
 		config.StringMap(&s.secretEnv, "env_wo", withoutNUL, "Secret variables to add.").WriteOnly(),
 		config.Ints(&s.readyCodes, "ready_exit_codes", exitCode, "The exit codes that pass. Defaults to `[0]`.").NonEmpty(),
 		config.Ints(&s.failedCodes, "failed_exit_codes", exitCode, "The exit codes that fail at once. Any other is pending."),
