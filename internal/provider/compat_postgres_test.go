@@ -61,7 +61,6 @@ func TestCompatThePostgreSQLRecipes(t *testing.T) {
 
 	project.Env = environment(wrong)
 	failure := project.Fail("apply", "-replace=readiness_command_gate.login")
-	t.Log(failure) //TMP
 	testenv.InOrder(t, failure, "Command did not pass", "exit code 2", `password authentication failed for user "deployer"`)
 	testenv.Contains(t, project.Read("trace"), "exit code 2")
 	testenv.Lacks(t, output.String()+failure+state+project.Read("trace")+project.Read("progress"), "Passw0rd")

@@ -49,8 +49,8 @@ func (c Check) judge(ran result) observe.Observation {
 	case slices.Contains(c.FailedCodes, ran.code):
 		seen.Verdict, seen.Hint = wait.Failed, "That code is in ${failed_exit_codes}."
 	case !slices.Contains(c.ReadyCodes, ran.code):
-		seen.Hint = "Any code that is not in ${ready_exit_codes} counts as not ready yet. If the output shows a mistake that " +
-			"time cannot clear, fix that. To stop early next time, use ${failed_exit_codes} or ${rules}."
+		seen.Hint = "If the output shows a mistake that time cannot clear, fix that. " +
+			"${failed_exit_codes} or ${rules} can end such a wait early."
 	default:
 		return c.judgeOutput(seen, ran.stdout)
 	}
