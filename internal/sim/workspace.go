@@ -36,6 +36,7 @@ func NewWorkspace(config *tls.Config) *Workspace {
 	})
 	ws.serveOAuth()
 	ws.serveReads()
+	ws.serveRunning()
 	ws.serveClusters()
 	ws.serveCommands()
 	ws.serveWrites()

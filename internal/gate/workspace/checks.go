@@ -50,6 +50,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		checks.Read("identity_federation", "workspace "+id+" at "+s.federation.host.Get().String(),
 			func(r *run) observe.Probe { return r.account.PermissionAssignments(id) })
 	}
+	s.running.addChecks(&checks, host)
 	for _, entry := range s.storage.Items {
 		checks.Write(entry.Path().String(), entry.Get().target(),
 			func(r *run) observe.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })

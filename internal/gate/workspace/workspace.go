@@ -54,12 +54,13 @@ type spec struct {
 	principals              principals
 	storage                 config.List[storage]
 	federation              federation
+	running                 running
 }
 
 var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
-	return append(s.workspace.Arguments(), s.triggers.Argument(),
+	arguments := append(s.workspace.Arguments(), s.triggers.Argument(),
 		config.Strings(&s.reads, "checks", config.OneOf(dbchecks.ReadNames()...), "The APIs that must answer. Defaults to "+
 			config.CodeList(dbchecks.DefaultReads)+". The choices are "+config.CodeList(dbchecks.ReadNames())+
 			". An empty list needs some other check beside it."),
@@ -82,6 +83,7 @@ func (s *spec) Arguments() []config.Argument {
 			"Storage that Databricks must confirm it can reach. The check writes to the bucket, unless `read_only`."),
 		s.principals.argument(), s.federation.argument(),
 	)
+	return append(arguments, s.running.arguments()...)
 }
 
 func (s *spec) Validate(*gate.Config) {
@@ -91,11 +93,12 @@ func (s *spec) Validate(*gate.Config) {
 	for _, entry := range s.storage.Items {
 		entry.Get().validate(entry.Node)
 	}
+	s.running.validate()
 
 	mayHaveChecks := s.reads.HasUnknown() || s.privateCIDRs.HasUnknown()
 	for _, signedIn := range []config.Node{
 		s.canaries.Node, s.metastoreID.Node, s.systemSchemas.Node, s.principals.Node, s.storage.Node, s.federation.Node,
-		s.token.Node,
+		s.token.Node, s.running.warehouses.Node, s.running.apps.Node, s.running.servingEndpoints.Node,
 	} {
 		mayHaveChecks = mayHaveChecks || signedIn.HasUnknown()
 		if s.anonymous.Get() && signedIn.IsKnown() && !signedIn.IsEmpty() {

@@ -1,0 +1,9 @@
+# The gate starts nothing. It waits for what something else has started or deployed.
+resource "readiness_workspace_gate" "running" {
+  host              = databricks_mws_workspaces.this.workspace_url
+  warehouses        = [databricks_sql_endpoint.this.id]
+  apps              = ["dashboard"]
+  serving_endpoints = [databricks_model_serving.this.name]
+
+  timeouts { create = "45m" } # Building a model's container can outlast the default.
+}
