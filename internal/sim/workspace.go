@@ -26,6 +26,7 @@ type Workspace struct {
 	demoted bool
 	compute
 	contents
+	permissions
 }
 
 // NewWorkspace starts a workspace. A nil configuration means plain HTTP.
@@ -41,6 +42,7 @@ func NewWorkspace(config *tls.Config) *Workspace {
 	ws.serveCommands()
 	ws.serveWrites()
 	ws.serveGovernance()
+	ws.serveGrants()
 	return ws
 }
 
@@ -125,7 +127,6 @@ func (ws *Workspace) serveReads() {
 		"/api/2.0/workspace/get-status":                       {"object_type": "DIRECTORY", "path": "/"},
 		"/api/2.0/dbfs/list":                                  {},
 		"/api/2.1/unity-catalog/current-metastore-assignment": {"metastore_id": MetastoreID, "workspace_id": 1234567890123456},
-		"/api/2.1/unity-catalog/metastore_summary":            {"metastore_id": MetastoreID, "name": "main"},
 		"/api/2.1/unity-catalog/storage-credentials":          {},
 		"/api/2.1/unity-catalog/external-locations":           {},
 		"/api/2.1/unity-catalog/catalogs":                     {"catalogs": []object{{"name": "main"}}},

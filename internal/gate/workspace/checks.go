@@ -45,6 +45,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	if principals := s.principals.all(); len(principals) > 0 {
 		checks.Read("principals", host, func(r *run) observe.Probe { return r.workspace.Principals(principals) })
 	}
+	s.grants.addTo(&checks)
 	if s.federation.IsKnown() {
 		id := s.federation.workspaceID.Get()
 		checks.Read("identity_federation", "workspace "+id+" at "+s.federation.host.Get().String(),

@@ -54,6 +54,7 @@ type spec struct {
 	principals              principals
 	storage                 config.List[storage]
 	federation              federation
+	grants                  grants
 	running                 running
 }
 
@@ -81,7 +82,7 @@ func (s *spec) Arguments() []config.Argument {
 			"System schemas that must be enabled, or ready to be."),
 		config.Objects(&s.storage, "storage", (*storage).arguments,
 			"Storage that Databricks must confirm it can reach. The check writes to the bucket, unless `read_only`."),
-		s.principals.argument(), s.federation.argument(),
+		s.principals.argument(), s.federation.argument(), s.grants.argument(),
 	)
 	return append(arguments, s.running.arguments()...)
 }
@@ -93,12 +94,13 @@ func (s *spec) Validate(*gate.Config) {
 	for _, entry := range s.storage.Items {
 		entry.Get().validate(entry.Node)
 	}
+	s.grants.validate()
 	s.running.validate()
 
 	mayHaveChecks := s.reads.HasUnknown() || s.privateCIDRs.HasUnknown()
 	for _, signedIn := range []config.Node{
 		s.canaries.Node, s.metastoreID.Node, s.systemSchemas.Node, s.principals.Node, s.storage.Node, s.federation.Node,
-		s.token.Node, s.running.warehouses.Node, s.running.apps.Node, s.running.servingEndpoints.Node,
+		s.token.Node, s.grants.Node, s.running.warehouses.Node, s.running.apps.Node, s.running.servingEndpoints.Node,
 	} {
 		mayHaveChecks = mayHaveChecks || signedIn.HasUnknown()
 		if s.anonymous.Get() && signedIn.IsKnown() && !signedIn.IsEmpty() {
