@@ -13,6 +13,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/gate/cluster"
+	"terraform-provider-readiness/internal/gate/command"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
@@ -43,7 +44,7 @@ func faultyScript(random *rand.Rand) (steps []sim.Step) {
 }
 
 func TestATrialNeverOpensSoonerThanItsSleepAndNeverFails(t *testing.T) {
-	tried := map[*gate.Definition]bool{}
+	tried := map[*gate.Definition]bool{command.Definition: true} // It has no server to script, so it has the next test.
 	for name, w := range healthyWaits() {
 		if tried[w.definition] = true; w.definition.NoTrial {
 			continue
@@ -78,6 +79,24 @@ func TestATrialNeverOpensSoonerThanItsSleepAndNeverFails(t *testing.T) {
 		})
 	}
 	testenv.Equal(t, len(tried), len(all.Definitions))
+}
+
+func TestATrialOfACommandNeverOpensSoonerAndNeverFails(t *testing.T) {
+	c := newCloud(t)
+	for program, ready := range map[string]bool{
+		`["true"]`: true, `["false"]`: false, `["sh", "-c", "exit 3"]`: false, `["sh", "-c", "kill -9 $$"]`: false,
+		`["no-such-program"]`: false,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now()
+			response, said := c.run(t, command.Definition, gate.Create, `command = `+program+`; failed_exit_codes = [3]
+				min_wait = "45s"; on_failure = "warn"; timeouts = { create = "30s" }`)
+			if took := time.Since(began); took < 45*time.Second || response.Failure != nil {
+				t.Fatalf("%s ended after %s: %s", program, took, said)
+			}
+			testenv.Equal(t, gate.Ready.Get(response.Results), ready)
+		})
+	}
 }
 
 func TestATrialSendsItsStartOnce(t *testing.T) {
