@@ -23,6 +23,7 @@ const exitFindings exitCode = 1
 var scanFormats = []string{"text", "json", "sarif"}
 
 type scanOptions struct {
+	scan.Options
 	format             string
 	check, diff, write bool
 }
@@ -56,6 +57,10 @@ The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, mod
 	flags.BoolVar(&options.check, "check", false, "exit 1 if there is a problem, or any advice but keep")
 	flags.BoolVar(&options.diff, "diff", false, "print a patch, with the text report on standard error")
 	flags.BoolVar(&options.write, "write", false, "rewrite the files")
+	flags.BoolVar(&options.Rewrite.Trial, "trial", false,
+		"write gates that never open sooner than their sleeps, and never fail")
+	flags.BoolVar(&options.Rewrite.AllowDeferral, "allow-deferral", false,
+		"also write gates that must be applied alone first, with -target")
 	// This fails only if the flag is missing.
 	_ = command.RegisterFlagCompletionFunc("format",
 		cobra.FixedCompletions(scanFormats, cobra.ShellCompDirectiveNoFileComp))
@@ -69,7 +74,7 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 	if len(dirs) == 0 {
 		dirs = []string{"."}
 	}
-	result, err := scan.Run(dirs)
+	result, err := scan.Run(dirs, o.Options)
 	if err != nil {
 		return err
 	}
@@ -84,7 +89,7 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 	case "sarif":
 		patch, text, err = stderr, stderr, report.SARIF(stdout, result, version)
 	default:
-		err = report.Text(text, result, rewrite.Draft)
+		err = report.Text(text, result, o.Rewrite.Draft)
 	}
 	if err == nil && (o.diff || o.write) {
 		err = o.change(patch, text, result.Waits)
@@ -100,7 +105,7 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 
 // change prints the patch or applies it, or both.
 func (o scanOptions) change(patch, text io.Writer, waits []*advice.Wait) error {
-	edits, warnings, err := rewrite.Plan(waits)
+	edits, warnings, err := o.Rewrite.Plan(waits)
 	if err != nil {
 		return err
 	}

@@ -27,13 +27,13 @@ func waitsIn(t *testing.T, dir string) []*advice.Wait {
 
 func rewriteAll(t *testing.T, waits []*advice.Wait) {
 	t.Helper()
-	rewrite.Assess(waits)
+	rewrite.Options{}.Assess(waits)
 	for _, w := range waits {
 		if !w.Rewritable {
 			t.Errorf("%s is not rewritable: %s %s", w.Address, w.Reason, w.Obstacle)
 		}
 	}
-	edits, _, err := rewrite.Plan(waits)
+	edits, _, err := rewrite.Options{}.Plan(waits)
 	testenv.NoError(t, err)
 	testenv.NoError(t, rewrite.Apply(edits))
 }
@@ -93,12 +93,12 @@ resource "terraform_data" "user" {
 				}
 			}
 			if test.want == "" {
-				rewrite.Assess(waits)
+				rewrite.Options{}.Assess(waits)
 				testenv.Contains(t, waits[0].Obstacle, "would defer data sources", "-target")
 
 				// By hand, the gate above the sleep does replace the user, unless it is applied first.
 				project.Write("versions.tf", testenv.Requirement)
-				project.Write("main.tf", server+rewrite.Draft(waits[0])+strings.Replace(test.config, "[terraform_data.server]", "[readiness_endpoint_gate.this]", 1))
+				project.Write("main.tf", server+rewrite.Options{}.Draft(waits[0])+strings.Replace(test.config, "[terraform_data.server]", "[readiness_endpoint_gate.this]", 1))
 				project.Run("init")
 				testenv.Contains(t, project.Run("plan"), userIsLost)
 				project.Run("apply", "-target=readiness_endpoint_gate.this")

@@ -10,13 +10,18 @@ import (
 	"terraform-provider-readiness/internal/scan/rewrite"
 )
 
+// Options choose what is scanned, and what a rewrite would write.
+type Options struct {
+	Rewrite rewrite.Options
+}
+
 // Run scans the folders and files. The error is for an argument that cannot be scanned at all.
-func Run(paths []string) (report.Result, error) {
+func Run(paths []string, options Options) (report.Result, error) {
 	modules, problems, err := module.Load(paths)
 	if err != nil {
 		return report.Result{}, err
 	}
 	waits := advice.FindWaits(modules)
-	rewrite.Assess(waits)
+	options.Rewrite.Assess(waits)
 	return report.Result{Waits: waits, Problems: module.SortProblems(append(problems, lint.Check(modules)...))}, nil
 }

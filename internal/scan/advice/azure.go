@@ -8,6 +8,10 @@ import (
 	"terraform-provider-readiness/internal/scan/module"
 )
 
+var azureAccessRules = []rule{
+	azureGovernanceRule, ownAzureRoleRule, otherAzureRoleRule, newPrincipalRoleRule, entraReplicationRule,
+}
+
 var (
 	aboutRoles = regexp.MustCompile(`(?i)rbac|role|permission|access|(^|_)iam`)
 	aboutDNS   = regexp.MustCompile(`(?i)dns`)

@@ -9,6 +9,11 @@ import (
 	"terraform-provider-readiness/internal/scan/module"
 )
 
+var databricksRules = []rule{
+	crossAccountRoleRule, catalogStorageRule, serverlessEndpointRule, metastoreAssignmentRule, permissionAssignmentRule,
+	newWorkspaceRule,
+}
+
 // trustPolicyContains looks for a mark in the source of the roles that the wait is about.
 func (e *evidence) trustPolicyContains(marks ...string) bool {
 	return slices.ContainsFunc(e.roles(), func(role *module.Node) bool {

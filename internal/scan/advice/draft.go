@@ -18,6 +18,10 @@ type draft struct {
 	triggers  map[string]string
 	onDestroy bool
 	missing   []string
+	doubts    []string
+	indirect  bool
+	dependsOn []string
+	inputs    []Input
 }
 
 func (d *draft) add(format string, values ...any) {
@@ -37,7 +41,7 @@ func (d *draft) orPlaceholder(expression, what string) string {
 // since a rewrite would end that wait too.
 func (d *draft) noteUncovered(patterns string) {
 	if d.followsNoResource || len(d.before) == 0 {
-		d.missing = append(d.missing, "a depends_on for what it should follow, since the sleep follows no resource")
+		d.doubt("The sleep follows no resource, so the gate may check too soon.")
 		return
 	}
 	var others []string
@@ -47,14 +51,18 @@ func (d *draft) noteUncovered(patterns string) {
 		}
 	}
 	if others = config.Distinct(others); len(others) > 0 {
-		d.missing = append(d.missing,
-			"a check that it does not also wait for "+strings.Join(others[:min(len(others), 3)], ", "))
+		d.doubt("The sleep may also wait for " + strings.Join(others[:min(len(others), 3)], ", ") + ".")
 	}
 }
+
+// doubt takes a sentence on why the gate alone might open early or stay shut.
+func (d *draft) doubt(sentence string) { d.doubts = append(d.doubts, sentence) }
 
 func (d *draft) proposal() *Proposal {
 	proposal := &Proposal{
 		Body: strings.Join(config.Distinct(d.lines), "\n") + "\n", Triggers: d.triggers, OnDestroy: d.onDestroy,
+		Doubt: strings.Join(config.Distinct(d.doubts), " "), Indirect: d.indirect,
+		DependsOn: config.Distinct(d.dependsOn), Inputs: d.inputs,
 	}
 	if len(d.missing) > 0 {
 		proposal.Missing = "The draft needs " + strings.Join(config.Distinct(d.missing), "; ") + "."

@@ -133,7 +133,10 @@ func (e *evidence) classify() {
 		if r.propose != nil {
 			d := &draft{evidence: e, triggers: map[string]string{}}
 			e.Gate = "readiness_" + r.propose(d)
-			e.Proposal = d.proposal()
+			e.Proposal, e.Direct = d.proposal(), !d.indirect
+			if d.indirect {
+				e.Reason += " The check is indirect, so the gate keeps the sleep's length as min_wait."
+			}
 		}
 		return
 	}

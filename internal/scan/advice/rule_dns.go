@@ -4,6 +4,8 @@ import (
 	"terraform-provider-readiness/internal/scan/module"
 )
 
+var azureResourceRules = []rule{dnsRule, armPresetRule}
+
 var dnsRule = rule{
 	id:     "dns",
 	cause:  "DNS",

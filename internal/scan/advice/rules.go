@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"slices"
+
 	"terraform-provider-readiness/internal/scan/module"
 )
 
@@ -17,41 +19,17 @@ type rule struct {
 }
 
 // rules are tried in order, and the first that applies wins.
-var rules = []rule{
-	alreadyGatedRule,
-
-	// Scripts that do more than sleep.
-	polledRegistrationRule,
-	polledEndpointRule,
-	otherScriptRule,
-
-	// Waits on destroy.
-	azureLockRule,
-	subnetDrainRule,
-	ec2DrainRule,
-	teardownOrderRule,
-
+var rules = slices.Concat(
+	[]rule{alreadyGatedRule},
+	scriptRules,
+	[]rule{azureLockRule, subnetDrainRule, ec2DrainRule, teardownOrderRule},
 	// Only a wait on create that does nothing but sleep gets this far.
-	crossAccountRoleRule,
-	catalogStorageRule,
-	serverlessEndpointRule,
-	metastoreAssignmentRule,
-	permissionAssignmentRule,
-	newWorkspaceRule,
-	azureGovernanceRule,
-	ownAzureRoleRule,
-	otherAzureRoleRule,
-	newPrincipalRoleRule,
-	entraReplicationRule,
-	dnsRule,
-	armPresetRule,
-
+	databricksRules,
+	azureAccessRules,
+	azureResourceRules,
 	// Nothing is known to observe these.
-	awsIAMRule,
-	armNoPresetRule,
-	noDependencyRule,
-	unknownRule,
-}
+	[]rule{awsIAMRule, armNoPresetRule, noDependencyRule, unknownRule},
+)
 
 // onlyOnDestroy is also true when a create wait of a few seconds stands beside a far longer one on destroy.
 func (e *evidence) onlyOnDestroy() bool {

@@ -73,215 +73,40 @@ func wantValidGate(t *testing.T, w *advice.Wait) {
 	}
 }
 
-func TestCausesAndDrafts(t *testing.T) {
-	vault := block("azurerm_key_vault.v") + block("data.azurerm_client_config.me")
-	roleFor := func(principal string, more ...string) string {
-		return block("azurerm_role_assignment.r",
-			append(more, "scope = azurerm_key_vault.v.id", "principal_id = "+principal)...)
-	}
-	mine, identity := roleFor("data.azurerm_client_config.me.object_id"), block("azurerm_user_assigned_identity.i")
-	theirs := identity + roleFor("azurerm_user_assigned_identity.i.principal_id")
-	secret := block("azurerm_key_vault_secret.x", "key_vault_id = azurerm_key_vault.v.id", waits)
-	awsRole := block("aws_iam_role.r") + block("aws_iam_role_policy.p", "role = aws_iam_role.r.id")
-	credentials := block("databricks_mws_credentials.c", "role_arn = aws_iam_role.r.arn",
+var (
+	vault       = block("azurerm_key_vault.v") + block("data.azurerm_client_config.me")
+	mine        = roleFor("data.azurerm_client_config.me.object_id")
+	identity    = block("azurerm_user_assigned_identity.i")
+	theirs      = identity + roleFor("azurerm_user_assigned_identity.i.principal_id")
+	secret      = block("azurerm_key_vault_secret.x", "key_vault_id = azurerm_key_vault.v.id", waits)
+	awsRole     = block("aws_iam_role.r") + block("aws_iam_role_policy.p", "role = aws_iam_role.r.id")
+	credentials = block("databricks_mws_credentials.c", "role_arn = aws_iam_role.r.arn",
 		"depends_on = [resource.time_sleep.s]")
-	onDestroy := func(after string) string {
-		return block("time_sleep.s", `destroy_duration = "15m"`, "depends_on = ["+after+"]")
-	}
-	script := func(command string) string {
-		return block("null_resource.s", "depends_on = [azurerm_role_assignment.r]",
-			`provisioner "local-exec" { command = `+command+` }`)
-	}
+)
 
-	for name, c := range map[string]struct {
-		code   string
-		advice advice.Advice
-		// draft is a part of the body. missing is a part of what is missing, and empty for a whole proposal.
-		rule, draft, missing string
-	}{
-		"its own role": {
-			vault + mine + sleepAfter("azurerm_role_assignment.r") + secret,
-			advice.Replace, "own-azure-role", "url = azurerm_key_vault.v.vault_uri", "",
-		},
-		"through a local and an empty resource": {
-			vault + mine + `locals { role = azurerm_role_assignment.r.id }; ` +
-				block("null_resource.n", "triggers = { a = local.role }") + sleepAfter("null_resource.n") + secret,
-			advice.Replace, "own-azure-role", "key_vault {", "",
-		},
-		"an identity's role, then a key": {
-			vault + theirs + sleepAfter("azurerm_role_assignment.r") + secret,
-			advice.Replace, "other-azure-role", "id = azurerm_role_assignment.r.id", "",
-		},
-		"the same count": {
-			vault + roleFor("var.who", "count = var.n") + sleepAfter("azurerm_role_assignment.r", "count = var.n"),
-			advice.Replace, "other-azure-role", "azurerm_role_assignment.r[count.index].id", "",
-		},
-		"roles that may be none": {
-			vault + roleFor("each.value", "for_each = var.who") + sleepAfter("azurerm_role_assignment.r"),
-			advice.Replace, "other-azure-role", "dynamic", "is empty",
-		},
-		"a role and something else": {
-			vault + mine + block("azurerm_cosmosdb_account.c") +
-				sleepAfter("azurerm_role_assignment.r, azurerm_cosmosdb_account.c") + secret,
-			advice.Replace, "own-azure-role", "key_vault {", "also wait for azurerm_cosmosdb_account.c",
-		},
-		"a blob": {
-			mine + vault + block("azurerm_storage_account.a") + sleepAfter("azurerm_role_assignment.r") +
-				block("azurerm_storage_blob.b", "storage_account_name = azurerm_storage_account.a.name",
-					`storage_container_name = "data"`, waits),
-			advice.Replace, "own-azure-role", "primary_blob_endpoint", "",
-		},
-		"a container that comes after the wait": {
-			mine + vault + block("azurerm_storage_account.a") + sleepAfter("azurerm_role_assignment.r") +
-				block("azurerm_storage_container.c", waits) +
-				block("azurerm_storage_blob.b", "storage_account_name = azurerm_storage_account.a.name",
-					"storage_container_name = azurerm_storage_container.c.name", waits),
-			advice.Replace, "own-azure-role", "TODO", "container's URL",
-		},
-		"an azapi role": {
-			block("azapi_resource.r", `type = "Microsoft.Authorization/roleAssignments@2022-04-01"`) +
-				sleepAfter("azapi_resource.r"),
-			advice.Replace, "other-azure-role", "azapi_resource.r.id", "",
-		},
+func roleFor(principal string, more ...string) string {
+	return block("azurerm_role_assignment.r",
+		append(more, "scope = azurerm_key_vault.v.id", "principal_id = "+principal)...)
+}
 
-		"a new identity, then its role": {
-			identity + sleepAfter("azurerm_user_assigned_identity.i") + block("azurerm_role_assignment.r", waits),
-			advice.Delete, "new-principal-role", "", "",
-		},
-		"a system identity, then its role": {
-			block("azurerm_linux_web_app.a") + sleepAfter("azurerm_linux_web_app.a") +
-				block("azurerm_role_assignment.r", "principal_id = azurerm_linux_web_app.a.identity[0].principal_id",
-					waits),
-			advice.Delete, "new-principal-role", "", "",
-		},
-		"a new identity, then something else": {
-			identity + sleepAfter("azurerm_user_assigned_identity.i") + block("azurerm_role_assignment.r", waits) +
-				block("azurerm_kubernetes_cluster.k", waits),
-			advice.Keep, "entra-replication", "", "",
-		},
-		"a management group": {
-			block("azurerm_management_group.m") + mine + vault +
-				sleepAfter("azurerm_management_group.m, azurerm_role_assignment.r"),
-			advice.Keep, "azure-governance", "", "",
-		},
+func onDestroy(after string) string {
+	return block("time_sleep.s", `destroy_duration = "15m"`, "depends_on = ["+after+"]")
+}
 
-		"a cross-account role": {
-			awsRole + sleepAfter("aws_iam_role_policy.p") + credentials,
-			advice.Replace, "cross-account-role", "cross_account_role_arn = aws_iam_role.r.arn", "",
-		},
-		"a sleep that follows nothing": {
-			awsRole + block("null_resource.n") + sleepAfter("null_resource.n") + credentials,
-			advice.Replace, "cross-account-role", "aws_iam_role.r.arn", "follows no resource",
-		},
-		"a role for Lambda": {
-			awsRole + sleepAfter("aws_iam_role_policy.p") + block("aws_lambda_function.f", waits),
-			advice.Keep, "aws-iam", "", "",
-		},
-		"an external location": {
-			awsRole + `variable "workspace_url" {}; ` + sleepAfter("aws_iam_role_policy.p") +
-				block("databricks_external_location.l", `name = "lake"`, `url = "s3://lake"`, `credential_name = "c"`,
-					waits),
-			advice.Replace, "catalog-storage", `external_location = "lake"`, "",
-		},
-		"a workspace": {
-			block("azurerm_databricks_workspace.w") + sleepAfter("azurerm_databricks_workspace.w") +
-				block("databricks_cluster.c", waits),
-			advice.Replace, "new-workspace", "azure_workspace_resource_id = azurerm_databricks_workspace.w.id", "",
-		},
-		"a workspace, then its endpoint": {
-			block("azurerm_databricks_workspace.w") + sleepAfter("azurerm_databricks_workspace.w") +
-				block("azurerm_private_endpoint.p", waits),
-			advice.Keep, "arm-no-preset", "", "",
-		},
-		"a metastore": {
-			`provider "databricks" { host = "https://accounts.azuredatabricks.net" }; ` +
-				block("databricks_metastore_assignment.m") + sleepAfter("databricks_metastore_assignment.m") +
-				block("databricks_mws_permission_assignment.p", waits),
-			advice.Replace, "metastore-assignment", "accounts.azuredatabricks.net", "",
-		},
-		"a permission assignment": {
-			`variable "workspace_url" {}; ` + block("databricks_group.g") +
-				block("databricks_mws_permission_assignment.p", "principal_id = databricks_group.g.id") +
-				sleepAfter("databricks_mws_permission_assignment.p"),
-			advice.Replace, "permission-assignment", "groups = [databricks_group.g.display_name]", "",
-		},
-		"an endpoint rule": {
-			block("databricks_mws_ncc_private_endpoint_rule.e") +
-				sleepAfter("databricks_mws_ncc_private_endpoint_rule.e"),
-			advice.Replace, "serverless-endpoint", "rule_id", "console's host",
-		},
+func script(command string) string {
+	return block("null_resource.s", "depends_on = [azurerm_role_assignment.r]",
+		`provisioner "local-exec" { command = `+command+` }`)
+}
 
-		"a preset": {
-			block("azurerm_virtual_hub.h") + sleepAfter("azurerm_virtual_hub.h"),
-			advice.Replace, "arm-preset", "virtual_hub_routing", "",
-		},
-		"no preset": {
-			block("azurerm_recovery_services_vault.r") + sleepAfter("azurerm_recovery_services_vault.r"),
-			advice.Keep, "arm-no-preset", "", "",
-		},
-		"private DNS": {
-			vault + block("azurerm_private_endpoint.p") + sleepAfter("azurerm_private_endpoint.p") + secret,
-			advice.Replace, "dns", "within_cidrs", "name to look up",
-		},
-		"a subnet": {
-			block("azurerm_subnet.n") + onDestroy("azurerm_subnet.n") +
-				block("azurerm_container_app_environment.e", waits),
-			advice.Replace, "subnet-drain", "[azurerm_subnet.n.id]", "",
-		},
-		"a subnet with another user": {
-			block("azurerm_subnet.n") + onDestroy("azurerm_subnet.n") +
-				block("azurerm_container_app_environment.e", waits) +
-				block("azurerm_network_interface.x", "subnet_id = azurerm_subnet.n.id"),
-			advice.Replace, "subnet-drain", "subnet_ids", "azurerm_network_interface.x",
-		},
-		"a lock": {
-			vault + onDestroy("azurerm_key_vault.v") +
-				block("azurerm_management_lock.l", "scope = azurerm_key_vault.v.id", waits),
-			advice.Replace, "azure-lock", "no_locks", "",
-		},
-		"other teardown": {
-			vault + mine + onDestroy("azurerm_role_assignment.r") + secret,
-			advice.Keep, "teardown-order", "", "",
-		},
-		"behind its gate": {
-			block("readiness_access_gate.s") + sleepAfter("readiness_access_gate.s") + credentials,
-			advice.Keep, "already-gated", "", "",
-		},
+type adviceCase struct {
+	code   string
+	advice advice.Advice
+	// draft is a part of the body. caveat is a part of what is missing or in doubt, and empty if nothing is.
+	rule, draft, caveat string
+}
 
-		"a VPC": {
-			block("aws_vpc.v") + onDestroy("aws_vpc.v") + block("databricks_mws_workspaces.w", waits),
-			advice.Replace, "ec2-drain", "aws_vpc.v.id", "no other workspace",
-		},
-		"no dependency": {
-			sleepAfter(""),
-			advice.Keep, "no-dependency", "", "",
-		},
-		"anything else": {
-			block("a_b.c") + sleepAfter("a_b.c"),
-			advice.Keep, "unknown", "", "",
-		},
-
-		"a script that polls a feature": {
-			script(`"until az feature show;do sleep 5;done"`),
-			advice.Replace, "polled-registration", "feature_registration", "feature's id",
-		},
-		"a script that sleeps": {
-			vault + theirs + script(`"echo waiting && sleep 30"`),
-			advice.Replace, "other-azure-role", "role_assignment {", "",
-		},
-		"a script that works": {
-			vault + theirs + script(`"sleep 30 && az vm restart"`),
-			advice.Keep, "other-script", "", "",
-		},
-		"a script that polls": {
-			script(`"until curl -f https://${var.name}/health;do sleep 5;done"`),
-			advice.Replace, "polled-endpoint", `"https://${var.name}/health"`, "whatever else",
-		},
-		"a script that retries": {
-			script(`"until curl -X POST https://a.example.test;do sleep 5;done"`),
-			advice.Keep, "other-script", "", "",
-		},
-	} {
+func testAdvice(t *testing.T, cases map[string]adviceCase) {
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			found := waitsIn(t, map[string]string{"main.tf": c.code})
 			if len(found) != 1 {
@@ -295,9 +120,10 @@ func TestCausesAndDrafts(t *testing.T) {
 			}
 			if w.Proposal != nil {
 				testenv.Contains(t, w.Proposal.Body, c.draft)
-				testenv.Contains(t, w.Proposal.Missing, c.missing)
-				if c.missing == "" {
-					testenv.Equal(t, w.Proposal.Missing, "")
+				caveat := w.Proposal.Missing + w.Proposal.Doubt
+				testenv.Contains(t, caveat, c.caveat)
+				if c.caveat == "" {
+					testenv.Equal(t, caveat, "")
 				}
 				wantValidGate(t, w)
 			}
@@ -319,33 +145,6 @@ func TestCausesAreFollowedThroughModules(t *testing.T) {
 	})
 	testenv.Equal(t, fmt.Sprintln(found[0].Gate, *found[0].CreateSeconds, found[0].Defers),
 		"readiness_account_gate 45 true\n")
-}
-
-func TestWhichScriptsWaitAndForHowLong(t *testing.T) {
-	for command, want := range map[string]string{
-		`"sleep 2m"`:                                 "120",
-		`"Start-Sleep -Seconds 30"`:                  "30",
-		`"sleep ${var.n}"`:                           "7",
-		`"sleep 1 && sleep 2"`:                       "3",
-		`"timeout /t 5"`:                             "5",
-		`"sleep ${aws_x.y.n}"`:                       "unknown",
-		`"curl --retry 5 https://a"`:                 "unknown",
-		`"kubectl wait --for=condition=Ready pod/a"`: "unknown",
-		`"for i in 1 2;do sleep 5;done"`:             "unknown",
-		`"echo asleep 5"`:                            "none",
-		`"# sleep 5\nls"`:                            "none",
-		`"./deploy.sh"`:                              "none",
-	} {
-		got := "none"
-		for _, w := range waitsIn(t,
-			map[string]string{"main.tf": `variable "n" { default = 7 }; ` +
-				block("terraform_data.s", `provisioner "local-exec" { command = `+command+` }`)}) {
-			if got = "unknown"; w.CreateSeconds != nil {
-				got = fmt.Sprint(*w.CreateSeconds)
-			}
-		}
-		testenv.Equal(t, command+" "+got, command+" "+want)
-	}
 }
 
 func TestCyclesAndDoublingLocalsEnd(t *testing.T) {

@@ -10,6 +10,9 @@ import (
 	"terraform-provider-readiness/internal/scan/module"
 )
 
+// scriptRules are for scripts that do more than sleep.
+var scriptRules = []rule{polledRegistrationRule, polledEndpointRule, otherScriptRule}
+
 // script is what a resource's local-exec provisioners run, as far as they wait.
 type script struct {
 	text string

@@ -32,6 +32,10 @@ type Wait struct {
 	Gate       string `json:"gate"`
 	Reason     string `json:"reason"`
 	Rewritable bool   `json:"rewritable"`
+	// Direct says that the gate asks the service that will decide, as the identity that will act.
+	Direct bool `json:"direct"`
+	// Ignored is the reason in a readiness:ignore comment, which keeps the wait out of --check and --write.
+	Ignored string `json:"ignored,omitempty"`
 
 	// Block is the time_sleep, or the resource that has the provisioner.
 	Block *module.Block `json:"-"`
@@ -57,4 +61,21 @@ type Proposal struct {
 	// Missing says what a person must supply or check, as a sentence. If it is set,
 	// Body may hold "TODO" and is only a draft.
 	Missing string
+	// Doubt says why the gate alone might open early or stay shut, as a sentence.
+	// If it is set, only a trial is written, since that can do neither.
+	Doubt string
+	// Indirect says that the checks show less than what follows the wait needs, so the gate keeps the sleep's length.
+	Indirect bool
+	// DependsOn lists addresses that the gate must follow, beside the sleep's own depends_on.
+	DependsOn []string
+	// Inputs are variables that Body reads and the module does not have yet.
+	Inputs []Input
+}
+
+// Input is a new variable of type string, for a value that only the module's callers know.
+type Input struct {
+	// Name is not taken in the module.
+	Name, Description string
+	// Values holds an expression for each call of the module, valid where the call is.
+	Values map[*module.Block]string
 }

@@ -17,6 +17,14 @@ import (
 
 var durations = []string{"create_duration", "destroy_duration"}
 
+// Options choose what is written.
+type Options struct {
+	// Trial writes gates that never open sooner than their sleeps, and never fail.
+	Trial bool
+	// AllowDeferral writes gates that must be applied alone first, since they would defer data sources.
+	AllowDeferral bool
+}
+
 // change is how one sleep is rewritten.
 type change struct {
 	*advice.Wait
@@ -31,21 +39,24 @@ type change struct {
 func (c change) address() string { return c.Gate + "." + c.name }
 
 // Assess sets Rewritable and Obstacle.
-func Assess(waits []*advice.Wait) {
+func (o Options) Assess(waits []*advice.Wait) {
 	known := targets{}
 	for _, w := range waits {
 		w.Rewritable, w.Obstacle = false, ""
-		if w.Advice == advice.Replace {
-			_, w.Obstacle = known.decide(w)
+		if w.Advice == advice.Replace && w.Ignored == "" {
+			_, w.Obstacle = o.decide(known, w)
 			w.Rewritable = w.Obstacle == ""
 		}
 	}
 }
 
 // decide returns the change, or the obstacle to one.
-func (known targets) decide(w *advice.Wait) (change, string) {
+func (o Options) decide(known targets, w *advice.Wait) (change, string) {
 	if obstacle := ownObstacle(w); obstacle != "" {
 		return change{}, obstacle
+	}
+	if w.Proposal.Doubt != "" && !o.Trial {
+		return change{}, w.Proposal.Doubt + " --trial can write it, to find out."
 	}
 	m := known.of(w.Block.File.Module)
 	if obstacle := m.obstacle(); obstacle != "" {

@@ -16,7 +16,7 @@ import (
 )
 
 // Draft is the gate that would take a wait's place, formatted, for a person to finish. It is empty if none is proposed.
-func Draft(w *advice.Wait) string {
+func (o Options) Draft(w *advice.Wait) string {
 	if w.Proposal == nil || w.Block == nil || len(w.Block.Labels) != 2 {
 		return ""
 	}

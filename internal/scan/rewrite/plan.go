@@ -10,7 +10,7 @@ import (
 )
 
 // Plan works out the edits for the waits that are Rewritable, in order of path. It writes nothing.
-func Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
+func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
 	known := targets{}
 	var modules []*module.Module
 	changes := map[*module.Module][]change{}
@@ -18,7 +18,7 @@ func Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
 		if !w.Rewritable {
 			continue
 		}
-		c, obstacle := known.decide(w)
+		c, obstacle := o.decide(known, w)
 		if obstacle != "" {
 			return nil, nil, fmt.Errorf("%s in %s cannot be rewritten: %s", w.Address, w.File, obstacle)
 		}

@@ -50,11 +50,11 @@ func load(t *testing.T, content files) (waits []*advice.Wait) {
 
 func plan(t *testing.T, waits []*advice.Wait) ([]rewrite.Edit, string) {
 	t.Helper()
-	rewrite.Assess(waits)
+	rewrite.Options{}.Assess(waits)
 	for _, w := range waits {
 		testenv.Equal(t, w.Obstacle, "")
 	}
-	edits, warnings, err := rewrite.Plan(waits)
+	edits, warnings, err := rewrite.Options{}.Plan(waits)
 	testenv.NoError(t, err)
 	return edits, strings.Join(warnings, "\n")
 }
@@ -162,10 +162,10 @@ func TestObstacles(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			waits := load(t, content)
-			rewrite.Assess(waits)
+			rewrite.Options{}.Assess(waits)
 			testenv.Contains(t, waits[0].Obstacle, want)
-			testenv.Contains(t, rewrite.Draft(waits[0]), `resource "readiness_endpoint_gate"`, "id = x.y.id")
-			edits, _, err := rewrite.Plan(waits)
+			testenv.Contains(t, rewrite.Options{}.Draft(waits[0]), `resource "readiness_endpoint_gate"`, "id = x.y.id")
+			edits, _, err := rewrite.Options{}.Plan(waits)
 			testenv.NoError(t, err)
 			testenv.Equal(t, len(edits), 0)
 		})
@@ -207,7 +207,7 @@ func TestOnlyAChildModuleWarnsItsCallers(t *testing.T) {
 func TestATriggersKeyStaysText(t *testing.T) {
 	waits := load(t, files{"main.tf": sleep})
 	waits[0].Proposal.Triggers = map[string]string{`${a}"`: "1"}
-	testenv.Contains(t, rewrite.Draft(waits[0]), `"$${a}\"" = 1`)
+	testenv.Contains(t, rewrite.Options{}.Draft(waits[0]), `"$${a}\"" = 1`)
 }
 
 func TestGitAppliesTheDiff(t *testing.T) {
