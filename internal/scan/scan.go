@@ -17,7 +17,7 @@ type Options struct {
 
 // Run scans the folders and files. The error is for an argument that cannot be scanned at all.
 func Run(paths []string, options Options) (report.Result, error) {
-	modules, problems, err := module.Load(paths)
+	modules, problems, err := module.Options{NeedsRemote: advice.MayWait}.Load(paths)
 	if err != nil {
 		return report.Result{}, err
 	}

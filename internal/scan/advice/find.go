@@ -30,6 +30,12 @@ func FindWaits(modules []*module.Module) []*Wait {
 	return waits
 }
 
+// MayWait is false for a block that is sure to hold no wait.
+func MayWait(block *module.Block) bool {
+	return block.Type == "resource" && (block.Labels[0] == "time_sleep" ||
+		slices.ContainsFunc(block.Body.Blocks, func(inner *hclsyntax.Block) bool { return inner.Type == "provisioner" }))
+}
+
 // evidence is what the rules know of a wait.
 type evidence struct {
 	*Wait

@@ -29,17 +29,29 @@ var blockLabelCounts = map[string]int{
 
 // loader keys folders by their absolute paths with links resolved, so that each is read once.
 type loader struct {
+	Options
 	workDir  string
 	walked   map[string]bool
 	byDir    map[string]*Module
 	realDirs map[*Module]string
 	modules  []*Module
+	// parsed counts the modules, from the first, whose files have been read.
+	parsed   int
 	problems []Problem
 }
 
-// Load reads the modules under the folders and the local modules that they call, in order of folder.
+// Options choose what is loaded.
+type Options struct {
+	// NeedsRemote, if set, saves reading a root's remote modules unless it is true of a block in the local ones.
+	NeedsRemote func(*Block) bool
+}
+
+// Load is Options.Load with the defaults.
+func Load(dirs []string) ([]*Module, []Problem, error) { return Options{}.Load(dirs) }
+
+// Load reads the modules under the folders, and those that they call which are local or installed, in order of folder.
 // A file that cannot be read is a Problem. The error is for an argument that cannot be scanned at all.
-func Load(dirs []string) ([]*Module, []Problem, error) {
+func (o Options) Load(dirs []string) ([]*Module, []Problem, error) {
 	workDir, err := os.Getwd()
 	if err == nil {
 		workDir, err = filepath.EvalSymlinks(workDir)
@@ -48,23 +60,32 @@ func Load(dirs []string) ([]*Module, []Problem, error) {
 		return nil, nil, fmt.Errorf("finding the working directory: %w", err)
 	}
 	l := &loader{
-		workDir: workDir, walked: map[string]bool{}, byDir: map[string]*Module{}, realDirs: map[*Module]string{},
+		Options: o, workDir: workDir,
+		walked: map[string]bool{}, byDir: map[string]*Module{}, realDirs: map[*Module]string{},
 	}
 	for _, dir := range dirs {
 		if err := l.addArgument(dir); err != nil {
 			return nil, nil, err
 		}
 	}
-	for done := 0; done < len(l.modules); {
-		batch := l.modules[done:]
-		done = len(l.modules)
-		l.parseModules(batch)
-		for _, module := range batch {
-			l.linkCalls(module)
-		}
+	l.parseNewModules()
+	for _, module := range slices.Clone(l.modules) {
+		l.linkRemoteCalls(module)
 	}
 	slices.SortFunc(l.modules, func(a, b *Module) int { return cmp.Compare(a.Dir, b.Dir) })
 	return l.modules, SortProblems(l.problems), nil
+}
+
+// parseNewModules reads the modules found since it last ran, and the local ones that they call.
+func (l *loader) parseNewModules() {
+	for l.parsed < len(l.modules) {
+		batch := l.modules[l.parsed:]
+		l.parsed = len(l.modules)
+		l.parseModules(batch)
+		for _, module := range batch {
+			l.linkLocalCalls(module)
+		}
+	}
 }
 
 func (l *loader) parseModules(modules []*Module) {
@@ -98,24 +119,30 @@ func (l *loader) parseModules(modules []*Module) {
 	}
 }
 
-func (l *loader) linkCalls(module *Module) {
+func (l *loader) linkLocalCalls(module *Module) {
 	for _, block := range module.Blocks {
 		if block.Type != "module" {
 			continue
 		}
-		source, _ := Constant(block.Attribute("source"))
-		source = strings.ReplaceAll(source, `\`, "/")
-		if !strings.HasPrefix(source+"/", "./") && !strings.HasPrefix(source+"/", "../") {
-			continue
+		if source, _ := Constant(block.Attribute("source")); isLocalSource(source) {
+			l.link(block, filepath.Join(l.realDirs[module], strings.ReplaceAll(source, `\`, "/")))
 		}
-		dir, err := filepath.EvalSymlinks(filepath.Join(l.realDirs[module], source))
-		if err != nil {
-			continue
-		}
-		if child := l.moduleAt(dir); child != nil {
-			module.Children[block.Labels[0]] = child
-			child.Calls = append(child.Calls, block)
-		}
+	}
+}
+
+func isLocalSource(source string) bool {
+	first, _, _ := strings.Cut(strings.ReplaceAll(source, `\`, "/"), "/")
+	return first == "." || first == ".."
+}
+
+func (l *loader) link(call *Block, dir string) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return
+	}
+	if child := l.moduleAt(dir); child != nil {
+		call.File.Module.Children[call.Labels[0]] = child
+		child.Calls = append(child.Calls, call)
 	}
 }
 

@@ -15,11 +15,11 @@ type Module struct {
 	Files []*File
 	// Blocks are the top-level blocks of all the files, in order.
 	Blocks []*Block
-	// Children holds the local modules that this one calls, by the call's name.
+	// Children holds the modules that this one calls, by the call's name: local ones, and those that init installed.
 	// Calls are the module blocks that call this one.
 	Children map[string]*Module
 	Calls    []*Block
-	// Scanned is false for a module outside the given folders, which is read only because another calls it.
+	// Scanned is false for a module that is read only because another calls it: a remote one, or one outside the folders.
 	Scanned bool
 	// Incomplete says that a file of the folder could not be read or parsed, so references may be missing.
 	Incomplete bool
