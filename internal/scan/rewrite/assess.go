@@ -48,6 +48,7 @@ func (o Options) Assess(waits []*advice.Wait) {
 			w.Rewritable = w.Obstacle == ""
 		}
 	}
+	o.declineUnwritable(waits)
 }
 
 // decide returns the change, or the obstacle to one.

@@ -2,9 +2,7 @@ package rewrite
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -66,55 +64,4 @@ func onePerFile(edits []Edit) (merged []Edit, err error) {
 		}
 	}
 	return merged, nil
-}
-
-// Apply writes each file atomically. It replaces none until all are prepared and none has changed since it was read.
-func Apply(edits []Edit) error {
-	targets, prepared := make([]string, len(edits)), make([]string, len(edits))
-	defer func() {
-		for _, temporary := range prepared {
-			if temporary != "" {
-				_ = os.Remove(temporary) // The error that led here matters more.
-			}
-		}
-	}()
-	for i, edit := range edits {
-		var err error
-		if targets[i], err = realPath(edit.Path); err == nil {
-			prepared[i], err = prepare(targets[i], edit.After)
-		}
-		if err != nil {
-			return fmt.Errorf("nothing was written, since %s cannot be replaced: %w", edit.Path, err)
-		}
-	}
-	for i, edit := range edits {
-		current, err := os.ReadFile(targets[i])
-		if err != nil {
-			return fmt.Errorf("nothing was written: %w", err)
-		}
-		if !bytes.Equal(current, edit.Before) {
-			return fmt.Errorf("nothing was written, since %s has changed since it was read", edit.Path)
-		}
-	}
-	for i, edit := range edits {
-		if err := os.Rename(prepared[i], targets[i]); err != nil {
-			return fmt.Errorf("%d of %d files were written, but not %s: %w", i, len(edits), edit.Path, err)
-		}
-		prepared[i] = ""
-	}
-	return nil
-}
-
-// prepare writes the content beside the target, under a name that Terraform does not read.
-func prepare(target string, content []byte) (string, error) {
-	info, err := os.Stat(target)
-	if err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(filepath.Dir(target), ".readiness-*.tmp")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(content)
-	return file.Name(), errors.Join(err, file.Chmod(info.Mode().Perm()), file.Sync(), file.Close())
 }
