@@ -65,3 +65,17 @@ func TestContainersAsPeopleWriteThem(t *testing.T) {
 		testenv.Equal(t, fmt.Sprint(container.URL, " ", container.IsDataLake), want)
 	}
 }
+
+func TestAnEmptyAccessGateWaitsOnlyForMinWait(t *testing.T) {
+	for arguments, want := range map[string]float64{`allow_empty = true`: 0, `allow_empty = true; min_wait = "45s"`: 45} {
+		c := newCloud(t)
+		synctest.Test(t, func(t *testing.T) {
+			outcome, said := c.run(t, access.Definition, gate.Create, arguments)
+			testenv.Equal(t, said, "[] <nil>")
+			testenv.Equal(t, gate.WaitedSeconds.Get(outcome.Results), want)
+			testenv.Equal(t, c.requests()+c.entra.Count(""), 0)
+		})
+	}
+	refused := access.Definition.Read(object(t, `allow_empty = false`), gate.AsResource)
+	testenv.Contains(t, fmt.Sprint(refused.Problems.Err()), "with no check")
+}

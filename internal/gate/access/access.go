@@ -32,13 +32,16 @@ var Definition = &gate.Definition{
 
 // DefaultStableFor is longer for a role assignment, since each service caches roles and ARM can say yes before it does.
 func (s *spec) DefaultStableFor(usual time.Duration) time.Duration {
+	if s.hasNoCheck() {
+		return 0
+	}
 	if len(s.assignments.Items) > 0 {
 		return 30 * time.Second
 	}
 	return usual
 }
 
-func (*spec) Needs() gate.Needs { return gate.Needs{Azure: true} }
+func (s *spec) Needs() gate.Needs { return gate.Needs{Azure: !s.hasNoCheck()} }
 
 // run is what the checks of one wait share.
 type run struct {
@@ -107,6 +110,13 @@ func (s *spec) Targets() (targets []string) {
 }
 
 func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
+	if s.hasNoCheck() {
+		// Unlike NoWait, a check that passes keeps min_wait, so that a trial never opens sooner than its sleep.
+		pass := func(context.Context) observe.Observation {
+			return observe.Observation{Verdict: wait.Ready, State: "nothing to check"}
+		}
+		return gate.Job{Checks: []observe.Check{{Name: "allow_empty", Probe: pass}}}, nil
+	}
 	credential, err := request.Env.Azure()
 	if err != nil {
 		return job, err

@@ -20,6 +20,7 @@ type spec struct {
 	containers  config.List[container]
 	stores      config.List[store]
 	assignments config.List[assignment]
+	allowEmpty  config.Value[bool]
 }
 
 var _ gate.Spec = (*spec)(nil)
@@ -37,13 +38,20 @@ func (s *spec) Arguments() []config.Argument {
 			"Another principal's role, which ARM must report as in effect. "+
 				"This check is indirect, since the service that will decide may learn of the role later. "+
 				"It rests on `checkAccess`, an API with no public reference."),
+		config.Bool(&s.allowEmpty, "allow_empty", "Open as soon as `min_wait` allows if there is no check, "+
+			"as when a `dynamic` block repeats over nothing. Otherwise that is an error."),
 	}
 }
 
+func (s *spec) hasNoCheck() bool {
+	return s.vaults.IsEmpty() && s.containers.IsEmpty() && s.stores.IsEmpty() && s.assignments.IsEmpty()
+}
+
 func (s *spec) Validate(*gate.Config) {
-	if s.vaults.IsEmpty() && s.containers.IsEmpty() && s.stores.IsEmpty() && s.assignments.IsEmpty() {
+	if s.hasNoCheck() && !s.allowEmpty.Get() && !s.allowEmpty.IsUnknown() {
 		s.vaults.Errorf("with no check, the gate would open at once. " +
-			"Add a ${key_vault}, ${storage_container}, ${app_configuration} or ${role_assignment} block")
+			"Add a ${key_vault}, ${storage_container}, ${app_configuration} or ${role_assignment} block, " +
+			"or set ${allow_empty} if the checks come from a collection that may be empty")
 	}
 	for _, v := range s.vaults.Values() {
 		for _, kind := range v.objects.Items {
