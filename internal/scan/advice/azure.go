@@ -5,12 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"terraform-provider-readiness/internal/scan/module"
 )
 
-var azureAccessRules = []rule{
-	azureGovernanceRule, ownAzureRoleRule, otherAzureRoleRule, newPrincipalRoleRule, entraReplicationRule,
-}
+var azureAccessRules = slices.Concat(
+	[]rule{azureGovernanceRule, ownAzureRoleRule, otherAzureRoleRule},
+	newPrincipalRules,
+	[]rule{entraReplicationRule},
+)
+
+// Kinds of resource, as patterns. ARM knows nothing of localGrants, so only their service can say that they work.
+const (
+	managedHSM  = "azurerm_key_vault_managed_hardware_security_module"
+	hsmRoles    = managedHSM + "_role_assignment"
+	hsmKeys     = managedHSM + "_key"
+	localGrants = "azurerm_key_vault_access_policy " + hsmRoles
+)
 
 var (
 	aboutRoles = regexp.MustCompile(`(?i)rbac|role|permission|access|(^|_)iam`)
@@ -20,7 +32,7 @@ var (
 // awaitsRole needs a second sign where the role is only one resource of a whole module.
 func (e *evidence) awaitsRole() bool {
 	switch {
-	case e.before.exact().has(roleAssignments):
+	case e.before.exact().has(roleAssignments), e.before.has(hsmRoles) && e.after.has(hsmKeys):
 		return true
 	case e.before.has(roleAssignments):
 		return e.after.exact().has(azureData) && !e.nameMatches(aboutDNS) || e.nameMatches(aboutRoles)
@@ -32,7 +44,7 @@ func (e *evidence) awaitsRole() bool {
 
 // grants are the roles and access policies before the wait.
 func (e *evidence) grants() neighbors {
-	return e.before.matching(roleAssignments + " azurerm_key_vault_access_policy")
+	return e.before.matching(roleAssignments + " " + localGrants)
 }
 
 // principals lists where the principal of each grant comes from, in the order of grants.
@@ -62,25 +74,35 @@ func (e *evidence) principalIsOther() bool {
 	})
 }
 
-// serviceURL reads the attribute of the one resource that a user's argument names.
-func (d *draft) serviceURL(user *module.Node, kind, attribute string, arguments ...string) string {
-	from := d.sourcesOf(user, arguments...)
-	if len(from) != 1 || !from.has(kind+" data."+kind) || strings.HasPrefix(from[0].Address, "azapi_") ||
-		d.dependsOnWait([]module.Reference{{Address: from[0].Address}}, map[*module.Node]bool{}) {
-		return ""
-	}
-	// A variable or a condition in between could choose another.
-	for _, argument := range arguments {
-		if text := user.Text(user.Attribute(argument)); text != "" && !strings.HasPrefix(text, from[0].Address) {
-			return ""
+var currentPrincipal = regexp.MustCompile(`^data\.\w+_client_config\.[\w-]+(\[0])?\.object_id$`)
+
+// isAlwaysCurrent says that a grant goes to the identity that runs Terraform, whoever calls its module.
+func isAlwaysCurrent(grant neighbor) bool {
+	steps := 0
+	var holds func(*module.Block, hclsyntax.Expression) bool
+	holds = func(in *module.Block, expression hclsyntax.Expression) bool {
+		m, text := in.File.Module, in.Text(expression)
+		n := m.Index().Node(text)
+		switch steps++; {
+		case n == nil || steps > maxSteps:
+			return currentPrincipal.MatchString(text)
+		case n.Value != nil:
+			return holds(n.Block, n.Value)
 		}
+		return n.Type == "variable" && len(m.Calls) > 0 && !slices.ContainsFunc(m.Calls, func(call *module.Block) bool {
+			return !holds(call, call.Attribute(n.Labels[0]))
+		})
 	}
-	return d.field(from[0].Node, attribute)
+	return holds(grant.Block, grant.Attribute("principal_id")) || holds(grant.Block, grant.Attribute("object_id"))
 }
 
-// scopeURL is serviceURL for the one scope of the roles before the wait.
-func (d *draft) scopeURL(kind, attribute string) string {
-	return common(d.grants(), func(n *module.Node) string {
-		return d.serviceURL(n, kind, attribute, "scope", "key_vault_id")
-	})
+// roleName is empty unless the assignment spells it out.
+func roleName(grant neighbor) string {
+	name, _ := module.Constant(grant.Attribute("role_definition_name"))
+	return strings.ToLower(name)
+}
+
+// sets says that the block gives the argument a value that may not be null.
+func sets(n *module.Node, argument string) bool {
+	return n.Attribute(argument) != nil && n.Text(n.Attribute(argument)) != "null"
 }

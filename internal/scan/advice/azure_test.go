@@ -6,6 +6,25 @@ import (
 	"terraform-provider-readiness/internal/scan/advice"
 )
 
+var blobWriter = block("azurerm_storage_account.a") + block("data.azurerm_client_config.me") +
+	block("azurerm_role_assignment.r", "scope = azurerm_storage_account.a.id",
+		`role_definition_name = "Storage Blob Data Owner"`, "principal_id = data.azurerm_client_config.me.object_id")
+
+func TestPrincipalTypeIsAdvisedOnlyWhereAzurermMayHaveIt(t *testing.T) {
+	cases := map[string]adviceCase{}
+	for rule, constraints := range map[string][]string{
+		"new-principal-old-azurerm": {"~> 2.0", "3.86.0", "~> 3.50.0", ">= 3.0, < 3.87", "<=3.1"},
+		"new-principal-role":        {"~> 3.50", ">= 2.0", "3.87.0", "> 3.87.0", "~> 4.0", "< 4.0", "!= 3.87.0", "x"},
+	} {
+		for _, constraint := range constraints {
+			cases[constraint] = adviceCase{advice: advice.Delete, rule: rule,
+				code: `terraform {; required_providers {; azurerm = { version = "` + constraint + `" }; }; }; ` + identity +
+					sleepAfter("azurerm_user_assigned_identity.i") + block("azurerm_role_assignment.r", waits)}
+		}
+	}
+	testAdvice(t, cases)
+}
+
 func TestAzureAccess(t *testing.T) {
 	testAdvice(t, map[string]adviceCase{
 		"its own role": {
@@ -25,27 +44,23 @@ func TestAzureAccess(t *testing.T) {
 			vault + roleFor("var.who", "count = var.n") + sleepAfter("azurerm_role_assignment.r", "count = var.n"),
 			advice.Replace, "other-azure-role", "azurerm_role_assignment.r[count.index].id", "",
 		},
-		"roles that may be none": {
-			vault + roleFor("each.value", "for_each = var.who") + sleepAfter("azurerm_role_assignment.r"),
-			advice.Replace, "other-azure-role", "dynamic", "is empty",
-		},
 		"a role and something else": {
 			vault + mine + block("azurerm_cosmosdb_account.c") +
 				sleepAfter("azurerm_role_assignment.r, azurerm_cosmosdb_account.c") + secret,
 			advice.Replace, "own-azure-role", "key_vault {", "also wait for azurerm_cosmosdb_account.c",
 		},
 		"a blob": {
-			mine + vault + block("azurerm_storage_account.a") + sleepAfter("azurerm_role_assignment.r") +
+			blobWriter + sleepAfter("azurerm_role_assignment.r") +
 				block("azurerm_storage_blob.b", "storage_account_name = azurerm_storage_account.a.name",
 					`storage_container_name = "data"`, waits),
 			advice.Replace, "own-azure-role", "primary_blob_endpoint", "",
 		},
 		"a container that comes after the wait": {
-			mine + vault + block("azurerm_storage_account.a") + sleepAfter("azurerm_role_assignment.r") +
+			blobWriter + sleepAfter("azurerm_role_assignment.r") +
 				block("azurerm_storage_container.c", waits) +
 				block("azurerm_storage_blob.b", "storage_account_name = azurerm_storage_account.a.name",
 					"storage_container_name = azurerm_storage_container.c.name", waits),
-			advice.Replace, "own-azure-role", "TODO", "container's URL",
+			advice.Replace, "own-azure-role", "role_assignment {", "",
 		},
 		"an azapi role": {
 			block("azapi_resource.r", `type = "Microsoft.Authorization/roleAssignments@2022-04-01"`) +

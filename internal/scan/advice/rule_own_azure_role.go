@@ -1,10 +1,7 @@
 package advice
 
 import (
-	"cmp"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -12,59 +9,64 @@ var ownAzureRoleRule = rule{
 	id:     "own-azure-role",
 	cause:  "an Azure role, given to the identity that runs Terraform",
 	advice: Replace,
-	reason: "The access gate waits until the role works.",
+	reason: "The access gate tries the vault, container or store where it can, and otherwise asks ARM about the role.",
 	applies: func(e *evidence) bool {
-		return e.awaitsRole() &&
-			(e.after.has(azureData) && !e.principalIsOther() || e.principalIsCurrent() && e.before.has(roleAssignments))
+		if !e.awaitsRole() {
+			return false
+		}
+		if !e.before.has(roleAssignments) {
+			return !e.principalIsOther() && slices.ContainsFunc(dataServices, func(s dataService) bool {
+				return e.after.has(s.users)
+			})
+		}
+		return e.after.has(azureData) && !e.principalIsOther() || e.principalIsCurrent()
 	},
 	propose: proposeOwnAccess,
 }
 
 func proposeOwnAccess(d *draft) string {
-	direct := vaultData + " " + blobData + " " + storeData
-	if !d.after.has(direct) {
-		return proposeRoleAssignment(d)
-	}
-	objects := map[string][]string{}
-	for _, user := range d.after.matching(vaultData) {
-		address := cmp.Or(d.serviceURL(user.Node, "azurerm_key_vault", "vault_uri", "key_vault_id"),
-			d.scopeURL("azurerm_key_vault", "vault_uri"))
-		address = d.orPlaceholder(address, "the vault's URL")
-		_, kind, _ := strings.Cut(user.kind, "key_vault_")
-		kind, _, _ = strings.Cut(kind, "_")
-		objects[address] = append(objects[address], strconv.Quote(strings.TrimSuffix(kind, "s")+"s"))
-	}
-	for _, address := range slices.Sorted(maps.Keys(objects)) {
-		d.add("key_vault {\nurl = %s\nobjects = [%s]\n}", address,
-			strings.Join(slices.Compact(slices.Sorted(slices.Values(objects[address]))), ", "))
-	}
-	for _, user := range d.after.matching(blobData) {
-		endpoint := d.serviceURL(user.Node, "azurerm_storage_account", "primary_blob_endpoint", "storage_account_name",
-			"storage_account_id")
-		container := cmp.Or(
-			d.copyArgument(user.Node, "storage_container_name"), d.copyArgument(user.Node, "filesystem_name"))
-		address := ""
-		if endpoint != "" && container != "" {
-			address = `"${` + endpoint + `}${` + container + `}"`
-		}
-		d.add("storage_container {\nurl = %s\nwrite = true\n}", d.orPlaceholder(address, "the container's URL"))
-	}
-	for _, user := range d.after.matching(storeData) {
-		address := d.serviceURL(user.Node, "azurerm_app_configuration", "endpoint", "configuration_store_id")
-		d.add("app_configuration {\nurl = %s\n}", d.orPlaceholder(address, "the store's endpoint"))
-	}
+	checked := d.addDataChecks()
 
-	// The direct checks say nothing of another principal's role, or of a role for anything else.
-	principals := d.principals()
-	for i, grant := range d.grants() {
-		d.addTrigger(grant.Node, "id")
-		isCurrent := i < len(principals) && principals[i].has(clientConfigs)
-		if grant.kind == roleAssignments && !grant.viaWholeModule && (!isCurrent || !d.after.only(direct)) {
-			d.addRoleAssignment(grant.Node)
+	// A direct check says nothing of another principal's role, or of a role for anything else.
+	var unproven neighbors
+	for _, grant := range d.grants() {
+		d.addGrantTrigger(grant.Node)
+		switch {
+		case checked.proves(d, grant):
+		case grant.kind == roleAssignments:
+			unproven = append(unproven, grant)
+		default:
+			d.doubt("The checks may not show all that " + grant.Address + " grants.")
 		}
 	}
-	d.noteUncovered(roleAssignments +
-		" azurerm_key_vault azurerm_key_vault_access_policy azurerm_storage_account azurerm_storage_container " +
-		"azurerm_app_configuration")
-	return "access_gate"
+	d.addRoleAssignments(unproven)
+	if len(d.triggers) == 0 && checked.target != "" {
+		d.triggers["target"] = checked.target
+	}
+	if len(d.lines) == 0 && !d.before.has(roleAssignments) {
+		d.add("key_vault {\nurl = %s\n}", d.orPlaceholder("", "the vault's URL"))
+	}
+	d.noteUncovered(roleAssignments + " " + localGrants + " " + managedHSM + " azurerm_key_vault " +
+		"azurerm_storage_account azurerm_storage_container azurerm_app_configuration azurerm_role_definition")
+	return d.finishAccessGate()
+}
+
+// dataChecks is what the direct checks of a draft cover.
+type dataChecks struct {
+	services []dataService
+	// users counts the resources after the wait that have a check.
+	users int
+	// target is one of the URLs, for a gate that has no other trigger.
+	target string
+}
+
+// proves says that the checks fail until the grant works, as far as anything after the wait needs it.
+func (c dataChecks) proves(d *draft, grant neighbor) bool {
+	return c.users == len(d.after) && isAlwaysCurrent(grant) &&
+		slices.ContainsFunc(c.services, func(s dataService) bool {
+			if name := roleName(grant); name != "" && grant.kind == roleAssignments {
+				return strings.HasPrefix(name, s.rolePrefix)
+			}
+			return grant.kind != roleAssignments || d.sourcesOf(grant.Node, "scope").has(s.kind+" data."+s.kind)
+		})
 }
