@@ -36,14 +36,26 @@ func newScan() *cobra.Command {
 		Long: fmt.Sprintf(`Finds every time_sleep, and every local-exec that sleeps or polls, and advises
 whether to replace, delete or keep it. It also finds mistakes in the use of gates.
 
-It reads the .tf, .tofu, .tf.json and .tofu.json files under the folders, or under
-the current one, and needs no credentials, init or network. It skips caches such
-as .terraform, and follows a link to a folder only if you name it or a module
-calls it. A file over %d MiB, or nested over %d levels deep, is a problem.
+Start with --trial --diff, and then --trial --write. A trial gate never opens
+sooner than its sleep and never fails the apply, and it records how long the
+wait had to be.
 
-The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, module.MaxFileBytes>>20, module.MaxNesting),
-		Example: "  readiness scan\n  readiness scan --diff modules > gates.patch\n" +
-			"  readiness scan --check --format sarif > readiness.sarif",
+It reads the .tf, .tofu, .tf.json and .tofu.json files under the folders, or under
+the current one, and needs no credentials, init or network. After init it also
+reads remote modules, but never reports on or changes them. It skips caches, and
+follows a link to a folder only if you name it or a module calls it. A file over
+%d MiB, or nested over %d levels deep, is a problem.
+
+To keep a block out of --check and --write, put this on the line above it:
+  # readiness:ignore REASON
+
+--exclude takes a pattern as in .gitignore, from the current folder or one that
+you name: examples, 'examples/**' or '**/test/*.tf'.
+
+The exit status is 0, or 1 if --check finds something, or 2 for bad input.`,
+			module.MaxFileBytes>>20, module.MaxNesting),
+		Example: "  readiness scan --trial --diff\n  readiness scan --trial --write modules\n" +
+			"  readiness scan --check --exclude examples --format sarif > readiness.sarif",
 		RunE: func(command *cobra.Command, dirs []string) error {
 			err := options.run(command.OutOrStdout(), command.ErrOrStderr(), dirs)
 			if err == nil || errors.Is(err, exitFindings) {
@@ -61,6 +73,8 @@ The exit status is 0, or 1 if --check finds something, or 2 for bad input.`, mod
 		"write gates that never open sooner than their sleeps, and never fail")
 	flags.BoolVar(&options.Rewrite.AllowDeferral, "allow-deferral", false,
 		"also write gates that must be applied alone first, with -target")
+	flags.StringArrayVar(&options.Exclude, "exclude", nil,
+		"never report on or change what matches this `GLOB` (repeatable)")
 	// This fails only if the flag is missing.
 	_ = command.RegisterFlagCompletionFunc("format",
 		cobra.FixedCompletions(scanFormats, cobra.ShellCompDirectiveNoFileComp))
@@ -95,7 +109,7 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 		err = o.change(patch, text, result.Waits)
 	}
 	hasRemovableWait := slices.ContainsFunc(result.Waits, func(wait *advice.Wait) bool {
-		return wait.Advice != advice.Keep
+		return wait.Advice != advice.Keep && wait.Ignored == ""
 	})
 	if err == nil && o.check && (hasRemovableWait || len(result.Problems) > 0) {
 		return exitFindings

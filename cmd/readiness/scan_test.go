@@ -73,7 +73,8 @@ func TestScanReportsAndChecks(t *testing.T) {
 
 func TestScanRefusesBadInput(t *testing.T) {
 	for argument, want := range map[string]string{"--format=xml": `"xml" is not known`,
-		"gone\x1b[2J": `cannot scan gone\x1b[2J`} {
+		"--exclude=a[": `--exclude "a[" is not a valid pattern`,
+		"gone\x1b[2J":  `cannot scan gone\x1b[2J`} {
 		stdout, stderr := scanWith(t, 2, argument)
 		testenv.Equal(t, stdout, "")
 		testenv.Contains(t, stderr, want)
@@ -108,6 +109,47 @@ func TestScanPatchIsWhatWriteDoes(t *testing.T) {
 	}
 }
 
+func readText(t *testing.T, path string) string {
+	content, err := os.ReadFile(path)
+	testenv.NoError(t, err)
+	return string(content)
+}
+
+func TestScanLeavesAnIgnoredBlock(t *testing.T) {
+	const gate = "resource \"readiness_endpoint_gate\" \"e\" {\n  triggers = { a = 1 }\n  http = { uri = 1 }\n}\n"
+	source := strings.Replace(vaultWithSleep, `resource "time_sleep"`,
+		"# readiness:ignore it reboots\nresource \"time_sleep\"", 1) + "// readiness:ignore on purpose\n" + gate
+	enterModule(t, source)
+	document, _ := scanWith(t, 0, "--check", "--trial", "--write", "--format", "json")
+	testenv.Contains(t, document, `"ignored": "it reboots"`, `"rewritable": false`, `"problems": []`)
+	testenv.Equal(t, readText(t, "main.tf"), source)
+	sarif, _ := scanWith(t, 0, "--format", "sarif")
+	testenv.InOrder(t, sarif, `"ruleId": "replace"`, `"justification": "it reboots"`,
+		`"ruleId": "problem"`, `"justification": "on purpose"`)
+
+	enterModule(t, source+strings.Replace(gate, `"e"`, `"next"`, 1))
+	scanWith(t, 1, "--check")
+}
+
+func TestScanReadsAnExcludedFileButNeverWritesIt(t *testing.T) {
+	sleep, rest, _ := strings.Cut(vaultWithSleep, `resource "azurerm_key_vault_secret"`)
+	rest = `resource "azurerm_key_vault_secret"` + rest
+	enterModule(t, sleep)
+	testenv.NoError(t, os.WriteFile("generated.tf", []byte(rest), 0o600))
+	testenv.NoError(t, os.Mkdir("examples", 0o700))
+	testenv.NoError(t, os.WriteFile("examples/main.tf", []byte(vaultWithSleep), 0o600))
+	testenv.NoError(t, os.WriteFile("examples/bad.tf", []byte("{"), 0o600))
+	testenv.NoError(t, os.Mkdir("other", 0o700))
+	testenv.NoError(t, os.WriteFile("other/main.tf", []byte(vaultWithSleep), 0o600))
+
+	text, _ := scanWith(t, 0, "--write", "--exclude", "examples", "--exclude", "gen*.tf")
+	testenv.Contains(t, text, "would change generated.tf, which is excluded", "Wrote "+filepath.Join("other", "main.tf"))
+	testenv.Lacks(t, text, "examples")
+	testenv.Equal(t, readText(t, "main.tf")+readText(t, "generated.tf"), vaultWithSleep)
+	testenv.Equal(t, readText(t, "examples/main.tf"), vaultWithSleep)
+	scanWith(t, 0, "--check", "--exclude", "examples/**", "examples/main.tf")
+}
+
 // releasedJSONTypes holds the Go types that each released key decodes to. Keys may be added, but these must stay.
 var releasedJSONTypes = map[string]string{
 	"waits.file":            "string",
@@ -120,6 +162,7 @@ var releasedJSONTypes = map[string]string{
 	"waits.gate":            "string",
 	"waits.reason":          "string",
 	"waits.rewritable":      "bool",
+	"waits.direct":          "bool",
 	"waits.rule":            "string",
 	"problems.rule":         "string",
 	"problems.file":         "string",

@@ -21,6 +21,7 @@ func FindWaits(modules []*module.Module) []*Wait {
 				continue
 			}
 			if found := waitIn(block); found != nil {
+				found.Ignored = block.Ignored
 				found.classify()
 				waits = append(waits, found.Wait)
 			}

@@ -49,9 +49,10 @@ func (l *loader) addArgument(name string) error {
 		return nil
 	}
 	if module := l.moduleAt(dir); module != nil {
-		module.Scanned = true
 		for _, file := range module.Files {
-			file.Scanned = file.Scanned || filepath.Base(file.Path) == filepath.Base(name)
+			if filepath.Base(file.Path) == filepath.Base(name) {
+				l.markScanned(file)
+			}
 		}
 	}
 	return nil
@@ -69,9 +70,8 @@ func (l *loader) walkFolder(dir string) {
 		l.addProblem(dir, "The folder cannot be read: "+withoutPath(err).Error()+".")
 	}
 	if module := l.moduleOf(dir, entries); module != nil {
-		module.Scanned = true
 		for _, file := range module.Files {
-			file.Scanned = true
+			l.markScanned(file)
 		}
 	}
 	for _, entry := range entries {
@@ -85,6 +85,14 @@ func (l *loader) walkFolder(dir string) {
 		}
 	}
 }
+
+func (l *loader) markScanned(file *File) {
+	if !l.isExcluded(file.Path) {
+		file.Scanned, file.Module.Scanned = true, true
+	}
+}
+
+func (l *loader) isExcluded(path string) bool { return l.Excluded != nil && l.Excluded(path) }
 
 const linkLoopMessage = "The symbolic link makes a loop, so it was not followed."
 
@@ -139,7 +147,9 @@ func (l *loader) relative(path string) string {
 }
 
 func (l *loader) addProblem(path, message string) {
-	l.problems = append(l.problems, Problem{File: l.relative(path), Line: 1, Rule: ruleUnreadable, Message: message})
+	if path = l.relative(path); !l.isExcluded(path) {
+		l.problems = append(l.problems, Problem{File: path, Line: 1, Rule: ruleUnreadable, Message: message})
+	}
 }
 
 func withoutPath(err error) error {

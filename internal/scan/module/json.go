@@ -64,6 +64,9 @@ func translateJSON(source []byte) (*jsonTranslation, *Problem) {
 		line := 1 + bytes.Count(source[:max(err.Offset-1, 0)], []byte("\n"))
 		return nil, fileProblem(ruleSyntax, line, "The file does not parse as JSON: %v.", err)
 	}
+	if compact := new(bytes.Buffer); json.Compact(compact, source) != nil || compact.Len() > MaxFileBytes {
+		return nil, sizeProblem()
+	}
 	root, diagnostics := hcljson.ParseExpression(source, "")
 	if problem := syntaxProblem(diagnostics); problem != nil {
 		return nil, problem
@@ -114,9 +117,9 @@ func (t *jsonTranslation) savedLine(line int) int {
 
 func (t *jsonTranslation) write(from jsonValue, text string) {
 	// Labels are repeated for each block under them, so a small file could otherwise grow without bound.
-	if t.text.Len() > 4*MaxFileBytes {
+	if t.text.Len() > MaxFileBytes {
 		t.fail(fileProblem(ruleOverLimit, from.line,
-			"The file is over the limit of %d MiB in native syntax, so it was not scanned.", 4*MaxFileBytes>>20))
+			"The file is over the limit of %d MiB in native syntax, so it was not scanned.", MaxFileBytes>>20))
 		return
 	}
 	t.text.WriteString(text)

@@ -1,24 +1,16 @@
 package module
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"golang.org/x/sync/errgroup"
 )
-
-// MaxFileBytes is the size of the largest file that is scanned.
-const MaxFileBytes = 8 << 20
 
 // blockLabelCounts says how many labels each known top-level block has.
 var blockLabelCounts = map[string]int{
@@ -42,6 +34,8 @@ type loader struct {
 
 // Options choose what is loaded.
 type Options struct {
+	// Excluded, if set, says which files and folders are read only for what they say about others.
+	Excluded func(path string) bool
 	// NeedsRemote, if set, saves reading a root's remote modules unless it is true of a block in the local ones.
 	NeedsRemote func(*Block) bool
 }
@@ -94,27 +88,30 @@ func (l *loader) parseModules(modules []*Module) {
 		files = append(files, module.Files...)
 		module.Files = nil
 	}
-	blocks, problems := make([][]*Block, len(files)), make([]*Problem, len(files))
+	parsed := make([]parsedFile, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range files {
 		group.Go(func() error {
-			blocks[i], problems[i] = loadFile(file)
+			parsed[i] = loadFile(file)
 			return nil
 		})
 	}
-	_ = group.Wait() // Failures are in problems.
+	_ = group.Wait() // Failures are in parsed.
 	for i, file := range files {
-		module := file.Module
-		if problems[i] == nil {
+		module, problems := file.Module, parsed[i].problems
+		if failure := parsed[i].failure; failure != nil {
+			module.Incomplete, problems = true, []Problem{*failure}
+		} else {
 			module.Files = append(module.Files, file)
-			module.Blocks = append(module.Blocks, blocks[i]...)
+			module.Blocks = append(module.Blocks, parsed[i].blocks...)
+		}
+		if !file.Scanned {
 			continue
 		}
-		module.Incomplete = true
-		if file.Scanned {
-			problems[i].File = file.Path
-			l.problems = append(l.problems, *problems[i])
+		for _, problem := range problems {
+			problem.File = file.Path
+			l.problems = append(l.problems, problem)
 		}
 	}
 }
@@ -144,87 +141,4 @@ func (l *loader) link(call *Block, dir string) {
 		call.File.Module.Children[call.Labels[0]] = child
 		child.Calls = append(child.Calls, call)
 	}
-}
-
-func readConfigFile(path string) ([]byte, *Problem) {
-	// Opening a pipe would block, so look first.
-	info, err := os.Stat(path)
-	var source []byte
-	switch {
-	case errors.Is(err, syscall.ELOOP):
-		return nil, fileProblem(ruleUnreadable, 1, linkLoopMessage)
-	case err != nil:
-	case !info.Mode().IsRegular():
-		return nil, fileProblem(ruleUnreadable, 1, "It is not a regular file, so it was not scanned.")
-	case info.Size() > MaxFileBytes:
-		return nil, fileProblem(ruleOverLimit, 1, "The file is over the limit of %d MiB, so it was not scanned.",
-			MaxFileBytes>>20)
-	default:
-		source, err = os.ReadFile(path)
-	}
-	if err != nil {
-		return nil, fileProblem(ruleUnreadable, 1, "The file cannot be read: %v.", withoutPath(err))
-	}
-	if bytes.HasPrefix(source, []byte("\xff\xfe")) || bytes.HasPrefix(source, []byte("\xfe\xff")) {
-		return nil, fileProblem(ruleUnreadable, 1,
-			"The file looks like UTF-16, which Terraform does not read. Save it as UTF-8.")
-	}
-	return source, nil
-}
-
-func loadFile(file *File) ([]*Block, *Problem) {
-	source, problem := readConfigFile(file.Path)
-	if problem != nil {
-		return nil, problem
-	}
-	savedLine := func(line int) int { return line }
-	if file.IsJSON {
-		translation, problem := translateJSON(source)
-		if problem != nil {
-			return nil, problem
-		}
-		source, savedLine = translation.text.Bytes(), translation.savedLine
-	}
-	file.Source = source
-	body, problem := parseNative(source, file.Path)
-	if problem != nil {
-		problem.Line = savedLine(problem.Line)
-		return nil, problem
-	}
-	blocks := make([]*Block, len(body.Blocks))
-	for i, block := range body.Blocks {
-		blocks[i] = &Block{Block: block, File: file, Line: savedLine(block.TypeRange.Start.Line)}
-		if want, known := blockLabelCounts[block.Type]; known && want != len(block.Labels) {
-			return nil, fileProblem(ruleSyntax, blocks[i].Line,
-				"The file does not parse: this %s block has %d label(s), and needs %d.",
-				block.Type, len(block.Labels), want)
-		}
-	}
-	return blocks, nil
-}
-
-func parseNative(source []byte, path string) (*hclsyntax.Body, *Problem) {
-	tokens, diagnostics := hclsyntax.LexConfig(source, path, hcl.InitialPos)
-	if problem := cmp.Or(syntaxProblem(diagnostics), checkParseLimits(tokens)); problem != nil {
-		return nil, problem
-	}
-	parsed, diagnostics := hclsyntax.ParseConfig(source, path, hcl.InitialPos)
-	body, _ := parsed.Body.(*hclsyntax.Body)
-	return body, syntaxProblem(diagnostics)
-}
-
-// syntaxProblem gives only the first error, since the later ones usually follow from it.
-func syntaxProblem(diagnostics hcl.Diagnostics) *Problem {
-	for _, diagnostic := range diagnostics {
-		if diagnostic.Severity != hcl.DiagError {
-			continue
-		}
-		line := 1
-		if diagnostic.Subject != nil {
-			line = diagnostic.Subject.Start.Line
-		}
-		return fileProblem(ruleSyntax, line, "The file does not parse: %s. %s", diagnostic.Summary,
-			strings.Join(strings.Fields(diagnostic.Detail), " "))
-	}
-	return nil
 }

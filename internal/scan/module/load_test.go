@@ -95,7 +95,10 @@ func TestLoadReportsABadFileAndGoesOn(t *testing.T) {
 		"syntax.tf":      {"\n\na = = 1", "3 The file does not parse"},
 		"labels.tf":      {"\nresource \"a\" {}", "2 The file does not parse: this resource block has 1"},
 		"utf16.tf":       {"\xff\xfea\x00", "1 The file looks like UTF-16"},
-		"big.tf":         {strings.Repeat(" ", module.MaxFileBytes+1), "1 The file is over the limit of 8 MiB"},
+		"big.tf":         {strings.Repeat(" ", module.MaxFileBytes+1), "1 The file is over the limit of 2 MiB"},
+		"big.tf.json":    {`{"//": "` + strings.Repeat("a", module.MaxFileBytes) + `"}`, "over the limit of 2 MiB"},
+		"cr.tf":          {strings.ReplaceAll(loadedSleep, "\n", "\r"), "1 The file's lines end in CR alone"},
+		"cr-comment.tf":  {"# a\rlocals {}\r\n", "1 The file's lines end in CR alone"},
 		"brackets.tf":    {"a = " + many("["), deep},
 		"mismatched.tf":  {"a = " + many("(]"), deep},
 		"unary.tf":       {"a = " + many("!-") + "1", deep},
@@ -132,6 +135,13 @@ func TestLoadTakesWideFiles(t *testing.T) {
 		"}\nc = \"" + many("%{if a}${-b}%{endif}") + "\"\n"})
 	_, problems := mustLoad(t, ".")
 	testenv.Equal(t, problems, "")
+}
+
+func TestLoadPassesOverTheWhiteSpaceInJSON(t *testing.T) {
+	enterTree(t, map[string]string{"x.tf.json": "{\r" + strings.Repeat(" ", module.MaxFileBytes) + `"locals": {}}`})
+	modules, problems := mustLoad(t, ".")
+	testenv.Equal(t, problems, "")
+	testenv.Equal(t, len(modules[0].Blocks), 1)
 }
 
 func TestLoadTranslatesJSON(t *testing.T) {

@@ -19,7 +19,7 @@ type Module struct {
 	// Calls are the module blocks that call this one.
 	Children map[string]*Module
 	Calls    []*Block
-	// Scanned is false for a module that is read only because another calls it: a remote one, or one outside the folders.
+	// Scanned is false for a module with no scanned file, such as a remote one, or one outside the given folders.
 	Scanned bool
 	// Incomplete says that a file of the folder could not be read or parsed, so references may be missing.
 	Incomplete bool
@@ -37,7 +37,7 @@ type File struct {
 	// IsOverride marks override.tf and *_override.tf, whose blocks are merged into others.
 	IsOverride bool
 	// Scanned is false for a file that is read only for what it says about others,
-	// such as the neighbor of a file given by name.
+	// such as an excluded one, or the neighbor of a file given by name.
 	Scanned bool
 }
 
@@ -47,6 +47,8 @@ type Block struct {
 	File *File
 	// Line is the block's first in the file as it is saved.
 	Line int
+	// Ignored is the reason in a readiness:ignore comment above the block.
+	Ignored string
 }
 
 // Address is how the block's module refers to it, as in time_sleep.wait, data.a.b, module.m or var.v.

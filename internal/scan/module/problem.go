@@ -20,6 +20,7 @@ const (
 	ruleUnreadable = "unreadable"
 	ruleSyntax     = "syntax"
 	ruleOverLimit  = "over-limit"
+	ruleBadIgnore  = "bad-ignore"
 )
 
 func fileProblem(rule string, line int, format string, arguments ...any) *Problem {

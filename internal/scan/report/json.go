@@ -16,6 +16,14 @@ import (
 type Result struct {
 	Waits    []*advice.Wait   `json:"waits"`
 	Problems []module.Problem `json:"problems"`
+	// Ignored is only in SARIF, which has a place for what is suppressed.
+	Ignored []IgnoredProblem `json:"-"`
+}
+
+// IgnoredProblem is one in a block with a readiness:ignore comment.
+type IgnoredProblem struct {
+	module.Problem
+	Reason string
 }
 
 // JSON writes the result, with an empty list as [].

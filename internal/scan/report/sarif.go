@@ -1,12 +1,15 @@
 package report
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
 	"strings"
 
 	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/module"
 )
 
 type sarifLog struct {
@@ -29,6 +32,8 @@ type sarifRun struct {
 type sarifRule struct {
 	ID               string    `json:"id"`
 	ShortDescription sarifText `json:"shortDescription"`
+	FullDescription  sarifText `json:"fullDescription"`
+	Help             sarifText `json:"help"`
 }
 
 type sarifText struct {
@@ -40,6 +45,19 @@ type sarifResult struct {
 	Level     string           `json:"level"`
 	Message   sarifText        `json:"message"`
 	Locations [1]sarifLocation `json:"locations"`
+	// GitHub reads only this one of the fingerprints.
+	PartialFingerprints struct {
+		Hash string `json:"primaryLocationLineHash"`
+	} `json:"partialFingerprints"`
+	Suppressions []sarifSuppression `json:"suppressions"`
+	Properties   struct {
+		Rule string `json:"rule"`
+	} `json:"properties"`
+}
+
+type sarifSuppression struct {
+	Kind          string `json:"kind"`
+	Justification string `json:"justification"`
 }
 
 type sarifLocation struct {
@@ -53,19 +71,41 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
+const sarifIgnoreHelp = " To accept it as it is, write \"# readiness:ignore REASON\" on the line above the block."
+
+// sarifRules have the ids that filters and dismissed alerts hold, so the scan's finer id is a property of each result.
 var sarifRules = []sarifRule{
-	{string(advice.Replace), sarifText{"A gate can replace this wait."}},
-	{string(advice.Delete), sarifText{"This wait is not needed."}},
-	{string(advice.Keep), sarifText{"This wait should stay."}},
-	{"problem", sarifText{"A file cannot be scanned, or a gate is used wrongly."}},
+	{
+		ID: string(advice.Replace), ShortDescription: sarifText{"A gate can replace this wait."},
+		FullDescription: sarifText{"A sleep is too short on a slow day, and wastes time on every other. " +
+			"A gate can check for what this one waits for."},
+		Help: sarifText{"Run \"readiness scan --trial --write\". A trial gate never opens sooner than the sleep, " +
+			"and never fails. For a gate that cannot be written, the text report has a draft." + sarifIgnoreHelp},
+	},
+	{
+		ID: string(advice.Delete), ShortDescription: sarifText{"This wait is not needed."},
+		FullDescription: sarifText{"The provider already waits or retries here, or can be told to."},
+		Help: sarifText{"Do what the message says, and remove the wait by hand. " +
+			"Make what followed it depend on what it followed." + sarifIgnoreHelp},
+	},
+	{
+		ID: string(advice.Keep), ShortDescription: sarifText{"This wait should stay."},
+		FullDescription: sarifText{"The code does not show that a gate could take over from this wait."},
+		Help:            sarifText{"There is nothing to do. It does not fail \"readiness scan --check\"."},
+	},
+	{
+		ID: "problem", ShortDescription: sarifText{"A file cannot be scanned, or a gate is used wrongly."},
+		FullDescription: sarifText{"A file that cannot be scanned may hide waits. A gate that is used wrongly " +
+			"can open early, or cause other resources to be replaced."},
+		Help: sarifText{"Do what the message says, or leave the file out with --exclude. " +
+			"A comment can accept a mistake in the use of a gate: \"# readiness:ignore REASON\", above the block."},
+	},
 }
 
 // SARIF writes the result as SARIF 2.1.0. A problem is an error, a wait that can go is a warning,
 // and one that stays is a note.
 func SARIF(out io.Writer, result Result, version string) error {
-	run := sarifRun{Results: []sarifResult{}}
-	driver := &run.Tool.Driver
-	driver.Name, driver.Version, driver.Rules = "readiness", version, sarifRules
+	results := sarifResults{list: []sarifResult{}, counts: map[string]int{}}
 	for _, wait := range result.Waits {
 		level := "warning"
 		if wait.Advice == advice.Keep {
@@ -73,27 +113,49 @@ func SARIF(out io.Writer, result Result, version string) error {
 		}
 		message := wait.Address + " " + durations(wait) + ". Advice: " + adviceOf(wait) + ". " + wait.Reason + " " +
 			wait.Obstacle
-		run.Results = append(run.Results, newSARIFResult(string(wait.Advice), level, message, wait.File, wait.Line))
+		finding := module.Problem{File: wait.File, Line: wait.Line, Rule: wait.Rule, Message: message}
+		results.add(string(wait.Advice), level, finding, wait.Address, wait.Ignored)
 	}
 	for _, problem := range result.Problems {
-		run.Results = append(run.Results,
-			newSARIFResult("problem", "error", problem.Message, problem.File, problem.Line))
+		results.add("problem", "error", problem, problem.Message, "")
 	}
+	for _, problem := range result.Ignored {
+		results.add("problem", "error", problem.Problem, problem.Message, problem.Reason)
+	}
+	run := sarifRun{Results: results.list}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version, driver.Rules = "readiness", version, sarifRules
 	return writeDocument(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", [1]sarifRun{run}})
 }
 
 // sarifEscaper keeps a message's brackets from being read as a link, and its braces as a placeholder.
 var sarifEscaper = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-func newSARIFResult(rule, level, message, file string, line int) sarifResult {
+type sarifResults struct {
+	list []sarifResult
+	// counts tells apart the results that have the same hash.
+	counts map[string]int
+}
+
+// add takes a subject that tells the finding from others in its file, wherever its lines move.
+func (r *sarifResults) add(ruleID, level string, finding module.Problem, subject, ignored string) {
 	result := sarifResult{
-		RuleID: rule, Level: level, Message: sarifText{sarifEscaper.Replace(strings.TrimSpace(message))},
+		RuleID: ruleID, Level: level, Message: sarifText{sarifEscaper.Replace(strings.TrimSpace(finding.Message))},
+		Suppressions: []sarifSuppression{},
 	}
-	uri := url.URL{Path: filepath.ToSlash(file)}
-	if filepath.IsAbs(file) {
+	result.Properties.Rule = finding.Rule
+	if ignored != "" {
+		result.Suppressions = []sarifSuppression{{Kind: "inSource", Justification: ignored}}
+	}
+	uri := url.URL{Path: filepath.ToSlash(finding.File)}
+	if filepath.IsAbs(finding.File) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
 	location := &result.Locations[0].PhysicalLocation
-	location.ArtifactLocation.URI, location.Region.StartLine = uri.String(), max(line, 1)
-	return result
+	location.ArtifactLocation.URI, location.Region.StartLine = uri.String(), max(finding.Line, 1)
+
+	hash := fmt.Sprintf("%.8x", sha256.Sum256([]byte(uri.Path+"\x00"+subject)))
+	r.counts[hash]++
+	result.PartialFingerprints.Hash = fmt.Sprintf("%s:%d", hash, r.counts[hash])
+	r.list = append(r.list, result)
 }
