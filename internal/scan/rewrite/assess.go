@@ -2,6 +2,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -34,13 +35,18 @@ type change struct {
 	keepsSleep bool
 	// fixedTriggers says that others read the whole of triggers, so it can gain no key.
 	fixedTriggers bool
+	// isTrial gives the gate the sleep's length, and lets it only warn.
+	isTrial bool
+	// defers says that the gate must be applied alone first, and behind is all that waits for it if so.
+	defers bool
+	behind *reach
 }
 
 func (c change) address() string { return c.Gate + "." + c.name }
 
 // Assess sets Rewritable and Obstacle.
 func (o Options) Assess(waits []*advice.Wait) {
-	known := targets{}
+	known := newTargets()
 	for _, w := range waits {
 		w.Rewritable, w.Obstacle = false, ""
 		if w.Advice == advice.Replace && w.Ignored == "" {
@@ -56,9 +62,6 @@ func (o Options) decide(known targets, w *advice.Wait) (change, string) {
 	if obstacle := ownObstacle(w); obstacle != "" {
 		return change{}, obstacle
 	}
-	if w.Proposal.Doubt != "" && !o.Trial {
-		return change{}, w.Proposal.Doubt + " --trial can write it, to find out."
-	}
 	m := known.of(w.Block.File.Module)
 	if obstacle := m.obstacle(); obstacle != "" {
 		return change{}, obstacle
@@ -66,33 +69,91 @@ func (o Options) decide(known targets, w *advice.Wait) (change, string) {
 	if len(m.Index().Declarations(w.Block.Address())) > 1 {
 		return change{}, "An override file or another block declares it too."
 	}
-	if reader := deferredBy(w.Block); reader != nil {
-		return change{}, "A new gate would defer data sources through the depends_on of " + reader.Address() +
-			" in " + reader.File.Path +
-			", which can replace their users, so add it by hand and apply it alone first, with -target."
-	}
 
-	c := change{Wait: w, name: freeName(w), keepsSleep: m.cannotMove(w)}
-	if obstacle := c.checkUses(m); obstacle != "" {
+	c := change{Wait: w, name: freeName(w), keepsSleep: m.cannotMove(w), isTrial: o.Trial}
+	if obstacle := cmp.Or(c.checkUses(), c.timingObstacle()); obstacle != "" {
 		return change{}, obstacle
 	}
-	if w.Proposal.OnDestroy && c.keepsSleep {
-		return change{}, "The sleep has to stay, so add the gate, make the sleep depend on it, " +
-			"and then remove destroy_duration yourself."
+	reads, obstacle := m.reads(c)
+	if obstacle != "" {
+		return change{}, obstacle
 	}
-	c.fixedTriggers = c.fixedTriggers && !c.keepsSleep
+	behind := reachOf(w.Block, known.gates)
+	if i := slices.IndexFunc(reads, behind.has); i >= 0 {
+		return change{}, "The gate would read " + reads[i].Address + ", which would have to wait for the gate."
+	}
+	reader := behind.deferred()
+	if obstacle := o.flagObstacle(w, reader); obstacle != "" {
+		return change{}, obstacle
+	}
+	if reader != nil {
+		c.defers, c.behind = true, behind
+	}
 
-	gate, err := parse(c.gate(), "the gate")
-	if err != nil {
-		return change{}, "The proposed gate does not parse."
+	for _, found := range reads {
+		at := object{found.module, found.Address}
+		known.gates[at] = append(known.gates[at], w.Block)
 	}
-	downstream := m.downstream(w.Block.Address())
-	for _, found := range module.ReferencesIn(gate) {
-		if downstream[found.Address] {
-			return change{}, "The gate would read " + found.Address + ", which would have to wait for the gate."
-		}
+	for _, input := range w.Proposal.Inputs {
+		m.inputs[input.Name] = input
 	}
 	return c, ""
+}
+
+// reads lists the references that the change adds, or returns an obstacle.
+func (m *target) reads(c change) ([]read, string) {
+	gate, err := parse(c.gate(), "the gate")
+	if err != nil {
+		return nil, "The proposed gate does not parse."
+	}
+	own := map[string]bool{}
+	for _, found := range module.ReferencesIn(c.Block.Body) {
+		own[found.Argument+" "+found.Address+" "+strings.Join(found.Steps, ".")] = true
+	}
+	reads, obstacle := m.inputReads(c)
+	for _, found := range module.ReferencesIn(gate) {
+		// What the sleep already waits for makes no new cycle.
+		if !own[found.Argument+" "+found.Address+" "+strings.Join(found.Steps, ".")] {
+			reads = append(reads, read{m.Module, found})
+		}
+	}
+	return reads, obstacle
+}
+
+const (
+	trialHint    = " --trial can write it, to find out."
+	deferralHint = " --allow-deferral can write it, and prints the -target command that applies the gate alone first."
+	bothHint     = " --trial with --allow-deferral can write it, and prints the -target command to apply first."
+)
+
+// flagObstacle is one that a flag removes. It comes last, so that the flag is named only if it is enough.
+func (o Options) flagObstacle(w *advice.Wait, reader *module.Block) string {
+	needsTrial := w.Proposal.Doubt != "" && !o.Trial
+	if reader == nil || o.AllowDeferral {
+		if needsTrial {
+			return w.Proposal.Doubt + trialHint
+		}
+		return ""
+	}
+	deferral := "A new gate would defer data sources through " + reader.Address() + " in " + reader.File.Path +
+		", which can replace their users."
+	if needsTrial {
+		return w.Proposal.Doubt + " " + deferral + bothHint
+	}
+	return deferral + deferralHint
+}
+
+// Needs says which more options would make an assessed wait Rewritable. None is set if none would.
+func Needs(w *advice.Wait) Options {
+	both := strings.HasSuffix(w.Obstacle, bothHint)
+	return Options{
+		Trial:         both || strings.HasSuffix(w.Obstacle, trialHint),
+		AllowDeferral: both || strings.HasSuffix(w.Obstacle, deferralHint),
+	}
+}
+
+func isSleep(block *module.Block) bool {
+	return len(block.Labels) == 2 && block.Labels[0] == "time_sleep"
 }
 
 // ownObstacle is one that shows in the wait itself.
@@ -103,7 +164,7 @@ func ownObstacle(w *advice.Wait) string {
 		return "No gate is proposed for it."
 	case w.Proposal.Missing != "":
 		return w.Proposal.Missing
-	case len(block.Labels) != 2 || block.Labels[0] != "time_sleep":
+	case !isSleep(block):
 		return "A local-exec may do more than wait, so it must be removed by hand."
 	case block.File.IsJSON:
 		return "It is in a JSON file."
@@ -133,18 +194,24 @@ func ownObstacle(w *advice.Wait) string {
 
 // cannotMove says that the sleep must stay, whoever refers to it.
 func (m *target) cannotMove(w *advice.Wait) bool {
+	isOtherProvider := m.sources["time"] != "" && !isSource(m.sources["time"], "hashicorp/time")
+	return mustStay(w) || isOtherProvider || strings.Contains(m.tests, w.Block.Address())
+}
+
+// mustStay is the part of cannotMove that shows in the wait itself.
+func mustStay(w *advice.Wait) bool {
 	losesWait := w.WaitsOnDestroy
 	if w.Proposal.OnDestroy {
 		losesWait = w.Block.Attribute("create_duration") != nil && (w.CreateSeconds == nil || *w.CreateSeconds > 0)
 	}
 	// A moved gate has to take its arguments from its first update, and it has no durations to ignore.
 	ignores := slices.ContainsFunc(ignoredBy(w.Block.Block), func(name string) bool { return name != "triggers" })
-	isOtherProvider := m.sources["time"] != "" && !isSource(m.sources["time"], "hashicorp/time")
-	return w.Defers || losesWait || ignores || isOtherProvider || strings.Contains(m.tests, w.Block.Address())
+	return w.Defers || losesWait || ignores
 }
 
 // checkUses chooses the form in which all that refers to the sleep keeps its value, or returns an obstacle.
-func (c *change) checkUses(m *target) string {
+func (c *change) checkUses() string {
+	m := c.Block.File.Module
 	uses := slices.Clone(m.Index().Uses(c.Block.Address()))
 	for _, found := range module.ReferencesIn(c.Block.Body) {
 		if found.Address == "self" {
@@ -179,6 +246,9 @@ func (c *change) checkUses(m *target) string {
 			c.fixedTriggers = true
 		}
 	}
+	// A gate needs some triggers.
+	c.keepsSleep = c.keepsSleep || c.fixedTriggers && !hasTriggers(c.Block)
+	c.fixedTriggers = c.fixedTriggers && !c.keepsSleep
 	return ""
 }
 

@@ -20,7 +20,7 @@ func (o Options) Draft(w *advice.Wait) string {
 	if w.Proposal == nil || w.Block == nil || len(w.Block.Labels) != 2 {
 		return ""
 	}
-	return change{Wait: w, name: freeName(w), keepsSleep: true}.gate()
+	return change{Wait: w, name: freeName(w), keepsSleep: true, isTrial: o.Trial && isSleep(w.Block)}.gate()
 }
 
 // part is an argument or a nested block, with the comments above it, in it and after it.
@@ -88,12 +88,12 @@ func (c change) gate() string {
 			}
 		}
 	}
-	body += strings.TrimSpace(c.Proposal.Body)
+	body += c.arguments()
 
-	dependsOn, lifecycle := parts["depends_on"].String(), parts["lifecycle"].String()
+	dependsOn, lifecycle := c.dependsOn(parts["depends_on"]), parts["lifecycle"].String()
 	if !slices.Contains([]string{"time_sleep", "null_resource", "terraform_data"}, c.Block.Labels[0]) {
 		// The provisioner ran after its own resource was made.
-		dependsOn = "depends_on = [" + c.Block.Address() + "]"
+		dependsOn = "depends_on = [" + strings.Join(append([]string{c.Block.Address()}, c.Proposal.DependsOn...), ", ") + "]"
 		delete(parts, "triggers")
 	}
 	if c.keepsSleep {
@@ -112,6 +112,38 @@ func (c change) gate() string {
 	}
 	text := fmt.Sprintf("resource \"%s\" \"%s\" {\n%s}\n", c.Gate, c.name, strings.Join(sections, "\n"))
 	return format(withLineEnd(text, "\n"))
+}
+
+// dependsOn is the sleep's own, with the proposal's.
+func (c change) dependsOn(own *part) string {
+	expression := c.Block.Attribute("depends_on")
+	added := slices.DeleteFunc(slices.Clone(c.Proposal.DependsOn), func(address string) bool {
+		return slices.ContainsFunc(module.References(expression), func(r module.Reference) bool {
+			return r.Address == address && len(r.Steps) == 0
+		})
+	})
+	list, isList := expression.(*hclsyntax.TupleConsExpr)
+	switch {
+	case len(added) == 0 || own != nil && !isList:
+		return own.String()
+	case own == nil:
+		return "depends_on = [" + strings.Join(added, ", ") + "]"
+	}
+	var splices []splice
+	for _, address := range added {
+		s := prepending(string(c.Block.File.Source), list, address, "\n")
+		splices = append(splices, inserting(s.start-own.at.Start.Byte, s.text))
+	}
+	if len(list.Exprs) == 0 {
+		splices = []splice{inserting(splices[0].start, strings.Join(added, ", "))}
+	}
+	return own.above + spliced(own.text, splices...) + own.after
+}
+
+func hasTriggers(sleep *module.Block) bool {
+	expression := sleep.Attribute("triggers")
+	object, isObject := expression.(*hclsyntax.ObjectConsExpr)
+	return expression != nil && sleep.Text(expression) != "null" && (!isObject || len(object.Items) > 0)
 }
 
 // triggers is the sleep's own, whose keys keep their values, with the proposal's.
@@ -151,8 +183,10 @@ func objectKey(key string) string {
 	if hclsyntax.ValidIdentifier(key) && key != "for" {
 		return key
 	}
-	return string(hclwrite.TokensForValue(cty.StringVal(key)).Bytes())
+	return quoted(key)
 }
+
+func quoted(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
 
 func firstFree(name string, inUse func(string) bool) string {
 	free := name

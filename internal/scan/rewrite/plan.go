@@ -11,7 +11,7 @@ import (
 
 // Plan works out the edits for the waits that are Rewritable, in order of path. It writes nothing.
 func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
-	known := targets{}
+	known := newTargets()
 	var modules []*module.Module
 	changes := map[*module.Module][]change{}
 	for _, w := range waits {
@@ -28,13 +28,16 @@ func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, er
 		}
 		changes[mod] = append(changes[mod], c)
 	}
+	r := &revision{splices: map[*module.File][]splice{}, moves: map[*module.Module]map[string]change{}}
 	for _, mod := range modules {
 		m := known.of(mod)
-		more, err := m.edits(changes[mod])
-		if err != nil {
+		if err := m.revise(r, changes[mod]); err != nil {
 			return nil, nil, err
 		}
-		edits, warnings = append(edits, more...), append(warnings, m.warnings(changes[mod])...)
+		warnings = append(warnings, m.warnings(changes[mod])...)
+	}
+	if edits, err = r.edits(); err != nil {
+		return nil, nil, err
 	}
 	slices.SortFunc(edits, func(a, b Edit) int { return strings.Compare(a.Path, b.Path) })
 	edits, err = onePerFile(edits)
@@ -59,43 +62,27 @@ func (m *target) warnings(changes []change) (warnings []string) {
 	return warnings
 }
 
-func (m *target) edits(changes []change) (edits []Edit, err error) {
-	moves, inFile, touched := map[string]change{}, map[*module.File][]change{}, map[*module.File]bool{}
-	for _, c := range changes {
-		inFile[c.Block.File], touched[c.Block.File] = append(inFile[c.Block.File], c), true
-		if !c.keepsSleep {
-			moves[c.Block.Address()] = c
-			for _, u := range m.Index().Uses(c.Block.Address()) {
-				touched[u.User.File] = true
-			}
-		}
-	}
-	settings := m.settings()
-	home := changes[0].Block.File
-	if settings != nil {
-		home = settings.File
-	}
+// revision gathers the splices to each file, which can come from the gates of several modules.
+type revision struct {
+	files   []*module.File
+	splices map[*module.File][]splice
+	// moves holds each module's moved sleeps, by address.
+	moves map[*module.Module]map[string]change
+}
 
-	for _, file := range m.Files {
-		requires := file == home && m.sources["readiness"] == ""
-		if !touched[file] && !requires {
-			continue
-		}
+// add takes splices of the file's Source. With none, it still has the file's references repointed.
+func (r *revision) add(file *module.File, splices ...splice) {
+	if _, isKnown := r.splices[file]; !isKnown {
+		r.files = append(r.files, file)
+	}
+	r.splices[file] = append(r.splices[file], splices...)
+}
+
+func (r *revision) edits() (edits []Edit, err error) {
+	for _, file := range r.files {
 		source := string(file.Source)
-		eol := lineEnd(source)
-		var splices []splice
-		if requires {
-			splices = append(splices, requiring(source, settings, eol))
-		}
-		for _, c := range inFile[file] {
-			more, err := c.splices(source, eol)
-			if err != nil {
-				return nil, fmt.Errorf("rewriting %s: %w", file.Path, err)
-			}
-			splices = append(splices, more...)
-		}
-		// References come last, since one gate may hold a reference to another's sleep.
-		after, err := repointed(spliced(source, splices...), file.Path, moves)
+		// References come last, since new text may hold a reference to a moved sleep.
+		after, err := repointed(spliced(source, r.splices[file]...), file.Path, r.moves[file.Module])
 		if err != nil {
 			return nil, fmt.Errorf("the rewritten %s would not parse: %w", file.Path, err)
 		}
@@ -104,6 +91,40 @@ func (m *target) edits(changes []change) (edits []Edit, err error) {
 		}
 	}
 	return edits, nil
+}
+
+// revise adds all that the module's changes need, in its own files and in its callers'.
+func (m *target) revise(r *revision, changes []change) error {
+	r.moves[m.Module] = map[string]change{}
+	var file *module.File
+	var source, eol string
+	for _, c := range changes {
+		if c.Block.File != file {
+			file, source = c.Block.File, string(c.Block.File.Source)
+			eol = lineEnd(source)
+		}
+		splices, err := c.splices(source, eol)
+		if err != nil {
+			return fmt.Errorf("rewriting %s: %w", file.Path, err)
+		}
+		r.add(file, splices...)
+		if !c.keepsSleep {
+			r.moves[m.Module][c.Block.Address()] = c
+			for _, u := range m.Index().Uses(c.Block.Address()) {
+				r.add(u.User.File)
+			}
+		}
+	}
+	m.addInputs(r, changes)
+	if m.sources["readiness"] == "" {
+		settings, home := m.settings(), changes[0].Block.File
+		if settings != nil {
+			home = settings.File
+		}
+		source := string(home.Source)
+		r.add(home, requiring(source, settings, lineEnd(source)))
+	}
+	return nil
 }
 
 // settings is the terraform block that should require the provider, or nil if a new one should.
@@ -126,11 +147,7 @@ func requiring(source string, settings *module.Block, eol string) splice {
 	const entry = "readiness = {\n  source = \"" + providerSource + "\"\n}\n"
 	const block = "required_providers {\n" + entry + "}\n"
 	if settings == nil {
-		text := format("\nterraform {\n" + block + "}\n")
-		if !strings.HasSuffix(source, "\n") {
-			text = "\n" + text
-		}
-		return inserting(len(source), withLineEnd(text, eol))
+		return appendingToFile(source, format("terraform {\n"+block+"}\n"))
 	}
 	if existing := nested(settings.Body, "required_providers"); existing != nil {
 		return appendingToBlock(source, existing, "", entry, eol)

@@ -17,6 +17,8 @@ import (
 
 const sleep = "resource \"time_sleep\" \"a\" {\n  create_duration = \"30s\"\n}\n"
 
+const usesData = "\nresource \"u\" \"v\" { w = [data.d.e.id, data.d.f.id] }\n"
+
 type files map[string]string
 
 // load makes the files the working directory, and proposes the same gate for each sleep.
@@ -139,22 +141,21 @@ func TestObstacles(t *testing.T) {
 		"would read x.y": {
 			"main.tf": sleep + "locals { a = time_sleep.a.id }\nresource \"x\" \"y\" { name = local.a }",
 		},
-		"remove destroy_duration": {
-			"main.tf": "resource \"time_sleep\" \"drain\" {\ncreate_duration = \"1s\"\ndestroy_duration = \"1s\"\n}",
-		},
 		"module.near in main.tf": {
 			"main.tf": sleep + "resource \"b\" \"c\" { d = time_sleep.a.id }\nmodule \"near\" {\n" +
 				"source = \"a/b/c\"\ndepends_on = [b.c]\n}",
 		},
 		"data.d.e in m/main.tf": {
 			"main.tf":   sleep + "module \"m\" {\nsource = \"./m\"\nv = time_sleep.a.id\n}",
-			"m/main.tf": "variable \"v\" {}\ndata \"d\" \"e\" { depends_on = [var.v] }",
+			"m/main.tf": "variable \"v\" {}\ndata \"d\" \"e\" { depends_on = [var.v] }" + usesData,
 		},
 		"data.d.f in main.tf": {
 			"m/main.tf": sleep + `output "o" { value = time_sleep.a.id }`,
-			"main.tf":   call + "locals { l = module.m.o }\ndata \"d\" \"f\" { depends_on = [local.l] }",
+			"main.tf":   call + "locals { l = module.m.o }\ndata \"d\" \"f\" { depends_on = [local.l] }" + usesData,
 		},
-		"data.d.e in main.tf": {"m/main.tf": sleep, "main.tf": call + `data "d" "e" { depends_on = [module.m] }`},
+		"data.d.e in main.tf": {
+			"m/main.tf": sleep, "main.tf": call + `data "d" "e" { depends_on = [module.m] }` + usesData,
+		},
 		"module.far in main.tf": {
 			"m/m/main.tf": sleep, "m/main.tf": call,
 			"main.tf": call + "module \"far\" {\nsource = \"a/b/c\"\ndepends_on = [module.m]\n}",
@@ -176,7 +177,7 @@ func TestAnUnrelatedOutputIsNoObstacle(t *testing.T) {
 	edits, _ := plan(t, load(t, files{
 		"m/main.tf": sleep + `output "o" { value = 1 }`,
 		"main.tf": "module \"m\" { source = \"./m\" }\nlocals { l = module.m.o }\n" +
-			"data \"d\" \"e\" { depends_on = [local.l] }",
+			"data \"d\" \"e\" { depends_on = [local.l] }" + usesData,
 	}))
 	testenv.Equal(t, len(edits), 1)
 }

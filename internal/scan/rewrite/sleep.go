@@ -16,21 +16,21 @@ func (c change) splices(source, eol string) ([]splice, error) {
 		moved := "\nmoved {\n  from = " + c.Block.Address() + "\n  to   = " + c.address() + "\n}"
 		return []splice{replacing(at, withLineEnd(c.gate()+moved, eol))}, nil
 	}
-	sleep, err := zeroed(slice(source, at), c.address(), eol)
+	sleep, err := zeroed(slice(source, at), c.address(), c.duration(), eol)
 	gate := inserting(aboveComments(source, at.Start.Byte), withLineEnd(c.gate()+"\n", eol))
 	return []splice{gate, replacing(at, sleep)}, err
 }
 
 // zeroed is the sleep, made to depend on its gate and to wait no time.
 // Ignoring the new duration leaves it with no pending change, so it defers nothing.
-func zeroed(sleep, gate, eol string) (string, error) {
+func zeroed(sleep, gate, name, eol string) (string, error) {
 	wasFormatted := format(sleep) == sleep
 	steps := []func(*hclsyntax.Block) splice{
 		func(block *hclsyntax.Block) splice {
-			if duration := block.Body.Attributes["create_duration"]; duration != nil {
+			if duration := block.Body.Attributes[name]; duration != nil {
 				return replacing(duration.Expr.Range(), `"0s"`)
 			}
-			return appendingToBlock(sleep, block, "", "create_duration = \"0s\"\n", eol)
+			return appendingToBlock(sleep, block, "", name+" = \"0s\"\n", eol)
 		},
 		func(block *hclsyntax.Block) splice {
 			if dependsOn := block.Body.Attributes["depends_on"]; dependsOn != nil {
@@ -39,7 +39,7 @@ func zeroed(sleep, gate, eol string) (string, error) {
 			return appendingToBlock(sleep, block, "\n", "depends_on = ["+gate+"]\n", eol)
 		},
 		func(block *hclsyntax.Block) splice {
-			const ignore = "ignore_changes = [create_duration]\n"
+			ignore := "ignore_changes = [" + name + "]\n"
 			lifecycle, ignored := nested(block.Body, "lifecycle"), lifecycleArgument(block, "ignore_changes")
 			if lifecycle == nil {
 				return appendingToBlock(sleep, block, "\n",
@@ -48,10 +48,10 @@ func zeroed(sleep, gate, eol string) (string, error) {
 			if ignored == nil {
 				return appendingToBlock(sleep, lifecycle, "\n", ignore, eol)
 			}
-			if names := ignoredBy(block); slices.Contains(names, "all") || slices.Contains(names, "create_duration") {
+			if names := ignoredBy(block); slices.Contains(names, "all") || slices.Contains(names, name) {
 				return splice{}
 			}
-			return prepending(sleep, ignored.Expr.(*hclsyntax.TupleConsExpr), "create_duration", eol)
+			return prepending(sleep, ignored.Expr.(*hclsyntax.TupleConsExpr), name, eol)
 		},
 	}
 	for _, step := range steps {

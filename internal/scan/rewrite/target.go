@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"terraform-provider-readiness/internal/scan/advice"
 	"terraform-provider-readiness/internal/scan/module"
 )
 
@@ -24,17 +25,28 @@ type target struct {
 	tests string
 	// obstacle is findObstacle, run once since it looks at the disk.
 	obstacle func() string
+	// inputs are the new variables of the gates decided on so far.
+	inputs map[string]advice.Input
 }
 
-type targets map[*module.Module]*target
+// targets is what one pass over the waits has learned and decided.
+type targets struct {
+	modules map[*module.Module]*target
+	// gates holds, for each object, the sleeps whose gates will read it.
+	gates map[object][]*module.Block
+}
+
+func newTargets() targets {
+	return targets{modules: map[*module.Module]*target{}, gates: map[object][]*module.Block{}}
+}
 
 func (known targets) of(mod *module.Module) *target {
-	if known[mod] != nil {
-		return known[mod]
+	if known.modules[mod] != nil {
+		return known.modules[mod]
 	}
-	m := &target{Module: mod, sources: map[string]string{}}
+	m := &target{Module: mod, sources: map[string]string{}, inputs: map[string]advice.Input{}}
 	m.obstacle = sync.OnceValue(m.findObstacle)
-	known[mod] = m
+	known.modules[mod] = m
 	for _, block := range mod.Blocks {
 		if block.Type == "terraform" {
 			m.noteRequirements(block)
@@ -113,20 +125,6 @@ func (m *target) findObstacle() string {
 		return "Its module's required_providers is in a JSON file, where readiness must be added by hand."
 	}
 	return ""
-}
-
-// downstream has the address and all that depends on it in the module.
-func (m *target) downstream(address string) map[string]bool {
-	found := map[string]bool{address: true}
-	for queue := []string{address}; len(queue) > 0; queue = queue[1:] {
-		for _, u := range m.Index().Uses(queue[0]) {
-			if !found[u.User.Address] {
-				found[u.User.Address] = true
-				queue = append(queue, u.User.Address)
-			}
-		}
-	}
-	return found
 }
 
 // isChild says that the module has callers, or takes variables and configures no provider or backend,

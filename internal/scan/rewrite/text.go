@@ -96,6 +96,14 @@ func appendingToBlock(source string, block *hclsyntax.Block, gap, lines, eol str
 	return appending(source, block.OpenBraceRange.End.Byte, block.CloseBraceRange.Start.Byte, gap, lines, eol)
 }
 
+// appendingToFile adds top-level blocks after an empty line.
+func appendingToFile(source, blocks string) splice {
+	if !strings.HasSuffix(source, "\n") {
+		blocks = "\n" + blocks
+	}
+	return inserting(len(source), withLineEnd("\n"+blocks, lineEnd(source)))
+}
+
 // prepending adds an element at the front of a list, where no comma or comment is in the way.
 func prepending(source string, list *hclsyntax.TupleConsExpr, element, eol string) splice {
 	at := list.OpenRange.End.Byte
