@@ -2,8 +2,6 @@ package rewrite
 
 import (
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -62,28 +60,10 @@ func inputsOf(changes []change) (inputs []advice.Input) {
 	return inputs
 }
 
-// isOptional says that all the gates that read the variable do without it, so that a caller out of sight still works.
-// Only a trial does: with no host it asks the provider's workspace, which may be another one, or warns.
-func isOptional(input advice.Input, changes []change) bool {
-	variable := "var." + input.Name
-	return !slices.ContainsFunc(changes, func(c change) bool {
-		body, err := parse(c.Proposal.Body+"\n", "the gate")
-		return err != nil || slices.ContainsFunc(module.ReferencesIn(body), func(r module.Reference) bool {
-			host := body.Attributes["host"]
-			isHost := c.Gate == "readiness_workspace_gate" && host != nil && host.Expr.Range() == r.Whole
-			return r.Address == variable && (!c.isTrial || !isHost)
-		}) || slices.ContainsFunc(slices.Collect(maps.Values(c.Proposal.Triggers)), func(value string) bool {
-			return value != variable && strings.Contains(value, variable)
-		})
-	})
-}
-
-func declaration(input advice.Input, changes []change) string {
-	text := "variable " + quoted(input.Name) + " {\ndescription = " + quoted(input.Description) + "\ntype = string\n"
-	if isOptional(input, changes) {
-		text += "default = null\n"
-	}
-	return format(text + "}\n")
+// declaration has no default, since a gate with a null target is not valid.
+func declaration(input advice.Input) string {
+	return format("variable " + quoted(input.Name) + " {\ndescription = " + quoted(input.Description) +
+		"\ntype = string\n}\n")
 }
 
 // addInputs declares the variables beside the module's last one, and sets them in every call.
@@ -98,7 +78,7 @@ func (m *target) addInputs(r *revision, changes []change) {
 		}
 	}
 	for _, input := range inputs {
-		r.add(home, appendingToFile(string(home.Source), declaration(input, changes)))
+		r.add(home, appendingToFile(string(home.Source), declaration(input)))
 	}
 	for _, call := range m.Calls {
 		source, lines := string(call.File.Source), ""
