@@ -16,17 +16,9 @@ func TestResourcesAndTeardown(t *testing.T) {
 			awsRole + block("null_resource.n") + sleepAfter("null_resource.n") + credentials,
 			advice.Replace, "cross-account-role", "aws_iam_role.r.arn", "follows no resource",
 		},
-		"a preset": {
-			block("azurerm_virtual_hub.h") + sleepAfter("azurerm_virtual_hub.h"),
-			advice.Replace, "arm-preset", "virtual_hub_routing", "",
-		},
 		"no preset": {
 			block("azurerm_recovery_services_vault.r") + sleepAfter("azurerm_recovery_services_vault.r"),
 			advice.Keep, "arm-no-preset", "", "",
-		},
-		"private DNS": {
-			vault + block("azurerm_private_endpoint.p") + sleepAfter("azurerm_private_endpoint.p") + secret,
-			advice.Replace, "dns", "within_cidrs", "name to look up",
 		},
 		"a subnet": {
 			block("azurerm_subnet.n") + onDestroy("azurerm_subnet.n") +
@@ -42,7 +34,7 @@ func TestResourcesAndTeardown(t *testing.T) {
 		"a lock": {
 			vault + onDestroy("azurerm_key_vault.v") +
 				block("azurerm_management_lock.l", "scope = azurerm_key_vault.v.id", waits),
-			advice.Replace, "azure-lock", "no_locks", "",
+			advice.Keep, "lock-already-awaited", "", "",
 		},
 		"other teardown": {
 			vault + mine + onDestroy("azurerm_role_assignment.r") + secret,

@@ -24,6 +24,7 @@ func proposeRegistration(d *draft) string {
 	if strings.Contains(strings.ToLower(d.script.text), "feature") {
 		row = featureRegistration
 	}
-	d.add("resource_id = %s\napi_version = %q\n%s", d.orPlaceholder("", row.watches), row.apiVersion, row.arguments)
+	d.add("resource_id = %s\napi_version = %q\npreset = %q",
+		d.orPlaceholder("", row.watches), row.apiVersion, row.preset)
 	return "lro_wait"
 }

@@ -22,7 +22,7 @@ type rule struct {
 var rules = slices.Concat(
 	[]rule{alreadyGatedRule},
 	scriptRules,
-	[]rule{azureLockRule, subnetDrainRule, ec2DrainRule, teardownOrderRule},
+	[]rule{awaitedLockRule, azureLockRule, subnetDrainRule, ec2DrainRule, teardownOrderRule},
 	// Only a wait on create that does nothing but sleep gets this far.
 	databricksRules,
 	azureAccessRules,
