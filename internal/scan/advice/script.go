@@ -11,13 +11,31 @@ import (
 )
 
 // scriptRules are for scripts that do more than sleep.
-var scriptRules = []rule{polledRegistrationRule, polledEndpointRule, otherScriptRule}
+var scriptRules = []rule{
+	polledRegistrationRule, retryingScriptRule, polledEndpointRule, polledCommandRule, otherScriptRule,
+}
 
 // script is what a resource's local-exec provisioners run, as far as they wait.
 type script struct {
 	text string
 	// polls says that it asks something in a loop, and onlySleeps that it does nothing else.
 	polls, onlySleeps bool
+	// inFile says that some of it is in a file.
+	inFile bool
+	loops  []shellLoop
+}
+
+// retries says that it has loops, and that each may change something.
+func (s *script) retries() bool {
+	return len(s.loops) > 0 && !slices.ContainsFunc(s.loops, func(l shellLoop) bool { return !l.changes })
+}
+
+// checkedLoop is the first loop that only asks, or nil.
+func (s *script) checkedLoop() *shellLoop {
+	if at := slices.IndexFunc(s.loops, func(l shellLoop) bool { return len(l.check) > 0 }); at >= 0 {
+		return &s.loops[at]
+	}
+	return nil
 }
 
 var (
@@ -32,7 +50,7 @@ var (
 	shellComment = regexp.MustCompile(`(?m)^\s*#.*$`)
 	// Beside its sleep, a script that only sleeps may print, and may name its shell.
 	harmless = regexp.MustCompile(`(?im)\b(echo|write-host|write-output)\b[^\n;&]*|` +
-		`<<-?\w+|^\s*[A-Z]+\s*$|\b(pwsh|powershell|bash|sh|set)\b|-\w+|[\s;&"']`)
+		`<<-?\w+|^\s*[A-Z]+\s*$|\b(pwsh|powershell|bash|sh|set)\b|-\w+(\s+pipefail)?|[\s;&"']`)
 )
 
 // readProvisioners says whether one of them sleeps or polls.
@@ -41,7 +59,11 @@ func (e *evidence) readProvisioners() bool {
 		if provisioner.Type != "provisioner" || !slices.Equal(provisioner.Labels, []string{"local-exec"}) {
 			continue
 		}
-		text := e.commandOf(&module.Block{Block: provisioner, File: e.Block.File})
+		exec := readLocalExec(&module.Block{Block: provisioner, File: e.Block.File})
+		text := e.commandOf(exec.Block)
+		if exec.readFile {
+			text = shellComment.ReplaceAllString(exec.text(), "")
+		}
 		sleeps := sleepCommand.FindAllStringSubmatch(text, -1)
 		polls := waitCommand.MatchString(text) || pollLoop.MatchString(text) ||
 			(len(sleeps) > 0 && loopCommand.MatchString(text))
@@ -53,6 +75,8 @@ func (e *evidence) readProvisioners() bool {
 			e.script = &script{onlySleeps: true}
 		}
 		e.script.text += text + "\n"
+		e.script.inFile = e.script.inFile || exec.readFile
+		e.script.loops = append(e.script.loops, exec.loops()...)
 		e.script.polls = e.script.polls || polls
 		e.script.onlySleeps = e.script.onlySleeps && !polls &&
 			harmless.ReplaceAllString(sleepCommand.ReplaceAllString(text, ""), "") == ""

@@ -2,6 +2,7 @@ package lint_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -50,6 +51,8 @@ func TestLint(t *testing.T) {
 			"action \"readiness_endpoint_gate\" \"g\" {\nconfig {\nhttp = [{ body_regexp = 1 }]\n}\n}", typo,
 		},
 		"provider.tf": {`provider "readiness" { databricks = { tokn = 1 } }`, `Did you mean "token"?`},
+		"on-gate.tf":  {`provider "readiness" { databricks = { host = 1 } }`, "It belongs on the gate"},
+		"far.tf":      {gate(`dns = [{ zone = 1 }]`), "Its keys are name, server, type, values, within_cidrs."},
 		"depends.tf": {
 			gate("") + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`,
 			":5 data.a.b depends directly on readiness_endpoint_gate.g.",
@@ -87,4 +90,25 @@ func TestLint(t *testing.T) {
 func TestLintFindsNoWrongKeyInTheExamples(t *testing.T) {
 	testenv.Lacks(t, problemsIn(t, filepath.Join(testenv.Repository(), "examples")), "has no key", "depends directly",
 		"(changing-input)")
+}
+
+func TestAModuleIsNotShielded(t *testing.T) {
+	const shield = `resource "terraform_data" "ready" { input = readiness_workspace_gate.g.provider_host }`
+	const lookup, waits = `data "a" "b" {}`, "depends_on = [terraform_data.ready]"
+	for _, c := range []struct {
+		shield, argument, child string
+		problems                int
+	}{
+		{shield, waits, lookup, 1},
+		{shield, waits, `resource "a" "b" {}`, 0},
+		{shield, "ready = terraform_data.ready.output", lookup, 0},
+		{`resource "terraform_data" "ready" { input = a.b.id }`, waits, lookup, 0},
+	} {
+		t.Chdir(t.TempDir())
+		testenv.NoError(t, os.Mkdir("m", 0o750))
+		testenv.NoError(t, os.WriteFile("m/main.tf", []byte(c.child), 0o600))
+		root := c.shield + "\nmodule \"m\" {\nsource = \"./m\"\n" + c.argument + "\n}\n"
+		testenv.NoError(t, os.WriteFile("main.tf", []byte(root), 0o600))
+		testenv.Equal(t, strings.Count(problemsIn(t, "."), "does not shield a module"), c.problems)
+	}
 }

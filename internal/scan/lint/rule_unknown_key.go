@@ -1,8 +1,11 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-readiness/internal/config"
@@ -124,11 +127,24 @@ func (l *keyChecker) checkObject(
 			l.checkValue(source{block, item.ValueExpr}, path+"."+key, inner)
 		}
 		if !declared {
-			nearest := config.Nearest(key, config.Names(fields))
 			l.report(block, item.KeyExpr.Range().Start.Line,
-				"%s has no key %q, and Terraform drops it without a word. Did you mean %q?", path, key, nearest)
+				"%s has no key %q, and Terraform drops it without a word. %s", path, key, hint(path, key, fields))
 		}
 	}
+}
+
+// hint suggests a key only if it is close: a few letters off, or the same with a word more or less.
+func hint(path, key string, fields []config.Argument) string {
+	if path == "readiness.databricks" && (key == "host" || key == "azure_workspace_resource_id") {
+		return "It belongs on the gate, since one provider block serves many workspaces."
+	}
+	names := config.Names(fields)
+	nearest, typed := config.Nearest(key, names), strings.ToLower(key)
+	if levenshtein.Distance(typed, nearest, nil) <= max(1, (len(typed)+1)/3) ||
+		strings.Contains("_"+nearest+"_", "_"+typed+"_") || strings.Contains("_"+typed+"_", "_"+nearest+"_") {
+		return fmt.Sprintf("Did you mean %q?", nearest)
+	}
+	return "Its keys are " + strings.Join(slices.Sorted(slices.Values(names)), ", ") + "."
 }
 
 // resolve finds a local or a variable's default, or one key of it, as in local.checks.api. Otherwise it is empty.
