@@ -95,6 +95,8 @@ func (d *draft) dataCheck(service dataService, user *module.Node) (accessCheck, 
 	return d.forInstances(holder, check)
 }
 
+const guessedURLDoubt = "The vault's URL is made from its id, which is right only in the public cloud."
+
 // guessedCheck makes the URL from the name at the end of an id.
 func (d *draft) guessedCheck(service dataService, user *module.Node) (accessCheck, bool) {
 	if service.publicSuffix == "" {
@@ -108,7 +110,7 @@ func (d *draft) guessedCheck(service dataService, user *module.Node) (accessChec
 		block: service.block, argument: "url", value: `"https://${basename(` + id + `)}.` + service.publicSuffix + `"`,
 	})
 	if ok {
-		d.doubt("The vault's URL is made from its id, which is right only in the public cloud.")
+		d.doubt(guessedURLDoubt)
 	}
 	return check, ok
 }

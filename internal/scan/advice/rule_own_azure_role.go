@@ -40,6 +40,11 @@ func proposeOwnAccess(d *draft) string {
 		}
 	}
 	d.addRoleAssignments(unproven)
+	for _, grant := range unproven {
+		if len(d.lines) == 0 {
+			checked.target = d.addVerifiedVaultCheck(grant)
+		}
+	}
 	if len(d.triggers) == 0 && checked.target != "" {
 		d.triggers["target"] = checked.target
 	}
