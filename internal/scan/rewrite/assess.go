@@ -97,7 +97,7 @@ func (o Options) decide(known targets, w *advice.Wait) (change, string) {
 	for _, input := range w.Proposal.Inputs {
 		m.inputs[input.Name] = input
 	}
-	return c, ""
+	return c, o.signInObstacle(known, w)
 }
 
 // reads lists the references that the change adds, or returns an obstacle.

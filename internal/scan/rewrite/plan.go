@@ -39,6 +39,11 @@ func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, er
 	if edits, err = r.edits(); err != nil {
 		return nil, nil, err
 	}
+	edits, notes, err := known.carrySignIns(modules, changes, edits)
+	if err != nil {
+		return nil, nil, err
+	}
+	warnings = append(warnings, notes...)
 	slices.SortFunc(edits, func(a, b Edit) int { return strings.Compare(a.Path, b.Path) })
 	edits, err = onePerFile(edits)
 	return edits, warnings, err
