@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -10,8 +9,37 @@ import (
 )
 
 var databricksRules = []rule{
-	crossAccountRoleRule, catalogStorageRule, serverlessEndpointRule, metastoreAssignmentRule, permissionAssignmentRule,
-	newWorkspaceRule,
+	spacedCallsRule, crossAccountRoleRule, catalogStorageRule, serverlessEndpointRule, metastoreAssignmentRule,
+	permissionAssignmentRule, newWorkspaceRule,
+}
+
+var spacedCallsRule = rule{
+	id:     "spaced-calls",
+	cause:  "a pause between calls of one kind",
+	advice: Keep,
+	reason: "It spaces out requests to Databricks, and waits for no state that a gate could read.",
+	applies: func(e *evidence) bool {
+		before, after := e.before.exact().matching("databricks_*"), e.after.exact()
+		return len(before) > 0 && len(after) > 0 && before.only(after[0].kind) && after.only(after[0].kind)
+	},
+}
+
+// isBehindWait says that a resource of these kinds waits for the wait, at once or further on.
+// A gate must not check for what such a resource brings about.
+func (e *evidence) isBehindWait(patterns string) bool {
+	return len(e.behindWait().matching(patterns)) > 0
+}
+
+// behindWait lists all that waits for the wait, however far on.
+func (e *evidence) behindWait() neighbors {
+	w := walkFrom(e.module.Index().Node(e.Address))
+	w.down(e.module, e.Address, false)
+	for i := 0; i < len(w.found); i++ {
+		if n := w.found[i]; n.Type == "resource" || n.Type == "data" {
+			w.down(n.Module(), n.Address, false)
+		}
+	}
+	return w.found
 }
 
 // trustPolicyContains looks for a mark in the source of the roles that the wait is about.
@@ -38,51 +66,4 @@ func (e *evidence) roles() (roles []*module.Node) {
 		}
 	}
 	return config.Distinct(roles)
-}
-
-// providerArgument is from the module's one Databricks provider for an account, or for a workspace.
-func (d *draft) providerArgument(argument string, forAccount bool) string {
-	var providers neighbors
-	for _, provider := range d.module.Index().Providers {
-		host, _ := d.module.Evaluate(provider.Attribute("host"))
-		isAccount := strings.Contains(host, "accounts") ||
-			strings.Contains(provider.Text(provider.Attribute("host")), "account")
-		if provider.Labels[0] == "databricks" && isAccount == forAccount {
-			providers = append(providers, neighbor{Node: provider})
-		}
-	}
-	return common(providers, func(n *module.Node) string { return d.copyArgument(n, argument) })
-}
-
-func (d *draft) addAccount(usualHost string) {
-	host := cmp.Or(d.providerArgument("host", true), usualHost)
-	d.add("host = %s", d.orPlaceholder(host, "the account console's host"))
-	fromUser := common(d.after.matching("databricks_mws_*"), func(n *module.Node) string {
-		return d.copyArgument(n, "account_id")
-	})
-	if id := cmp.Or(d.providerArgument("account_id", true), fromUser, d.variable("databricks_account_id")); id != "" {
-		d.add("account_id = %s", id)
-	}
-}
-
-// workspaceHost is of the workspace before the wait, or else the one that the module's provider uses.
-func (d *draft) workspaceHost() string {
-	if found := d.before.matching(workspaces); len(found) > 0 {
-		return common(found, func(n *module.Node) string {
-			if strings.HasPrefix(n.Address, "azapi_") {
-				return d.field(n, "output.properties.workspaceUrl")
-			}
-			return d.field(n, "workspace_url")
-		})
-	}
-	return cmp.Or(d.providerArgument("host", false), d.variable("databricks_workspace_url", "workspace_url"))
-}
-
-func (d *draft) addWorkspace() {
-	d.add("host = %s", d.orPlaceholder(d.workspaceHost(), "the workspace's host"))
-	onAzure := d.before.matching("azurerm_databricks_workspace")
-	id := common(onAzure, func(n *module.Node) string { return d.field(n, "id") })
-	if id = cmp.Or(id, d.providerArgument("azure_workspace_resource_id", false)); id != "" {
-		d.add("azure_workspace_resource_id = %s", id)
-	}
 }

@@ -5,13 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/scan/module"
 )
 
 const placeholder = `"TODO"`
 
-// draft builds a Proposal. Whatever it cannot find in the wait's own module, it leaves to a person.
+// draft builds a Proposal. Whatever it cannot find in the code, it leaves to a person.
 type draft struct {
 	*evidence
 	lines     []string
@@ -80,65 +82,67 @@ func repetition(block *module.Block) string {
 	return ""
 }
 
-// instance is how the gate refers to one instance of a resource, or empty if it cannot.
-func (d *draft) instance(n *module.Node) string {
-	own, theirs := repetition(d.Block), repetition(n.Block)
-	switch {
-	case n.Module() != d.module || n.Type == "module":
-		return ""
-	case theirs == "":
-		return n.Address
-	case theirs == own && n.Attribute("count") != nil:
-		return n.Address + "[count.index]"
-	case theirs == own, own == "for_each "+n.Address:
-		return n.Address + "[each.key]"
-	}
-	return ""
-}
-
-// field is an attribute of the instance, or empty.
-func (d *draft) field(n *module.Node, attribute string) string {
-	if instance := d.instance(n); instance != "" {
-		return instance + "." + attribute
-	}
-	return ""
-}
-
 // copyArgument is the source of another block's argument,
 // if it means the same in the gate and does not itself come after the wait.
 func (d *draft) copyArgument(n *module.Node, argument string) string {
-	expression := n.Attribute(argument)
-	if expression == nil || n.Module() != d.module ||
-		(repetition(n.Block) != "" && repetition(n.Block) != repetition(d.Block)) {
-		return ""
+	return d.copyExpression(n, n.Attribute(argument))
+}
+
+func (d *draft) copyExpression(n *module.Node, expression hclsyntax.Expression) string {
+	switch {
+	case repetition(n.Block) == "" || repetition(n.Block) == repetition(d.Block) && n.Module() == d.module:
+		return d.restate(n.Block, expression, nil)
+	case d.existsWithWait(n):
+		return d.restate(n.Block, expression, map[string]string{"count.index": "0"})
 	}
-	text := n.Text(expression)
-	if strings.Contains(text, "\n") || d.dependsOnWait(module.References(expression), map[*module.Node]bool{}) {
-		return ""
-	}
-	return text
+	return ""
 }
 
 // dependsOnWait says whether any of the targets depends on the wait, so that the gate would be in a cycle.
 // When unsure, it says so.
 func (d *draft) dependsOnWait(targets []module.Reference, seen map[*module.Node]bool) bool {
+	return leadsTo(d.module, targets, d.Address, seen)
+}
+
+// leadsTo says whether any of the targets is the address, or depends on it. When unsure, it says so.
+func leadsTo(m *module.Module, targets []module.Reference, address string, seen map[*module.Node]bool) bool {
 	return slices.ContainsFunc(targets, func(target module.Reference) bool {
-		n := d.module.Index().Node(target.Address)
-		if target.Address == d.Address || len(seen) > maxSteps {
+		n := m.Index().Node(target.Address)
+		if target.Address == address || len(seen) > maxSteps {
 			return true
 		}
 		if n == nil || seen[n] || n.Type == "variable" {
 			return false
 		}
 		seen[n] = true
-		return d.dependsOnWait(n.References(), seen)
+		return leadsTo(m, n.References(), address, seen)
 	})
 }
 
-// addTrigger makes a change of the resource run the gate again.
+// addTrigger makes a change of the resource, or of any of its instances, run the gate again.
 func (d *draft) addTrigger(n *module.Node, attribute string) {
-	if id := d.field(n, attribute); id != "" {
+	id := d.field(n, attribute)
+	if id == "" && n.Module() == d.module && n.Type == "resource" && n.Address != d.Address {
+		id = `join(",", ` + d.fields(n, attribute) + ")"
+	}
+	if id != "" {
 		d.triggers[strings.NewReplacer("azurerm_", "", "aws_", "", "databricks_", "", ".", "_").Replace(n.Address)] = id
+	}
+}
+
+// triggerOnTarget is for a gate that has no resource's id to go by. It takes the first target that is not sensitive.
+func (d *draft) triggerOnTarget(key string, targets ...string) {
+	if len(d.triggers) > 0 || d.Block.Attribute("triggers") != nil {
+		return
+	}
+	for _, target := range targets {
+		if target != "" && target != placeholder && !mayBeSensitive(d.module, referencesInText(target), new(maxSteps)) {
+			d.triggers[key] = target
+			return
+		}
+	}
+	if len(d.missing) == 0 {
+		d.missing = append(d.missing, "triggers, with the id of what it guards")
 	}
 }
 
@@ -150,16 +154,6 @@ func common(all neighbors, value func(*module.Node) string) string {
 	}
 	if values = config.Distinct(values); len(values) == 1 {
 		return values[0]
-	}
-	return ""
-}
-
-// variable finds a variable of the module by one of its usual names.
-func (d *draft) variable(names ...string) string {
-	for _, name := range names {
-		if d.module.Index().Node("var."+name) != nil {
-			return "var." + name
-		}
 	}
 	return ""
 }

@@ -20,6 +20,12 @@ const (
 	catalogStorage  = "databricks_external_location databricks_storage_credential databricks_metastore_data_access"
 	workspaces      = "azurerm_databricks_workspace databricks_mws_workspaces"
 	databricksUsers = "databricks_* data.databricks_* provider.databricks"
+	scriptRunners   = "null_resource terraform_data"
+	// accountOnly are the Databricks resources that need a provider for the account, and eitherLevel take both kinds.
+	accountOnly = "*databricks_mws_* *databricks_account_* *databricks_budget* *databricks_*federation_policy"
+	eitherLevel = "*databricks_group* *databricks_user* *databricks_service_principal* *databricks_metastore* " +
+		"*databricks_storage_credential *databricks_access_control_rule_set *databricks_current_config " +
+		"data.databricks_aws_* provider.databricks"
 	roleAssignments = "azurerm_role_assignment"
 	vaultData       = "azurerm_key_vault_secret azurerm_key_vault_key azurerm_key_vault_certificate* " +
 		"data.azurerm_key_vault_[sck]* ephemeral.azurerm_key_vault_*"

@@ -170,6 +170,8 @@ var registryModules = []struct{ source, argument, kind string }{
 	{source: "keyvault-vault", kind: "azurerm_key_vault"},
 	{source: "roleassignment", kind: "azurerm_role_assignment"},
 	{source: "databricks-workspace", kind: "azurerm_databricks_workspace"},
+	{source: "databricks_workspace", kind: "azurerm_databricks_workspace"},
+	{source: "databricksworkspace", kind: "azurerm_databricks_workspace"},
 	{source: "terraform-aws-modules/iam", kind: "aws_iam_role"},
 	{kind: "module"},
 }

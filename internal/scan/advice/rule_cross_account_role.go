@@ -24,17 +24,53 @@ var crossAccountRoleRule = rule{
 }
 
 func proposeCrossAccountRole(d *draft) string {
-	d.addAccount(`"https://accounts.cloud.databricks.com"`)
 	arn := common(d.after.matching("databricks_mws_credentials"), func(n *module.Node) string {
 		return d.copyArgument(n, "role_arn")
 	})
-	if roles := d.roles(); len(roles) == 1 {
+	roles := d.roles()
+	if len(roles) == 0 {
+		for _, credentials := range d.after.matching("databricks_mws_credentials") {
+			for _, role := range d.sourcesOf(credentials.Node, "role_arn").exact().matching("aws_iam_role") {
+				roles = append(roles, role.Node)
+			}
+		}
+	}
+	if len(roles) == 1 {
 		arn = cmp.Or(arn, d.field(roles[0], "arn"))
 		d.addTrigger(roles[0], "unique_id")
-	} else if arn != "" {
-		d.triggers["role"] = arn
 	}
+	d.addAccount(consoleOfRole(arn))
 	d.add("cross_account_role_arn = %s", d.orPlaceholder(arn, "the role's ARN"))
-	d.noteUncovered(awsRoles)
+	d.triggerOnTarget("role", arn)
+	// Creating a workspace tests the role's policy, and registering the role is not known to.
+	d.indirect = !d.after.has("databricks_mws_credentials") || d.after.has("databricks_mws_workspaces")
+	if len(d.before) > 0 || len(roles) != 1 || !d.followPolicies(roles[0]) {
+		d.noteUncovered(awsRoles)
+	}
 	return "account_gate"
+}
+
+// consoleOfRole is the usual account console in the role's partition.
+func consoleOfRole(arn string) string {
+	if arn == "" {
+		return ""
+	}
+	return `can(regex("^arn:aws-us-gov:", ` + arn + `)) ? "https://accounts.cloud.databricks.us" : ` +
+		`"https://accounts.cloud.databricks.com"`
+}
+
+// followPolicies orders the gate after a role's policies. It is false if it cannot.
+func (d *draft) followPolicies(role *module.Node) bool {
+	if role.Module() != d.module {
+		return false
+	}
+	for use := range dependents(d.module, role.Address) {
+		if kindMatches(kindOf(use.User), awsRoles) {
+			if d.dependsOnWait(use.User.References(), map[*module.Node]bool{}) {
+				return false
+			}
+			d.dependsOn = append(d.dependsOn, use.User.Address)
+		}
+	}
+	return true
 }

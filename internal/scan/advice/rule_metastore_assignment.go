@@ -16,7 +16,8 @@ var metastoreAssignmentRule = rule{
 		const principals = "databricks_group* databricks_user* databricks_service_principal*"
 		return e.before.exact().has(metastore) ||
 			e.before.has(metastore) && e.after.has(databricksUsers) && !e.before.has(workspaces) ||
-			e.after.exact().has(permission) && !e.before.exact().has(principals+" "+permission)
+			e.after.exact().has(permission) && !e.before.exact().has(principals+" "+permission) &&
+				!e.isBehindWait(metastore)
 	},
 	propose: proposeMetastore,
 }
@@ -30,9 +31,18 @@ func proposeMetastore(d *draft) string {
 		d.addTrigger(assignment.Node, "id")
 	}
 	d.noteUncovered("databricks_metastore* " + workspaces)
-	if !d.after.has("databricks_mws_permission_assignment") {
-		d.addWorkspace()
-		d.add("metastore_id = %s", d.orPlaceholder(assigned("metastore_id"), "the metastore's id"))
+	asksWorkspace := len(workspaceLevel(d.after)) > 0 || len(accountLevel(assignments)) == 0
+	if asksWorkspace && !d.after.has("databricks_mws_permission_assignment") {
+		host := d.addWorkspace()
+		if id := cmp.Or(assigned("metastore_id"), common(assignments, func(n *module.Node) string {
+			return d.soleField(n, "metastore_id")
+		})); id != "" {
+			d.add("metastore_id = %s", id)
+		} else {
+			d.add(`checks = ["identity", "metastore"]`)
+			d.doubt("The gate cannot tell which metastore is assigned, or whether one will be.")
+		}
+		d.triggerOnTarget("workspace", host)
 		return "workspace_gate"
 	}
 
@@ -40,12 +50,16 @@ func proposeMetastore(d *draft) string {
 	fromUser := common(d.after.matching("databricks_mws_permission_assignment"), func(n *module.Node) string {
 		return d.copyArgument(n, "workspace_id")
 	})
-	workspace := d.orPlaceholder(cmp.Or(assigned("workspace_id"), fromUser), "the workspace's id")
+	fromWorkspace := common(d.before.matching(workspaces), func(n *module.Node) string {
+		return d.field(n, "workspace_id")
+	})
+	workspace := d.orPlaceholder(cmp.Or(assigned("workspace_id"), fromUser, fromWorkspace), "the workspace's id")
 	d.add("workspace_id = %s", workspace)
 	if id := assigned("metastore_id"); id != "" {
 		d.add("metastore_id = %s", id)
-	} else {
-		d.triggers["workspace"] = workspace
 	}
+	d.triggerOnTarget("workspace", workspace)
+	// The account can show an assignment that the workspace, or a write for some principal, does not see yet.
+	d.indirect = true
 	return "account_gate"
 }

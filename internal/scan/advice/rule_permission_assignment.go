@@ -19,32 +19,65 @@ var permissionAssignmentRule = rule{
 	propose: proposePrincipals,
 }
 
+// principalKinds gives each list of the gate its resource type, the attribute that names one,
+// and the argument by which an assignment can name one itself.
+var principalKinds = []struct{ list, kind, attribute, argument string }{
+	{"groups", "databricks_group", "display_name", "group_name"},
+	{"service_principals", "databricks_service_principal", "application_id", "service_principal_name"},
+	{"users", "databricks_user", "user_name", "user_name"},
+}
+
 func proposePrincipals(d *draft) string {
-	d.addWorkspace()
+	host := d.addWorkspace()
 	names := map[string][]string{}
-	assignments := d.before.matching("databricks_*permission_assignment")
-	for _, assignment := range assignments {
+	for _, assignment := range d.before.matching("databricks_*permission_assignment") {
 		d.addTrigger(assignment.Node, "id")
-		from := d.sourcesOf(assignment.Node, "principal_id")
-		for kind, place := range map[string][2]string{
-			"group": {"groups", "display_name"}, "user": {"users", "user_name"},
-			"service_principal": {"service_principals", "application_id"},
-		} {
-			principals := from.matching("databricks_" + kind + " data.databricks_" + kind)
-			if name := common(principals, func(n *module.Node) string { return d.field(n, place[1]) }); name != "" {
-				names[place[0]] = append(names[place[0]], name)
-			}
+		if list, found := d.assignedNames(assignment.Node); found != "" {
+			names[list] = append(names[list], found)
+		} else {
+			d.doubt("The gate cannot name the principal of " + assignment.Address + ", so it does not look for it.")
+			d.indirect = true
 		}
 	}
 	var lists []string
-	count := 0
 	for _, list := range slices.Sorted(maps.Keys(names)) {
-		lists, count = append(lists, list+" = ["+strings.Join(names[list], ", ")+"]"), count+len(names[list])
+		all := names[list][0]
+		if len(names[list]) > 1 {
+			all = "concat(" + strings.Join(names[list], ", ") + ")"
+		}
+		lists = append(lists, list+" = "+all)
 	}
-	if count < len(assignments) {
-		lists = append(lists[:0], "groups = ["+d.orPlaceholder("", "the principals' names")+"]")
+	if len(lists) > 0 {
+		d.add("principals = { %s }", strings.Join(lists, ", "))
 	}
-	d.add("principals = { %s }", strings.Join(lists, ", "))
+	d.triggerOnTarget("workspace", host)
 	d.noteUncovered("databricks_*permission_assignment")
 	return "workspace_gate"
+}
+
+// assignedNames is a list of the principals that an assignment's instances are for, or empty.
+func (d *draft) assignedNames(assignment *module.Node) (list, names string) {
+	id, isOwn := assignment.Attribute("principal_id"), assignment.Module() == d.module
+	for _, p := range principalKinds {
+		if name := assignment.Attribute(p.argument); name != nil {
+			return p.list, d.listOver(assignment, func(copyOf copier) string { return copyOf(assignment, name) })
+		}
+		from := d.sourcesOf(assignment, "principal_id")
+		if len(from) != 1 || !from.has(p.kind+" data."+p.kind) {
+			continue
+		}
+		if text := assignment.Text(id); isOwn && len(module.References(id)) > 0 &&
+			strings.HasPrefix(text, from[0].Address) && strings.HasSuffix(text, ".id") {
+			return p.list, d.listOver(assignment, func(copyOf copier) string {
+				if principal, isCopied := strings.CutSuffix(copyOf(assignment, id), ".id"); isCopied {
+					return principal + "." + p.attribute
+				}
+				return ""
+			})
+		}
+		if name := d.field(from[0].Node, p.attribute); name != "" && d.instance(assignment) != "" {
+			return p.list, "[" + name + "]"
+		}
+	}
+	return "", ""
 }

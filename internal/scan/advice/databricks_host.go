@@ -1,0 +1,239 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/scan/module"
+)
+
+// unsetHost never resolves. It keeps a trial valid for callers who give their provider its host in another way.
+const unsetHost = `"host-is-not-set.invalid"`
+
+// configsOf lists the provider configurations that resources use, by every chain of calls.
+func configsOf(users neighbors) (uses []module.ProviderUse) {
+	type place struct {
+		module *module.Module
+		name   string
+	}
+	seen := map[place]bool{}
+	for _, n := range users {
+		at := place{n.Module(), n.ProviderName()}
+		if n.Type == "provider" {
+			uses = append(uses, module.ProviderUse{Config: n.Node, Module: n.Module()})
+		} else if n.Type != "module" && !seen[at] {
+			seen[at] = true
+			uses = append(uses, at.module.Providers(at.name)...)
+		}
+	}
+	return uses
+}
+
+func hasAccountHost(use module.ProviderUse) (isAccount, known bool) {
+	if use.Config == nil {
+		return false, false
+	}
+	host, known := use.Module.Evaluate(use.Config.Attribute("host"))
+	host = strings.TrimPrefix(strings.ToLower(host), "https://")
+	return strings.HasPrefix(host, "accounts.") || strings.HasPrefix(host, "accounts-"), known && host != ""
+}
+
+// usesAccount says that a Databricks resource is managed through the account console, and not through a workspace.
+func usesAccount(n neighbor) bool {
+	return kindMatches(n.kind, accountOnly) || slices.ContainsFunc(configsOf(neighbors{n}), func(use module.ProviderUse) bool {
+		if isAccount, known := hasAccountHost(use); known {
+			return isAccount
+		}
+		return kindMatches(n.kind, eitherLevel) && use.Config != nil && use.Config.Attribute("account_id") != nil
+	})
+}
+
+func accountLevel(all neighbors) neighbors {
+	return slices.DeleteFunc(all.matching(databricksUsers), func(n neighbor) bool { return !usesAccount(n) })
+}
+
+func workspaceLevel(all neighbors) neighbors {
+	found := slices.DeleteFunc(all.matching(databricksUsers), usesAccount)
+	if !found.only(eitherLevel) {
+		found = slices.DeleteFunc(found, func(n neighbor) bool { return kindMatches(n.kind, eitherLevel) })
+	}
+	return slices.DeleteFunc(found, func(n neighbor) bool { return kindMatches(n.kind, "data.databricks_aws_*") })
+}
+
+// nearestConfigs are those of the resources of one level behind the wait, or else before it, or else beside it.
+func (d *draft) nearestConfigs(level func(neighbors) neighbors, first neighbors) []module.ProviderUse {
+	var beside neighbors
+	resources := d.module.Index().Resources
+	for _, n := range resources[:min(len(resources), maxSteps)] {
+		beside = append(beside, neighbor{Node: n, kind: kindOf(n)})
+	}
+	for _, users := range []neighbors{first, d.after, d.before, beside} {
+		if found := configsOf(level(users)); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// setting is a provider's argument, as the gate can read it.
+type setting struct {
+	text       string
+	mayBeBlank bool
+}
+
+// providerSetting reads an argument of the configuration in the wait's module, or in each of its callers.
+// A caller's value comes through a variable that already carries it, or else through a new one, if that is named.
+func (d *draft) providerSetting(uses []module.ProviderUse, argument string, input Input) (found setting) {
+	configs := map[*module.Module][]*module.Node{}
+	for _, use := range uses {
+		configs[use.Module] = append(configs[use.Module], use.Config)
+	}
+	valueIn := func(m *module.Module, value func(*module.Node) string) string {
+		var all []string
+		for _, provider := range configs[m] {
+			if provider == nil || provider.Attribute(argument) == nil || repetition(provider.Block) != "" {
+				return ""
+			}
+			found.mayBeBlank = found.mayBeBlank || mayBeBlank(provider.Block, provider.Attribute(argument), new(64))
+			all = append(all, value(provider))
+		}
+		if all = config.Distinct(all); len(all) == 1 {
+			return all[0]
+		}
+		return ""
+	}
+	if len(configs[d.module]) > 0 || len(d.module.Calls) == 0 {
+		found.text = valueIn(d.module, func(n *module.Node) string { return d.copyArgument(n, argument) })
+		return found
+	}
+
+	// atCall is the value where a call is. A caller further up must already pass it down.
+	var atCall func(call *module.Block, depth int) string
+	atCall = func(call *module.Block, depth int) string {
+		caller := call.File.Module
+		if len(configs[caller]) == 0 && depth < 4 {
+			return carrier(caller, func(outer *module.Block) string { return atCall(outer, depth+1) })
+		}
+		return valueIn(caller, func(n *module.Node) string {
+			value := n.Attribute(argument)
+			if strings.Contains(n.Text(value), "\n") ||
+				leadsTo(caller, module.References(value), call.Address(), map[*module.Node]bool{}) {
+				return ""
+			}
+			return n.Text(value)
+		})
+	}
+	input.Values = map[*module.Block]string{}
+	for _, call := range d.module.Calls {
+		if input.Values[call] = atCall(call, 0); input.Values[call] == "" {
+			return setting{}
+		}
+	}
+	found.text = carrier(d.module, func(call *module.Block) string { return input.Values[call] })
+	if found.text == "" && input.Name != "" {
+		found.text = d.addInput(input)
+	}
+	return found
+}
+
+// carrier is a variable for which every call of the module passes the wanted expression, or empty.
+func carrier(m *module.Module, wanted func(*module.Block) string) string {
+	var names []string
+	for i, call := range m.Calls {
+		var given []string
+		text := wanted(call)
+		for name, attribute := range call.Body.Attributes {
+			if call.Text(attribute.Expr) == text && m.Index().Node("var."+name) != nil &&
+				(i == 0 || slices.Contains(names, name)) {
+				given = append(given, name)
+			}
+		}
+		if names = given; len(names) == 0 {
+			break
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "var." + slices.Min(names)
+}
+
+func (d *draft) addInput(input Input) string {
+	name := input.Name
+	for n := 2; d.module.Index().Node("var."+input.Name) != nil; n++ {
+		input.Name = fmt.Sprintf("%s_%d", name, n)
+	}
+	d.inputs = append(d.inputs, input)
+	return "var." + input.Name
+}
+
+// addHost writes the provider's host. The fallback, which may be empty, is for when the code does not give it.
+func (d *draft) addHost(uses []module.ProviderUse, input Input, fallback, what string) string {
+	host := d.providerSetting(uses, "host", input)
+	isOutOfSight := len(d.module.Calls) == 0 && len(d.module.Index().Providers) == 0
+	switch {
+	case host.text != "" && host.mayBeBlank:
+		host.text = "coalesce(" + host.text + ", " + cmp.Or(fallback, unsetHost) + ")"
+		d.doubt("The Databricks provider's host may be null or empty, and the gate cannot read it from elsewhere.")
+	case host.text != "":
+	case fallback != "":
+		host.text = fallback
+		d.doubt("The Databricks provider's host is not in sight, so the gate asks the usual console for the role.")
+	case isOutOfSight:
+		host.text = d.addInput(input)
+		d.doubt("No caller is in sight, and each must now give " + what + " as " + host.text + ".")
+	}
+	d.add("host = %s", d.orPlaceholder(host.text, what))
+	return host.text
+}
+
+// addOptional writes an argument for which null is valid, and an empty string is not.
+func (d *draft) addOptional(argument string, value setting) {
+	if value.text != "" && value.mayBeBlank {
+		d.add("%s = try(coalesce(%s), null)", argument, value.text)
+	} else if value.text != "" {
+		d.add("%s = %s", argument, value.text)
+	}
+}
+
+func (d *draft) addAccount(usualHost string) {
+	uses := d.nearestConfigs(accountLevel, nil)
+	d.addHost(uses, Input{Name: "databricks_account_host", Description: "The host of the Databricks account console."},
+		usualHost, "the account console's host")
+	id := d.providerSetting(uses, "account_id", Input{Name: "databricks_account_id", Description: "The Databricks account."})
+	for _, n := range slices.Concat(d.after, d.before).matching("databricks_mws_*") {
+		if text := d.copyArgument(n.Node, "account_id"); id.text == "" && text != "" {
+			id = setting{text, mayBeBlank(n.Block, n.Attribute("account_id"), new(64))}
+		}
+	}
+	d.addOptional("account_id", id)
+}
+
+// addWorkspace names the workspace before the wait, or else the one that the users' provider has. It returns the host.
+func (d *draft) addWorkspace(users ...neighbor) string {
+	made := d.before.matching(workspaces)
+	host := common(made, func(n *module.Node) string {
+		if strings.HasPrefix(n.Address, "azapi_") {
+			return d.field(n, "output.properties.workspaceUrl")
+		}
+		return d.field(n, "workspace_url")
+	})
+	if host != "" {
+		d.add("host = %s", host)
+		id := common(made.matching("azurerm_*"), func(n *module.Node) string { return d.field(n, "id") })
+		d.addOptional("azure_workspace_resource_id", setting{text: id})
+		return host
+	}
+	if len(made) > 0 && len(workspaceLevel(d.after)) == 0 {
+		d.add("host = %s", d.orPlaceholder("", "the workspace's host"))
+		return ""
+	}
+	uses := d.nearestConfigs(workspaceLevel, users)
+	host = d.addHost(uses, Input{Name: "databricks_workspace_host", Description: "The host of the Databricks workspace."},
+		"", "the workspace's host")
+	d.addOptional("azure_workspace_resource_id", d.providerSetting(uses, "azure_workspace_resource_id", Input{}))
+	return host
+}
