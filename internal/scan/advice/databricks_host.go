@@ -43,7 +43,10 @@ func hasAccountHost(use module.ProviderUse) (isAccount, known bool) {
 
 // usesAccount says that a Databricks resource is managed through the account console, and not through a workspace.
 func usesAccount(n neighbor) bool {
-	return kindMatches(n.kind, accountOnly) || slices.ContainsFunc(configsOf(neighbors{n}), func(use module.ProviderUse) bool {
+	if kindMatches(n.kind, accountOnly) {
+		return true
+	}
+	return slices.ContainsFunc(configsOf(neighbors{n}), func(use module.ProviderUse) bool {
 		if isAccount, known := hasAccountHost(use); known {
 			return isAccount
 		}
@@ -86,57 +89,69 @@ type setting struct {
 
 // providerSetting reads an argument of the configuration in the wait's module, or in each of its callers.
 // A caller's value comes through a variable that already carries it, or else through a new one, if that is named.
-func (d *draft) providerSetting(uses []module.ProviderUse, argument string, input Input) (found setting) {
-	configs := map[*module.Module][]*module.Node{}
-	for _, use := range uses {
-		configs[use.Module] = append(configs[use.Module], use.Config)
-	}
-	valueIn := func(m *module.Module, value func(*module.Node) string) string {
-		var all []string
-		for _, provider := range configs[m] {
-			if provider == nil || provider.Attribute(argument) == nil || repetition(provider.Block) != "" {
-				return ""
-			}
-			found.mayBeBlank = found.mayBeBlank || mayBeBlank(provider.Block, provider.Attribute(argument), new(64))
-			all = append(all, value(provider))
-		}
-		if all = config.Distinct(all); len(all) == 1 {
-			return all[0]
-		}
-		return ""
-	}
-	if len(configs[d.module]) > 0 || len(d.module.Calls) == 0 {
-		found.text = valueIn(d.module, func(n *module.Node) string { return d.copyArgument(n, argument) })
-		return found
-	}
-
-	// atCall is the value where a call is. A caller further up must already pass it down.
-	var atCall func(call *module.Block, depth int) string
-	atCall = func(call *module.Block, depth int) string {
-		caller := call.File.Module
-		if len(configs[caller]) == 0 && depth < 4 {
-			return carrier(caller, func(outer *module.Block) string { return atCall(outer, depth+1) })
-		}
-		return valueIn(caller, func(n *module.Node) string {
-			value := n.Attribute(argument)
-			if strings.Contains(n.Text(value), "\n") ||
-				leadsTo(caller, module.References(value), call.Address(), map[*module.Node]bool{}) {
-				return ""
-			}
-			return n.Text(value)
-		})
+func (d *draft) providerSetting(uses []module.ProviderUse, argument string, input Input) setting {
+	reader := settingReader{argument: argument}
+	if own := declaredIn(d.module, uses); len(own) > 0 || len(d.module.Calls) == 0 {
+		text := reader.agreed(own, func(n *module.Node) string { return d.copyArgument(n, argument) })
+		return setting{text, reader.mayBeBlank}
 	}
 	input.Values = map[*module.Block]string{}
 	for _, call := range d.module.Calls {
-		if input.Values[call] = atCall(call, 0); input.Values[call] == "" {
+		if input.Values[call] = reader.atCall(d.module, call, uses, 0); input.Values[call] == "" {
 			return setting{}
 		}
 	}
-	found.text = carrier(d.module, func(call *module.Block) string { return input.Values[call] })
-	if found.text == "" && input.Name != "" {
-		found.text = d.addInput(input)
+	text := carrier(d.module, func(call *module.Block) string { return input.Values[call] })
+	if text == "" && input.Name != "" {
+		text = d.addInput(input)
 	}
-	return found
+	return setting{text, reader.mayBeBlank}
+}
+
+func declaredIn(m *module.Module, uses []module.ProviderUse) []module.ProviderUse {
+	return slices.DeleteFunc(slices.Clone(uses), func(use module.ProviderUse) bool { return use.Module != m })
+}
+
+// settingReader reads one argument of provider configurations, and notes whether any of its values may be blank.
+type settingReader struct {
+	argument   string
+	mayBeBlank bool
+}
+
+// agreed is the one value that all of the configurations have, or empty.
+func (r *settingReader) agreed(uses []module.ProviderUse, value func(*module.Node) string) string {
+	var providers neighbors
+	for _, use := range uses {
+		provider := use.Config
+		if provider == nil || provider.Attribute(r.argument) == nil || repetition(provider.Block) != "" {
+			return ""
+		}
+		r.mayBeBlank = r.mayBeBlank || mayBeBlank(provider.Block, provider.Attribute(r.argument), new(maxBlankSteps))
+		providers = append(providers, neighbor{Node: provider})
+	}
+	return common(providers, value)
+}
+
+// atCall is the value where a call of the module is, or empty. A caller further up must already pass it down.
+func (r *settingReader) atCall(called *module.Module, call *module.Block, uses []module.ProviderUse, depth int) string {
+	const maxDepth = 3
+	isOtherCall := func(other *module.Block) bool { return other != call && slices.Contains(called.Calls, other) }
+	uses = slices.DeleteFunc(slices.Clone(uses), func(use module.ProviderUse) bool {
+		return slices.ContainsFunc(use.Calls, isOtherCall)
+	})
+	caller := call.File.Module
+	own := declaredIn(caller, uses)
+	if len(own) == 0 && len(uses) > 0 && depth < maxDepth {
+		return carrier(caller, func(outer *module.Block) string { return r.atCall(caller, outer, uses, depth+1) })
+	}
+	return r.agreed(own, func(n *module.Node) string {
+		value := n.Attribute(r.argument)
+		if strings.Contains(n.Text(value), "\n") ||
+			leadsTo(caller, module.References(value), call.Address(), map[*module.Node]bool{}) {
+			return ""
+		}
+		return n.Text(value)
+	})
 }
 
 // carrier is a variable for which every call of the module passes the wanted expression, or empty.
@@ -201,12 +216,13 @@ func (d *draft) addOptional(argument string, value setting) {
 
 func (d *draft) addAccount(usualHost string) {
 	uses := d.nearestConfigs(accountLevel, nil)
-	d.addHost(uses, Input{Name: "databricks_account_host", Description: "The host of the Databricks account console."},
-		usualHost, "the account console's host")
-	id := d.providerSetting(uses, "account_id", Input{Name: "databricks_account_id", Description: "The Databricks account."})
+	input := Input{Name: "databricks_account_host", Description: "The host of the Databricks account console."}
+	d.addHost(uses, input, usualHost, "the account console's host")
+	id := d.providerSetting(uses, "account_id",
+		Input{Name: "databricks_account_id", Description: "The Databricks account."})
 	for _, n := range slices.Concat(d.after, d.before).matching("databricks_mws_*") {
 		if text := d.copyArgument(n.Node, "account_id"); id.text == "" && text != "" {
-			id = setting{text, mayBeBlank(n.Block, n.Attribute("account_id"), new(64))}
+			id = setting{text, mayBeBlank(n.Block, n.Attribute("account_id"), new(maxBlankSteps))}
 		}
 	}
 	d.addOptional("account_id", id)
@@ -227,13 +243,22 @@ func (d *draft) addWorkspace(users ...neighbor) string {
 		d.addOptional("azure_workspace_resource_id", setting{text: id})
 		return host
 	}
+	if host = common(made, func(n *module.Node) string { return d.soleField(n, "workspace_url") }); host != "" &&
+		!strings.HasPrefix(made[0].Address, "azapi_") {
+		d.add("host = coalesce(%s, %s)", host, unsetHost)
+		id := common(made.matching("azurerm_*"), func(n *module.Node) string { return d.soleField(n, "id") })
+		d.addOptional("azure_workspace_resource_id", setting{text: id})
+		d.doubt("The sleep also runs without the workspace, and the gate then needs the same count as " +
+			made[0].Address + ".")
+		return host
+	}
 	if len(made) > 0 && len(workspaceLevel(d.after)) == 0 {
 		d.add("host = %s", d.orPlaceholder("", "the workspace's host"))
 		return ""
 	}
 	uses := d.nearestConfigs(workspaceLevel, users)
-	host = d.addHost(uses, Input{Name: "databricks_workspace_host", Description: "The host of the Databricks workspace."},
-		"", "the workspace's host")
+	input := Input{Name: "databricks_workspace_host", Description: "The host of the Databricks workspace."}
+	host = d.addHost(uses, input, "", "the workspace's host")
 	d.addOptional("azure_workspace_resource_id", d.providerSetting(uses, "azure_workspace_resource_id", Input{}))
 	return host
 }

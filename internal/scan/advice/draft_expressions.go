@@ -105,6 +105,9 @@ func mayBeSensitive(m *module.Module, targets []module.Reference, budget *int) b
 	})
 }
 
+// maxBlankSteps bounds the search of mayBeBlank.
+const maxBlankSteps = 64
+
 // mayBeBlank says that the code itself allows a string to be null or empty.
 func mayBeBlank(block *module.Block, expression hclsyntax.Expression, budget *int) bool {
 	if *budget--; *budget < 0 {

@@ -137,3 +137,17 @@ func (d *draft) listOver(n *module.Node, item func(copier) string) string {
 	}
 	return "[for " + head + over + " : " + text + "]"
 }
+
+// sharedArgument is an argument that is the same for all instances, and valid even when there is none. It may be empty.
+func (d *draft) sharedArgument(n *module.Node, argument string) string {
+	expression, isName := n.Attribute(argument).(*hclsyntax.ScopeTraversalExpr)
+	if !isName || n.Module() != d.module || strings.Contains(n.Text(expression), "[") ||
+		mayBeBlank(n.Block, expression, new(maxBlankSteps)) {
+		return ""
+	}
+	switch root, length := expression.Traversal.RootName(), len(expression.Traversal); {
+	case root == "each", root == "count", length > 3, length > 2 && (root == "var" || root == "local"):
+		return ""
+	}
+	return d.restate(n.Block, expression, nil)
+}

@@ -14,7 +14,7 @@ func TestResourcesAndTeardown(t *testing.T) {
 		},
 		"a sleep that follows nothing": {
 			awsRole + block("null_resource.n") + sleepAfter("null_resource.n") + credentials,
-			advice.Replace, "cross-account-role", "aws_iam_role.r.arn", "follows no resource",
+			advice.Replace, "cross-account-role", "aws_iam_role.r.arn", "",
 		},
 		"no preset": {
 			block("azurerm_recovery_services_vault.r") + sleepAfter("azurerm_recovery_services_vault.r"),

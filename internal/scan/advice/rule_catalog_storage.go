@@ -14,6 +14,11 @@ var catalogStorageRule = rule{
 	advice: Replace,
 	reason: "The workspace gate has Databricks try the role on the storage.",
 	applies: func(e *evidence) bool {
+		// The check is made through a workspace, and an account's own credentials may have none.
+		if storage := e.after.matching(catalogStorage); len(storage) > 0 && !e.before.has(workspaces) &&
+			len(accountLevel(storage)) == len(storage) && !e.isBehindWait("databricks_external_location") {
+			return false
+		}
 		mayFollowRole := e.followsNoResource || len(e.before) == 0 || e.before.has(cloudRoles+" "+scriptRunners)
 		if e.after.has(catalogStorage) && e.before.exact().has(cloudRoles) ||
 			e.after.exact().has(catalogStorage) && mayFollowRole {

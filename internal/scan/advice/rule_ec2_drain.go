@@ -1,6 +1,9 @@
 package advice
 
 import (
+	"cmp"
+	"slices"
+
 	"terraform-provider-readiness/internal/scan/module"
 )
 
@@ -19,10 +22,25 @@ var ec2DrainRule = rule{
 func proposeEC2Drain(d *draft) string {
 	d.onDestroy = true
 	vpc := common(d.before.matching("aws_vpc"), func(n *module.Node) string { return d.field(n, "id") })
+	if vpc == "" {
+		vpc = common(d.before.matching("aws_subnet"), func(n *module.Node) string {
+			return cmp.Or(d.copyArgument(n, "vpc_id"), d.sharedArgument(n, "vpc_id"))
+		})
+	}
 	vpc = d.orPlaceholder(vpc, "the VPC's id, or subnet_ids")
 	d.add("aws = { vpc_id = %s, network_interfaces = true }", vpc)
-	d.triggers["vpc"] = vpc
-	d.missing = append(d.missing,
-		"depends_on on the cross-account role's policy, and a check that no other workspace uses the VPC")
+	d.triggerOnTarget("vpc", vpc)
+	d.doubt("The gate stays shut if another workspace uses the VPC.")
+
+	// Databricks needs the role's policy to end the machines, so the policy must outlive the gate.
+	var roles neighbors
+	for _, workspace := range d.behindWait().matching("databricks_mws_workspaces") {
+		for _, credentials := range d.sourcesOf(workspace.Node, "credentials_id") {
+			roles = append(roles, d.sourcesOf(credentials.Node, "role_arn").matching("aws_iam_role")...)
+		}
+	}
+	if len(roles) == 0 || slices.ContainsFunc(roles, func(n neighbor) bool { return !d.followPolicies(n.Node) }) {
+		d.doubt("It also needs depends_on on the cross-account role's policy.")
+	}
 	return "drain_gate"
 }

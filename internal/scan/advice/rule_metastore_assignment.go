@@ -47,8 +47,12 @@ func proposeMetastore(d *draft) string {
 	}
 
 	d.addAccount("")
-	fromUser := common(d.after.matching("databricks_mws_permission_assignment"), func(n *module.Node) string {
-		return d.copyArgument(n, "workspace_id")
+	users := d.after.matching("databricks_mws_permission_assignment")
+	if len(users) == 0 {
+		users = d.behindWait().matching("databricks_mws_permission_assignment")
+	}
+	fromUser := common(users, func(n *module.Node) string {
+		return cmp.Or(d.copyArgument(n, "workspace_id"), d.sharedArgument(n, "workspace_id"))
 	})
 	fromWorkspace := common(d.before.matching(workspaces), func(n *module.Node) string {
 		return d.field(n, "workspace_id")

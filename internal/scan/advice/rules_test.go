@@ -80,7 +80,7 @@ var (
 	theirs      = identity + roleFor("azurerm_user_assigned_identity.i.principal_id")
 	secret      = block("azurerm_key_vault_secret.x", "key_vault_id = azurerm_key_vault.v.id", waits)
 	awsRole     = block("aws_iam_role.r") + block("aws_iam_role_policy.p", "role = aws_iam_role.r.id")
-	credentials = block("databricks_mws_credentials.c", "role_arn = aws_iam_role.r.arn",
+	credentials = accountProvider + block("databricks_mws_credentials.c", "role_arn = aws_iam_role.r.arn",
 		"depends_on = [resource.time_sleep.s]")
 )
 
