@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/scan/module"
 )
 

@@ -19,7 +19,7 @@ func (d *draft) restate(block *module.Block, expression hclsyntax.Expression, na
 	}
 	references := module.References(expression)
 	isOwn := block.File.Module == d.module
-	if isOwn && d.dependsOnWait(references, map[*module.Node]bool{}) || !isOwn && d.callOf(block.File.Module) == nil {
+	if isOwn && d.dependsOnWait(references, map[*module.Node]bool{}) || !isOwn && d.soleCall(block.File.Module) == nil {
 		return ""
 	}
 	slices.SortFunc(references, func(a, b module.Reference) int { return b.Name.Start.Byte - a.Name.Start.Byte })
@@ -57,7 +57,7 @@ func usesAsLoopName(expression hclsyntax.Expression, names map[string]string) (f
 
 // givenFor is what the wait's module passes for a variable of a module that it calls, or empty.
 func (d *draft) givenFor(child *module.Module, reference module.Reference) string {
-	call, variable := d.callOf(child), child.Index().Node(reference.Address)
+	call, variable := d.soleCall(child), child.Index().Node(reference.Address)
 	// A type with optional fields, or a default in place of null, can change the value on its way in.
 	if variable == nil || variable.Type != "variable" || variable.Attribute("nullable") != nil ||
 		strings.Contains(variable.Text(variable.Attribute("type")), "optional") {

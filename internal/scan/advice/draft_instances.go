@@ -65,7 +65,7 @@ func (d *draft) field(n *module.Node, attribute string) string {
 	if instance := d.instance(n); instance != "" {
 		return instance + "." + attribute
 	}
-	call := d.callOf(n.Module())
+	call := d.soleCall(n.Module())
 	if call == nil || d.instanceOfBlock(call) == "" || repetition(n.Block) != "" {
 		return ""
 	}
@@ -78,8 +78,8 @@ func (d *draft) field(n *module.Node, attribute string) string {
 	return ""
 }
 
-// callOf is the one call of a module in the wait's module, or nil.
-func (d *draft) callOf(child *module.Module) (found *module.Node) {
+// soleCall is the one call of a module in the wait's module, or nil.
+func (d *draft) soleCall(child *module.Module) (found *module.Node) {
 	for _, call := range child.Calls {
 		if call.File.Module == d.module {
 			if found != nil {
