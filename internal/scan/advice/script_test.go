@@ -85,6 +85,10 @@ func TestLoopsBecomeCommands(t *testing.T) {
 		}
 		cases[command] = c
 	}
+	cases["two loops"] = adviceCase{
+		script(`"until pg_isready;do sleep 1;done;until helm status a;do sleep 1;done"`),
+		advice.Replace, "polled-command", `["pg_isready"]`, "the other loops",
+	}
 	testAdvice(t, cases)
 }
 
@@ -102,6 +106,13 @@ func TestACommandKeepsItsEnvironmentAndShowsNoSecret(t *testing.T) {
 	} {
 		testenv.Lacks(t, proposal("until "+check+";do sleep 1;done", "").Body, "hunter2")
 	}
+}
+
+func TestACommandKeepsItsShellOptionsAndWhatSelfStandsFor(t *testing.T) {
+	body := waitsIn(t, map[string]string{"main.tf": block("terraform_data.s", "input = { id = a_b.c.id }",
+		`provisioner "local-exec" {; when = destroy; command = "set -eu\nwhile true;do `+
+			`L=$(az lock list --resource ${self.input.id});[ -z $L ] && break;sleep 1;done"; }`)})[0].Proposal.Body
+	testenv.Contains(t, body, `"set -eu; L=$(az lock list --resource ${a_b.c.id}); [ -z $L ]"`, `when = "destroy"`)
 }
 
 func TestWaitsInFiles(t *testing.T) {
