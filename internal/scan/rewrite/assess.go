@@ -35,6 +35,7 @@ type change struct {
 	keepsSleep bool
 	// fixedTriggers says that others read the whole of triggers, so it can gain no key.
 	fixedTriggers bool
+	signIn        signIn
 	// isTrial gives the gate the sleep's length, and lets it only warn.
 	isTrial bool
 	// defers says that the gate must be applied alone first, and behind is all that waits for it if so.
@@ -90,14 +91,19 @@ func (o Options) decide(known targets, w *advice.Wait) (change, string) {
 		c.defers, c.behind = true, behind
 	}
 
-	for _, found := range reads {
+	c.signIn = known.signInOf(w, behind)
+	if obstacle := c.signIn.obstacle(o.Trial); obstacle != "" {
+		return change{}, obstacle
+	}
+
+	for _, found := range append(reads, c.signIn.reads...) {
 		at := object{found.module, found.Address}
 		known.gates[at] = append(known.gates[at], w.Block)
 	}
 	for _, input := range w.Proposal.Inputs {
 		m.inputs[input.Name] = input
 	}
-	return c, o.signInObstacle(known, w)
+	return c, ""
 }
 
 // reads lists the references that the change adds, or returns an obstacle.

@@ -20,21 +20,30 @@ type signIn struct {
 	from configuration
 	// isCarried says that the gate gets a provider configuration made from that one.
 	isCarried bool
+	// reads are what that configuration refers to, and so what the gate comes to wait for.
+	reads []read
 	// gap says why one that is needed cannot be written, and what to do, in sentences.
 	gap string
 	// notes are warnings about what could not be checked.
 	notes []string
 }
 
-// signInObstacle lets a trial through, since a trial that cannot sign in only warns.
-func (o Options) signInObstacle(known targets, w *advice.Wait) string {
-	if o.Trial {
+// obstacle lets a trial through, since a trial that cannot sign in only warns.
+func (s signIn) obstacle(isTrial bool) string {
+	if isTrial || s.gap == "" {
 		return ""
 	}
-	if gap := known.signInOf(w).gap; gap != "" {
-		return gap + " --trial can write it without."
+	return s.gap + " --trial can write it without."
+}
+
+// readsOf lists what a copy of the settings would refer to.
+func readsOf(settings ...setting) (reads []read) {
+	for _, s := range settings {
+		for _, found := range module.References(s.value) {
+			reads = append(reads, read{s.block.File.Module, found})
+		}
 	}
-	return ""
+	return reads
 }
 
 func serviceOf(w *advice.Wait) string {
@@ -55,7 +64,7 @@ func serviceOf(w *advice.Wait) string {
 	return ""
 }
 
-func (known targets) signInOf(w *advice.Wait) signIn {
+func (known targets) signInOf(w *advice.Wait, behind *reach) signIn {
 	s := signIn{service: serviceOf(w)}
 	if s.service == "" {
 		return s
@@ -87,15 +96,16 @@ func (known targets) signInOf(w *advice.Wait) signIn {
 			continue
 		}
 		if gap == "" {
-			gap = known.copyGap(w, settings, append(blocks, calls...), isSure)
+			gap = known.copyGap(behind, settings, append(blocks, calls...), isSure)
 		}
 		if gap != "" {
-			s.isCarried, s.gap = false, fmt.Sprintf("The gate cannot sign in like %s, since %s. "+
+			s.isCarried, s.reads = false, nil
+			s.gap = fmt.Sprintf("The gate cannot sign in like %s, since %s. "+
 				`Add provider "readiness" { %s = { %s } } there, or set the matching environment variables.`,
 				where, gap, s.service, placeholders(settings))
 			return s
 		}
-		s.isCarried = true
+		s.isCarried, s.reads = true, append(s.reads, readsOf(settings...)...)
 	}
 	return s
 }
@@ -158,7 +168,7 @@ func (known targets) isForAccount(use providerUse) bool {
 }
 
 // copyGap says why the settings cannot be given to the gate, as a clause. The blocks are those that may change.
-func (known targets) copyGap(w *advice.Wait, settings []setting, blocks []*module.Block, isSure bool) string {
+func (known targets) copyGap(behind *reach, settings []setting, blocks []*module.Block, isSure bool) string {
 	for i, block := range blocks {
 		file := block.File
 		switch {
@@ -178,10 +188,10 @@ func (known targets) copyGap(w *advice.Wait, settings []setting, blocks []*modul
 		if !isSure && (s.name == "token" || s.name == "profile") {
 			return "its " + s.name + " may be for another host"
 		}
-		readsSleep := slices.ContainsFunc(module.References(s.value), func(r module.Reference) bool {
-			return strings.HasPrefix(r.Address, "time_sleep.")
-		})
-		if readsSleep || known.upstreamOf([]setting{s})[w.Block] {
+		// Another sleep may be moved, and the copy would still name it.
+		if slices.ContainsFunc(readsOf(s), func(r read) bool {
+			return behind.has(r) || strings.HasPrefix(r.Address, "time_sleep.")
+		}) {
 			return "its " + s.name + " comes from behind a sleep, and could make a cycle"
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"terraform-provider-readiness/internal/scan/module"
 )
@@ -25,7 +26,7 @@ type wiring struct {
 }
 
 type otherGate struct {
-	sleep   *module.Block
+	behind  func() *reach
 	service string
 }
 
@@ -39,22 +40,21 @@ func (known targets) carrySignIns(
 	}
 	w := wiring{known: known, texts: textsOf(edits), twins: map[configuration]string{},
 		taken: map[configuration]bool{}, others: map[*module.Module][]otherGate{}}
-	signIns := make([]signIn, len(changes))
-	for i, c := range changes {
-		s := known.signInOf(c.Wait)
-		signIns[i] = s
+	for _, c := range changes {
+		s := c.signIn
 		w.warn(s.notes...)
 		if s.gap != "" {
 			w.warn(fmt.Sprintf("%s in %s may only warn. %s", c.address(), c.Block.File.Module.Dir, s.gap))
 		}
 		if !s.isCarried {
+			behind := sync.OnceValue(func() *reach { return reachOf(c.Block, known.gates) })
 			for mod := range modulesFrom(c.Block.File.Module, callers) {
-				w.others[mod] = append(w.others[mod], otherGate{c.Block, s.service})
+				w.others[mod] = append(w.others[mod], otherGate{behind, s.service})
 			}
 		}
 	}
-	for i, c := range changes {
-		if s := signIns[i]; s.isCarried {
+	for _, c := range changes {
+		if s := c.signIn; s.isCarried {
 			if name := w.twin(s.from, s.service); name != defaultName {
 				w.texts.setArgument(c.Block.File, c.address(), "provider", name)
 			}
@@ -130,10 +130,11 @@ func (w *wiring) canBeDefault(c configuration, service string) bool {
 		more, _ := translate(service, origin.blocks())
 		settings = append(settings, more...)
 	}
-	upstream := w.known.upstreamOf(settings)
+	reads := readsOf(settings...)
 	return !slices.ContainsFunc(w.others[c.module], func(other otherGate) bool {
 		// A Databricks gate falls back on the Azure settings.
-		return other.service == service || other.service == "databricks" && service == "azure" || upstream[other.sleep]
+		return other.service == service || other.service == "databricks" && service == "azure" ||
+			slices.ContainsFunc(reads, other.behind().has)
 	})
 }
 
