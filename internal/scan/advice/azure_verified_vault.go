@@ -30,7 +30,9 @@ func (d *draft) addVerifiedVaultCheck(grant neighbor) string {
 		return ""
 	}
 	// Every verified module has resource_id.
-	url := func(instance string) string { return `"https://${basename(` + instance + `.resource_id)}.vault.azure.net"` }
+	url := func(instance string) string {
+		return `"https://${basename(` + instance + `.resource_id)}.vault.azure.net"`
+	}
 	check := accessCheck{block: "key_vault", argument: "url", value: url(call.Address)}
 	if repetition(call.Block) != "" {
 		check.value, check.isList = "[for vault in "+call.Address+" : "+url("vault")+"]", true

@@ -31,15 +31,20 @@ var (
 		`az(\s+[a-z][\w-]*)*\s+(show|list|exists|get|check)[\w-]*(\s+-|\s*$)|` +
 		`aws(\s+--\S+\s+\S+)*\s+[\w-]+\s+(describe-|get-|list-|head-|ls\b|wait\b)|` +
 		`(gcloud|databricks|gsutil|oci|ibmcloud|doctl)(\s+[a-z][\w-]*){0,4}?\s+(describe|list|get|ls)\b|` +
-		`(kubectl|oc)(\s+-\S+(\s+[^-\s]\S*)?)*\s+(get|describe|wait|cluster-info|version|rollout\s+status|auth\s+can-i)\b|` +
+		`(kubectl|oc)(\s+-\S+(\s+[^-\s]\S*)?)*\s+(get|describe|wait|cluster-info|version|` +
+		`rollout\s+status|auth\s+can-i)\b|` +
 		`(docker|podman|helm|vault|systemctl)\s+(inspect|ps|info|status|list|is-active)\b|` +
 		`(mysqladmin|redis-cli)\s.*\b(?i:ping)\s*$|` +
 		`(psql|mysql|sqlcmd)\s.*\s(-[ceQ]|--command|--execute)[ =]*["'](?i:select\s[^;(]*|\\q|\\l);?["']|` +
 		`(pg_isready|curl|wget|nc|nslookup|dig|host|getent|ping)(\s|$)|(test|\[\[?)\s+(!\s+)?-[efsd]\s)`)
 	// staysLocal matches a command that only computes, prints or steers the script.
 	staysLocal = regexp.MustCompile(`^(\[\[?|test|echo|printf|log\w*|info|warn|sleep|exit|return|break|continue|` +
-		`true|false|:|fi|done|for|\}|\)|let|expr|seq|date|local|export|set|grep|egrep|jq|tr|wc|awk|cut|head|tail|sort|cat)(\s|$)`)
+		`true|false|:|fi|done|for|\}|\)|let|expr|seq|date|local|export|set|grep|egrep|jq|` +
+		`tr|wc|awk|cut|head|tail|sort|cat)(\s|$)`)
 )
+
+// maxAssignment keeps the cost linear, since each condition reads again what sets its variables.
+const maxAssignment = 1024
 
 // loops lists the outermost loops that sleep.
 func (x *localExec) loops() (loops []shellLoop) {
@@ -50,8 +55,8 @@ func (x *localExec) loops() (loops []shellLoop) {
 		for i, statement := range statements {
 			statement = leadIn.ReplaceAllString(statement, "")
 			// Of several, the one that asks is the one that a condition reads.
-			if name := assignment.FindStringSubmatch(statement); name != nil && isAssignment(statement) &&
-				(!asksSomething(assigned[name[1]]) || asksSomething(statement)) {
+			if name := assignment.FindStringSubmatch(statement); name != nil && len(statement) <= maxAssignment &&
+				isAssignment(statement) && (!asksSomething(assigned[name[1]]) || asksSomething(statement)) {
 				assigned[name[1]] = statement
 			}
 			if startsLoop.MatchString(statement) {
