@@ -18,8 +18,8 @@ func TestPrincipalTypeIsAdvisedOnlyWhereAzurermMayHaveIt(t *testing.T) {
 	} {
 		for _, constraint := range constraints {
 			cases[constraint] = adviceCase{advice: advice.Delete, rule: rule,
-				code: `terraform {; required_providers {; azurerm = { version = "` + constraint + `" }; }; }; ` + identity +
-					sleepAfter("azurerm_user_assigned_identity.i") + block("azurerm_role_assignment.r", waits)}
+				code: `terraform {; required_providers {; azurerm = { version = "` + constraint + `" }; }; }; ` +
+					identity + sleepAfter("azurerm_user_assigned_identity.i") + block("azurerm_role_assignment.r", waits)}
 		}
 	}
 	testAdvice(t, cases)

@@ -13,7 +13,8 @@ func (d *draft) addVerifiedVaultCheck(grant neighbor) string {
 	if call.Module() != d.module {
 		call = d.callOf(call)
 	}
-	if call == nil || !strings.Contains(strings.ToLower(call.Text(call.Attribute("source"))), "avm-res-keyvault-vault") ||
+	if call == nil ||
+		!strings.Contains(strings.ToLower(call.Text(call.Attribute("source"))), "avm-res-keyvault-vault") ||
 		!d.sourcesOf(call, "role_assignments").has(clientConfigs) {
 		return ""
 	}

@@ -19,7 +19,8 @@ var newPrincipalRules = []rule{
 		func(role neighbor) bool { return strings.HasPrefix(role.Address, "azapi_") }),
 	newPrincipalRule("new-principal-delegated-role",
 		"First set skip_service_principal_aad_check = true on the role assignment, and add it to ignore_changes "+
-			"for one that exists. Across tenants the error is LinkedAuthorizationFailed, which azurerm retries only then.",
+			"for one that exists. Across tenants the error is LinkedAuthorizationFailed, "+
+			"which azurerm retries only then.",
 		func(role neighbor) bool { return sets(role.Node, "delegated_managed_identity_resource_id") }),
 	newPrincipalRule("new-principal-old-azurerm",
 		"azurerm retries PrincipalNotFound. Leave out principal_type: it needs azurerm 3.87, "+

@@ -43,7 +43,8 @@ func (d *draft) addRoleAssignments(assignments neighbors) {
 		d.indirect = true
 		d.addCheck(check)
 		d.addGrantTrigger(assignment.Node)
-		if sets(assignment.Node, "condition") || bodyCondition.MatchString(assignment.Text(assignment.Attribute("body"))) {
+		if sets(assignment.Node, "condition") ||
+			bodyCondition.MatchString(assignment.Text(assignment.Attribute("body"))) {
 			d.doubt(assignment.Address + " may have a condition, and ARM's answer under one is not known.")
 		}
 		if sets(assignment.Node, "delegated_managed_identity_resource_id") {
