@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -181,7 +182,18 @@ func (d *draft) addInput(input Input) string {
 		input.Name = fmt.Sprintf("%s_%d", name, n)
 	}
 	d.inputs = append(d.inputs, input)
+	if !slices.ContainsFunc(d.module.Calls, func(call *module.Block) bool { return !isExampleOf(d.module, call) }) {
+		d.doubt("The module's real callers are not in sight, and each must now set " + input.Name + ".")
+	}
 	return "var." + input.Name
+}
+
+// isExampleOf says that a call only shows or tests a module, which others then use from elsewhere.
+func isExampleOf(m *module.Module, call *module.Block) bool {
+	way, err := filepath.Rel(m.Dir, call.File.Module.Dir)
+	return err == nil && slices.ContainsFunc(strings.Split(filepath.ToSlash(way), "/"), func(folder string) bool {
+		return slices.Contains([]string{"example", "examples", "test", "tests"}, strings.ToLower(folder))
+	})
 }
 
 // addHost writes the provider's host. The fallback, which may be empty, is for when the code does not give it.
@@ -198,7 +210,6 @@ func (d *draft) addHost(uses []module.ProviderUse, input Input, fallback, what s
 		d.doubt("The Databricks provider's host is not in sight, so the gate asks the usual console for the role.")
 	case isOutOfSight:
 		host.text = d.addInput(input)
-		d.doubt("No caller is in sight, and each must now give " + what + " as " + host.text + ".")
 	}
 	d.add("host = %s", d.orPlaceholder(host.text, what))
 	return host.text

@@ -54,7 +54,7 @@ func TestDatabricks(t *testing.T) {
 		"an endpoint rule": {
 			block("databricks_mws_ncc_private_endpoint_rule.e") +
 				sleepAfter("databricks_mws_ncc_private_endpoint_rule.e"),
-			advice.Replace, "serverless-endpoint", "rule_id", "console's host",
+			advice.Replace, "serverless-endpoint", "rule_id", "databricks_account_host",
 		},
 		"a location for each bucket": {
 			awsRole + workspaceProvider + sleepAfter("aws_iam_role_policy.p") +
@@ -136,4 +136,18 @@ func TestEachCallGivesItsOwnHost(t *testing.T) {
 		values[call.Address()] = value
 	}
 	testenv.Equal(t, fmt.Sprint(values), "map[module.dev:var.dev module.inner:var.address]")
+}
+
+func TestANewVariableIsInDoubtIfOnlyExamplesCallTheModule(t *testing.T) {
+	found := waitsIn(t, map[string]string{
+		"examples/basic/main.tf": workspaceProvider + `module "lake" { source = "../.." }`,
+		"main.tf":                awsRole + sleepAfter("aws_iam_role_policy.p") + location(`url = "s3://l"`),
+	})
+	testenv.Contains(t, found[0].Proposal.Doubt, "each must now set databricks_workspace_host")
+}
+
+func TestAWorkspaceWithNoUserInSightIsIndirect(t *testing.T) {
+	code := block("databricks_mws_workspaces.w") + sleepAfter("databricks_mws_workspaces.w")
+	testenv.Equal(t, waitsIn(t, map[string]string{"main.tf": code})[0].Direct, false)
+	testenv.Equal(t, waitsIn(t, map[string]string{"main.tf": code + block("databricks_job.j", waits)})[0].Direct, true)
 }

@@ -43,6 +43,8 @@ func proposeMetastore(d *draft) string {
 			d.doubt("The gate cannot tell which metastore is assigned, or whether one will be.")
 		}
 		d.triggerOnTarget("workspace", host)
+		d.indirect = len(d.after) == 0 || d.after.has("databricks_system_schema") ||
+			len(accountLevel(d.after)) > 0 || !d.after.exact().only(databricksUsers)
 		return "workspace_gate"
 	}
 

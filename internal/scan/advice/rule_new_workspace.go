@@ -45,9 +45,10 @@ func proposeWorkspace(d *draft) string {
 	if d.isBehindWait(privateEndpoints) && !d.before.has(privateEndpoints) {
 		d.missing = append(d.missing, "a check that the workspace answers before its private endpoint exists")
 	}
-	after := d.after.exact()
-	d.indirect = !after.only(databricksUsers) || d.after.has(accountOnly+" "+catalogObjects+
-		" databricks_metastore* databricks_storage_credential databricks_global_init_script databricks_dbfs_file")
+	// With nothing in sight behind the sleep, a caller may need any of these.
+	d.indirect = len(d.after) == 0 || !d.after.exact().only(databricksUsers) ||
+		d.after.has(accountOnly+" "+catalogObjects+" databricks_metastore* databricks_storage_credential "+
+			"databricks_global_init_script databricks_dbfs_file")
 	d.noteUncovered(workspaces + " " + waysIn)
 	return "workspace_gate"
 }

@@ -29,6 +29,7 @@ var principalKinds = []struct{ list, kind, attribute, argument string }{
 
 func proposePrincipals(d *draft) string {
 	host := d.addWorkspace()
+	d.indirect = len(d.after) == 0 || !d.after.exact().only(databricksUsers)
 	names := map[string][]string{}
 	for _, assignment := range d.before.matching("databricks_*permission_assignment") {
 		d.addTrigger(assignment.Node, "id")
