@@ -43,7 +43,8 @@ func TestPresets(t *testing.T) {
 			sleepAfterNew("azapi_resource", hub), advice.Replace, "arm-preset", "azapi_resource.x.id", "stays None",
 		},
 		"a hub's connection": {
-			sleepAfterNew("azurerm_virtual_hub_connection"), advice.Replace, "arm-preset", ".x.virtual_hub_id", "routes",
+			sleepAfterNew("azurerm_virtual_hub_connection"),
+			advice.Replace, "arm-preset", ".x.virtual_hub_id", "routes",
 		},
 		"a cluster's backup": {
 			sleepAfterNew("azurerm_data_protection_backup_instance_kubernetes_cluster"),

@@ -41,11 +41,11 @@ func proposeSubnetDrain(d *draft) string {
 		}
 	}
 	for _, use := range d.subnetsInUse() {
-		if watched[use.subnets[0].Node] && use.subnets[0].Module() == d.module && d.instance(use.subnets[0].Node) != "" {
+		if first := use.subnets[0].Node; watched[first] && d.instance(first) != "" {
 			continue
 		}
 		ids = append(ids, use.id)
-		d.doubt("The gate watches the subnets that the sleep's dependents name, and anything else in them holds it shut.")
+		d.doubt("The gate watches the subnets that its dependents name, and anything else in them holds it shut.")
 		for _, subnet := range use.subnets {
 			watched[subnet.Node] = true
 		}
@@ -83,7 +83,8 @@ func (d *draft) noteOtherUsers(subnet *module.Node) {
 		case user.Block == d.Block, user.Type == "output", use.Argument == "depends_on",
 			kindMatches(kindOf(user), "azurerm_subnet* "+privateEndpoints):
 		case slices.ContainsFunc(later.found, func(n neighbor) bool { return n.Node == user }):
-			d.missing = append(d.missing, "a place before "+user.Address+", which uses the subnet and outlives the sleep")
+			d.missing = append(d.missing,
+				"a place before "+user.Address+", which uses the subnet and outlives the sleep")
 		case user.Module() != d.module || !d.dependsOnWait(user.References(), map[*module.Node]bool{}):
 			d.doubt(user.Address + " uses the subnet too, and holds the gate shut unless it depends on it.")
 		}

@@ -138,8 +138,8 @@ func negated(condition string) string {
 // branchLeaves says that the first branch of an if ends the loop with success.
 func branchLeaves(statements []string) bool {
 	for _, statement := range statements {
-		if word, _, _ := strings.Cut(leadIn.ReplaceAllString(statement, ""), " "); strings.HasPrefix(statement, "else") ||
-			word == "fi" || word == "elif" || word == "if" {
+		word, _, _ := strings.Cut(leadIn.ReplaceAllString(statement, ""), " ")
+		if strings.HasPrefix(statement, "else") || word == "fi" || word == "elif" || word == "if" {
 			return false
 		}
 		if leaves.MatchString(leadIn.ReplaceAllString(statement, "")) {

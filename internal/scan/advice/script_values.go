@@ -14,7 +14,8 @@ import (
 
 // A draft is printed in CI logs, so a provisioner's values are copied into it with no secret that is written out.
 var (
-	secretName    = regexp.MustCompile(`(?i)pass(word|wd)?($|[^a-z])|pwd|secret|token|credential|(api|access|private)_?key`)
+	secretName = regexp.MustCompile(`(?i)pass(word|wd)?($|[^a-z])|pwd|secret|token|credential|` +
+		`(api|access|private)_?key`)
 	literalSecret = regexp.MustCompile(`(?i)((password|passwd|pwd|secret|token|key|sig)=|--(password|token|secret)\s|` +
 		`(bearer|basic|key:|token:)\s)\s*["']?[\w+/]|://[^\s/:]+:\w[^\s/]*@|\s(-u|--user)\s+["']?\w+:\w|` +
 		`(?-i:mysql\w*\s(.*\s)?-p|sqlcmd\s(.*\s)?-P\s*|redis-cli\s(.*\s)?-a\s+)["']?\w`)
@@ -132,7 +133,8 @@ func (d *draft) isSensitive(expression hclsyntax.Expression, seen map[*module.No
 	return slices.ContainsFunc(module.References(expression), func(target module.Reference) bool {
 		n := d.module.Index().Node(target.Address)
 		switch {
-		case strings.HasPrefix(target.Address, "ephemeral."), sensitiveField.MatchString(strings.Join(target.Steps, ".")):
+		case strings.HasPrefix(target.Address, "ephemeral."),
+			sensitiveField.MatchString(strings.Join(target.Steps, ".")):
 			return true
 		case n == nil || seen[n] || len(seen) > maxLocals:
 			return false

@@ -23,13 +23,14 @@ func checkDataSources(l *linter, blocks []*module.Block) {
 			if resourceType, _, _ := strings.Cut(target.Address, "."); isGateType(resourceType) {
 				l.report(block, block.Line, "%s depends directly on %s. Any pending change of the gate, "+
 					"even of its timing, puts off the read until apply, which can replace what uses the data. "+
-					"Depend on a terraform_data instead, with %s.", block.Address(), target.Address, steadyInput(target.Address))
+					"Depend on a terraform_data instead, with %s.",
+					block.Address(), target.Address, steadyInput(target.Address))
 			}
 		}
 	}
 }
 
-// checkModule finds a depends_on on a terraform_data that is meant as a shield, which Terraform looks past for a module.
+// checkModule finds a depends_on on a terraform_data that is meant as a shield, which a module looks past.
 // It says nothing of a module that it cannot read, which may have no data source.
 func checkModule(l *linter, call *module.Block) {
 	for _, target := range module.References(call.Attribute("depends_on")) {
@@ -44,10 +45,11 @@ func checkModule(l *linter, call *module.Block) {
 			return isGateType(resourceType)
 		})
 		if at >= 0 && hasDataSource(l.module.Children[call.Labels[0]], map[*module.Module]bool{}) {
-			l.report(call, call.Line, "%s has %s in its depends_on, which does not shield a module: any pending change "+
-				"of %s puts off the module's data sources until apply, which can replace what uses the data. "+
-				"Pass %[2]s.output in as a variable instead, and let the data sources depend on a terraform_data "+
-				"that has it as its input.", call.Address(), shield.Address, held[at].Address)
+			l.report(call, call.Line, "%s has %s in its depends_on, which does not shield a module: "+
+				"any pending change of %s puts off the module's data sources until apply, "+
+				"which can replace what uses the data. Pass %[2]s.output in as a variable instead, "+
+				"and let the data sources depend on a terraform_data that has it as its input.",
+				call.Address(), shield.Address, held[at].Address)
 		}
 	}
 }
