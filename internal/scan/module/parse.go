@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"syscall"
@@ -101,13 +102,17 @@ func loadFile(file *File) parsedFile {
 	return parsedFile{blocks: blocks, problems: markIgnored(blocks, comments)}
 }
 
-// takeTurn holds a large file until no other is being parsed.
+// takeTurn holds a large file until no other is being parsed, and has its garbage collected sooner.
 func takeTurn(source []byte) (done func()) {
 	if len(source) <= largeFileBytes {
 		return func() {}
 	}
 	largeFile.Lock()
-	return largeFile.Unlock
+	usual := debug.SetGCPercent(25)
+	return func() {
+		debug.SetGCPercent(usual)
+		largeFile.Unlock()
+	}
 }
 
 func parseNative(source []byte, path string) (*hclsyntax.Body, []ignoreComment, *Problem) {
