@@ -143,7 +143,8 @@ func TestScanReadsAnExcludedFileButNeverWritesIt(t *testing.T) {
 	testenv.NoError(t, os.WriteFile("other/main.tf", []byte(vaultWithSleep), 0o600))
 
 	text, _ := scanWith(t, 0, "--write", "--exclude", "examples", "--exclude", "gen*.tf")
-	testenv.Contains(t, text, "would change generated.tf, which is excluded", "Wrote "+filepath.Join("other", "main.tf"))
+	testenv.Contains(t, text, "would change generated.tf, which is excluded",
+		"Wrote "+filepath.Join("other", "main.tf"))
 	testenv.Lacks(t, text, "examples")
 	testenv.Equal(t, readText(t, "main.tf")+readText(t, "generated.tf"), vaultWithSleep)
 	testenv.Equal(t, readText(t, "examples/main.tf"), vaultWithSleep)

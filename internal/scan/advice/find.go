@@ -33,8 +33,9 @@ func FindWaits(modules []*module.Module) []*Wait {
 
 // MayWait is false for a block that is sure to hold no wait.
 func MayWait(block *module.Block) bool {
-	return block.Type == "resource" && (block.Labels[0] == "time_sleep" ||
-		slices.ContainsFunc(block.Body.Blocks, func(inner *hclsyntax.Block) bool { return inner.Type == "provisioner" }))
+	isProvisioner := func(inner *hclsyntax.Block) bool { return inner.Type == "provisioner" }
+	return block.Type == "resource" &&
+		(block.Labels[0] == "time_sleep" || slices.ContainsFunc(block.Body.Blocks, isProvisioner))
 }
 
 // evidence is what the rules know of a wait.

@@ -56,8 +56,9 @@ func markIgnored(blocks []*Block, comments []ignoreComment) (problems []Problem)
 	for _, comment := range comments {
 		switch block := byLine[comment.above]; {
 		case block == nil:
-			problems = append(problems, *fileProblem(ruleBadIgnore, comment.line, "This readiness:ignore has no effect. "+
-				"Put it on a line of its own above a top-level block, such as a resource, with no blank line between."))
+			problems = append(problems, *fileProblem(ruleBadIgnore, comment.line,
+				"This readiness:ignore has no effect. Put it on a line of its own above a top-level block, "+
+					"such as a resource, with no blank line between."))
 		case comment.reason == "":
 			problems = append(problems, *fileProblem(ruleBadIgnore, comment.line,
 				"This readiness:ignore has no effect, since it gives no reason. Write one after it, on the same line."))
