@@ -65,6 +65,8 @@ Found 4 waits and 1 problem.
 2 to replace (1 with --write), 1 to delete, 1 to keep.
 3.5 minutes of sleep would go (2.0 of them on destroy), plus 1 wait of unknown
 length.
+Start with --write --trial: a trial never opens sooner than its sleep, and only
+warns if it fails.
 `)
 }
 

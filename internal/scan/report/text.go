@@ -14,6 +14,7 @@ import (
 
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/scan/rewrite"
 )
 
 const width = 80
@@ -28,7 +29,11 @@ func Text(out io.Writer, result Result, draft func(*advice.Wait) string) error {
 		text.WriteString("Problems\n\n")
 	}
 	for _, problem := range result.Problems {
-		fmt.Fprintf(&text, "%s:%d\n%s\n", Printable(problem.File), problem.Line, Wrap("  ", problem.Message))
+		fmt.Fprintf(&text, "%s:%d\n%s", Printable(problem.File), problem.Line, Wrap("  ", problem.Message))
+		if problem.Rule != "" {
+			text.WriteString(Wrap("  Rule:    ", problem.Rule))
+		}
+		text.WriteString("\n")
 	}
 	text.WriteString(totals(result))
 	_, err := io.WriteString(out, text.String())
@@ -39,18 +44,23 @@ func describe(text *strings.Builder, wait *advice.Wait, draft func(*advice.Wait)
 	fmt.Fprintf(text, "%s:%d\n", Printable(wait.File), wait.Line)
 	text.WriteString(Wrap("  ", wait.Address+" "+durations(wait)))
 	action := adviceOf(wait)
+	obstacle := [2]string{"By hand:", wait.Obstacle}
 	if wait.Rewritable {
 		action += " (--write can do it)"
+	} else if rewrite.Needs(wait) != (rewrite.Options{}) {
+		obstacle[0] = "Caution:"
 	}
-	rows := [][2]string{
-		{"Advice:", action}, {"Cause:", wait.Cause}, {"Reason:", wait.Reason}, {"By hand:", wait.Obstacle},
+	rows := [][2]string{{"Advice:", action}, {"Cause:", wait.Cause}, {"Reason:", wait.Reason}, obstacle}
+	if wait.Ignored != "" {
+		rows = [][2]string{{"Ignored:", wait.Ignored}}
 	}
+	rows = append(rows, [2]string{"Rule:", wait.Rule})
 	for _, row := range rows {
 		if row[1] != "" {
 			text.WriteString(Wrap(fmt.Sprintf("  %-9s", row[0]), row[1]))
 		}
 	}
-	if wait.Advice == advice.Replace && !wait.Rewritable {
+	if wait.Advice == advice.Replace && !wait.Rewritable && wait.Ignored == "" {
 		if gate := strings.TrimSpace(draft(wait)); gate != "" {
 			text.WriteString("  Draft:\n")
 			for line := range strings.Lines(PrintableLines(gate)) {
@@ -96,9 +106,13 @@ func totals(result Result) string {
 		return "Found no waits and " + count(len(result.Problems), "problem") + ".\n"
 	}
 	advised := map[advice.Advice]int{}
-	var rewritable, unknown int
+	var rewritable, unknown, ignored int
 	var onCreate, onDestroy float64
 	for _, wait := range result.Waits {
+		if wait.Ignored != "" {
+			ignored++
+			continue
+		}
 		advised[wait.Advice]++
 		if wait.Rewritable {
 			rewritable++
@@ -125,9 +139,40 @@ func totals(result Result) string {
 	if unknown > 0 {
 		gone += ", plus " + count(unknown, "wait") + " of unknown length"
 	}
-	return fmt.Sprintf("Found %s and %s.\n%d to replace (%d with --write), %d to delete, %d to keep.\n%s",
+	apart := ""
+	if ignored > 0 {
+		apart = fmt.Sprintf(", %d ignored", ignored)
+	}
+	return fmt.Sprintf("Found %s and %s.\n%d to replace (%d with --write), %d to delete, %d to keep%s.\n%s%s",
 		count(len(result.Waits), "wait"), count(len(result.Problems), "problem"),
-		advised[advice.Replace], rewritable, advised[advice.Delete], advised[advice.Keep], Wrap("", gone+"."))
+		advised[advice.Replace], rewritable, advised[advice.Delete], advised[advice.Keep], apart,
+		Wrap("", gone+"."), nextStep(result.Waits))
+}
+
+// nextStep recommends a trial, and says what each flag that was not given would add.
+func nextStep(waits []*advice.Wait) string {
+	var rewritable, withTrial, withDeferral int
+	for _, wait := range waits {
+		switch needs := rewrite.Needs(wait); {
+		case wait.Rewritable:
+			rewritable++
+		case needs.AllowDeferral:
+			withDeferral++
+		case needs.Trial:
+			withTrial++
+		}
+	}
+	if rewritable+withTrial+withDeferral == 0 {
+		return ""
+	}
+	text := "Start with --write --trial: a trial never opens sooner than its sleep, and only warns if it fails."
+	if withTrial > 0 {
+		text += fmt.Sprintf(" --trial writes %d more.", withTrial)
+	}
+	if withDeferral > 0 {
+		text += fmt.Sprintf(" Adding --allow-deferral writes %d more.", withDeferral)
+	}
+	return Wrap("", text)
 }
 
 func count(n int, noun string) string {
@@ -138,7 +183,16 @@ func count(n int, noun string) string {
 }
 
 // Wrap makes the text printable and folds it after the heading, with the later lines indented as far.
+// From the first line that begins with a tab, the text is code, which is indented but not folded.
 func Wrap(heading, text string) string {
+	text, code, hasCode := strings.Cut(text, "\n\t")
+	if hasCode {
+		wrapped := Wrap(heading, text)
+		for line := range strings.SplitSeq(code, "\n\t") {
+			wrapped += strings.TrimRight("    "+Printable(line), " ") + "\n"
+		}
+		return wrapped
+	}
 	line := Printable(strings.Join(strings.Fields(text), " "))
 	folded := wordwrap.WrapString(line, uint(max(width-len(heading), 1)))
 	return heading + strings.ReplaceAll(folded, "\n", "\n"+strings.Repeat(" ", len(heading))) + "\n"

@@ -38,9 +38,10 @@ type change struct {
 	signIn        signIn
 	// isTrial gives the gate the sleep's length, and lets it only warn.
 	isTrial bool
-	// defers says that the gate must be applied alone first, and behind is all that waits for it if so.
-	defers bool
+	// behind is all that waits for a gate that defers data sources, and nil for any other gate.
 	behind *reach
+	// stage counts the deferring gates that must be applied before this one.
+	stage int
 }
 
 func (c change) address() string { return c.Gate + "." + c.name }
@@ -64,7 +65,8 @@ func (o Options) decide(known targets, w *advice.Wait) (change, string) {
 		return change{}, obstacle
 	}
 	m := known.of(w.Block.File.Module)
-	if obstacle := m.obstacle(); obstacle != "" {
+	forbidden, _ := m.versions()
+	if obstacle := cmp.Or(m.obstacle(), forbidden); obstacle != "" {
 		return change{}, obstacle
 	}
 	if len(m.Index().Declarations(w.Block.Address())) > 1 {
@@ -84,16 +86,12 @@ func (o Options) decide(known targets, w *advice.Wait) (change, string) {
 		return change{}, "The gate would read " + reads[i].Address + ", which would have to wait for the gate."
 	}
 	reader := behind.deferred()
-	if obstacle := o.flagObstacle(w, reader); obstacle != "" {
+	c.signIn = known.signInOf(w, behind)
+	if obstacle := cmp.Or(o.flagObstacle(c, reader), c.signIn.obstacle(o.Trial)); obstacle != "" {
 		return change{}, obstacle
 	}
 	if reader != nil {
-		c.defers, c.behind = true, behind
-	}
-
-	c.signIn = known.signInOf(w, behind)
-	if obstacle := c.signIn.obstacle(o.Trial); obstacle != "" {
-		return change{}, obstacle
+		c.behind = behind
 	}
 
 	for _, found := range append(reads, c.signIn.reads...) {
@@ -127,24 +125,27 @@ func (m *target) reads(c change) ([]read, string) {
 }
 
 const (
-	trialHint    = " --trial can write it, to find out."
+	trialHint    = " --trial can write it"
 	deferralHint = " --allow-deferral can write it, and prints the -target command that applies the gate alone first."
 	bothHint     = " --trial with --allow-deferral can write it, and prints the -target command to apply first."
 )
 
 // flagObstacle is one that a flag removes. It comes last, so that the flag is named only if it is enough.
-func (o Options) flagObstacle(w *advice.Wait, reader *module.Block) string {
-	needsTrial := w.Proposal.Doubt != "" && !o.Trial
+func (o Options) flagObstacle(c change, reader *module.Block) string {
+	doubt := ""
+	if !o.Trial {
+		doubt = strings.TrimSpace(c.Proposal.Doubt + " " + c.signIn.gap)
+	}
 	if reader == nil || o.AllowDeferral {
-		if needsTrial {
-			return w.Proposal.Doubt + trialHint
+		if doubt != "" && c.Proposal.Doubt != "" {
+			return doubt + trialHint + ", to find out."
 		}
 		return ""
 	}
 	deferral := "A new gate would defer data sources through " + reader.Address() + " in " + reader.File.Path +
 		", which can replace their users."
-	if needsTrial {
-		return w.Proposal.Doubt + " " + deferral + bothHint
+	if doubt != "" {
+		return doubt + " " + deferral + bothHint
 	}
 	return deferral + deferralHint
 }
@@ -153,7 +154,7 @@ func (o Options) flagObstacle(w *advice.Wait, reader *module.Block) string {
 func Needs(w *advice.Wait) Options {
 	both := strings.HasSuffix(w.Obstacle, bothHint)
 	return Options{
-		Trial:         both || strings.HasSuffix(w.Obstacle, trialHint),
+		Trial:         both || strings.Contains(w.Obstacle, trialHint),
 		AllowDeferral: both || strings.HasSuffix(w.Obstacle, deferralHint),
 	}
 }

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,14 +15,6 @@ import (
 	"terraform-provider-readiness/internal/scan/advice"
 	"terraform-provider-readiness/internal/scan/module"
 )
-
-// Draft is the gate that would take a wait's place, formatted, for a person to finish. It is empty if none is proposed.
-func (o Options) Draft(w *advice.Wait) string {
-	if w.Proposal == nil || w.Block == nil || len(w.Block.Labels) != 2 {
-		return ""
-	}
-	return change{Wait: w, name: freeName(w), keepsSleep: true, isTrial: o.Trial && isSleep(w.Block)}.gate()
-}
 
 // part is an argument or a nested block, with the comments above it, in it and after it.
 type part struct {
@@ -111,6 +104,9 @@ func (c change) gate() string {
 		}
 	}
 	text := fmt.Sprintf("resource \"%s\" \"%s\" {\n%s}\n", c.Gate, c.name, strings.Join(sections, "\n"))
+	if !hasTriggers(c.Block) && len(c.proposedTriggers()) == 0 {
+		text = "# readiness:ignore It has no triggers, since it follows nothing with a known id. It waits once.\n" + text
+	}
 	return format(withLineEnd(text, "\n"))
 }
 
@@ -146,6 +142,30 @@ func hasTriggers(sleep *module.Block) bool {
 	return expression != nil && sleep.Text(expression) != "null" && (!isObject || len(object.Items) > 0)
 }
 
+// typesWithID begin the resource types that are known to have an id that is not sensitive.
+var typesWithID = regexp.MustCompile(`^(azurerm_|azuread_|azapi_|aws_iam_|databricks_mws_|null_resource$|terraform_data$)`)
+
+// proposedTriggers falls back on the ids of what the sleep follows, if the gate would have no triggers.
+// A wait on destroy does not, since replacing it would wait for something that is still in use.
+func (c change) proposedTriggers() map[string]string {
+	if len(c.Proposal.Triggers) > 0 || hasTriggers(c.Block) || c.Proposal.OnDestroy {
+		return c.Proposal.Triggers
+	}
+	triggers := map[string]string{}
+	for _, found := range module.References(c.Block.Attribute("depends_on")) {
+		n := c.Block.File.Module.Index().Node(found.Address)
+		if n == nil || n.Type != "resource" || !typesWithID.MatchString(n.Labels[0]) {
+			continue
+		}
+		id := n.Address + ".id"
+		if n.Attribute("count") != nil || n.Attribute("for_each") != nil {
+			id = `join(",", [for instance in ` + n.Address + " : instance.id])"
+		}
+		triggers[strings.ReplaceAll(n.Address, ".", "_")] = id
+	}
+	return triggers
+}
+
 // triggers is the sleep's own, whose keys keep their values, with the proposal's.
 func (c change) triggers(own *part) string {
 	expression := c.Block.Attribute("triggers")
@@ -158,8 +178,9 @@ func (c change) triggers(own *part) string {
 		}
 	}
 	added := ""
-	for _, key := range slices.Sorted(maps.Keys(c.Proposal.Triggers)) {
-		if value := c.Proposal.Triggers[key]; !values[value] && !c.fixedTriggers {
+	proposed := c.proposedTriggers()
+	for _, key := range slices.Sorted(maps.Keys(proposed)) {
+		if value := proposed[key]; !values[value] && !c.fixedTriggers {
 			key = firstFree(key, func(key string) bool { return keys[key] })
 			keys[key] = true
 			added += objectKey(key) + " = " + value + "\n"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/scan/advice"
 	"terraform-provider-readiness/internal/scan/module"
 )
@@ -12,8 +13,7 @@ import (
 // Plan works out the edits for the waits that are Rewritable, in order of path. It writes nothing.
 func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
 	known := newTargets()
-	var modules []*module.Module
-	changes := map[*module.Module][]change{}
+	var all []change
 	for _, w := range waits {
 		if !w.Rewritable {
 			continue
@@ -22,7 +22,13 @@ func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, er
 		if obstacle != "" {
 			return nil, nil, fmt.Errorf("%s in %s cannot be rewritten: %s", w.Address, w.File, obstacle)
 		}
-		mod := w.Block.File.Module
+		all = append(all, c)
+	}
+	orderDeferrals(all)
+	var modules []*module.Module
+	changes := map[*module.Module][]change{}
+	for _, c := range all {
+		mod := c.Block.File.Module
 		if changes[mod] == nil {
 			modules = append(modules, mod)
 		}
@@ -36,6 +42,7 @@ func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, er
 		}
 		warnings = append(warnings, m.warnings(changes[mod])...)
 	}
+	warnings = config.Distinct(slices.Concat(warnings, known.testWarnings(all), known.targetWarnings(all)))
 	if edits, err = r.edits(); err != nil {
 		return nil, nil, err
 	}
@@ -47,24 +54,6 @@ func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, er
 	slices.SortFunc(edits, func(a, b Edit) int { return strings.Compare(a.Path, b.Path) })
 	edits, err = onePerFile(edits)
 	return edits, warnings, err
-}
-
-func (m *target) warnings(changes []change) (warnings []string) {
-	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
-	if m.isChild() && m.sources["readiness"] == "" {
-		warn("The callers of the module in %s will need the provider %s, and must run init again.",
-			m.Dir, providerSource)
-	}
-	for _, c := range changes {
-		if c.fixedTriggers && len(c.Proposal.Triggers) > 0 {
-			warn("%s in %s gains no triggers, since others read the whole map. "+
-				"Check that they change when what it guards is replaced.", c.address(), m.Dir)
-		}
-		if c.Proposal.OnDestroy {
-			warn("%s in %s takes over a wait on destroy. Apply the move before you destroy.", c.address(), m.Dir)
-		}
-	}
-	return warnings
 }
 
 // revision gathers the splices to each file, which can come from the gates of several modules.

@@ -13,12 +13,15 @@ import (
 func (c change) splices(source, eol string) ([]splice, error) {
 	at := c.Block.Range()
 	if !c.keepsSleep {
-		moved := "\nmoved {\n  from = " + c.Block.Address() + "\n  to   = " + c.address() + "\n}"
-		return []splice{replacing(at, withLineEnd(c.gate()+moved, eol))}, nil
+		return []splice{replacing(at, withLineEnd(c.gate()+c.moved(), eol))}, nil
 	}
 	sleep, err := zeroed(slice(source, at), c.address(), c.duration(), eol)
 	gate := inserting(aboveComments(source, at.Start.Byte), withLineEnd(c.gate()+"\n", eol))
 	return []splice{gate, replacing(at, sleep)}, err
+}
+
+func (c change) moved() string {
+	return "\nmoved {\n  from = " + c.Block.Address() + "\n  to   = " + c.address() + "\n}"
 }
 
 // zeroed is the sleep, made to depend on its gate and to wait no time.

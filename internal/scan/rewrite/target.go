@@ -25,6 +25,8 @@ type target struct {
 	tests string
 	// obstacle is findObstacle, run once since it looks at the disk.
 	obstacle func() string
+	// versions is checkVersions, run once.
+	versions func() (obstacle, warning string)
 	// inputs are the new variables of the gates decided on so far.
 	inputs map[string]advice.Input
 }
@@ -34,10 +36,15 @@ type targets struct {
 	modules map[*module.Module]*target
 	// gates holds, for each object, the sleeps whose gates will read it.
 	gates map[object][]*module.Block
+	// versions holds a verdict for each root.
+	versions map[*module.Module]versionVerdict
 }
 
 func newTargets() targets {
-	return targets{modules: map[*module.Module]*target{}, gates: map[object][]*module.Block{}}
+	return targets{
+		modules: map[*module.Module]*target{}, gates: map[object][]*module.Block{},
+		versions: map[*module.Module]versionVerdict{},
+	}
 }
 
 func (known targets) of(mod *module.Module) *target {
@@ -46,20 +53,12 @@ func (known targets) of(mod *module.Module) *target {
 	}
 	m := &target{Module: mod, sources: map[string]string{}, inputs: map[string]advice.Input{}}
 	m.obstacle = sync.OnceValue(m.findObstacle)
+	m.versions = sync.OnceValues(func() (string, string) { return known.checkVersions(mod) })
+	m.tests = readTests(mod.Dir)
 	known.modules[mod] = m
 	for _, block := range mod.Blocks {
 		if block.Type == "terraform" {
 			m.noteRequirements(block)
-		}
-	}
-	for _, dir := range []string{mod.Dir, filepath.Join(mod.Dir, "tests")} {
-		entries, _ := os.ReadDir(dir) // Most modules have no tests.
-		for _, entry := range entries {
-			if name := entry.Name(); entry.Type().IsRegular() &&
-				(strings.Contains(name, ".tftest.") || strings.Contains(name, ".tofutest.")) {
-				text, _ := os.ReadFile(filepath.Join(dir, name))
-				m.tests += string(text)
-			}
 		}
 	}
 	return m
