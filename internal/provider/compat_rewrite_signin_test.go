@@ -146,7 +146,8 @@ module "m" {
 			before := console.Count("POST /credentials")
 			output := project.Run("apply")
 			testenv.Contains(t, output, "4 added, 0 changed, 0 destroyed")
-			testenv.InOrder(t, output, "readiness_account_gate.role: Creation complete", "databricks_mws_credentials.this: Creating")
+			testenv.InOrder(t, output, "readiness_account_gate.role: Creation complete",
+				"databricks_mws_credentials.this: Creating")
 			testenv.Lacks(t, output, "Warning", sim.ClientSecret)
 			testenv.Contains(t, project.Run("show"), "ready = true")
 			testenv.AtLeast(t, console.Count("POST /credentials"), before+1)

@@ -75,7 +75,8 @@ func (known targets) signInOf(w *advice.Wait, behind *reach) signIn {
 	existing, _ := known.origins(configuration{mod, "readiness"})
 	var own []setting
 	for _, c := range existing {
-		own = append(own, slices.DeleteFunc(settingsOf(c.blocks()), func(o setting) bool { return o.name != s.service })...)
+		isOther := func(o setting) bool { return o.name != s.service }
+		own = append(own, slices.DeleteFunc(settingsOf(c.blocks()), isOther)...)
 	}
 	for _, origin := range origins {
 		blocks := origin.blocks()
@@ -89,9 +90,11 @@ func (known targets) signInOf(w *advice.Wait, behind *reach) signIn {
 		}
 		where := fmt.Sprintf("provider %s at %s:%d", origin.name, blocks[0].File.Path, blocks[0].Line)
 		if len(own) > 0 {
-			if len(own) < len(existing) || !slices.ContainsFunc(own, func(o setting) bool { return repeats(o, settings) }) {
-				s.notes = append(s.notes, fmt.Sprintf(`The gates in %s use your provider "readiness" block, which is left `+
-					"as it is. Check that its %s settings give the same identity as %s.", mod.Dir, s.service, where))
+			isRepeated := slices.ContainsFunc(own, func(o setting) bool { return repeats(o, settings) })
+			if len(own) < len(existing) || !isRepeated {
+				s.notes = append(s.notes, fmt.Sprintf(`The gates in %s use your provider "readiness" block, `+
+					"which is left as it is. Check that its %s settings give the same identity as %s.",
+					mod.Dir, s.service, where))
 			}
 			continue
 		}
@@ -106,6 +109,10 @@ func (known targets) signInOf(w *advice.Wait, behind *reach) signIn {
 			return s
 		}
 		s.isCarried, s.reads = true, append(s.reads, readsOf(settings...)...)
+	}
+	if len(calls) > 0 && len(own) == 0 && len(s.notes) == 0 {
+		s.notes = append(s.notes, "The module in "+mod.Dir+" may have callers that were not scanned. "+
+			callersAdvice(known.providerType(s.from), s.service))
 	}
 	return s
 }
@@ -141,12 +148,14 @@ func (known targets) chooseConfiguration(s *signIn, w *advice.Wait) (isSure bool
 	}
 	s.from = known.defaultOf(mod, strings.Replace(s.service, "azure", "azurerm", 1))
 	// Whoever makes an Azure workspace is its admin, and a Databricks provider that is not near may be for another.
-	if azure := of("azure"); w.Gate == "readiness_workspace_gate" && slices.ContainsFunc(azure, func(use providerUse) bool {
-		return use.resourceType == "azurerm_databricks_workspace"
-	}) {
+	azure := of("azure")
+	maker := slices.IndexFunc(azure, func(u providerUse) bool {
+		return u.resourceType == "azurerm_databricks_workspace"
+	})
+	if w.Gate == "readiness_workspace_gate" && maker >= 0 {
 		origins, _ := known.origins(s.from)
 		if !slices.ContainsFunc(origins, func(c configuration) bool { return len(c.blocks()) > 0 }) {
-			s.service, s.from = "azure", azure[0].configuration
+			s.service, s.from = "azure", azure[maker].configuration
 		}
 	}
 	return s.service != "databricks"
@@ -200,15 +209,19 @@ func (known targets) copyGap(behind *reach, settings []setting, blocks []*module
 
 // outOfSight warns of a configuration that has no block, unless the module is plainly a root that needs none.
 func (known targets) outOfSight(c configuration, service string) []string {
-	advise := fmt.Sprintf(`If their %s provider block has credentials, a profile, a region or a cloud, repeat those in `+
-		`provider "readiness" { %s = { ... } }, and require %s beside it.`, known.providerType(c), service, providerSource)
+	advise := callersAdvice(known.providerType(c), service)
 	if _, err := os.Stat(filepath.Join(c.module.Dir, "terragrunt.hcl")); err == nil {
 		return []string{"Terragrunt's generate blocks may configure the providers of " + c.module.Dir + ". " + advise}
 	}
 	if known.of(c.module).isChild() || strings.Contains(c.name, ".") {
-		return []string{"The callers of the module in " + c.module.Dir + " are out of sight, Terragrunt's too. " + advise}
+		return []string{"The callers of the module in " + c.module.Dir + " are out of sight. " + advise}
 	}
 	return nil
+}
+
+func callersAdvice(providerType, service string) string {
+	return fmt.Sprintf(`If their %s provider block has credentials, a profile, a region or a cloud, repeat those `+
+		`in provider "readiness" { %s = { ... } }, and require %s beside it.`, providerType, service, providerSource)
 }
 
 // repeats says that an argument of provider "readiness" has all of the settings.

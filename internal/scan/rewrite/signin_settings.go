@@ -115,7 +115,8 @@ func translate(service string, blocks []*module.Block) (settings []setting, gap 
 		}
 		settings = append(settings, s)
 	}
-	if gap == "" && !slices.ContainsFunc(settings, func(s setting) bool { return !slices.Contains(minorSettings, s.name) }) {
+	isMajor := func(s setting) bool { return !slices.Contains(minorSettings, s.name) }
+	if gap == "" && !slices.ContainsFunc(settings, isMajor) {
 		return nil, ""
 	}
 	return settings, gap

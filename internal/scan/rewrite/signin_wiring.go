@@ -98,8 +98,8 @@ func (w *wiring) twin(c configuration, service string) string {
 	}
 	if name != defaultName {
 		w.texts.expectAlias(c.module, name)
-		w.warn(fmt.Sprintf("The gates in %s need more than one sign-in. Any caller that was not scanned must now pass %s "+
-			"in its providers map, or it will fail.", c.module.Dir, name))
+		w.warn(fmt.Sprintf("The gates in %s need more than one sign-in. Any caller that was not scanned "+
+			"must now pass %s in its providers map, or it will fail.", c.module.Dir, name))
 	}
 	for _, call := range c.module.Calls {
 		outer := w.twin(w.known.inCaller(c, call), service)

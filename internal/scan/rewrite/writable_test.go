@@ -30,7 +30,10 @@ func TestFilesThatCannotBeReplaced(t *testing.T) {
 		"both are in sight": {link, ".", ""},
 		"prod is declined": {func() error { return errors.Join(link(), os.Chmod("prod/versions.tf", 0o400)) }, ".",
 			"would have to change"},
-		"a link out of the repository": {func() error { return errors.Join(moveTo("wait"), os.Mkdir("dev/.git", 0o700)) },
+		"a link out of the repository": {func() error {
+			return errors.Join(moveTo("wait"),
+				os.Mkdir("dev/.git", 0o700))
+		},
 			"dev", "a link to wait, whose other users cannot be seen"},
 	} {
 		t.Run(name, func(t *testing.T) {
