@@ -130,7 +130,7 @@ func TestCompatRewrittenCodeIsValidForTheRealProviders(t *testing.T) {
 		{"aws.tf", "aws", []string{`"readiness_account_gate" "role"`}},
 	} {
 		t.Run(test.provider, func(t *testing.T) {
-			testenv.NoError(t, testenv.Mirror("hashicorp", test.provider, testenv.Tool(t, "terraform-provider-"+test.provider)))
+			mirrorCloud(t, test.provider)
 			project := testenv.BareProject(t, string(made(os.ReadFile(filepath.Join("testdata", "rewrite", test.fixture)))))
 			project.Write("versions.tf", "")
 			rewriteAll(t, waitsIn(t, project.Dir))

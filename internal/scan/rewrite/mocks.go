@@ -162,6 +162,9 @@ func (s *mocks) warning(m *target, hasGate bool) string {
 	if !hasGate && m.sources["readiness"] == "" {
 		text += "A mock needs readiness = { source = \"" + providerSource + "\" } in that module's required_providers. "
 	}
+	if m.sources["time"] == "" && strings.Contains(m.tests, `provider "time"`) {
+		text += "If no sleep is left, remove their block for the provider time, which would be unknown. "
+	}
 	text += "Add this to each test file that mocks a cloud's provider:"
 	code := "mock_provider \"readiness\" {}\n"
 	if len(s.defaults) > 0 {

@@ -25,6 +25,8 @@ type target struct {
 	tests string
 	// obstacle is findObstacle, run once since it looks at the disk.
 	obstacle func() string
+	// isChild is findIsChild, run once.
+	isChild func() bool
 	// versions is checkVersions, run once.
 	versions func() (obstacle, warning string)
 	// inputs are the new variables of the gates decided on so far.
@@ -54,6 +56,7 @@ func (known targets) of(mod *module.Module) *target {
 	m := &target{Module: mod, sources: map[string]string{}, inputs: map[string]advice.Input{}}
 	m.obstacle = sync.OnceValue(m.findObstacle)
 	m.versions = sync.OnceValues(func() (string, string) { return known.checkVersions(mod) })
+	m.isChild = sync.OnceValue(m.findIsChild)
 	m.tests = readTests(mod.Dir)
 	known.modules[mod] = m
 	for _, block := range mod.Blocks {
@@ -126,9 +129,9 @@ func (m *target) findObstacle() string {
 	return ""
 }
 
-// isChild says that the module has callers, or takes variables and configures no provider or backend,
+// findIsChild says that the module has callers, or takes variables and configures no provider or backend,
 // as one for reuse does.
-func (m *target) isChild() bool {
+func (m *target) findIsChild() bool {
 	hasVariables, isRoot := false, false
 	for _, block := range m.Blocks {
 		hasVariables = hasVariables || block.Type == "variable"
