@@ -21,7 +21,8 @@ import (
 // mirrorCloud can be called by more than one test.
 func mirrorCloud(t *testing.T, name string) {
 	t.Helper()
-	if err := testenv.Mirror("hashicorp", name, testenv.Tool(t, "terraform-provider-"+name)); !errors.Is(err, fs.ErrExist) {
+	err := testenv.Mirror("hashicorp", name, testenv.Tool(t, "terraform-provider-"+name))
+	if !errors.Is(err, fs.ErrExist) {
 		testenv.NoError(t, err)
 	}
 }
@@ -68,8 +69,8 @@ func TestCompatATrialWithAnInputReplacesNothing(t *testing.T) {
 	t.Parallel()
 	mirrorTime(t)
 	project := projectOf(t, map[string]string{
-		"main.tf": fmt.Sprintf("resource \"terraform_data\" \"server\" { input = %q }\n", testenv.Workspace(t).Address()) +
-			`module "m" { source = "./m" }`,
+		"main.tf": fmt.Sprintf("resource \"terraform_data\" \"server\" { input = %q }\n",
+			testenv.Workspace(t).Address()) + `module "m" { source = "./m" }`,
 		"m/main.tf": `
 variable "length" { default = "1.5s" }
 variable "none" { default = null }
@@ -136,7 +137,8 @@ module "second" {
 	commands := regexp.MustCompile(`\tterraform apply (.*)`).FindAllStringSubmatch(warnings, -1)
 	testenv.Equal(t, len(commands), 2)
 	for _, command := range commands {
-		testenv.Contains(t, project.Run("apply", strings.Fields(strings.ReplaceAll(command[1], "'", ""))...), " 0 destroyed")
+		targets := strings.Fields(strings.ReplaceAll(command[1], "'", ""))
+		testenv.Contains(t, project.Run("apply", targets...), " 0 destroyed")
 	}
 	project.Run("plan", "-detailed-exitcode")
 }
@@ -155,7 +157,8 @@ mock_provider "azurerm" {
 %s
 run "apply" {}
 `
-	project := projectOf(t, map[string]string{"main.tftest.hcl": fmt.Sprintf(suite, "", `mock_provider "time" {}`), "main.tf": `
+	before := fmt.Sprintf(suite, "", `mock_provider "time" {}`)
+	project := projectOf(t, map[string]string{"main.tftest.hcl": before, "main.tf": `
 data "azurerm_client_config" "me" {}
 resource "azurerm_key_vault" "this" {
   name                = "example"

@@ -24,6 +24,9 @@ type Options struct {
 	Trial bool
 	// AllowDeferral writes gates that must be applied alone first, since they would defer data sources.
 	AllowDeferral bool
+
+	// shared is set within Assess, which plans each module apart.
+	shared *facts
 }
 
 // change is how one sleep is rewritten.
@@ -48,7 +51,8 @@ func (c change) address() string { return c.Gate + "." + c.name }
 
 // Assess sets Rewritable and Obstacle.
 func (o Options) Assess(waits []*advice.Wait) {
-	known := newTargets()
+	o.shared = newFacts()
+	known := o.newTargets()
 	for _, w := range waits {
 		w.Rewritable, w.Obstacle = false, ""
 		if w.Advice == advice.Replace && w.Ignored == "" {

@@ -32,8 +32,9 @@ func (o Options) Draft(w *advice.Wait) string {
 		text += c.moved() + "\n"
 		notes = append(notes, "Delete the sleep, and point its references at the gate.")
 	case isSleep(w.Block):
-		notes = append(notes, "Keep the sleep, since a move would change what uses it. Add the gate to its depends_on, "+
-			"set its "+c.duration()+` to "0s", and put `+c.duration()+" in its ignore_changes.")
+		notes = append(notes, "Keep the sleep, since a move would change what uses it. "+
+			"Add the gate to its depends_on, set its "+c.duration()+` to "0s", and put `+
+			c.duration()+" in its ignore_changes.")
 	}
 	for _, input := range w.Proposal.Inputs {
 		text += "\n" + declaration(input)

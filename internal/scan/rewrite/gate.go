@@ -86,7 +86,8 @@ func (c change) gate() string {
 	dependsOn, lifecycle := c.dependsOn(parts["depends_on"]), parts["lifecycle"].String()
 	if !slices.Contains([]string{"time_sleep", "null_resource", "terraform_data"}, c.Block.Labels[0]) {
 		// The provisioner ran after its own resource was made.
-		dependsOn = "depends_on = [" + strings.Join(append([]string{c.Block.Address()}, c.Proposal.DependsOn...), ", ") + "]"
+		addresses := append([]string{c.Block.Address()}, c.Proposal.DependsOn...)
+		dependsOn = "depends_on = [" + strings.Join(addresses, ", ") + "]"
 		delete(parts, "triggers")
 	}
 	if c.keepsSleep {
@@ -105,7 +106,7 @@ func (c change) gate() string {
 	}
 	text := fmt.Sprintf("resource \"%s\" \"%s\" {\n%s}\n", c.Gate, c.name, strings.Join(sections, "\n"))
 	if !hasTriggers(c.Block) && len(c.proposedTriggers()) == 0 {
-		text = "# readiness:ignore It has no triggers, since it follows nothing with a known id. It waits once.\n" + text
+		text = "# readiness:ignore No triggers, since it follows nothing with a known id. It waits once.\n" + text
 	}
 	return format(withLineEnd(text, "\n"))
 }
@@ -143,7 +144,8 @@ func hasTriggers(sleep *module.Block) bool {
 }
 
 // typesWithID begin the resource types that are known to have an id that is not sensitive.
-var typesWithID = regexp.MustCompile(`^(azurerm_|azuread_|azapi_|aws_iam_|databricks_mws_|null_resource$|terraform_data$)`)
+var typesWithID = regexp.MustCompile(
+	`^(azurerm_|azuread_|azapi_|aws_iam_|databricks_mws_|null_resource$|terraform_data$)`)
 
 // proposedTriggers falls back on the ids of what the sleep follows, if the gate would have no triggers.
 // A wait on destroy does not, since replacing it would wait for something that is still in use.

@@ -128,7 +128,7 @@ func (known targets) testWarnings(changes []change) (warnings []string) {
 			above[own] = closure(own, callersOf)
 		}
 		for _, mod := range above[own] {
-			if known.of(mod).tests == "" {
+			if known.testsOf(mod) == "" {
 				continue
 			}
 			if needs[mod] == nil {

@@ -107,12 +107,14 @@ func TestInputs(t *testing.T) {
 		want    []string
 	}{
 		"every call, beside the root's own gate": {
-			files{"main.tf": sleep + "module \"a\" { source = \"./m\" }\n" + callOf("b", "n", "") + callOf("c", "m", "")},
+			files{"main.tf": sleep + "module \"a\" { source = \"./m\" }\n" + callOf("b", "n", "") +
+				callOf("c", "m", "")},
 			[]string{`"./m" host = w.s.url } module "b" { source = "./n" host = w.s.url }`, `variable "host"`,
 				"new required variable host", `main.tf resource "readiness_endpoint_gate"`},
 		},
 		"a cycle": {
-			files{"main.tf": callOf("a", "m", "") + callOf("b", "n", "") + `resource "w" "s" { v = [module.a.o, module.b.o] }`},
+			files{"main.tf": callOf("a", "m", "") + callOf("b", "n", "") +
+				`resource "w" "s" { v = [module.a.o, module.b.o] }`},
 			[]string{"would read w.s"},
 		},
 		"a JSON caller": {
@@ -151,7 +153,8 @@ func TestRequiredVersion(t *testing.T) {
 				"main.tf": callOf("m", "m", "") + callOf("s", "sibling", ""), "m/main.tf": sleep, "sibling/main.tf": "",
 				file: fmt.Sprintf("terraform { required_version = %q }", limit),
 			}))
-			if strings.Contains(got, forbids) != (want == forbids) || strings.Contains(got, allows) != (want == allows) ||
+			if strings.Contains(got, forbids) != (want == forbids) ||
+				strings.Contains(got, allows) != (want == allows) ||
 				strings.Contains(got, "Wrote") == (want == forbids) {
 				t.Errorf("%s in %s: want %q, got %s", limit, file, want, got)
 			}
@@ -184,14 +187,17 @@ func TestOnlyARealDeferralIsAnObstacle(t *testing.T) {
 			callOf("r", "r", "depends_on = [module.a]"), passes, true},
 		"another call": {callOf("a", "m", "v = time_sleep.a.id") + callOf("b", "m", "v = 1") +
 			callOf("r", "r", "depends_on = [module.b]"), passes, false},
-		"another alias": {provider + "resource \"p_q\" \"r\" {}\n" + callOf("r", "r", "depends_on = [p_q.r]"), "", false},
+		"another alias": {provider + "resource \"p_q\" \"r\" {}\n" +
+			callOf("r", "r", "depends_on = [p_q.r]"), "", false},
 		"a passed alias": {provider + callOf("m", "m", "providers = { p = p.late }") +
 			callOf("r", "r", "depends_on = [module.m]"), `resource "p_q" "r" {}`, true},
 		"a condition": {"resource \"b\" \"c\" { v = time_sleep.a.id }\n" +
 			"data \"d\" \"e\" {\nv = b.c.v\nlifecycle {\npostcondition {}\n}\n}" + usesData, "", true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := outcome(t, asTrial, load(t, files{"main.tf": sleep + test.root, "m/main.tf": test.child, "r/main.tf": reader}))
+			got := outcome(t, asTrial, load(t, files{
+				"main.tf": sleep + test.root, "m/main.tf": test.child, "r/main.tf": reader,
+			}))
 			testenv.Equal(t, strings.Contains(got, "--allow-deferral"), test.defers)
 			testenv.Equal(t, strings.Contains(got, "Wrote"), !test.defers)
 		})
@@ -213,7 +219,8 @@ func TestTheTargetsHaveEveryMoveAndComeInOrder(t *testing.T) {
 }
 
 func TestADraftHasItsMoveAndItsWarnings(t *testing.T) {
-	waits := load(t, files{"main.tf": sleepNamed("a", "lifecycle { replace_triggered_by = [x.y] }") + sleepNamed("defers", "")})
+	waits := load(t, files{"main.tf": sleepNamed("a", "lifecycle { replace_triggered_by = [x.y] }") +
+		sleepNamed("defers", "")})
 	testenv.Contains(t, asTrial.Draft(waits[0]), "from = time_sleep.a", "create_before_destroy", "on_failure")
 	testenv.Contains(t, asTrial.Draft(waits[1]), "# Keep the sleep")
 	testenv.Lacks(t, asTrial.Draft(waits[1]), "moved")
@@ -226,7 +233,8 @@ func TestTheReportCountsWhatFlagsWouldAdd(t *testing.T) {
 	rewrite.Options{}.Assess(waits)
 	var text strings.Builder
 	testenv.NoError(t, report.Text(&text, report.Result{Waits: waits}, rewrite.Options{}.Draft))
-	testenv.Contains(t, strings.Join(strings.Fields(text.String()), " "), "--trial writes 1 more", "--allow-deferral writes 1 more",
+	testenv.Contains(t, strings.Join(strings.Fields(text.String()), " "), "--trial writes 1 more",
+		"--allow-deferral writes 1 more",
 		"Rule: some-rule", "Ignored: On purpose.", "2 to replace", "1 ignored")
 	testenv.Equal(t, report.Wrap("Warning: ", "Run:\n\ta  b\x1b\n\t  c"), "Warning: Run:\n    a  b\\x1b\n      c\n")
 }

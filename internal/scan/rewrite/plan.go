@@ -12,7 +12,7 @@ import (
 
 // Plan works out the edits for the waits that are Rewritable, in order of path. It writes nothing.
 func (o Options) Plan(waits []*advice.Wait) (edits []Edit, warnings []string, err error) {
-	known := newTargets()
+	known := o.newTargets()
 	var all []change
 	for _, w := range waits {
 		if !w.Rewritable {

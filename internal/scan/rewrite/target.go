@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,14 +39,31 @@ type targets struct {
 	modules map[*module.Module]*target
 	// gates holds, for each object, the sleeps whose gates will read it.
 	gates map[object][]*module.Block
-	// versions holds a verdict for each root.
-	versions map[*module.Module]versionVerdict
+	*facts
 }
 
-func newTargets() targets {
+// facts are costly to find, and do not depend on what is decided.
+type facts struct {
+	// versions holds a verdict for each root, and tests the text of each module's test files.
+	versions map[*module.Module]versionVerdict
+	tests    map[*module.Module]string
+}
+
+func newFacts() *facts {
+	return &facts{versions: map[*module.Module]versionVerdict{}, tests: map[*module.Module]string{}}
+}
+
+func (f *facts) testsOf(mod *module.Module) string {
+	if _, isKnown := f.tests[mod]; !isKnown {
+		f.tests[mod] = readTests(mod.Dir)
+	}
+	return f.tests[mod]
+}
+
+func (o Options) newTargets() targets {
 	return targets{
 		modules: map[*module.Module]*target{}, gates: map[object][]*module.Block{},
-		versions: map[*module.Module]versionVerdict{},
+		facts: cmp.Or(o.shared, newFacts()),
 	}
 }
 
@@ -57,7 +75,7 @@ func (known targets) of(mod *module.Module) *target {
 	m.obstacle = sync.OnceValue(m.findObstacle)
 	m.versions = sync.OnceValues(func() (string, string) { return known.checkVersions(mod) })
 	m.isChild = sync.OnceValue(m.findIsChild)
-	m.tests = readTests(mod.Dir)
+	m.tests = known.testsOf(mod)
 	known.modules[mod] = m
 	for _, block := range mod.Blocks {
 		if block.Type == "terraform" {

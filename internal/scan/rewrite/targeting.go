@@ -115,7 +115,8 @@ func (known targets) targetWarnings(changes []change) (warnings []string) {
 			}
 			defers[path.root] = defers[path.root] || c.behind != nil
 			for _, address := range addresses {
-				stages[path.root][c.stage] = append(stages[path.root][c.stage], shellWord("-target="+path.prefix+address))
+				word := shellWord("-target=" + path.prefix + address)
+				stages[path.root][c.stage] = append(stages[path.root][c.stage], word)
 			}
 		}
 	}

@@ -60,7 +60,8 @@ func allowed(limits []versionLimit) (old, recent bool) {
 		n := at.Segments64()
 		next, err := version.NewVersion(fmt.Sprintf("%d.%d.%d", n[0], n[1], n[2]+1))
 		for _, v := range []*version.Version{at.Core(), next} {
-			if err == nil && !slices.ContainsFunc(limits, func(l versionLimit) bool { return !l.constraints.Check(v) }) {
+			forbids := func(l versionLimit) bool { return !l.constraints.Check(v) }
+			if err == nil && !slices.ContainsFunc(limits, forbids) {
 				old, recent = old || v.LessThan(oldest), recent || !v.LessThan(oldest)
 			}
 		}
