@@ -1,4 +1,4 @@
-# `make demo` applies this three times against the simulator, one scene at a time.
+# `make demo` applies this four times against the simulator. Each scene puts one wait between the workspace and the cluster.
 
 terraform {
   required_providers {
@@ -7,53 +7,66 @@ terraform {
 }
 
 variable "scene" { type = string }
-variable "simulator" { type = string }
-variable "late_workspace" { type = string }
-variable "private_workspace" { type = string }
+variable "host" { type = string }
 
-# Stands for a workspace resource. It reports "created" at once; the API then fails for 3 s, works, and fails again.
+# Stands for a workspace resource. It reports "created" before its API works.
 resource "terraform_data" "workspace" {
-  count = var.scene == "private" ? 0 : 1
-
   provisioner "local-exec" {
-    interpreter = [var.simulator, "create"]
-    command     = var.late_workspace
+    command     = "simulator create-workspace"
+    environment = { WORKSPACE = var.host }
     quiet       = true
   }
 }
 
+# Stands for a time_sleep, so that the demo needs no other provider.
 resource "terraform_data" "sleep" {
   count      = var.scene == "sleep" ? 1 : 0
   depends_on = [terraform_data.workspace]
 
-  provisioner "local-exec" { command = "sleep 2" }
+  provisioner "local-exec" {
+    command = "sleep 3"
+    quiet   = true
+  }
 }
 
-resource "readiness_workspace_gate" "late" {
+resource "readiness_workspace_gate" "default" {
   count = var.scene == "gate" ? 1 : 0
 
-  host       = var.late_workspace
-  triggers   = { workspace = terraform_data.workspace[0].id }
-  stable_for = "3s"
-}
-
-# Stands for a cluster, or anything else that needs the workspace.
-resource "terraform_data" "cluster" {
-  count      = var.scene == "private" ? 0 : 1
-  depends_on = [terraform_data.sleep, readiness_workspace_gate.late]
-
-  provisioner "local-exec" {
-    interpreter = [var.simulator, "call"]
-    command     = var.late_workspace
-    quiet       = true
-  }
+  host     = var.host
+  triggers = { workspace = terraform_data.workspace.id }
 }
 
 resource "readiness_workspace_gate" "private" {
   count = var.scene == "private" ? 1 : 0
 
-  host     = var.private_workspace
-  triggers = { workspace = var.private_workspace }
+  host     = var.host
+  triggers = { workspace = terraform_data.workspace.id }
   checks   = ["identity"]
   grace    = "3s" # 10 minutes by default for this reply
+}
+
+resource "readiness_workspace_gate" "trial" {
+  count = var.scene == "trial" ? 1 : 0
+
+  host       = var.host
+  triggers   = { workspace = terraform_data.workspace.id }
+  min_wait   = "8s" # what the sleep had
+  on_failure = "warn"
+  stable_for = "2s" # only to keep the demo short
+}
+
+# Stands for a cluster, or anything else that needs the workspace.
+resource "terraform_data" "cluster" {
+  depends_on = [
+    terraform_data.sleep,
+    readiness_workspace_gate.default,
+    readiness_workspace_gate.private,
+    readiness_workspace_gate.trial,
+  ]
+
+  provisioner "local-exec" {
+    command     = "simulator create-cluster"
+    environment = { WORKSPACE = var.host }
+    quiet       = true
+  }
 }

@@ -1,4 +1,4 @@
-# `make demo` runs `readiness scan` on this. Each sleep gets different advice.
+# Try `readiness scan` on this. Each sleep gets different advice.
 
 variable "resource_group" { type = string }
 

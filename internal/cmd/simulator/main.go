@@ -1,20 +1,20 @@
-// Command simulator gives the demo its workspaces.
+// Command simulator gives the demo its workspaces, and stands in for the resources that make and use them.
 //
-//	simulator run COMMAND...  runs a command beside the simulated services, with variables that point at them
-//	simulator create URL      "creates" a workspace, which starts its late and flapping start
-//	simulator call URL        makes one API call, as a dependent resource would
+//	simulator run COMMAND...    runs a command beside the simulated workspaces, with variables that point at them
+//	simulator create-workspace  reports "created" at once, and starts the clock of the workspace at $WORKSPACE
+//	simulator create-cluster    makes the first API call that a new cluster needs, to the workspace at $WORKSPACE
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"net/http"
 	"os"
 	"os/exec"
 	"os/signal"
-	"strings"
+	"path/filepath"
 	"time"
 
 	"terraform-provider-readiness/internal/sim"
@@ -22,15 +22,15 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	err := errors.New("usage: simulator run COMMAND... | create URL | call URL")
-	if len(os.Args) > 2 {
-		switch os.Args[1] {
-		case "run":
-			err = run(os.Args[2:])
-		case "create":
-			err = call(os.Args[2] + "/created")
-		case "call":
-			err = call(os.Args[2] + "/api/2.1/clusters/list-node-types")
+	err := errors.New("usage: simulator run COMMAND... | create-workspace | create-cluster")
+	switch args := os.Args[1:]; {
+	case len(args) > 1 && args[0] == "run":
+		err = run(args[1:])
+	case len(args) == 1 && args[0] == "create-workspace":
+		err = call("/created")
+	case len(args) == 1 && args[0] == "create-cluster":
+		if err = call("/api/2.1/clusters/list-node-types"); err == nil {
+			fmt.Println("The workspace accepted the cluster's call.")
 		}
 	}
 	if err != nil {
@@ -39,12 +39,13 @@ func main() {
 }
 
 func run(command []string) error {
-	late, private := sim.NewWorkspace(nil), sim.NewWorkspace(nil)
-	defer late.Close()
+	flapping := refusingWhile(func(seconds float64) bool { return seconds < 1 || (seconds >= 3 && seconds < 6) })
+	defer flapping.Close()
+	quick := refusingWhile(func(seconds float64) bool { return seconds < 1 })
+	defer quick.Close()
+	private := sim.NewWorkspace(nil)
 	defer private.Close()
-	late.Script("/created", sim.Always(func(http.ResponseWriter, *http.Request, http.Handler) {
-		late.Script("/list-node-types", sim.Always(flappingSince(time.Now())))
-	}))
+	private.Script("/created", sim.Always(sim.Blank))
 	private.Script("/api/", sim.For(time.Second, sim.Unavailable), sim.Always(sim.PrivateLink))
 
 	self, err := os.Executable()
@@ -55,27 +56,32 @@ func run(command []string) error {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	// None of the user's own credentials or Terraform settings reach the command.
 	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "TMPDIR=" + os.TempDir(), "CHECKPOINT_DISABLE=1",
-		"DATABRICKS_AUTH_TYPE=pat", "DATABRICKS_TOKEN=" + sim.Token,
-		"TF_VAR_simulator=" + self, "TF_VAR_late_workspace=" + late.URL, "TF_VAR_private_workspace=" + private.URL,
+		"PATH=" + filepath.Dir(self) + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		"TMPDIR=" + os.TempDir(), "CHECKPOINT_DISABLE=1", "DATABRICKS_AUTH_TYPE=pat", "DATABRICKS_TOKEN=" + sim.Token,
+		"FLAPPING_WORKSPACE=" + flapping.URL, "QUICK_WORKSPACE=" + quick.URL, "PRIVATE_WORKSPACE=" + private.URL,
 	}
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // The command gets Ctrl-C too, and we outlive it.
 	return cmd.Run()
 }
 
-// flappingSince refuses for 3 s, works for 1.5 s, refuses for 1.5 s more, and then works.
-func flappingSince(created time.Time) sim.Reply {
-	return func(w http.ResponseWriter, r *http.Request, service http.Handler) {
-		if age := time.Since(created).Seconds(); age < 3 || (age > 4.5 && age < 6) {
-			sim.NoWorkers(w, r, service)
-		} else {
-			service.ServeHTTP(w, r)
-		}
-	}
+// refusingWhile starts a workspace that has no workers at some of the times since it was last "created".
+func refusingWhile(refuses func(seconds float64) bool) *sim.Workspace {
+	ws := sim.NewWorkspace(nil)
+	ws.Script("/created", sim.Always(func(http.ResponseWriter, *http.Request, http.Handler) {
+		created := time.Now()
+		ws.Script("/list-node-types", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+			if refuses(time.Since(created).Seconds()) {
+				sim.NoWorkers(w, r, service)
+			} else {
+				service.ServeHTTP(w, r)
+			}
+		}))
+	}))
+	return ws
 }
 
-func call(url string) error {
-	request, err := http.NewRequest(http.MethodGet, url, nil)
+func call(path string) error {
+	request, err := http.NewRequest(http.MethodGet, os.Getenv("WORKSPACE")+path, nil)
 	if err != nil {
 		return err
 	}
@@ -85,10 +91,10 @@ func call(url string) error {
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		body, _ := io.ReadAll(response.Body)
-		return fmt.Errorf("%s: %s", response.Status, strings.TrimSpace(string(body)))
+	if response.StatusCode == http.StatusOK {
+		return nil
 	}
-	fmt.Println(response.Status)
-	return nil
+	var refusal struct{ Message string }
+	_ = json.NewDecoder(response.Body).Decode(&refusal) // The status is reported even without a message.
+	return fmt.Errorf("the workspace refused the call with HTTP %d: %s", response.StatusCode, refusal.Message)
 }
