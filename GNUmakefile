@@ -42,9 +42,10 @@ endef
 
 .PHONY: build install demo test test-race test-compat test-live bench fuzz lint docs check-docs check-size rename dist release
 
+# With Git's state stamped in, a stray file or a fetched tag would change the checksum that a team's lock file holds.
 build:
-	go build -ldflags '-s -w -X main.version=$(VERSION) -X main.address=$(ADDRESS)' -o bin/$(BINARY) .
-	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(COMMAND) ./cmd/readiness
+	go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION) -X main.address=$(ADDRESS)' -o bin/$(BINARY) .
+	go build -buildvcs=false -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(COMMAND) ./cmd/readiness
 	@rm -rf "$(MIRROR)"
 	@$(call place,$(MIRROR))
 
@@ -72,7 +73,7 @@ test-compat:
 	TF_ACC_TERRAFORM_PATH="$$(scripts/tool tofu)" $(GOTEST) -tags compat -skip 'Against(Moto|Azurite)' $(TESTFLAGS) ./internal/provider
 
 test-live: build
-	@cli=$$(scripts/tool cli) && scripts/live "$$cli" "$(MIRROR)"
+	@cli=$$(scripts/tool cli) && scripts/live "$$cli" "$(MIRROR)" bin/$(COMMAND)
 
 bench:
 	scripts/tool terraform-provider-time

@@ -95,7 +95,7 @@ func TestLiveTargetAgainstTheSimulator(t *testing.T) {
 	arm.On("GET /subscriptions/s/providers/Microsoft.Resources", sim.Text(200, `{"registrationState":"Registered"}`))
 	variables := []string{
 		"PATH=" + filepath.Dir(testenv.CLI) + ":" + os.Getenv("PATH"), "SSL_CERT_FILE=" + testenv.RootFile,
-		"DATABRICKS_TOKEN=" + sim.Token,
+		"DATABRICKS_AUTH_TYPE=pat", "DATABRICKS_TOKEN=" + sim.Token,
 		"ARM_TENANT_ID=" + sim.TenantID, "ARM_CLIENT_ID=" + sim.ClientID, "ARM_CLIENT_SECRET=" + sim.ClientSecret,
 		"ARM_ACTIVE_DIRECTORY_AUTHORITY_HOST=" + entra.URL, "ARM_RESOURCE_MANAGER_ENDPOINT=" + arm.URL,
 		"ARM_DISABLE_INSTANCE_DISCOVERY=true",
@@ -107,6 +107,31 @@ func TestLiveTargetAgainstTheSimulator(t *testing.T) {
 	testenv.Contains(t, unnamed, "Set one or more of these", "READINESS_LIVE_HOST")
 
 	variables = append(variables, "READINESS_LIVE_HOST="+ws.URL, "READINESS_LIVE_SUBSCRIPTION=s")
-	testenv.Contains(t, run(t, testenv.Repository(), variables, "make", "test-live"), "3 added")
+	passed := run(t, testenv.Repository(), variables, "make", "test-live")
+	testenv.Contains(t, passed, "3 added", "Gate readiness_workspace_gate "+ws.URL, "Gate readiness_lro_wait", "1 opened")
+	testenv.Contains(t, keptTrace(t, passed), ws.URL)
 	testenv.Equal(t, ws.Count("GET /")+arm.Count("GET /"), ws.Count("")+arm.Count(""))
+
+	arm.On("GET /subscriptions/bad/providers/Microsoft.Resources",
+		sim.Text(400, `{"error":{"code":"InvalidSubscriptionId","message":"It is malformed."}}`))
+	variables = append(variables, "READINESS_LIVE_HOST=", "READINESS_LIVE_SUBSCRIPTION=bad",
+		"READINESS_TRACE_FILE=traces/a test's own.jsonl")
+	failed, err := command(t, testenv.Repository(), variables, "make", "test-live")
+	if err == nil {
+		t.Errorf("make test-live passed though its gate failed:\n%s", failed)
+	}
+	testenv.Contains(t, failed, "Gate readiness_lro_wait", "1 failed", "a test's own.jsonl")
+	testenv.Contains(t, keptTrace(t, failed), "/subscriptions/bad/")
+}
+
+// keptTrace reads and removes the trace that make test-live names. Git must ignore it.
+func keptTrace(t *testing.T, output string) string {
+	t.Helper()
+	_, rest, _ := strings.Cut(output, "The trace is in ")
+	path, _, _ := strings.Cut(rest, "\n")
+	content, err := os.ReadFile(path)
+	testenv.NoError(t, err)
+	testenv.NoError(t, os.Remove(path))
+	run(t, testenv.Repository(), nil, "git", "check-ignore", path)
+	return string(content)
 }
