@@ -45,11 +45,12 @@ archives:
     formats: [zip]
     name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     files: [LICENSE]
+  # A registry can take any zip, or any name that ends in _OS_ARCH.zip, SHA256SUMS or SHA256SUMS.sig, for the provider's.
+  # So no file of the command is a zip, not even for Windows, and none has such a name.
   - id: command
     ids: [command_linux_amd64, command_linux_arm64, command_others]
     formats: [tar.gz]
-    format_overrides: [{ goos: windows, formats: [zip] }]
-    name_template: "readiness_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    name_template: "readiness-{{ .Version }}-{{ .Os }}-{{ .Arch }}"
     files: [LICENSE]
 
 # A registry takes what the sums list for the provider, so the command stays out of them.
@@ -60,9 +61,23 @@ checksum:
     - glob: terraform-registry-manifest.json
       name_template: "{{ .ProjectName }}_{{ .Version }}_manifest.json"
 
+# The command's own sums. GoReleaser writes only one checksum file, but it also signs and uploads what this step writes.
+sboms:
+  - id: command_sums
+    artifacts: any
+    documents: ["readiness-{{ .Version }}-checksums.txt"]
+    cmd: sh
+    # Linux may lack shasum, and macOS sha256sum.
+    args: [-c, "(sha256sum readiness-*.tar.gz || shasum -a 256 readiness-*.tar.gz) >readiness-{{ .Version }}-checksums.txt"]
+
 signs:
-  - artifacts: checksum
+  - id: provider
+    artifacts: checksum
     args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
+  - id: command
+    artifacts: sbom
+    signature: "${artifact}.asc"
+    args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --armor, --output, "${signature}", --detach-sign, "${artifact}"]
 
 release:
   extra_files: *manifest

@@ -3,11 +3,13 @@
 package release_test
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +21,9 @@ const (
 	distPrefix   = "terraform-provider-readiness_" + distVersion + "_"
 	distPlatform = "linux_" + runtime.GOARCH
 	distZip      = distPlatform + ".zip"
+
+	commandArchive = "readiness-" + distVersion + "-linux-" + runtime.GOARCH + ".tar.gz"
+	commandSums    = "readiness-" + distVersion + "-checksums.txt"
 )
 
 // signingKey is a throw-away key in a keyring of its own.
@@ -75,14 +80,39 @@ func TestDist(t *testing.T) {
 	})
 	t.Run("packs the command", func(t *testing.T) {
 		unpacked := t.TempDir()
-		run(t, unpacked, nil, "tar", "-xzf", filepath.Join(dist, "readiness_"+distVersion+"_"+distPlatform+".tar.gz"))
+		run(t, unpacked, nil, "tar", "-xzf", filepath.Join(dist, commandArchive))
 		testenv.Contains(t, run(t, "", nil, filepath.Join(unpacked, "readiness"), "--version"),
 			"readiness version "+distVersion)
+	})
+	t.Run("signs the command apart", func(t *testing.T) {
+		testenv.Contains(t, run(t, dist, key.keyring, "gpg", "--verify", commandSums+".asc", commandSums), "Good signature")
+		testenv.Equal(t, run(t, dist, nil, "sha256sum", "--check", commandSums), commandArchive+": OK\n")
+	})
+	t.Run("uploads nothing else that a registry would take", func(t *testing.T) {
+		testenv.Equal(t, strings.Join(uploads(t, dist), " "), strings.Join([]string{
+			commandSums, commandSums + ".asc", commandArchive,
+			distPrefix + "SHA256SUMS", distPrefix + "SHA256SUMS.sig", distPrefix + distZip,
+		}, " "))
 	})
 	t.Run("installs from a mirror", func(t *testing.T) { installsFromAMirror(t, release.zip) })
 	t.Run("installs from a registry", func(t *testing.T) { installsFromARegistry(t, release) })
 	t.Run("moves from a mirror to a registry", func(t *testing.T) { movesToARegistry(t, release) })
 	t.Run("is refused once changed", func(t *testing.T) { isRefusedOnceChanged(t, release) })
+}
+
+// uploads lists, in order, the files that GoReleaser made for the release. The manifest is not one that it makes.
+func uploads(t *testing.T, dist string) (names []string) {
+	content, err := os.ReadFile(filepath.Join(dist, "artifacts.json"))
+	testenv.NoError(t, err)
+	var artifacts []struct{ Name, Type string }
+	testenv.NoError(t, json.Unmarshal(content, &artifacts))
+	for _, artifact := range artifacts {
+		if artifact.Type != "Binary" && artifact.Type != "Metadata" {
+			names = append(names, artifact.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // mirrorOf returns the variable that makes Terraform take the provider from this zip.
