@@ -2,7 +2,9 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -45,12 +47,13 @@ var AWSRegion = config.Matching(`[a-z]+(-[a-z]+)+-\d+`, "eu-central-1")
 // Arguments declares the provider block.
 func (s *Settings) Arguments() []config.Argument {
 	return []config.Argument{
-		config.Object(&s.databricks, "databricks", "Databricks sign-in. Each resource names its own host.",
-			s.databricksArguments()...),
+		config.Object(&s.databricks, "databricks", "Databricks sign-in. Each gate names its own host. "+
+			variableRule(databricksPrefix), s.databricksArguments()...),
 		config.Object(&s.azure, "azure",
-			"Azure sign-in, for ARM and for Azure workspaces that have no Databricks credentials.", s.azureArguments()...),
+			"Azure sign-in, for ARM and for Azure workspaces with no Databricks credentials. "+variableRule(azurePrefix),
+			s.azureArguments()...),
 		config.Object(&s.aws, "aws",
-			"AWS sign-in, for the drain gate. What is not set comes from the usual variables and profiles.",
+			"AWS sign-in, for the drain gate.",
 			config.String(&s.region, "region", blankOr(AWSRegion), readFrom("The region of gates that name none.", "AWS_REGION")),
 			config.String(&s.profile, "profile", config.Trimmed, readFrom("A profile in the shared files.", "AWS_PROFILE")),
 			config.Strings(&s.configFiles, "shared_config_files", config.NonBlank,
@@ -66,16 +69,14 @@ func (s *Settings) Arguments() []config.Argument {
 				readFrom("Another endpoint for EC2 and STS.", "AWS_ENDPOINT_URL")),
 		),
 		config.Bool(&s.skipDrain, "skip_drain",
-			"Let drain gates, and gates with `when = \"destroy\"`, be destroyed without waiting, with a warning. "+
-				"`READINESS_SKIP_DRAIN=true` does the same, whatever is set here."),
-		config.String(&s.progressFile, "progress_file", config.Trimmed, readFrom("A file to which each wait appends its progress. "+
-			"`/dev/tty` shows it live. A file that cannot be written never fails a wait.", "READINESS_PROGRESS_FILE")),
-		config.String(&s.traceFile, "trace_file", config.Trimmed, readFrom("A file to which each wait appends what it saw, "+
-			"for `readiness report` and bug reports. A file that cannot be written never fails a wait.", "READINESS_TRACE_FILE")),
-		config.String(&s.onFailure, "on_failure", blankOr(parseOnFailure), readFrom("`fail` or `warn`, for gates that do not set "+
-			"their own. The mount cluster, and `readiness_lro_wait` with `start` or `export`, ignore it.", onFailureVariable)),
-		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's. "+
-			"It does not reach Google's client for impersonating a service account, or programs such as `az`."),
+			"Skip every wait on destroy, with a warning. `READINESS_SKIP_DRAIN=true` does so even if this is false."),
+		config.String(&s.progressFile, "progress_file", config.Trimmed, readFrom("A file to append progress to, "+
+			"or `/dev/tty`. A write error never fails a wait.", "READINESS_PROGRESS_FILE")),
+		config.String(&s.traceFile, "trace_file", config.Trimmed, readFrom("A file to append traces to, "+
+			"for `readiness report` and bug reports. A write error never fails a wait.", "READINESS_TRACE_FILE")),
+		config.String(&s.onFailure, "on_failure", blankOr(parseOnFailure), readFrom("The gates' default: `fail` or `warn`. "+
+			"The mount cluster, and `readiness_lro_wait` with `start` or `export`, ignore it.", onFailureVariable)),
+		config.String(&s.caFile, "ca_file", config.Verbatim, "A PEM file of root certificates to trust beside the system's."),
 	}
 }
 
@@ -103,7 +104,7 @@ func setting(targets map[string]*text, name, description string, secret bool) co
 func (s *Settings) databricksArguments() (arguments []config.Argument) {
 	s.databricksTexts, s.databricksFlags = map[string]*text{}, map[string]*config.Value[bool]{}
 	for _, known := range dbauth.KnownSettings {
-		description := readFrom(known.About, known.Variables()...)
+		description := readFrom(known.About, unlessByRule(databricksPrefix, known.Name, known.Variables())...)
 		if known.Flag {
 			s.databricksFlags[known.Name] = new(config.Value[bool])
 			arguments = append(arguments, config.Bool(s.databricksFlags[known.Name], known.Name, description))
@@ -117,7 +118,7 @@ func (s *Settings) databricksArguments() (arguments []config.Argument) {
 func (s *Settings) azureArguments() (arguments []config.Argument) {
 	s.azureTexts, s.azureFlags = map[string]*text{}, map[string]*config.Value[bool]{}
 	for _, known := range auth.KnownSettings {
-		description := readFrom(known.About, known.Variables()...)
+		description := readFrom(known.About, unlessByRule(azurePrefix, known.Name, known.Variables())...)
 		if known.Flag {
 			s.azureFlags[known.Name] = new(config.Value[bool])
 			arguments = append(arguments, config.Bool(s.azureFlags[known.Name], known.Name, description))
@@ -132,7 +133,22 @@ func readFrom(description string, variables ...string) string {
 	if len(variables) == 0 {
 		return description
 	}
-	return fmt.Sprintf("%s Read from %s if not set.", description, config.CodeList(variables))
+	return fmt.Sprintf("%s Default: %s.", description, "`$"+strings.Join(variables, "`, `$")+"`")
+}
+
+const databricksPrefix, azurePrefix = "DATABRICKS_", "ARM_"
+
+// variableRule saves naming the variable of each setting in a block.
+func variableRule(prefix string) string {
+	return "Unless it names another, each setting defaults to its own variable, such as `$" + prefix + "CLIENT_ID` for `client_id`."
+}
+
+// unlessByRule leaves out a variable that variableRule covers.
+func unlessByRule(prefix, name string, variables []string) []string {
+	if slices.Equal(variables, []string{prefix + strings.ToUpper(name)}) {
+		return nil
+	}
+	return variables
 }
 
 // blankOr lets a blank setting fall back to its variable, as in the other providers.

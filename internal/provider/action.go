@@ -29,8 +29,8 @@ func (a *gateAction) Metadata(_ context.Context, req action.MetadataRequest, res
 
 func (a *gateAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
 	// Actions have no sensitive mark. Their write-only arguments stay out of plans all the same.
-	attributes, blocks := fieldsOf(editAll(a.definition.Arguments(a.form),
-		func(argument *config.Argument) { argument.IsSensitive = false }))
+	attributes, blocks := fieldsOf(editAll("", a.describedArguments(),
+		func(_ string, argument *config.Argument) { argument.IsSensitive = false }))
 	resp.Schema = schema.Schema{
 		MarkdownDescription: fmt.Sprintf("The wait of the `readiness_%s` resource, printing each change of state and "+
 			"a heartbeat with the time left. "+

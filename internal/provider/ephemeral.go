@@ -32,11 +32,11 @@ func (e *ephemeralGate) Metadata(_ context.Context, req ephemeral.MetadataReques
 
 func (e *ephemeralGate) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
 	// Nothing of an ephemeral resource is saved, so Terraform has no write-only mark for it.
-	arguments := editAll(e.definition.Arguments(e.form), func(a *config.Argument) { a.IsWriteOnly = false })
+	arguments := editAll("", e.describedArguments(), func(_ string, a *config.Argument) { a.IsWriteOnly = false })
 	derived := schemaOf(fmt.Sprintf("The wait of the `readiness_%s` resource, run on every plan and apply, with no "+
 		"state and no `triggers`. "+
 		"It refuses checks that write. It needs Terraform 1.10 or OpenTofu 1.11.", e.definition.Name), arguments,
-		e.definition.AllOutputs())
+		e.describedOutputs())
 	resp.Schema = schema.Schema{MarkdownDescription: derived.MarkdownDescription,
 		Attributes: retyped[schema.Attribute](derived.Attributes), Blocks: retyped[schema.Block](derived.Blocks)}
 }

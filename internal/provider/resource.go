@@ -30,7 +30,7 @@ func (r *gateResource) Metadata(_ context.Context, req resource.MetadataRequest,
 }
 
 func (r *gateResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = schemaOf(r.definition.Description, r.definition.Arguments(r.form), r.definition.AllOutputs())
+	resp.Schema = schemaOf(r.definition.Description, r.describedArguments(), r.describedOutputs())
 }
 
 func (r *gateResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {

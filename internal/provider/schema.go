@@ -50,23 +50,18 @@ func fieldsOf(arguments []config.Argument) (map[string]schema.Attribute, map[str
 	return attributes, blocks
 }
 
-const requiredNote = "Required, and listed as optional only so that a whole entry can be unknown at plan time. "
-
 // optionalInSchema leaves the required fields of a list's entries to our reader.
 // The framework would refuse an unknown entry for lacking them.
 func optionalInSchema(fields []config.Argument) []config.Argument {
 	for i, field := range fields {
 		if field.IsRequired {
-			fields[i].IsRequired, fields[i].Description = false, requiredNote+field.Description
+			fields[i].IsRequired, fields[i].Description = false, "Required. "+field.Description
 		}
 	}
 	return fields
 }
 
 func attributeOf(a config.Argument, computed bool) schema.Attribute {
-	if a.IsWriteOnly {
-		a.Description += " It is never saved, and changing it gives no diff."
-	}
 	required, optional := a.IsRequired, !a.IsRequired && !computed
 	switch {
 	case a.Type == cty.Bool:
@@ -101,13 +96,14 @@ func retyped[To, From any](fields map[string]From) map[string]To {
 	return converted
 }
 
-// editAll changes every argument, nested ones too.
-func editAll(arguments []config.Argument, edit func(*config.Argument)) []config.Argument {
+// editAll changes every argument, nested ones too. Each one's path is the prefix and its names, joined by dots.
+func editAll(prefix string, arguments []config.Argument, edit func(path string, a *config.Argument)) []config.Argument {
 	arguments = slices.Clone(arguments)
 	for i, argument := range arguments {
-		edit(&arguments[i])
+		path := prefix + argument.Name
+		edit(path, &arguments[i])
 		if argument.Fields != nil {
-			arguments[i].Fields = func() []config.Argument { return editAll(argument.Fields(), edit) }
+			arguments[i].Fields = func() []config.Argument { return editAll(path+".", argument.Fields(), edit) }
 		}
 	}
 	return arguments

@@ -55,7 +55,7 @@ func (s *spec) Arguments() []config.Argument {
 
 func nameArgument(target *config.Value[string]) config.Argument {
 	return config.String(target, "name", config.NonBlank,
-		"The check's name in errors and rules. Defaults to its place, such as `http[0]`.")
+		"The check's name in errors and rules. Defaults to its place, such as `http[0]` or `tcp[0]`.")
 }
 
 // entry is one element of http, tcp or dns.
