@@ -61,10 +61,10 @@ func (s *Settings) Arguments() []config.Argument {
 			config.Strings(&s.credentialsFiles, "shared_credentials_files", config.NonBlank,
 				readFrom("Files in place of `~/.aws/credentials`.", "AWS_SHARED_CREDENTIALS_FILE")),
 			config.String(&s.roleARN, "role_arn", config.Trimmed, "A role to assume."),
-			config.String(&s.externalID, "external_id", config.Trimmed, "The external id for that role."),
+			config.String(&s.externalID, "external_id", config.Trimmed, "The external id for `role_arn`."),
 			config.String(&s.accessKey, "access_key", config.Trimmed, readFrom("A static key's id.", "AWS_ACCESS_KEY_ID")),
-			config.String(&s.secretKey, "secret_key", config.Trimmed, readFrom("Its secret.", "AWS_SECRET_ACCESS_KEY")).Sensitive(),
-			config.String(&s.token, "token", config.Trimmed, readFrom("Its session token.", "AWS_SESSION_TOKEN")).Sensitive(),
+			config.String(&s.secretKey, "secret_key", config.Trimmed, readFrom("The key's secret.", "AWS_SECRET_ACCESS_KEY")).Sensitive(),
+			config.String(&s.token, "token", config.Trimmed, readFrom("A session token.", "AWS_SESSION_TOKEN")).Sensitive(),
 			config.String(&s.endpoint, "endpoint", blankOr(urlText),
 				readFrom("Another endpoint for EC2 and STS.", "AWS_ENDPOINT_URL")),
 		),
@@ -133,14 +133,14 @@ func readFrom(description string, variables ...string) string {
 	if len(variables) == 0 {
 		return description
 	}
-	return fmt.Sprintf("%s Default: %s.", description, "`$"+strings.Join(variables, "`, `$")+"`")
+	return fmt.Sprintf("%s Variable: %s.", description, config.CodeList(variables))
 }
 
 const databricksPrefix, azurePrefix = "DATABRICKS_", "ARM_"
 
 // variableRule saves naming the variable of each setting in a block.
 func variableRule(prefix string) string {
-	return "Unless it names another, each setting defaults to its own variable, such as `$" + prefix + "CLIENT_ID` for `client_id`."
+	return "Settings that name no variable are read from one such as `" + prefix + "CLIENT_ID` for `client_id`."
 }
 
 // unlessByRule leaves out a variable that variableRule covers.

@@ -109,7 +109,7 @@ func TestEachSignInSettingNamesItsVariablesOrFollowsItsBlocksRule(t *testing.T) 
 	check := func(block, prefix, name string, variables []string) {
 		testenv.Contains(t, texts[block], prefix+"CLIENT_ID")
 		told := []string{prefix + strings.ToUpper(name)}
-		if _, list, found := strings.Cut(texts[block+"."+name], " Default: "); found {
+		if _, list, found := strings.Cut(texts[block+"."+name], " Variable: "); found {
 			told = regexp.MustCompile(`\w+`).FindAllString(list, -1)
 		}
 		testenv.Equal(t, strings.Join(told, " "), strings.Join(variables, " "))
