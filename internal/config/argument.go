@@ -50,10 +50,20 @@ type Argument struct {
 	// node is the target's, and fill parses the rest of the target from a value.
 	node *Node
 	fill func(raw cty.Value)
+	// choices is nil unless the argument is a string or a list of them.
+	choices func() []string
 }
 
 // Node is the state of the argument's target.
 func (a Argument) Node() Node { return *a.node }
+
+// Choices lists the values of an argument that takes only certain words.
+func (a Argument) Choices() []string {
+	if a.choices == nil {
+		return nil
+	}
+	return a.choices()
+}
 
 // Required refuses a null.
 func (a Argument) Required() Argument {
@@ -102,12 +112,16 @@ type Parser[T any] = func(string) (T, error)
 
 // String declares a string.
 func String[T any](target *Value[T], name string, parse Parser[T], description string) Argument {
-	return single(target, name, fromString(parse), description)
+	argument := single(target, name, fromString(parse), description)
+	argument.choices = func() []string { return choicesOf(parse) }
+	return argument
 }
 
 // Strings declares a list of strings.
 func Strings[T any](target *List[T], name string, parse Parser[T], description string) Argument {
-	return list(target, name, fromString(parse), description)
+	argument := list(target, name, fromString(parse), description)
+	argument.choices = func() []string { return choicesOf(parse) }
+	return argument
 }
 
 // StringMap declares a map of strings.

@@ -3,15 +3,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/agext/levenshtein"
 )
 
 // Verbatim accepts any string as it is.
@@ -80,35 +76,6 @@ func Regexp(text string) (*regexp.Regexp, error) {
 		return nil, fmt.Errorf(`%w. Use RE2 syntax, and write \\ before a character that should match itself`, err)
 	}
 	return compiled, nil
-}
-
-// OneOf accepts the choices in any letter case, and suggests the nearest to anything else.
-func OneOf[T ~string](choices ...T) Parser[T] {
-	return func(text string) (T, error) {
-		typed := strings.ToLower(trim(text))
-		names := make([]string, len(choices))
-		for i, choice := range choices {
-			if names[i] = string(choice); strings.ToLower(names[i]) == typed {
-				return choice, nil
-			}
-		}
-		return "", fmt.Errorf("%q is not known. Did you mean %q? The choices are: %s", text, Nearest(typed, names),
-			strings.Join(names, ", "))
-	}
-}
-
-// Nearest is the name that was most likely meant. There must be at least one.
-func Nearest(typed string, names []string) string {
-	distance := func(name string) int { return levenshtein.Distance(strings.ToLower(typed), strings.ToLower(name), nil) }
-	return slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-}
-
-// KeyOf is OneOf for the keys of a table, and returns the key's value.
-func KeyOf[T any](table map[string]T) Parser[T] {
-	return func(text string) (T, error) {
-		key, err := OneOf(slices.Sorted(maps.Keys(table))...)(text)
-		return table[key], err
-	}
 }
 
 // Matching accepts what the pattern matches in lower case, and shows the example for anything else.

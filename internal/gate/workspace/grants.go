@@ -95,8 +95,12 @@ func (g grant) validatePrivileges(kind dbchecks.SecurableType) {
 		case privilege == dbchecks.AllPrivileges:
 			item.Errorf("a metastore has no ALL_PRIVILEGES. Name each privilege, such as CREATE_CATALOG")
 		default:
+			advice := "The known ones are: " + strings.Join(known, ", ") + "."
+			if nearest, found := config.Nearest(privilege, known); found {
+				advice = "Did you mean " + nearest + "?"
+			}
 			item.Warn("Unknown privilege", message.Format("%s is not known as a privilege on this %s, so only a grant of "+
-				"that very name counts. Did you mean %s?", privilege, dbchecks.Securable{Type: kind}, config.Nearest(privilege, known)))
+				"that very name counts. %s", privilege, dbchecks.Securable{Type: kind}, advice))
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-readiness/internal/config"
@@ -133,15 +132,13 @@ func (l *keyChecker) checkObject(
 	}
 }
 
-// hint suggests a key only if it is close: a few letters off, or the same with a word more or less.
+// hint suggests a key if one is near, and otherwise lists them.
 func hint(path, key string, fields []config.Argument) string {
 	if path == "readiness.databricks" && (key == "host" || key == "azure_workspace_resource_id") {
 		return "It belongs on the gate, since one provider block serves many workspaces."
 	}
 	names := config.Names(fields)
-	nearest, typed := config.Nearest(key, names), strings.ToLower(key)
-	if levenshtein.Distance(typed, nearest, nil) <= max(1, (len(typed)+1)/3) ||
-		strings.Contains("_"+nearest+"_", "_"+typed+"_") || strings.Contains("_"+typed+"_", "_"+nearest+"_") {
+	if nearest, found := config.Nearest(key, names); found {
 		return fmt.Sprintf("Did you mean %q?", nearest)
 	}
 	return "Its keys are " + strings.Join(slices.Sorted(slices.Values(names)), ", ") + "."
