@@ -35,6 +35,8 @@ type timing struct {
 	create, update, destroy, invoke          duration
 	// only is the command's timeout, whatever the operation.
 	only duration
+	// needed is a time that the user set, and that the main wait must outlast.
+	needed time.Duration
 }
 
 func (t *timing) arguments(d *Definition, form Form) []config.Argument {
@@ -94,14 +96,33 @@ func (t *timing) timeout(op Operation) duration {
 	return t.create
 }
 
+// hasWindow is true of the waits that the gate is for.
+func (c *Config) hasWindow(op Operation) bool {
+	return (op == Delete) == (c.Spec.Lifecycle() == WaitsOnDestroy)
+}
+
+func (c *Config) defaultWindow() time.Duration {
+	return c.Spec.DefaultStableFor(c.Definition.StableFor)
+}
+
+// window is the user's, or else the default. A default that the timeout has no room for gives way, with a warning.
+func (c *Config) window(op Operation) time.Duration {
+	if !c.hasWindow(op) {
+		return 0
+	}
+	usual := c.defaultWindow()
+	if limit, _ := c.Timeout(op); usual >= limit {
+		usual = limit / 2
+	}
+	return c.timing.stableFor.Or(usual)
+}
+
 // Policy is the timing of an operation's wait.
 func (c *Config) Policy(op Operation) wait.Policy {
 	t := &c.timing
-	policy := wait.DefaultPolicy(t.timeout(op).Or(c.Definition.Timeout),
-		t.stableFor.Or(c.Spec.DefaultStableFor(c.Definition.StableFor)))
-	if (op == Delete) != (c.Spec.Lifecycle() == WaitsOnDestroy) {
-		policy.StableFor = 0
-	} else if op != Update {
+	limit, _ := c.Timeout(op)
+	policy := wait.DefaultPolicy(limit, c.window(op))
+	if c.hasWindow(op) && op != Update {
 		policy.MinWait = c.trial.minWait.Get()
 	}
 	if t.stableFor.IsNull() {
@@ -119,9 +140,16 @@ func (c *Config) Policy(op Operation) wait.Policy {
 
 // Timeout is an operation's time limit. It is not known while the argument is unknown or invalid.
 func (c *Config) Timeout(op Operation) (limit time.Duration, known bool) {
-	timeout := c.timing.timeout(op)
-	return timeout.Or(c.Definition.Timeout), !timeout.IsUnknown() && !timeout.IsInvalid()
+	timeout, usual := c.timing.timeout(op), c.Definition.Timeout
+	// A default that has no room for a time that the user set counts from the end of that time.
+	if needed := max(c.timing.stableFor.Get(), c.timing.needed); c.hasWindow(op) && needed >= usual {
+		usual += needed
+	}
+	return timeout.Or(usual), !timeout.IsUnknown() && !timeout.IsInvalid()
 }
+
+// MakeRoomFor tells of a time that the user set, so that a default timeout outlasts it. Call it from Validate.
+func (c *Config) MakeRoomFor(needed time.Duration) { c.timing.needed = needed }
 
 // TimeoutArgument names the argument that sets an operation's time limit.
 func (c *Config) TimeoutArgument(op Operation) message.Text {
@@ -142,14 +170,17 @@ func (c *Config) validateTiming() {
 	}
 	for _, op := range operations {
 		limit, known := c.Timeout(op)
-		if window := c.Policy(op).StableFor; known && window >= limit {
-			blamed := t.stableFor
-			if blamed.IsNull() {
-				blamed = t.timeout(op)
-			}
-			blamed.Errorf("stable_for (%s) is not below the timeout (%s), so the gate could never open. "+
+		switch window := c.window(op); {
+		case !known || !c.hasWindow(op):
+		case window >= limit:
+			t.stableFor.Errorf("stable_for (%s) is not below the timeout (%s), so the gate could never open. "+
 				"Lower ${stable_for} or raise %s",
 				config.FormatDuration(window), config.FormatDuration(limit), c.TimeoutArgument(op))
+		case t.stableFor.IsNull() && window < c.defaultWindow():
+			t.timeout(op).Warn("The timeout shortens the window", message.Format(
+				"The checks must keep passing for only %s, since the default of %s does not fit in %s. "+
+					"Raise %s, or set ${stable_for} to choose the window yourself.", config.FormatDuration(window),
+				config.FormatDuration(c.defaultWindow()), config.FormatDuration(limit), c.TimeoutArgument(op)))
 		}
 	}
 }

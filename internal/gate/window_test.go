@@ -53,6 +53,9 @@ func TestOneBackendInFourIsNeverReady(t *testing.T) {
 func TestOnlyADefaultWindowGrows(t *testing.T) {
 	for _, definition := range all.Definitions {
 		policy := func(arguments string) (grows bool, window time.Duration) {
+			if definition.Name == "access_gate" { // With nothing to check, it has no window.
+				arguments = `key_vault = [{ url = "mine.vault.azure.net" }]; ` + arguments
+			}
 			parsed := definition.Read(object(t, arguments), gate.AsResource)
 			timing := parsed.Policy(parsed.MainOperation())
 			return timing.MaxStableFor > timing.StableFor, timing.StableFor

@@ -56,8 +56,8 @@ func TestAccessGateValidation(t *testing.T) {
 			"Invalid role_assignment[0].data_actions[0]", "no wildcard"},
 		{`role_assignment {; id = "` + id + `"; data_actions = ["read"]; }`,
 			"Invalid role_assignment[0].data_actions[0]", "one action"},
-		{`role_assignment { id = "` + id + `" }; timeouts { create = "20s" }`, "Invalid timeouts.create",
-			"stable_for (30s)"},
+		{`role_assignment { id = "` + id + `" }; timeouts { create = "20s" }`, "The timeout shortens the window",
+			"the default of 30s"},
 		{body: `key_vault { url = "mine.vault.azure.net" }; timeouts { create = "20s" }`},
 		{body: `key_vault {; url = UNKNOWN; objects = UNKNOWN; }; ` +
 			`storage_container { url = UNKNOWN }; role_assignment { id = UNKNOWN }`},

@@ -215,7 +215,7 @@ func TestDrainGateValidation(t *testing.T) {
 		{`aws = { vpc_id = "vpc-1", tags = { Vendor = "Other" } }`, `Invalid aws.tags["Vendor"]`, "match nothing"},
 		{`azure = { subnet_ids = [] }`, "Invalid azure.subnet_ids", "empty"},
 		{`azure = { subnet_ids = ["/subscriptions/s/resourceGroups/g"] }`, "Invalid azure.subnet_ids[0]", "/subnets/NAME"},
-		{workspace + `timeouts { delete = "5s" }`, "Invalid timeouts.delete", "stable_for"},
+		{workspace + `stable_for = "5s"; timeouts { delete = "5s" }`, "Invalid stable_for", "raise timeouts.delete"},
 		{workspace + `timeouts { delete = "5m" }; ` + terminate(inSubnet, `{ Team = "a" }`),
 			"Invalid aws.terminate.after", "times out first"},
 		{terminate(inSubnet, `{ Team = "a" }`), "Invalid aws.terminate", "needs databricks"},

@@ -114,6 +114,7 @@ func (s *spec) validateTerminate(common *gate.Config) {
 	case s.databricks.IsNull():
 		a.terminate.Errorf("it needs ${databricks}, to ask whether the workspace is still in use")
 	}
+	common.MakeRoomFor(a.terminateAfter.Get())
 	if timeout, known := common.Timeout(gate.Delete); known && a.terminateAfter.Get() >= timeout {
 		a.terminateAfter.Errorf("the destroy times out first, after %s. Lower it, or raise %s",
 			config.FormatDuration(timeout), common.TimeoutArgument(gate.Delete))
