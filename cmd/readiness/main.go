@@ -36,8 +36,17 @@ func newRoot(network probe.Network) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newScan(), newWait(network), newReport())
+	root.AddCommand(newScan(), newWait(network), newReport(), newVersion())
+	root.SetFlagErrorFunc(explainFlag)
 	return root
+}
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "readiness version", version)
+			return err
+		}}
 }
 
 // execute runs the command line, and returns the exit status.
@@ -48,7 +57,12 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	}
 	code := exitBadInput
 	if !errors.As(err, &code) {
-		root.PrintErrln(fmt.Sprint("Error: ", err))
+		printStatus(root, "Error: "+explainCommand(root, err).Error())
 	}
 	return int(code)
+}
+
+// printStatus writes progress, a warning or an error to standard error.
+func printStatus(cmd *cobra.Command, text string) {
+	_, _ = fmt.Fprintln(statusColors.on(cmd.ErrOrStderr()), text) // There is nowhere else to say that it failed.
 }

@@ -16,7 +16,7 @@ var reportFormats = map[string]func(io.Writer, report.Report) error{
 }
 
 func newReport() *cobra.Command {
-	var format string
+	var formats *formatFlags
 	var mergeTargets bool
 	command := &cobra.Command{
 		Use:   "report TRACE...",
@@ -29,30 +29,27 @@ which min_wait watched a ready gate, if no run went wrong.
 The exit status is 0 whatever the traces show, or 2 for bad input.`, report.RunsNeeded),
 		Example: "  readiness report trace.jsonl\n  readiness report --format markdown traces/*.jsonl >> \"$GITHUB_STEP_SUMMARY\"",
 		RunE: func(command *cobra.Command, paths []string) error {
-			if err := runReport(command, format, mergeTargets, paths); err != nil {
+			if err := runReport(command, formats, mergeTargets, paths); err != nil {
 				return errors.New(report.Printable(err.Error())) // It can hold a file's name.
 			}
 			return nil
 		},
 	}
-	command.Flags().StringVar(&format, "format", "text", "text, markdown or json")
+	formats = addFormatFlags(command, "text, markdown or json", "text", "markdown", "json")
 	command.Flags().BoolVar(&mergeTargets, "merge-targets", false,
 		"report gates of one type and the same checks together, if each run makes a new target")
-	// This fails only if the flag is missing.
-	_ = command.RegisterFlagCompletionFunc("format",
-		cobra.FixedCompletions([]string{"text", "markdown", "json"}, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
-func runReport(command *cobra.Command, format string, mergeTargets bool, paths []string) error {
-	write, known := reportFormats[format]
-	if !known {
-		return fmt.Errorf("--format %q is not known. The choices are text, markdown and json", format)
+func runReport(command *cobra.Command, formats *formatFlags, mergeTargets bool, paths []string) error {
+	format, err := formats.chosen()
+	if err != nil {
+		return err
 	}
 	if len(paths) == 0 {
 		return errors.New("name at least one trace file, or - for standard input")
 	}
-	collector := report.NewCollector(func(text string) { command.PrintErrln("Warning: " + text) })
+	collector := report.NewCollector(func(text string) { printStatus(command, "Warning: "+text) })
 	collector.MergeTargets = mergeTargets
 	for _, path := range paths {
 		if err := readTrace(collector, path, command.InOrStdin()); err != nil {
@@ -60,7 +57,11 @@ func runReport(command *cobra.Command, format string, mergeTargets bool, paths [
 		}
 	}
 	result := collector.Report()
-	if err := write(command.OutOrStdout(), result); err != nil {
+	out := command.OutOrStdout()
+	if format == "text" {
+		out = reportColors.on(out)
+	}
+	if err := reportFormats[format](out, result); err != nil {
 		return err
 	}
 	if result.BadLines > 0 {

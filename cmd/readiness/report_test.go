@@ -201,7 +201,7 @@ func TestReportRefusesBadInput(t *testing.T) {
 	for want, c := range map[string][]string{
 		"at least one trace":          {""},
 		"missing.jsonl":               {"", "missing.jsonl"},
-		"text, markdown and json":     {"", "--format", "html", "-"},
+		"text, markdown, json":        {"", "--format", "html", "-"},
 		"line 2 is longer than 4 MiB": {"\n" + strings.Repeat("x", trace.MaxLineBytes+1), "-"},
 		"UTF-16":                      {"{\x00}\x00", "-"},
 	} {

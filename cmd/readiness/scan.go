@@ -20,12 +20,10 @@ import (
 
 const exitFindings exitCode = 1
 
-var scanFormats = []string{"text", "json", "sarif"}
-
 type scanOptions struct {
 	scan.Options
-	format             string
-	check, diff, write bool
+	formats                   *formatFlags
+	check, diff, write, quiet bool
 }
 
 func newScan() *cobra.Command {
@@ -56,6 +54,7 @@ The exit status is 0, or 1 if --check finds something, or 2 for bad input.`,
 			module.MaxFileBytes>>20, module.MaxNesting),
 		Example: "  readiness scan --trial --diff\n  readiness scan --trial --write modules\n" +
 			"  readiness scan --check --exclude examples --format sarif > readiness.sarif",
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(command *cobra.Command, dirs []string) error {
 			err := options.run(command.OutOrStdout(), command.ErrOrStderr(), dirs)
 			if err == nil || errors.Is(err, exitFindings) {
@@ -65,7 +64,8 @@ The exit status is 0, or 1 if --check finds something, or 2 for bad input.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.format, "format", "text", "text, json or sarif")
+	options.formats = addFormatFlags(command, "text, json or sarif", "text", "json", "sarif")
+	flags.BoolVarP(&options.quiet, "quiet", "q", false, "leave out the text report, but not warnings and errors")
 	flags.BoolVar(&options.check, "check", false, "exit 1 if there is a problem, or any advice but keep")
 	flags.BoolVar(&options.diff, "diff", false, "print a patch, with the text report on standard error")
 	flags.BoolVar(&options.write, "write", false, "rewrite the files")
@@ -75,15 +75,13 @@ The exit status is 0, or 1 if --check finds something, or 2 for bad input.`,
 		"also write gates that must be applied alone first, with -target")
 	flags.StringArrayVar(&options.Exclude, "exclude", nil,
 		"never report on or change what matches this `GLOB` (repeatable)")
-	// This fails only if the flag is missing.
-	_ = command.RegisterFlagCompletionFunc("format",
-		cobra.FixedCompletions(scanFormats, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
 func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
-	if !slices.Contains(scanFormats, o.format) {
-		return fmt.Errorf("--format %q is not known. The choices are text, json and sarif", o.format)
+	format, err := o.formats.chosen()
+	if err != nil {
+		return err
 	}
 	if len(dirs) == 0 {
 		dirs = []string{"."}
@@ -94,19 +92,21 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 	}
 	// Standard output holds one thing: the JSON or SARIF, or else the patch, or else the text.
 	patch, text := stdout, stdout
-	if o.diff {
+	if o.diff || o.quiet {
 		text = stderr
 	}
-	switch o.format {
+	switch format {
 	case "json":
 		patch, text, err = stderr, stderr, report.JSON(stdout, result)
 	case "sarif":
 		patch, text, err = stderr, stderr, report.SARIF(stdout, result, version)
 	default:
-		err = report.Text(text, result, o.Rewrite.Draft)
+		if !o.quiet {
+			err = report.Text(scanColors.on(text), result, o.Rewrite.Draft)
+		}
 	}
 	if err == nil && (o.diff || o.write) {
-		err = o.change(patch, text, result.Waits)
+		err = o.change(patch, statusColors.on(text), result.Waits)
 	}
 	hasRemovableWait := slices.ContainsFunc(result.Waits, func(wait *advice.Wait) bool {
 		return wait.Advice != advice.Keep && wait.Ignored == ""
@@ -140,6 +140,9 @@ func (o scanOptions) change(patch, text io.Writer, waits []*advice.Wait) error {
 			notes = append(notes, "Wrote "+report.Printable(edit.Path)+"\n")
 		}
 	}
+	if o.quiet {
+		notes = nil
+	}
 	for _, warning := range warnings {
 		notes = append(notes, report.Wrap("Warning: ", warning))
 	}
@@ -159,7 +162,7 @@ func printPatch(out io.Writer, edits []rewrite.Edit) error {
 		if onTerminal {
 			diff = report.PrintableLines(diff)
 		}
-		if _, err := io.WriteString(out, diff); err != nil {
+		if _, err := io.WriteString(patchColors.on(out), diff); err != nil {
 			return err
 		}
 	}

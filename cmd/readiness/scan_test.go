@@ -205,7 +205,7 @@ func TestAFoldersNameIsNoCICommand(t *testing.T) {
 		testenv.NoError(t, os.Mkdir(name, 0o700))
 		testenv.NoError(t, os.WriteFile(filepath.Join(name, "main.tf"), []byte(`resource "time_sleep" "a" { create_duration = "1s" }`), 0o600))
 	}
-	for _, format := range scanFormats {
+	for _, format := range []string{"text", "json", "sarif"} {
 		var out strings.Builder
 		root := newRoot(testenv.Network())
 		root.SetArgs([]string{"scan", "--format", format})

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/zclconf/go-cty/cty"
 
-	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/probe"
@@ -20,20 +19,15 @@ import (
 const exitNotReady exitCode = 1
 
 const waitHelp = `Nested values are HCL or JSON, and in HCL env("NAME"), file("path") and jsonencode() work. A secret must come from
-a variable or a file. Sign-in uses the same variables as the provider. Progress goes to standard error.
-The exit status is 0 for ready, 1 for not ready and 2 for bad input.`
+a variable or a file. Progress goes to standard error. The exit status is 0 for ready, 1 for not ready, 2 for bad input.`
 
 func newWait(network probe.Network) *cobra.Command {
 	parent := &cobra.Command{Use: "wait", Short: "Run a gate without Terraform",
-		Long: "Run a gate without Terraform.\n\n" + waitHelp}
-	var names []string
+		Long: "Run a gate without Terraform. Sign-in uses the same variables as the provider.\n\n" + waitHelp}
 	for _, definition := range all.Definitions {
-		if definition.Subcommand == nil {
-			continue
+		if definition.Subcommand != nil {
+			parent.AddCommand(newGateCommand(definition, network))
 		}
-		cmd := newGateCommand(definition, network)
-		parent.AddCommand(cmd)
-		names = append(names, cmd.Name())
 	}
 	// Left to itself, cobra answers a misspelled gate with help and status 0, which a script takes for ready.
 	asksForHelp := addHelpFlags(parent)
@@ -42,33 +36,27 @@ func newWait(network probe.Network) *cobra.Command {
 			return shortHelp(cmd, words)
 		}
 		if len(words) == 0 {
-			return errors.New("name a gate: " + strings.Join(names, ", "))
+			return errors.New("name a gate: " + strings.Join(subcommandNames(cmd), ", "))
 		}
-		_, err := config.OneOf(names...)(words[0])
-		if err == nil {
-			err = errors.New("write the gate's name in lower case, straight after wait")
-		}
-		return err
+		return unknownSubcommand(cmd, words[0])
 	}
-	parent.SetFlagErrorFunc(withoutValue)
 	return parent
 }
 
 func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.Command {
 	w := definition.Subcommand
 	cmd := &cobra.Command{Use: w.Use, Short: w.Short, ValidArgsFunction: cobra.NoFileCompletions,
-		Long: fmt.Sprintf("%s. This is the wait of readiness_%s, whose page describes each nested key.\n\n%s", w.Short,
+		Long: fmt.Sprintf("%s.\nThis is the wait of readiness_%s, whose page describes each nested key.\n\n%s", w.Short,
 			definition.Name, waitHelp)}
 	cmd.Example = "  readiness wait " + cmd.Name() + " " + w.Example
 	cmd.Flags().SortFlags = false
 	cmd.Flags().SetInterspersed(!w.WordsEndFlags)
-	cmd.SetUsageFunc(wrappedUsage)
 	own := addFlags(cmd, definition.Arguments(gate.AsCommand))
-	format := cmd.Flags().String("format", "text",
-		"text, or json to print the results, any error and the timelines, however the wait ends.")
-	asJSON := cmd.Flags().Bool("json", false, "The same as --format json.")
+	formats := addFormatFlags(cmd, "text, or json for the results, any error and the timelines.", "text", "json")
+	quiet := cmd.Flags().BoolP("quiet", "q", false, "Leave out progress, but not warnings and errors.")
 	shared := addSettingFlags(cmd)
 	asksForHelp := addHelpFlags(cmd)
+	cmd.SetUsageFunc(func(*cobra.Command) error { return groupedUsage(cmd, shared) })
 
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		if *asksForHelp {
@@ -77,10 +65,7 @@ func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.C
 		var found secrets
 		arguments, argumentsErr := own.values(&found)
 		settingValues, settingsErr := shared.values(&found)
-		chosen, formatErr := config.OneOf("text", "json")(*format)
-		if formatErr != nil {
-			formatErr = fmt.Errorf("--format: %w", formatErr)
-		}
+		format, formatErr := formats.chosen()
 		if err := errors.Join(argumentsErr, settingsErr, formatErr, addWords(w, words, arguments)); err != nil {
 			return err
 		}
@@ -89,13 +74,13 @@ func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.C
 		env.Spelling = flagSpelling(own, shared)
 		found.register(env.Secrets)
 		parsed := definition.Read(cty.ObjectVal(arguments), gate.AsCommand)
-		out := console{cmd, env}
+		out := console{cmd, env, *quiet}
 		problems = slices.Concat(problems, parsed.Problems)
 		if out.problems(problems); problems.Err() != nil {
 			return exitBadInput
 		}
 		account, status := runGate(parsed, env, out)
-		if account.Results != nil && (*asJSON || chosen == "json") {
+		if account.Results != nil && format == "json" {
 			maps.Copy(account.Results, parsed.Spec.PlanTimeResults(nil))
 			return cmp.Or(out.account(account), status)
 		}
@@ -136,7 +121,7 @@ func runGate(parsed *gate.Config, env *gate.Environment, out console) (gate.Acco
 	out.warnings(missing)
 	ctx, stop := untilSignal(out.cmd.Context())
 	defer stop()
-	response := parsed.Run(ctx, parsed.MainOperation(), gate.Request{Env: env}, out.line)
+	response := parsed.Run(ctx, parsed.MainOperation(), gate.Request{Env: env}, out.progress)
 	out.warnings(response.Warnings)
 	if response.Failure != nil {
 		out.message("Error", *response.Failure)
@@ -149,7 +134,7 @@ func runGate(parsed *gate.Config, env *gate.Environment, out console) (gate.Acco
 	case response.Failure != nil:
 		return response.Account, exitNotReady
 	case gate.Ready.Get(response.Results):
-		out.line(fmt.Sprintf("Ready after %.1fs. %s", gate.WaitedSeconds.Get(response.Results), gate.Summary.Get(response.Results)))
+		out.progress(fmt.Sprintf("Ready after %.1fs. %s", gate.WaitedSeconds.Get(response.Results), gate.Summary.Get(response.Results)))
 	}
 	return response.Account, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,7 +48,7 @@ func (in *input) isList() bool {
 
 func addFlags(cmd *cobra.Command, arguments []config.Argument) (all inputs) {
 	for _, argument := range arguments {
-		all = append(all, addFlag(cmd, flagName(argument.Name), argument))
+		all = append(all, addFlag(cmd, flagName(argument.Name), argument, commandWording[argument.Name]))
 	}
 	return all
 }
@@ -55,14 +56,15 @@ func addFlags(cmd *cobra.Command, arguments []config.Argument) (all inputs) {
 // addSettingFlags adds the provider block. Each setting answers to --provider-NAME, and to --NAME unless the gate has taken that.
 func addSettingFlags(cmd *cobra.Command) (all inputs) {
 	for _, argument := range new(gate.Settings).Arguments() {
-		name := flagName(argument.Name)
+		name, wording := flagName(argument.Name), commandWording["provider."+argument.Name]
 		switch {
 		case argument.Name == "skip_drain": // Not running the command does the same.
 		case argument.Name == "on_failure": // The gate has its own.
 		case cmd.Flags().Lookup(name) != nil:
-			all = append(all, addFlag(cmd, "provider-"+name, argument))
+			all = append(all, addFlag(cmd, "provider-"+name, argument, wording))
 		default:
-			in := addFlag(cmd, name, argument)
+			in := addFlag(cmd, name, argument, wording)
+			cmd.Flags().Lookup(name).Hidden = slices.Contains(unusedSettings[cmd.Name()], argument.Name)
 			cmd.Flags().VarPF(&in.direct, "provider-"+name, "", "").Hidden = true
 			all = append(all, in)
 		}
@@ -70,7 +72,8 @@ func addSettingFlags(cmd *cobra.Command) (all inputs) {
 	return all
 }
 
-func addFlag(cmd *cobra.Command, name string, argument config.Argument) *input {
+// addFlag takes the help from the argument, unless there is other wording.
+func addFlag(cmd *cobra.Command, name string, argument config.Argument, wording string) *input {
 	in := &input{Argument: argument, flag: name, stem: strings.TrimSuffix(name, "-wo")}
 	if cmd.Flags().Lookup(in.stem) != nil {
 		in.stem = name
@@ -79,11 +82,12 @@ func addFlag(cmd *cobra.Command, name string, argument config.Argument) *input {
 		target.kind = kind
 		flag := cmd.Flags().VarPF(target, name, "", usage)
 		if !strings.HasSuffix(name, "-file") {
-			_ = cmd.RegisterFlagCompletionFunc(name, cobra.NoFileCompletions) // It fails only for a flag that is not there.
+			_ = cmd.RegisterFlagCompletionFunc(name, in.complete) // It fails only for a flag that is not there.
 		}
 		return flag
 	}
 	kind, usage := in.help()
+	usage = cmp.Or(wording, usage)
 	direct := add(&in.direct, name, kind, usage)
 	if in.Type == cty.Bool {
 		direct.NoOptDefVal, direct.DefValue = "true", "false"
@@ -110,7 +114,7 @@ func (in *input) help() (kind, usage string) {
 		usage += " Keys: " + keysOf(in.Fields()) + "."
 	}
 	switch {
-	case in.isStructured() && in.isList():
+	case in.isStructured() && in.isList() && !strings.Contains(usage, "be repeated"):
 		return "hcl", usage + " May be repeated."
 	case in.isStructured():
 		return "hcl", usage
@@ -135,21 +139,18 @@ func keysOf(fields []config.Argument) string {
 	return strings.Join(names, ", ")
 }
 
-// wrappedUsage is no template, which would keep the linker from dropping the unused methods of the cloud SDKs.
-func wrappedUsage(cmd *cobra.Command) error {
-	_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExample:\n%s\n\nFlags:\n%s", cmd.UseLine(), cmd.Example,
-		cmd.Flags().FlagUsagesWrapped(120))
-	return err
-}
-
-// withoutValue replaces the errors in which pflag quotes a whole word, such as -token=SECRET.
-func withoutValue(cmd *cobra.Command, err error) error {
-	var unknown *pflag.NotExistError
-	var syntax *pflag.InvalidSyntaxError
-	if errors.As(err, &syntax) || (errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "") {
-		err = errors.New("a flag starts with two hyphens, as in --timeout")
+// complete offers the argument's choices. In a list, it offers those that are not there yet, after the last comma.
+func (in *input) complete(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+	earlier := ""
+	if in.isList() {
+		earlier = typed[:strings.LastIndex(typed, ",")+1]
 	}
-	return fmt.Errorf("%w. See %s --help", err, cmd.CommandPath())
+	for _, choice := range in.Choices() {
+		if strings.HasPrefix(earlier+choice, typed) && !slices.Contains(strings.Split(earlier, ","), choice) {
+			offers = append(offers, earlier+choice)
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
 }
 
 // values gives the arguments that have a flag on the command line, and notes their secrets.

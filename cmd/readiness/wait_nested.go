@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -27,8 +28,12 @@ func reading(read func(string) (string, error)) function.Function {
 	})
 }
 
+// lineEnds ends a line at a lone CR too. HCL does not, so one comment would swallow all the lines after it.
+var lineEnds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
+
 // parseNested reads JSON, whose strings stay text, or else HCL, where an object may go without its braces.
 func parseNested(text string) (cty.Value, error) {
+	text = lineEnds.Replace(text)
 	if firstToken(text) == hclsyntax.TokenEOF {
 		return cty.NilVal, errors.New("it is empty. Give a value, or leave it out")
 	}

@@ -14,11 +14,18 @@ import (
 
 // console writes results to standard output, and all else to standard error.
 type console struct {
-	cmd *cobra.Command
-	env *gate.Environment
+	cmd   *cobra.Command
+	env   *gate.Environment
+	quiet bool
 }
 
-func (c console) line(text string) { c.cmd.PrintErrln(c.env.Secrets.Mask(text)) }
+func (c console) line(text string) { printStatus(c.cmd, c.env.Secrets.Mask(text)) }
+
+func (c console) progress(text string) {
+	if !c.quiet {
+		c.line(text)
+	}
+}
 
 func (c console) message(kind string, message gate.Message) {
 	c.line(strings.TrimSpace(kind + ": " + message.Summary + "\n\n" + message.Detail))

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -16,15 +15,7 @@ import (
 // waitFor runs readiness wait in process, on the confined network, and expects the status.
 func waitFor(t *testing.T, status int, args ...string) (stdout, stderr string) {
 	t.Helper()
-	var out, said bytes.Buffer
-	root := newRoot(testenv.Network())
-	root.SetArgs(append([]string{"wait"}, args...))
-	root.SetOut(&out)
-	root.SetErr(&said)
-	if got := execute(t.Context(), root); got != status {
-		t.Fatalf("%q gave status %d, not %d:\n%s", args, got, status, &said)
-	}
-	return out.String(), said.String()
+	return runLine(t, status, append([]string{"wait"}, args...)...)
 }
 
 func TestEveryArgumentOfEveryGateButTheClusterHasAFlag(t *testing.T) {
@@ -172,7 +163,7 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"stands alone", "workspace", "-h", server.URL},
 		{"stands alone", "workspace", "--checks=jobs", "-h"},
 		{"stands alone", "-h", server.URL},
-		{"unknown flag", "-h", server.URL, "workspace", "--checks=jobs"},
+		{"no such command", "-h", server.URL, "workspace", "--checks=jobs"},
 		{"stands alone", "endpoint", "-h", server.URL},
 		{"two hyphens", "workspace", "-h" + server.URL},
 		{"two hyphens", "workspace", "-host", server.URL},
@@ -191,7 +182,7 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"--ca-file cannot be used", "endpoint", server.URL, "--ca-file", "absent.pem"},
 		{"address 2 must start with", "endpoint", server.URL, secret},
 		{"only a host and a port", "endpoint", "tcp://me:" + secret + "@" + server.Address()},
-		{"Lower --stable-for or raise --timeout", "endpoint", server.URL, "--timeout=2s"},
+		{"Lower --stable-for or raise --timeout", "endpoint", server.URL, "--timeout=2s", "--stable-for=2s"},
 		{"has no unit", "endpoint", server.URL, "--timeout=20"},
 		{"a secret on the command line", "endpoint", server.URL, "--headers", `{ X = "` + secret + `" }`},
 		{"--headers-file: ", "endpoint", server.URL, "--headers-file", testenv.File(t, "headers", "Authorization: Bearer "+secret)},
@@ -205,7 +196,7 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"it is null", "endpoint", "--http=null"},
 		{"it is empty", "endpoint", server.URL, "--rules="},
 		{"stable_for (10s) is not below the timeout (5s)", "drain", "--databricks", fmt.Sprintf("host = %q", server.URL),
-			"--timeout=5s"},
+			"--timeout=5s", "--stable-for=10s"},
 		{"after 1m. Lower it, or raise --timeout", "drain", "--timeout=1m", "--databricks", fmt.Sprintf("host = %q", server.URL),
 			"--aws", `{ subnet_ids = ["subnet-0a"], terminate = { after = "2m", tags = { Team = "a" } } }`},
 	} {
