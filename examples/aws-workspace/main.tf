@@ -83,7 +83,7 @@ resource "readiness_account_gate" "role" {
   depends_on             = [aws_iam_role_policy_attachment.cross_account]
 }
 
-# Above the workspace: holds the network until the last interface is gone.
+# Destroyed after the workspace: holds the network until the last interface is gone.
 resource "readiness_drain_gate" "network" {
   aws        = { region = local.region, subnet_ids = module.vpc.private_subnets, network_interfaces = true }
   triggers   = { subnets = join(",", module.vpc.private_subnets) }
@@ -145,7 +145,7 @@ resource "readiness_workspace_gate" "this" {
   triggers = { workspace = databricks_mws_workspaces.this.workspace_id }
 }
 
-# Below the workspace: holds it, and its permissions, until the instances are gone.
+# Destroyed before the workspace: holds it, and its permissions, until the instances are gone.
 resource "readiness_drain_gate" "compute" {
   databricks = { host = readiness_workspace_gate.this.provider_host }
   aws        = { region = local.region, subnet_ids = module.vpc.private_subnets }

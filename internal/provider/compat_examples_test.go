@@ -52,12 +52,12 @@ func (r realProviders) project(t *testing.T, files map[string]string) *testenv.P
 	return project
 }
 
-// exampleSources has each example by its path. A main.tf, provider.tf and the README's first block are whole, and
-// the rest are fragments.
+// exampleSources has each example by its path. A main.tf or provider.tf is whole. The rest, and the README's block,
+// are fragments.
 func exampleSources(t *testing.T) (whole, fragments map[string]string) {
 	root := os.DirFS(testenv.Repository())
 	readme := regexp.MustCompile("(?s)```terraform\n(.*?)```").FindSubmatch(made(fs.ReadFile(root, "README.md")))
-	whole, fragments = map[string]string{"README.md": string(readme[1])}, map[string]string{}
+	whole, fragments = map[string]string{}, map[string]string{"README.tf": string(readme[1])}
 	testenv.NoError(t, fs.WalkDir(root, "examples", func(name string, _ fs.DirEntry, err error) error {
 		switch {
 		case path.Base(name) == "main.tf" || path.Base(name) == "provider.tf":
