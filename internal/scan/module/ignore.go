@@ -24,15 +24,15 @@ func findIgnoreComments(tokens hclsyntax.Tokens) []ignoreComment {
 	var endsBlockComment bool
 	for _, token := range tokens {
 		line := token.Range.Start.Line
-		switch {
-		case token.Type == hclsyntax.TokenComment:
+		switch token.Type {
+		case hclsyntax.TokenComment:
 			if match := ignorePattern.FindSubmatch(token.Bytes); match != nil {
 				comments = append(comments, ignoreComment{line: line, reason: strings.TrimSpace(string(match[1]))})
 				if line == codeLine {
 					settled = len(comments)
 				}
 			}
-		case token.Type == hclsyntax.TokenNewline:
+		case hclsyntax.TokenNewline:
 			// Only a /* */ comment leaves its line break as a token.
 			if !endsBlockComment {
 				settled = len(comments)

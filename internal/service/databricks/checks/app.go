@@ -36,7 +36,7 @@ var (
 	appDeploymentStates = stateTable{
 		"SUCCEEDED": passes, "IN_PROGRESS": inProgress,
 		"FAILED":    doubtful(databricks.ShortGrace, "Read the app's logs, fix the cause, and deploy it again."),
-		"CANCELLED": doubtful(databricks.ShortGrace, "Deploy the app again."), //nolint:misspell // The API's spelling.
+		"CANCELLED": doubtful(databricks.ShortGrace, "Deploy the app again."),
 	}
 	appStates = stateTable{
 		"RUNNING": passes, "DEPLOYING": inProgress,
