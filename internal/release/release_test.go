@@ -70,7 +70,11 @@ func deadEnd(t *testing.T) (*sim.Server, string) {
 
 func TestInstallServesEachCLIWithAPlainInit(t *testing.T) {
 	home := "HOME=" + t.TempDir()
-	run(t, testenv.Repository(), []string{home}, "make", "install")
+	run(t, testenv.Repository(), []string{home, "GOFLAGS=-buildvcs=true"}, "make", "install")
+	// A folder's name or Git's state in the binary would give each clone its own checksum.
+	settings := run(t, testenv.Repository(), nil, "go", "version", "-m", "bin/terraform-provider-readiness")
+	testenv.Contains(t, settings, "-trimpath=true")
+	testenv.Equal(t, strings.Contains(settings, "vcs.revision"), false)
 	installed := filepath.Join(strings.TrimPrefix(home, "HOME="), ".local", "bin", "readiness")
 	testenv.Contains(t, run(t, "", nil, installed, "--version"), "readiness version 0.")
 	for _, cli := range []string{"terraform", "tofu", "terraform-oldest"} {
