@@ -91,10 +91,11 @@ func kindOf(resource *module.Node) string {
 		return kind
 	}
 	armType, _, _ := strings.Cut(strings.ToLower(strings.Trim(resource.Text(resource.Attribute("type")), `"`)), "@")
-	switch action := strings.ToLower(resource.Text(resource.Attribute("action"))); {
-	case strings.HasSuffix(action, `register"`) && strings.Contains(armType+action, "features"):
+	action := strings.ToLower(resource.Text(resource.Attribute("action")))
+	switch registers := path.Base(strings.Trim(action, `"`)) == "register"; {
+	case registers && strings.Contains(armType+action, "features"):
 		return "azurerm_feature_registration"
-	case strings.HasSuffix(action, `register"`):
+	case registers:
 		return "azurerm_resource_provider_registration"
 	case strings.HasSuffix(armType, "/privateendpointconnections"):
 		return "azurerm_private_endpoint_connection"
