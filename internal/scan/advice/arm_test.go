@@ -3,7 +3,14 @@ package advice_test
 import (
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
 	"terraform-provider-readiness/internal/scan/advice"
+	"terraform-provider-readiness/internal/testenv"
 )
 
 func sleepAfterNew(kind string, arguments ...string) string {
@@ -63,6 +70,13 @@ func TestPresets(t *testing.T) {
 			sleepAfterNew("azapi_resource_action", `action = "/providers/Microsoft.App/register"`),
 			advice.Replace, "arm-preset", `trimsuffix(azapi_resource_action.x.action, "register")`, "",
 		},
+		"an unregistration": {
+			sleepAfterNew("azapi_resource_action", `action = "unregister"`), advice.Keep, "arm-no-preset", "", "",
+		},
+		"a feature's unregistration": {
+			sleepAfterNew("azapi_resource_action", `action = "/providers/Microsoft.App/features/a/unregister"`),
+			advice.Keep, "arm-no-preset", "", "",
+		},
 		"an approval": {
 			sleepAfterNew("azapi_update_resource", armType("Sql/servers/privateEndpointConnections")),
 			advice.Replace, "arm-preset", `api_version = "2023-01-01"`, "as soon as",
@@ -119,6 +133,29 @@ func TestDNS(t *testing.T) {
 			sleepAfterNew("aws_route53_record", `type = "NS"`) + user, advice.Keep, "unknown", "", "",
 		},
 	})
+}
+
+func TestADNSGateStaysShutOnlyForAnEndpointThatExists(t *testing.T) {
+	const endpoint = "azurerm_private_endpoint"
+	proposal := waitsIn(t, map[string]string{"main.tf": block(endpoint+".a", "count = var.a") +
+		block(endpoint+".b", "for_each = var.b") + sleepAfter(endpoint+".a, "+endpoint+".b")})[0].Proposal
+	testenv.Equal(t, proposal.Indirect, true)
+	file, problems := hclsyntax.ParseConfig([]byte(proposal.Body+"\n"), "", hcl.InitialPos)
+	testenv.Equal(t, problems.HasErrors(), false)
+
+	none := cty.EmptyTupleVal
+	nameless := cty.ObjectVal(map[string]cty.Value{"private_dns_zone_configs": none, "custom_dns_configs": none})
+	for want, instances := range map[string]cty.Value{
+		"localhost": none, "no-record-to-look-up.invalid": cty.TupleVal([]cty.Value{nameless}),
+	} {
+		dns, problems := file.Body.(*hclsyntax.Body).Attributes["dns"].Expr.Value(&hcl.EvalContext{
+			Variables: map[string]cty.Value{endpoint: cty.ObjectVal(map[string]cty.Value{"a": none, "b": instances})},
+			Functions: map[string]function.Function{"coalescelist": stdlib.CoalesceListFunc,
+				"concat": stdlib.ConcatFunc, "flatten": stdlib.FlattenFunc, "length": stdlib.LengthFunc},
+		})
+		testenv.Equal(t, problems.HasErrors(), false)
+		testenv.Equal(t, dns.Index(cty.Zero).GetAttr("name").AsString(), want)
+	}
 }
 
 func TestSubnetDrains(t *testing.T) {

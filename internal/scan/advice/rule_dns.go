@@ -50,7 +50,8 @@ func isCheckableRecord(n neighbor) bool {
 }
 
 func proposeDNS(d *draft) string {
-	var entries, lists []string
+	var entries, lists, sizes []string
+	hasOne := false
 	for _, n := range d.before {
 		isEndpoint := n.kind == privateEndpoints && n.Labels[0] == privateEndpoints
 		if n.Module() != d.module || !isEndpoint && !isCheckableRecord(n) {
@@ -58,9 +59,10 @@ func proposeDNS(d *draft) string {
 		}
 		instance, all := d.instance(n.Node), n.Address
 		if instance != "" {
-			all = "[" + instance + "]"
+			all, hasOne = "["+instance+"]", true
 			d.addTrigger(n.Node, "id")
 		} else {
+			sizes = append(sizes, "length("+all+")")
 			d.triggers[n.Labels[1]] = fmt.Sprintf(`join(",", [for one in %s : one.id])`, all)
 		}
 		switch {
@@ -80,7 +82,13 @@ func proposeDNS(d *draft) string {
 		entries = []string{fmt.Sprintf("{ name = %s, within_cidrs = [%s] }", d.orPlaceholder("", "the name to look up"),
 			d.orPlaceholder("", "the range that it must resolve into, or its values"))}
 	}
-	d.add("dns = %s", joinEntries(entries, lists))
+	// A gate with no check is an error even in a trial. One with this name stays shut, and says why.
+	fallback := `"no-record-to-look-up.invalid"`
+	if !hasOne {
+		// With all of them switched off, there is only min_wait to wait for.
+		fallback = strings.Join(sizes, " + ") + ` == 0 ? "localhost" : ` + fallback
+	}
+	d.add("dns = %s", joinEntries(entries, lists, fallback))
 
 	d.indirect = true
 	if d.before.has(privateDNS) {
@@ -92,7 +100,8 @@ func proposeDNS(d *draft) string {
 	return "endpoint_gate"
 }
 
-func joinEntries(entries, lists []string) string {
+// joinEntries looks up the fallback name if the lists turn out to be empty.
+func joinEntries(entries, lists []string, fallback string) string {
 	if len(entries) > 0 {
 		lists = append(lists, "[\n"+strings.Join(entries, ",\n")+",\n]")
 	}
@@ -101,8 +110,7 @@ func joinEntries(entries, lists []string) string {
 		joined = "concat(" + strings.Join(lists, ", ") + ")"
 	}
 	if len(entries) == 0 {
-		// A gate with no check is an error even in a trial. One with this check stays shut, and says why.
-		return "coalescelist(" + joined + `, [{ name = "no-record-to-look-up.invalid" }])`
+		return "coalescelist(" + joined + ", [{ name = " + fallback + " }])"
 	}
 	return joined
 }
