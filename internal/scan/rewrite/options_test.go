@@ -94,6 +94,22 @@ func TestTwoGatesMakeNoCycleTogether(t *testing.T) {
 	testenv.Contains(t, outcome(t, asTrial, waits), "would read x.z", "to = readiness_endpoint_gate.a")
 }
 
+func TestOnlyTheOutputAndTheCallBehindTheSleepMakeACycle(t *testing.T) {
+	for address, isCycle := range map[string]bool{
+		"module.late.passed": true, "module.late.own": false, "module.early.passed": false,
+	} {
+		waits := load(t, files{
+			"main.tf":   sleep + callOf("late", "m", "v = time_sleep.a.id") + callOf("early", "m", "v = 1"),
+			"m/main.tf": "variable \"v\" {}\noutput \"passed\" { value = var.v }\noutput \"own\" { value = 1 }",
+		})
+		waits[0].Proposal.Body = "tcp = [{ address = " + address + " }]"
+		asTrial.Assess(waits)
+		if strings.Contains(waits[0].Obstacle, "would read") != isCycle || waits[0].Rewritable == isCycle {
+			t.Errorf("a gate that reads %s has the obstacle %q", address, waits[0].Obstacle)
+		}
+	}
+}
+
 func TestAGateWithNothingToFollowSaysSo(t *testing.T) {
 	waits := load(t, files{"main.tf": sleep})
 	waits[0].Proposal.Triggers = nil

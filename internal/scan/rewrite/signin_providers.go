@@ -116,6 +116,9 @@ func (known targets) usesOf(block *module.Block, seen map[*module.Module]bool) (
 	mod := block.File.Module
 	switch block.Type {
 	case "resource", "data":
+		if block.Type == "data" && strings.HasPrefix(block.Labels[0], "databricks_aws_") {
+			return nil // These only build policy documents, so they work with a configuration that cannot sign in.
+		}
 		return []providerUse{{block.Labels[0], configuration{mod, block.ProviderName()}}}
 	case "module":
 		child := mod.Children[block.Labels[0]]

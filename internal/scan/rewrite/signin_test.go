@@ -84,6 +84,12 @@ func TestTheSignInIsCarriedOver(t *testing.T) {
 		"the alias in use": {files{"main.tf": robot + aliased("mws") +
 			guarding("account", "databricks_mws_networks", "databricks.mws")},
 			[]string{`provider "readiness" { databricks = { profile = "mws" } }`}, []string{robotTwin}},
+		"a policy document signs in nowhere": {files{
+			"main.tf": aliased("ws") + "resource \"time_sleep\" \"workspace\" {}\n" + call("m", "./m",
+				"depends_on = [time_sleep.workspace]; providers = { databricks.ws = databricks.ws }"),
+			"m/main.tf": "data \"databricks_aws_bucket_policy\" \"p\" {}\n" +
+				"resource \"databricks_job\" \"j\" { provider = databricks.ws }\n",
+		}, []string{`provider "readiness" { databricks = { profile = "ws" } }`}, nil},
 		"two identities": {files{"main.tf": robot + aliased("ws") + accountSleep +
 			guarding("workspace", "databricks_job", "databricks.ws")},
 			[]string{robotTwin, `alias = "databricks_ws" databricks = { profile = "ws" }`,
