@@ -230,10 +230,14 @@ func (d *draft) addAccount(usualHost string) {
 	d.addHost(uses, input, usualHost, "the account console's host")
 	id := d.providerSetting(uses, "account_id",
 		Input{Name: "databricks_account_id", Description: "The Databricks account."})
-	for _, n := range slices.Concat(d.after, d.before).matching("databricks_mws_*") {
+	users := slices.Concat(d.after, d.before).matching("databricks_mws_*")
+	for _, n := range users {
 		if text := d.copyArgument(n.Node, "account_id"); id.text == "" && text != "" {
 			id = setting{text, mayBeBlank(n.Block, n.Attribute("account_id"), new(maxBlankSteps))}
 		}
+	}
+	if id.text == "" && slices.ContainsFunc(users, func(n neighbor) bool { return n.Attribute("account_id") != nil }) {
+		d.doubt("The account's id cannot be copied here, so the gate needs account_id or DATABRICKS_ACCOUNT_ID.")
 	}
 	d.addOptional("account_id", id)
 }

@@ -2,6 +2,7 @@ package advice_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"terraform-provider-readiness/internal/scan/advice"
@@ -150,4 +151,19 @@ func TestAWorkspaceWithNoUserInSightIsIndirect(t *testing.T) {
 	code := block("databricks_mws_workspaces.w") + sleepAfter("databricks_mws_workspaces.w")
 	testenv.Equal(t, waitsIn(t, map[string]string{"main.tf": code})[0].Direct, false)
 	testenv.Equal(t, waitsIn(t, map[string]string{"main.tf": code + block("databricks_job.j", waits)})[0].Direct, true)
+}
+
+func TestAnAccountIDInAnotherModuleIsADoubt(t *testing.T) {
+	for arguments, isKnown := range map[string]bool{"": false, "account_id = var.account": true} {
+		proposal := waitsIn(t, map[string]string{
+			"main.tf": `provider "databricks" {; host = "https://accounts.cloud.databricks.com"; ` + arguments + `; }; ` +
+				awsRole + sleepAfter("aws_iam_role_policy.p", "triggers = { arn = aws_iam_role.r.arn }") +
+				`module "m" {; source = "./m"; arn = time_sleep.s.triggers.arn; }`,
+			"m/main.tf": `variable "arn" {}; ` + block("data.a_b.c") +
+				block("databricks_mws_credentials.c", "role_arn = var.arn", "account_id = data.a_b.c.id"),
+		})[0].Proposal
+		testenv.Equal(t, proposal.Missing, "")
+		testenv.Equal(t, strings.Contains(proposal.Body, "account_id"), isKnown)
+		testenv.Equal(t, strings.Contains(proposal.Doubt, "DATABRICKS_ACCOUNT_ID"), !isKnown)
+	}
 }
