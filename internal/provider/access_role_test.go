@@ -35,7 +35,8 @@ func TestRoleGateWaitsOutALateAndFlappingRole(t *testing.T) {
 
 func TestRoleGateAsksAboutTheUsersActions(t *testing.T) {
 	a, arm := accept(t), newAzure(t)
-	id := arm.Assign(roleScope, sim.Role{DataActions: []string{"A.B/*"}}, sim.Always(sim.AllowedByAnother))
+	conditional := sim.Role{DataActions: []string{"A.B/*"}, Condition: "@Resource[name] StringEquals 'x'"}
+	id := arm.Assign(roleScope, conditional, sim.Always(sim.AllowedByAnother))
 	a.run(
 		step{Config: arm.roleGate(id, "", "0s", "30s"), ExpectError: says("Set actions or data_actions")},
 		step{Config: arm.roleGate(id, `data_actions = ["A.B/c/write"]`, "0s", "30s")},

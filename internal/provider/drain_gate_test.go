@@ -190,7 +190,7 @@ func TestAzureSubnetDrain(t *testing.T) {
 		step{PreConfig: replies(holding(`,{"id":"worker-nic"}`,
 			`,"serviceAssociationLinks":[{"id":"link"}],"networkIntentPolicies":[{"id":"policy"}]`)), Config: config("")},
 		step{Config: config(""), Destroy: true,
-			ExpectError: says("left: 3", "worker-nic", "link", "policy", "the workspace must depend on this gate")},
+			ExpectError: says("left: 3", "worker-nic", "link", "policy", "That resource must depend on this gate")},
 		step{PreConfig: replies(sim.Text(200, "{}"), sim.ARMError(403, "No", "m"),
 			sim.ARMError(404, "SubscriptionNotFound", "m")),
 			Config: config(""), Destroy: true, ExpectError: says("Compute not drained")},

@@ -5,5 +5,8 @@ resource "readiness_workspace_gate" "running" {
   apps              = ["dashboard"]
   serving_endpoints = [databricks_model_serving.this.name]
 
+  # An endpoint that is made anew keeps its name.
+  triggers = { endpoint = databricks_model_serving.this.serving_endpoint_id }
+
   timeouts { create = "45m" } # Building a model's container can outlast the default.
 }
