@@ -18,6 +18,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/access"
 	"terraform-provider-readiness/wait"
 )
 
@@ -38,7 +39,12 @@ func timingOf(definition *gate.Definition, arguments map[string]cty.Value) wait.
 
 // byDefault is a gate with no timing argument.
 func byDefault(definition *gate.Definition) waiter {
-	return engine(definition.Name+", default", timingOf(definition, nil))
+	arguments := map[string]cty.Value{}
+	if definition == access.Definition { // With nothing to check, it has no window.
+		vault := cty.ObjectVal(map[string]cty.Value{"url": cty.StringVal("mine.vault.azure.net")})
+		arguments["key_vault"] = cty.ListVal([]cty.Value{vault})
+	}
+	return engine(definition.Name+", default", timingOf(definition, arguments))
 }
 
 // fixedWindow is a gate whose stable_for is set, so that it does not grow.
