@@ -107,6 +107,12 @@ func TestReportReadsWhatWaitWrites(t *testing.T) {
 	testenv.Contains(t, text, server.URL, "1: 1 opened", "There is no trial")
 }
 
+func TestReportSaysThatAMoveIsNoRunOfATrial(t *testing.T) {
+	moved := func(w *tracedWait) { w.start.Operation, w.start.MinWaitSeconds = "update", 0 }
+	text, _ := reportOn(t, 0, traceOf(t, moved), "-")
+	testenv.Contains(t, text, "No trial has run yet", "a move")
+}
+
 func TestReportEndsATrialOnlyOnEvidence(t *testing.T) {
 	const canEnd, oneMore = "The trial can end", "run it 1 more time"
 	for name, c := range map[string]struct {

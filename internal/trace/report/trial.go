@@ -20,11 +20,14 @@ type Trial struct {
 }
 
 func judge(t Target, allRead bool) (trial Trial) {
-	var tried, early, rescued, late int
+	var tried, updates, early, rescued, late int
 	var busyUntil time.Time
 	for _, r := range t.runs {
 		if r.minWait > 0 {
 			tried++
+		}
+		if r.update {
+			updates++
 		}
 		switch {
 		case r.MissesAfterReady > 0: // A miss that was seen stands, even if the run was then canceled.
@@ -42,6 +45,8 @@ func judge(t Target, allRead bool) (trial Trial) {
 		return "Keep the trial: " + fmt.Sprintf(format, count(n, "run", "runs"))
 	}
 	switch missing := RunsNeeded - trial.Runs; {
+	case updates == len(t.runs):
+		trial.Sentence = "No trial has run yet: min_wait does not apply to an update or a move, and the gate has had only those."
 	case tried == 0:
 		trial.Sentence = "There is no trial: no run had a min_wait."
 	case early > 0:
