@@ -5,6 +5,7 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/operation"
 )
 
 // A gate declares its descriptions for the resource. These tables replace those that are untrue of another form, by path.
@@ -17,8 +18,8 @@ var (
 	inForm = map[gate.Form]map[string]string{
 		gate.AsAction: {
 			"http.url": "The address. Keep secrets out of its query.",
-			"start":    "A request to send and follow. Each invocation sends it again.",
-			"export":   "Names and JMESPath paths. The action waits until each path has a value, and returns none of them.",
+			"start":    "A request to send and follow. Each invocation sends it again." + operation.NeverSkipped,
+			"export":   "Names and JMESPath paths. The action waits until each path has a value, and returns none of them." + operation.NeverSkipped,
 		},
 		gate.AsEphemeral: {
 			"canaries":          "An ephemeral gate refuses these, since they write. Use the resource or the action.",
@@ -27,6 +28,7 @@ var (
 			"http.method":       "`GET` (the default), `HEAD` or `OPTIONS`. Any other is refused, since it may write.",
 			"id":                "Random, and new for each wait.",
 			"url":               "The scheme, host and port, for building URLs.",
+			"workspace_id":      "The workspace's id, if the host or a reply gives it.",
 			"provider_host": "`url`, plus `/?o=ID` if `host` had a workspace id. Give it to the Databricks provider as `host`, " +
 				"to order all of that provider's resources.",
 		},

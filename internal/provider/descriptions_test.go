@@ -44,7 +44,7 @@ func descriptionsIn(prefix string, block *tfprotov6.SchemaBlock) map[string]stri
 
 func TestActionsAndEphemeralGatesDescribeNothingThatOnlyAResourceHas(t *testing.T) {
 	schemas := servedSchemas(t)
-	ofResources := regexp.MustCompile(`(?i)\b(in state|save[ds]|diff|update|move|destroy|later change|then fixed|known at plan)\b`)
+	ofResources := regexp.MustCompile(`(?i)\b(in state|save[ds]|diff|update|move|destroy|later change|then fixed|(un)?known at plan|replaced)\b`)
 	check := func(form, name string, block *tfprotov6.SchemaBlock) {
 		own, resource := descriptionsIn("", block), descriptionsIn("", schemas.ResourceSchemas[name].Block)
 		delete(resource, "ready") // It is also a verdict.

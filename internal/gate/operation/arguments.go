@@ -20,6 +20,9 @@ import (
 	azureop "terraform-provider-readiness/internal/service/azure/operation"
 )
 
+// NeverSkipped ends the description of each argument that makes the wait produce something.
+const NeverSkipped = " With it, `READINESS_SKIP` and the provider's `on_failure` do not apply."
+
 type spec struct {
 	gate.Defaults
 	triggers             gate.Triggers
@@ -61,7 +64,7 @@ func (s *spec) Arguments() []config.Argument {
 		s.headers.Argument("headers", "Headers for every request."),
 		config.Object(&s.start.Node, "start",
 			"A request to send and follow. After a POST or DELETE there is nothing left to poll, "+
-				"so a later change of `states`, `preset`, `rules` or a path makes no request and keeps the results.",
+				"so a later change of `states`, `preset`, `rules` or a path makes no request and keeps the results."+NeverSkipped,
 			config.String(&s.start.method, "method",
 				config.OneOf(http.MethodPut, http.MethodPatch, http.MethodPost, http.MethodDelete),
 				"`PUT`, `PATCH`, `POST` or `DELETE`.").Required(),
@@ -83,7 +86,7 @@ func (s *spec) Arguments() []config.Argument {
 			"Where a failed or pending state keeps its reason, in JMESPath. "+
 				"Defaults to ARM's `error` object, then to fields such as `properties.statusMessage`."),
 		config.StringMap(&s.export, "export", jsonpath.Parse,
-			"Names and JMESPath paths for `output`. A path with no value is awaited."),
+			"Names and JMESPath paths for `output`. A path with no value is awaited."+NeverSkipped),
 	}
 }
 
