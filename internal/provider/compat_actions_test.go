@@ -46,6 +46,6 @@ func TestCompatActionsOfTheOtherGates(t *testing.T) {
 		testenv.Contains(t, project.Run("apply", "-invoke=action.readiness_"+name+"_gate.this"), c[1])
 	}
 	testenv.Contains(t, project.Run("apply", "-invoke=action.readiness_lro_wait.trial"),
-		"Warning: Azure operation not done after 1s")
+		"Warning:", "Azure operation not done after 1s") // Terraform puts a summary of its own between them.
 	testenv.Equal(t, len(console.Credentials()), 0)
 }

@@ -128,8 +128,14 @@ func TestCompatExampleFragmentsAreValid(t *testing.T) {
 				continue
 			}
 			dir := strings.TrimSuffix(name, ".tf")
-			files["main.tf"] += fmt.Sprintf("module \"m%d\" { source = \"./%s\" }\n", len(files), dir)
-			files[dir+"/main.tf"] = parseExample(t, source).withStandIns(&schemas)
+			example, inputs := parseExample(t, source), ""
+			for _, block := range example.blocks {
+				if block.Type == "variable" {
+					inputs += block.Labels[0] + " = null\n"
+				}
+			}
+			files["main.tf"] += fmt.Sprintf("module \"m%d\" {\nsource = \"./%s\"\n%s}\n", len(files), dir, inputs)
+			files[dir+"/main.tf"] = example.withStandIns(&schemas)
 			files[dir+"/versions.tf"] = testenv.Requirement
 		}
 		return providers.project(t, files)
