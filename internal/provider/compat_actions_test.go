@@ -46,6 +46,6 @@ func TestCompatActionsOfTheOtherGates(t *testing.T) {
 		testenv.Contains(t, project.Run("apply", "-invoke=action.readiness_"+name+"_gate.this"), c[1])
 	}
 	testenv.Contains(t, project.Run("apply", "-invoke=action.readiness_lro_wait.trial"),
-		"Warning:", "Azure operation not done after 1s") // Terraform puts a summary of its own between them.
+		"Warning: Warning when invoking action\n\nAzure operation not done after 1s") // The first line is Terraform's own.
 	testenv.Equal(t, len(console.Credentials()), 0)
 }
