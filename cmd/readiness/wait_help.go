@@ -48,7 +48,7 @@ func headingOf(cmd *cobra.Command, name string, settings inputs) string {
 		return commonFlags
 	case "polling", "grace", "rules":
 		return retryFlags
-	case "min-wait", "on-failure", "trace-file", "progress-file":
+	case "name", "min-wait", "on-failure", "trace-file", "progress-file":
 		return trialFlags
 	}
 	switch {

@@ -28,6 +28,10 @@ const (
 	WaitAgain Effect = iota
 	// UpdateOnly updates the resource in place, with no request.
 	UpdateOnly
+	// HowToWait plans nothing, unless the gate waits on destroy. The argument is a string, a flag, or a block of them.
+	HowToWait
+	// HowToDelete is HowToWait for an argument that the deletion of what a resource owns reads too.
+	HowToDelete
 	// Replace replaces the resource.
 	Replace
 )
@@ -106,6 +110,9 @@ func (a Argument) Changing(effect Effect) Argument {
 	a.OnChange = effect
 	return a
 }
+
+// IsHowToWait says that a change of the argument changes neither the target nor what is expected of it.
+func (a Argument) IsHowToWait() bool { return a.OnChange == HowToWait || a.OnChange == HowToDelete }
 
 // Parser checks a string and converts it. Its error follows "x is not valid: ", and should name the fix.
 type Parser[T any] = func(string) (T, error)

@@ -1,7 +1,10 @@
 package gate
 
 import (
+	"errors"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -30,10 +33,14 @@ type Config struct {
 	Results  config.Results
 	Problems config.Problems
 
-	form   Form
-	timing timing
-	trial  trial
-	rules  rules
+	form     Form
+	name     config.Value[string]
+	triggers config.Map[string]
+	timing   timing
+	trial    trial
+	rules    rules
+	// declared is bound to the fields above, and to the spec's.
+	declared []config.Argument
 }
 
 // Arguments declares all the arguments of a form of the gate.
@@ -43,10 +50,20 @@ func (d *Definition) Arguments(form Form) []config.Argument {
 
 func (c *Config) arguments() []config.Argument {
 	all := slices.Concat(c.Spec.Arguments(), c.timing.arguments(c.Definition, c.form), c.rules.arguments())
+	all = append(all, config.String(&c.name, "name", parseName,
+		"Names the gate in progress lines, traces and reports, and for `READINESS_SKIP`.").Changing(config.HowToWait))
 	if !c.Definition.NoTrial {
-		all = append(all, c.trial.arguments()...)
+		all = append(append(all, triggersArgument(&c.triggers, c.Definition)), c.trial.arguments()...)
 	}
 	return slices.DeleteFunc(all, func(a config.Argument) bool { return c.form != AsResource && a.IsResourceOnly })
+}
+
+func parseName(given string) (string, error) {
+	name, err := config.NonBlank(given)
+	if err == nil && (len(name) > 200 || strings.ContainsFunc(name, unicode.IsControl)) {
+		err = errors.New("it must be one line of at most 200 characters")
+	}
+	return name, err
 }
 
 // Read parses and validates an object, which may hold unknown values and results. It makes no request.
@@ -59,7 +76,8 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 			delete(values, output.Name)
 		}
 	}
-	root := config.Read(cty.ObjectVal(values), c.arguments(), &c.Problems)
+	c.declared = c.arguments()
+	root := config.Read(cty.ObjectVal(values), c.declared, &c.Problems)
 	c.Spec.Validate(c)
 	if form == AsEphemeral {
 		for _, argument := range c.Spec.Writes() {
@@ -91,32 +109,4 @@ func (c *Config) MainOperation() Operation {
 // JustMoved is true of a gate's state from its move from a time_sleep until its first wait has passed.
 func (c *Config) JustMoved() bool {
 	return c != nil && c.Spec.Lifecycle() != OwnsTarget && !Attempts.IsSet(c.Results)
-}
-
-// Change is what a new configuration means for a resource that is in state.
-type Change struct {
-	// Waits is false for an update that makes no request and keeps the results.
-	Waits bool
-	// ReplacedBy names the argument that forces a replacement, if one does.
-	ReplacedBy string
-	// Warnings are shown in the plan.
-	Warnings []Message
-}
-
-// Decide is the one place that reads a change, so that plan and apply cannot disagree.
-func (c *Config) Decide(prior *Config, changed []config.Argument) Change {
-	if prior.JustMoved() {
-		return Change{Waits: true} // It adopts whatever triggers it is given.
-	}
-	var usual Change
-	for _, argument := range changed {
-		switch argument.OnChange {
-		case config.WaitAgain:
-			usual.Waits = true
-		case config.Replace:
-			usual.ReplacedBy = argument.Name
-		case config.UpdateOnly:
-		}
-	}
-	return c.Spec.PlanChange(usual, prior)
 }

@@ -51,9 +51,9 @@ func (r *run) asError(failure Message) Message {
 	return Message{failure.Summary, paragraphs(failure.Detail, onDestroy, offer)}
 }
 
-// asWarning names the target in the headline, since Terraform shows only one of the warnings that share a headline.
+// asWarning names the gate or its target in the headline, since Terraform shows only one of the warnings that share a headline.
 func (r *run) asWarning(failure Message) Message {
-	if target := r.env.Secrets.Clean(r.blamedTarget()); target != "" {
+	if target := r.env.Secrets.Clean(r.name.Or(r.blamedTarget())); target != "" {
 		failure.Summary += " (" + target + ")"
 	}
 	failure.Detail = paragraphs(failure.Detail, r.env.Show(`This is only a warning, because of ${on_failure = "warn"}.`),

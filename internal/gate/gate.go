@@ -22,11 +22,13 @@ type Definition struct {
 	Timeout, StableFor     time.Duration
 	// StableForNote continues the sentence on the default, for a gate whose DefaultStableFor depends on its arguments.
 	StableForNote string
+	// TriggersDescription replaces the usual one.
+	TriggersDescription string
 	// Sampling is how a default window takes extra samples of the cheap checks.
 	Sampling wait.Sampling
 	// Skipped is the warning of a gate whose wait on destroy the user skips.
 	Skipped message.Warning
-	// NoTrial is for a resource that is no mere gate. It has no min_wait, on_failure or ready.
+	// NoTrial is for a resource that is no mere gate. It has no triggers, min_wait, on_failure or ready.
 	NoTrial bool
 	// HasAction and HasEphemeral say which forms it has beside the resource.
 	HasAction, HasEphemeral bool

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"os"
-	"strings"
 	"time"
 
 	"terraform-provider-readiness/internal/linefile"
@@ -29,9 +28,9 @@ func (c *Config) openLogs(op Operation, env *Environment, choice onFailure, prog
 	return &logs{
 		caller:       progress,
 		progressFile: linefile.Open(path(env.settings.progressFile, "READINESS_PROGRESS_FILE")),
-		label:        env.Secrets.Clean(strings.TrimSpace(c.Definition.Type() + " " + someOf(targets))),
+		label:        env.Secrets.Clean(c.label()),
 		trace: trace.Begin(path(env.settings.traceFile, "READINESS_TRACE_FILE"), env.Secrets, trace.Start{
-			Program: env.program, Gate: c.Definition.Type(), Targets: targets, Checks: c.Spec.CheckNames(),
+			Program: env.program, Gate: c.Definition.Type(), Name: c.name.Get(), Targets: targets, Checks: c.Spec.CheckNames(),
 			Operation: op.String(), OnFailure: choice,
 			TimeoutSeconds: trace.Seconds(policy.Timeout), StableForSeconds: trace.Seconds(policy.StableFor),
 			MinWaitSeconds: trace.Seconds(policy.MinWait),

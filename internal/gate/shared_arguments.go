@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,13 +21,11 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-// Triggers is the argument that replaces a gate.
-type Triggers struct{ values config.Map[string] }
+const triggersName = "triggers"
 
-// Argument declares it.
-func (t *Triggers) Argument() config.Argument {
-	return config.StringMap(&t.values, "triggers", config.Verbatim,
-		"A change replaces the gate, and so runs it again. Give it the id of what it guards.").
+func triggersArgument(target *config.Map[string], d *Definition) config.Argument {
+	return config.StringMap(target, triggersName, config.Verbatim,
+		cmp.Or(d.TriggersDescription, "A change replaces the gate, and so runs it again. Give it the id of what it guards.")).
 		Changing(config.Replace).AllowNullElements().ResourceOnly()
 }
 
@@ -44,6 +43,12 @@ func (w *Workspace) Arguments() []config.Argument {
 		config.String(&w.AzureResourceID, "azure_workspace_resource_id", azure.ParseResourceID,
 			"The workspace's ARM id. With Azure credentials, it admits a principal that has never signed in."),
 	}
+}
+
+// ArgumentsForWait is Arguments for a resource that never signs in from its state.
+func (w *Workspace) ArgumentsForWait() []config.Argument {
+	arguments := w.Arguments()
+	return []config.Argument{arguments[0], arguments[1].Changing(config.HowToWait)}
 }
 
 func workspaceHost(given string) (databricks.Host, error) {

@@ -29,11 +29,17 @@ func (c *Config) skippedBy() string {
 	for entry := range strings.SplitSeq(os.Getenv(skipVariable), ",") {
 		entry = usertext.Trim(entry)
 		kind, target, _ := strings.Cut(entry, ":")
-		if strings.EqualFold(entry, "all") || c.hasType(entry) || c.hasTarget(entry) || (c.hasType(kind) && c.hasTarget(target)) {
+		if strings.EqualFold(entry, "all") || c.hasName(entry) || c.hasType(entry) || c.hasTarget(entry) ||
+			(c.hasType(kind) && c.hasTarget(target)) {
 			return entry
 		}
 	}
 	return ""
+}
+
+func (c *Config) hasName(entry string) bool {
+	name := c.name.Get()
+	return name != "" && (strings.EqualFold(entry, name) || strings.EqualFold(entry, escapeEntry(name)))
 }
 
 // hasType takes the name in Terraform, with or without its prefix, or that of the subcommand.
@@ -77,15 +83,23 @@ func hostOf(target string) string {
 // These would end an entry, or mean something to a shell.
 var unsafeInEntry = regexp.MustCompile(`[^\w@%+=:./-]`)
 
-// skipValue is the narrowest READINESS_SKIP that names the gate by the target, and holds no secret.
+func escapeEntry(text string) string {
+	return unsafeInEntry.ReplaceAllStringFunc(text, func(character string) (escaped string) {
+		for _, b := range []byte(character) {
+			escaped += fmt.Sprintf("%%%02X", b)
+		}
+		return escaped
+	})
+}
+
+// skipValue is the narrowest READINESS_SKIP that names the gate, and holds no secret.
 func (c *Config) skipValue(env *Environment, target string) string {
+	// A name such as "all" or "workspace" would skip other gates too.
+	if name := c.name.Get(); name != "" && !strings.EqualFold(name, "all") && !c.hasType(name) && env.Secrets.Clean(name) == name {
+		return escapeEntry(name)
+	}
 	for _, name := range []string{target, hostOf(target)} {
-		value := c.Definition.Name + ":" + unsafeInEntry.ReplaceAllStringFunc(name, func(character string) (escaped string) {
-			for _, b := range []byte(character) {
-				escaped += fmt.Sprintf("%%%02X", b)
-			}
-			return escaped
-		})
+		value := c.Definition.Name + ":" + escapeEntry(name)
 		if name != "" && env.Secrets.Clean(name) == name && env.Secrets.Clean(value) == value {
 			return value
 		}
@@ -109,7 +123,7 @@ func (c *Config) skipOffer(env *Environment, target string) string {
 // skipWarning is empty unless the user skips the wait.
 func (c *Config) skipWarning(op Operation, env *Environment) (message.Warning, error) {
 	if entry := c.skippedBy(); entry != "" {
-		return message.Warning{Summary: strings.TrimSpace("Skipped " + c.Definition.Type() + " " + someOf(c.targets())),
+		return message.Warning{Summary: "Skipped " + c.label(),
 			Detail: message.Format("%s has %q, so nothing was checked, and what this gate waits for may not have happened yet.",
 				skipVariable, entry)}, nil
 	}
@@ -122,5 +136,8 @@ func (c *Config) skipWarning(op Operation, env *Environment) (message.Warning, e
 	return c.Definition.Skipped, nil
 }
 
-// someOf is enough targets to tell one gate from another.
-func someOf(targets []string) string { return strings.Join(targets[:min(len(targets), 4)], ", ") }
+// label tells one gate from another: by its name, or else by its first targets.
+func (c *Config) label() string {
+	targets := c.targets()
+	return strings.TrimSpace(c.Definition.Type() + " " + c.name.Or(strings.Join(targets[:min(len(targets), 4)], ", ")))
+}

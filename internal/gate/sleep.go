@@ -1,7 +1,8 @@
 package gate
 
 import (
-	"slices"
+	"context"
+	"time"
 
 	"terraform-provider-readiness/internal/config"
 )
@@ -28,12 +29,23 @@ func (c *Config) Dropped(sleep Sleep) []Message {
 	return nil
 }
 
-// DestroyJustMoved stands in for Run on a gate whose state has none of its arguments yet.
-// A gate that may be meant to hold the destroy refuses it, since it cannot tell what to wait for.
-func (c *Config) DestroyJustMoved(env *Environment, sleep Sleep) Response {
-	hasWhen := slices.Contains(config.Names(c.Spec.Arguments()), whenName)
-	if c.Spec.Lifecycle() != WaitsOnDestroy && (!hasWhen || sleep.Destroy == "") {
-		return Response{Warnings: c.Dropped(sleep)}
+// afterMove replaces the gate where the sleep would have been replaced: one of its triggers has, or may have, a new value.
+// Keys that come or go are an edit that was made along with the move.
+func (c *Config) afterMove(prior *Config) Change {
+	now := c.triggers
+	for key, before := range prior.triggers.Entries {
+		if value, kept := now.Entries[key]; now.IsUnknown() || (kept && (value.IsUnknown() || value.Get() != before.Get())) {
+			return Change{ReplacedBy: triggersName}
+		}
+	}
+	return Change{Waits: true}
+}
+
+// DestroyJustMoved stands in for Run on a gate whose state has none of its arguments yet, not even on_failure.
+// The sleep is what was last applied, so the destroy does what the sleep would have done.
+func (c *Config) DestroyJustMoved(ctx context.Context, env *Environment, sleep Sleep) Response {
+	if sleep.Destroy == "" && c.Spec.Lifecycle() != WaitsOnDestroy {
+		return Response{}
 	}
 	skipped, err := c.skipWarning(Delete, env)
 	if err != nil {
@@ -42,7 +54,13 @@ func (c *Config) DestroyJustMoved(env *Environment, sleep Sleep) Response {
 	if skipped.Summary != "" {
 		return Response{Warnings: env.Warnings(skipped)}
 	}
-	return Response{Failure: &Message{"The moved gate has not been applied", paragraphs(
-		"It was moved from a time_sleep, and a destroy sees only state, which does not say yet what to wait for. "+
-			"Apply first, with -target on the gate if need be. "+resumeAdvice+" "+skipDrainAdvice, c.skipOffer(env, ""))}}
+	pause, _ := time.ParseDuration(sleep.Destroy) // An empty one is zero.
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+		return Response{Failure: &Message{"The destroy was interrupted", resumeAdvice}}
+	}
+	return Response{Warnings: []Message{{"The moved gate checked nothing",
+		"It was moved from a time_sleep and never applied, so its state does not say what to wait for. " +
+			"The destroy waited " + config.FormatDuration(pause) + ", as the sleep would have."}}}
 }

@@ -42,10 +42,10 @@ type timing struct {
 func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 	timeout := config.FormatDuration(d.Timeout)
 	timeouts := []config.Argument{
-		config.String(&t.create, "create", config.PositiveDuration, "Defaults to `"+timeout+"`."),
-		config.String(&t.update, "update", config.PositiveDuration, "Defaults to `create`."),
+		config.String(&t.create, "create", config.PositiveDuration, "Defaults to `"+timeout+"`.").Changing(config.HowToWait),
+		config.String(&t.update, "update", config.PositiveDuration, "Defaults to `create`.").Changing(config.HowToWait),
 		config.String(&t.destroy, "delete", config.PositiveDuration,
-			"For resources that wait on destroy. Defaults to `"+timeout+"`."),
+			"For resources that wait on destroy. Defaults to `"+timeout+"`.").Changing(config.HowToDelete),
 	}
 	if form != AsResource {
 		timeouts = []config.Argument{
@@ -58,15 +58,17 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 	if form == AsCommand {
 		limit = config.String(&t.only, "timeout", config.PositiveDuration, "How long to wait. Defaults to `"+timeout+"`.")
 	}
+	pace := func(target *duration, name, description string) config.Argument {
+		return config.String(target, name, config.PositiveDuration, description).Changing(config.HowToDelete)
+	}
 	return []config.Argument{
-		config.String(&t.stableFor, "stable_for", config.Duration, describeStableFor(d)).Changing(config.UpdateOnly),
-		config.Object(&t.polling, "polling", "How often to ask.",
-			config.String(&t.minInterval, "min_interval", config.PositiveDuration, "The first pause. Defaults to `500ms`."),
-			config.String(&t.maxInterval, "max_interval", config.PositiveDuration, "The longest pause. Defaults to `5s`."),
-			config.String(&t.attemptTimeout, "attempt_timeout", config.PositiveDuration,
-				"The time limit of one attempt. Defaults to `30s`."),
-		).Changing(config.UpdateOnly),
-		limit.Changing(config.UpdateOnly),
+		config.String(&t.stableFor, "stable_for", config.Duration, describeStableFor(d)).Changing(config.HowToWait),
+		config.Block(&t.polling, "polling", "How often to ask.",
+			pace(&t.minInterval, "min_interval", "The first pause. Defaults to `500ms`."),
+			pace(&t.maxInterval, "max_interval", "The longest pause. Defaults to `5s`."),
+			pace(&t.attemptTimeout, "attempt_timeout", "The time limit of one attempt. Defaults to `30s`."),
+		).Changing(config.HowToWait),
+		limit.Changing(config.HowToWait),
 	}
 }
 
@@ -161,6 +163,7 @@ func (c *Config) validateTiming() {
 	if longest := t.maxInterval.Get(); longest > 0 && t.minInterval.Get() > longest {
 		t.minInterval.Errorf("it is longer than max_interval. Lower it, or raise max_interval")
 	}
+	c.warnOfUnusedTimeouts()
 	if t.stableFor.IsUnknown() || t.stableFor.IsInvalid() || c.Spec.Lifecycle() == Undecided {
 		return
 	}
@@ -181,6 +184,21 @@ func (c *Config) validateTiming() {
 				"The checks must keep passing for only %s, since the default of %s does not fit in %s. "+
 					"Raise %s, or set ${stable_for} to choose the window yourself.", config.FormatDuration(window),
 				config.FormatDuration(c.defaultWindow()), config.FormatDuration(limit), c.TimeoutArgument(op)))
+		}
+	}
+}
+
+// warnOfUnusedTimeouts catches a limit that is meant for the gate's one wait, but names another operation.
+func (c *Config) warnOfUnusedTimeouts() {
+	t := &c.timing
+	if !c.hasWhen() || c.Spec.Lifecycle() != WaitsOnDestroy || !t.destroy.IsNull() {
+		return
+	}
+	for _, unused := range []duration{t.create, t.update} {
+		if unused.IsKnown() {
+			unused.Warn("This timeout has no effect", message.Format(
+				`With ${when = "destroy"}, the gate waits only on destroy, for up to ${timeouts.delete}, which is %s. Set that instead.`,
+				config.FormatDuration(c.Policy(Delete).Timeout)))
 		}
 	}
 }

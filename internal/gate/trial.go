@@ -29,10 +29,10 @@ func (t *trial) arguments() []config.Argument {
 	return []config.Argument{
 		config.String(&t.minWait, "min_wait", config.Duration,
 			"The gate ends no sooner than this, whether it passes or not, and keeps checking meanwhile. "+
-				"It does not apply to an update or a move.").Changing(config.UpdateOnly),
+				"It does not apply to an update or a move.").Changing(config.HowToWait),
 		config.String(&t.onFailure, "on_failure", parseOnFailure,
 			"`fail`, or `warn` to go on with a warning when the wait fails. Defaults to the provider's, "+
-				"or else `fail`.").Changing(config.UpdateOnly),
+				"or else `fail`.").Changing(config.HowToWait),
 	}
 }
 

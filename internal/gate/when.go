@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/message"
 )
@@ -55,20 +57,9 @@ func (w *When) RefuseWriteOnly(arguments []config.Argument, advice string) {
 }
 
 // PlanChange waits in place when the gate starts to wait on create, and never while it waits on destroy.
-// Whether it is replaced does not depend on the new when, which may be unknown until the apply.
-func (w *When) PlanChange(change Change, before *When, triggers, triggersBefore *Triggers) Change {
-	change.Waits = !w.OnDestroy() && (change.Waits || w.Lifecycle() != before.Lifecycle())
-	if before.OnDestroy() {
-		return triggers.Adopt(change, triggersBefore)
-	}
+func (w *When) PlanChange(change Change, prior *Config) Change {
+	change.Waits = !w.OnDestroy() && (change.Waits || w.Lifecycle() != prior.Spec.Lifecycle())
 	return change
 }
 
-// Adopt lets a gate that waits on destroy be replaced only from some triggers to others. Adding the first, or removing
-// the last, says nothing about what it guards, which may well be in use.
-func (t *Triggers) Adopt(change Change, before *Triggers) Change {
-	if before.values.IsEmpty() || t.values.IsEmpty() {
-		change.ReplacedBy = ""
-	}
-	return change
-}
+func (c *Config) hasWhen() bool { return slices.Contains(config.Names(c.declared), whenName) }

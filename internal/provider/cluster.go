@@ -15,7 +15,7 @@ type clusterResource struct{ gateResource }
 var _ resource.ResourceWithImportState = (*clusterResource)(nil)
 
 func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	response, gone := cluster.Refresh(ctx, r.env, r.read(req.State.Raw))
+	response, gone := cluster.Refresh(ctx, r.env, r.readState(req.State.Raw))
 	reportResponse(&resp.Diagnostics, response)
 	if gone {
 		resp.State.RemoveResource(ctx)
@@ -33,4 +33,5 @@ func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportSt
 	for name, value := range attributes {
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(name), value)...)
 	}
+	resp.State.Raw = toStored(r.arguments, resp.State.Raw)
 }

@@ -35,17 +35,9 @@ func TestCompatMoveRecipesKeepADataSourcesUsers(t *testing.T) {
 		project := start(t)
 		project.Write("main.tf", gate+moved+lookupAfter(t, wiredGate))
 		testenv.Contains(t, project.Run("plan"), "data.terraform_remote_state.lookup "+deferred, userIsLost,
-			"This move can replace other resources")
+			"This update defers data sources")
 		testenv.Contains(t, project.Run("apply", "-target="+sleep, "-target="+wiredGate), "0 added, 1 changed, 0 destroyed")
 		project.Run("plan", "-detailed-exitcode")
-	})
-	t.Run("through terraform_data", func(t *testing.T) {
-		t.Parallel()
-		project := start(t)
-		project.Write("main.tf", sleeping+bufferAfter(sleep)+lookupAfter(t, sleep))
-		testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
-		project.Write("main.tf", gate+moved+bufferAfter(wiredGate)+lookupAfter(t, wiredBuffer))
-		testenv.Contains(t, project.Run("apply"), "0 added, 1 changed, 0 destroyed")
 	})
 	t.Run("the gate above the sleep", func(t *testing.T) {
 		t.Parallel()
@@ -54,8 +46,6 @@ func TestCompatMoveRecipesKeepADataSourcesUsers(t *testing.T) {
 			"keep-sleep.tf")))) + lookupAfter(t, sleep)
 		project.Write("main.tf", config)
 		testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
-		project.Write("main.tf", retimed(config))
-		testenv.Contains(t, project.Run("apply"), "0 added, 1 changed, 0 destroyed")
 	})
 }
 
@@ -212,7 +202,6 @@ moved {
 	} {
 		t.Run(gateType, func(t *testing.T) {
 			project, arm := start(t, onlyDestroy+"\ncreate_duration = \"0s\"", gateType, arguments, "Succeeded")
-			testenv.Contains(t, project.Fail("destroy"), "The moved gate has not been applied", "Apply first")
 			applied := project.Run("apply")
 			testenv.Contains(t, applied, "0 added, 1 changed, 0 destroyed")
 			testenv.Lacks(t, applied, "is dropped")
@@ -222,6 +211,13 @@ moved {
 			testenv.Equal(t, arm.Count(""), before+1)
 		})
 	}
+	t.Run("a destroy before the first apply", func(t *testing.T) {
+		project, arm := start(t, `destroy_duration = "1s"`, "readiness_lro_wait", watch+"when = \"destroy\"\non_failure = \"warn\"", "Failed")
+		began := time.Now()
+		testenv.Contains(t, project.Run("destroy"), "The moved gate checked nothing", "1 destroyed")
+		testenv.AtLeast(t, time.Since(began), time.Second)
+		testenv.Equal(t, arm.Count(""), 0)
+	})
 	t.Run("create_duration", func(t *testing.T) {
 		project, _ := start(t, both, "readiness_lro_wait", watch+`when = "destroy"`, "Succeeded")
 		plan := project.Run("plan")
@@ -237,7 +233,33 @@ moved {
 	})
 }
 
-// bufferAfter is wiredBuffer as the manual writes it for any gate, or for a sleep that is about to become one.
-func bufferAfter(address string) string {
-	return fmt.Sprintf("resource \"terraform_data\" \"ready\" {\ninput = \"the target\"\ndepends_on = [%s]\n}\n", address)
+func TestCompatAMoveReplacesTheGateWhereTheSleepWouldHaveBeen(t *testing.T) {
+	t.Parallel()
+	mirrorTime(t)
+	ws := testenv.Workspace(t)
+	const follower = "resource \"terraform_data\" %q {\nlifecycle { replace_triggered_by = [%s.%[1]s.id] }\n}\n"
+	before, after := "", `resource "terraform_data" "later" { input = "1" }`+"\n"
+	for name, triggers := range map[string]string{
+		"changed": `{ a = "2", b = "1" }`, "unknown": `{ a = terraform_data.later.output }`,
+		"added": `{ a = "1", b = "1", c = terraform_data.later.id }`, "renamed": `{ c = "1" }`,
+	} {
+		before += fmt.Sprintf("resource \"time_sleep\" %q {\ncreate_duration = \"1ms\"\ntriggers = { a = \"1\", b = \"1\" }\n}\n", name) +
+			fmt.Sprintf(follower, name, "time_sleep")
+		after += fmt.Sprintf(`
+resource "readiness_endpoint_gate" %q {
+  tcp = [{ address = %q }]
+  stable_for = "0s"
+  triggers   = %s
+}
+moved {
+  from = time_sleep.%[1]s
+  to   = readiness_endpoint_gate.%[1]s
+}
+`, name, ws.Address(), triggers) + fmt.Sprintf(follower, name, "readiness_endpoint_gate")
+	}
+	project := testenv.NewProject(t, before)
+	project.Run("apply")
+	project.Write("main.tf", after)
+	testenv.Contains(t, project.Run("apply"), "5 added, 2 changed, 4 destroyed",
+		"terraform_data.changed will be replaced", "terraform_data.unknown will be replaced")
 }

@@ -45,6 +45,9 @@ func (a *adapter) description(path, declared string) string {
 func (a *adapter) describedArguments() []config.Argument {
 	return editAll("", a.definition.Arguments(a.form), func(path string, argument *config.Argument) {
 		argument.Description = a.description(path, argument.Description)
+		if a.form != gate.AsResource {
+			argument.OnChange = config.WaitAgain // Nothing is stored, so nothing is computed.
+		}
 		if argument.IsWriteOnly && a.form == gate.AsResource {
 			argument.Description += " It is never saved, and changing it gives no diff."
 		}

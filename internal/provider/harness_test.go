@@ -34,7 +34,10 @@ type step = resource.TestStep
 
 // quick makes a gate poll fast, so that scripts can count requests and not seconds.
 const quick = `
-  polling = { min_interval = "10ms", max_interval = "20ms" }
+  polling {
+    min_interval = "10ms"
+    max_interval = "20ms"
+  }
 `
 
 // acceptance runs the provider in this process, under the real CLI.

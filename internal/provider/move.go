@@ -34,7 +34,7 @@ func movedSleep(ctx context.Context, private privateState) (sleep gate.Sleep) {
 func (r *movableResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.gateResource.ModifyPlan(ctx, req, resp)
 	if sleep := movedSleep(ctx, req.Private); sleep != (gate.Sleep{}) && !req.Plan.Raw.IsNull() &&
-		r.read(req.State.Raw).JustMoved() {
+		r.readState(req.State.Raw).JustMoved() {
 		reportResponse(&resp.Diagnostics, gate.Response{Warnings: r.read(req.Config.Raw).Dropped(sleep)})
 	}
 }
@@ -48,19 +48,19 @@ func (r *movableResource) Update(ctx context.Context, req resource.UpdateRequest
 }
 
 func (r *movableResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	if state := r.read(req.State.Raw); state.JustMoved() {
-		reportResponse(&resp.Diagnostics, state.DestroyJustMoved(r.env, movedSleep(ctx, req.Private)))
+	if state := r.readState(req.State.Raw); state.JustMoved() {
+		reportResponse(&resp.Diagnostics, state.DestroyJustMoved(ctx, r.env, movedSleep(ctx, req.Private)))
 		return
 	}
 	r.gateResource.Delete(ctx, req, resp)
 }
 
 func (r *movableResource) MoveState(context.Context) []resource.StateMover {
-	return []resource.StateMover{{StateMover: moveFromSleep}}
+	return []resource.StateMover{{StateMover: r.moveFromSleep}}
 }
 
 // moveFromSleep keeps id and triggers, which others may refer to. The rest comes with the first update.
-func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+func (r *movableResource) moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 	// Some OpenTofu releases send the provider's bare name.
 	fromTime := req.SourceProviderAddress == "time" || strings.HasSuffix(req.SourceProviderAddress, "/hashicorp/time")
 	if !fromTime || req.SourceTypeName != "time_sleep" {
@@ -78,14 +78,7 @@ func moveFromSleep(ctx context.Context, req resource.MoveStateRequest, resp *res
 	}
 	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("id"), sleep.ID)...)
 	resp.Diagnostics.Append(resp.TargetState.SetAttribute(ctx, path.Root("triggers"), sleep.Triggers)...)
-	// A provider cannot see who depends on the sleep, so every move is warned.
-	resp.Diagnostics.AddWarning("This move can replace other resources",
-		"The move updates the gate in place. Terraform then defers each data source that depends on the gate, or is "+
-			"in a module that does, "+
-			"and can replace the resources that use it. If this plan has no \"will be read during apply\", "+
-			"nothing is affected.\n\n"+
-			"Otherwise, apply the move alone first, with -target on both its old and its new address. "+
-			"The Wiring guide has other ways.")
+	resp.TargetState.Raw = toStored(r.arguments, resp.TargetState.Raw)
 	// Strings always encode.
 	durations, _ := json.Marshal(gate.Sleep{Create: unlessZero(sleep.Create), Destroy: unlessZero(sleep.Destroy)})
 	resp.Diagnostics.Append(resp.TargetPrivate.SetKey(ctx, sleepKey, durations)...)

@@ -58,9 +58,9 @@ func (readiness) Resources(context.Context) (resources []func() resource.Resourc
 	for _, definition := range all.Definitions {
 		resources = append(resources, func() resource.Resource {
 			if definition == cluster.Definition {
-				return &clusterResource{newResource(definition)}
+				return &clusterResource{resourcesByType[definition.Type()]()}
 			}
-			return &movableResource{newResource(definition)}
+			return &movableResource{resourcesByType[definition.Type()]()}
 		})
 	}
 	return resources

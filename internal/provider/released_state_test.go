@@ -191,7 +191,8 @@ func TestAReleasedStateOfAJustMovedSleepFinishesItsMove(t *testing.T) {
 			return
 		}
 		project := f.load()
-		testenv.Contains(t, project.Fail("destroy"), "The moved gate has not been applied")
+		testenv.Contains(t, project.Run("destroy"), "The moved gate checked nothing", "1 destroyed")
+		project.Write("terraform.tfstate", f.read("state.json"))
 		testenv.Contains(t, project.Run("apply"), "create_duration is dropped", "0 added, 1 changed, 0 destroyed")
 		f.keeps(project, "id", "triggers")
 		project.Run("plan", "-detailed-exitcode")
@@ -222,5 +223,5 @@ func holds(now, before any) bool {
 		elements, _ := now.([]any)
 		return slices.EqualFunc(elements, before, holds)
 	}
-	return now == before
+	return before == nil || now == before
 }

@@ -63,6 +63,7 @@ func optionalInSchema(fields []config.Argument) []config.Argument {
 
 func attributeOf(a config.Argument, computed bool) schema.Attribute {
 	required, optional := a.IsRequired, !a.IsRequired && !computed
+	computed = computed || a.IsHowToWait()
 	switch {
 	case a.Type == cty.Bool:
 		return schema.BoolAttribute{Required: required, Optional: optional, Computed: computed, MarkdownDescription: a.Description}

@@ -37,6 +37,17 @@ type server struct {
 
 func (s server) StopEphemeralGates() { s.stop() }
 
+func (s server) GetProviderSchema(ctx context.Context,
+	req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	resp, err := s.frameworkServer.GetProviderSchema(ctx, req)
+	if err == nil {
+		for name, schema := range resp.ResourceSchemas {
+			groupBlocks(resourcesByType[name]().arguments, schema)
+		}
+	}
+	return resp, err
+}
+
 func (s server) OpenEphemeralResource(ctx context.Context,
 	req *tfprotov6.OpenEphemeralResourceRequest) (*tfprotov6.OpenEphemeralResourceResponse, error) {
 	ctx, cancel := context.WithCancel(ctx)

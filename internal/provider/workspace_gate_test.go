@@ -154,9 +154,9 @@ func TestWorkspaceGateValidation(t *testing.T) {
 		{host + `timeouts { create = "600" }`, "Invalid timeouts.create", `Write "600s"`},
 		{host + `stable_for = "20m"; timeouts {; create = "20m"; update = "1h"; }`, "Invalid stable_for", "raise timeouts.create"},
 		{host + `timeouts { create = "5s" }`, "The timeout shortens the window", "Raise timeouts.create, or set stable_for"},
-		{host + `polling = { min_interval = "9s", max_interval = "1s" }`, "Invalid polling.min_interval",
+		{host + `polling {; min_interval = "9s"; max_interval = "1s"; }`, "Invalid polling.min_interval",
 			"longer than max_interval"},
-		{host + `polling = { min_interval = "0s" }`, "Invalid polling.min_interval", "more than zero"},
+		{host + `polling { min_interval = "0s" }`, "Invalid polling.min_interval", "more than zero"},
 		{host + `checks = ["jobs", "spark_version"]`, "Invalid checks[1]", `Did you mean "spark_versions"?`},
 		{host + `checks = [null]`, "Invalid checks[0]", "null"},
 		{host + `checks = []`, "Invalid checks", "open at once"},
@@ -171,9 +171,9 @@ func TestWorkspaceGateValidation(t *testing.T) {
 		{host + `rules = [{ status = [400], verdict = "ready", grace = "1s" }]`, "Invalid rules[0].grace", "pending"},
 		{host + `rules = [{ check = "jobs", status = [400], verdict = "ready" }]`, "Invalid rules[0].check",
 			"identity, spark_versions"},
-		{body: host + `stable_for = "1h30m"; timeouts { create = " 2h " }; polling = { min_interval = "90s" }`},
+		{body: host + `stable_for = "1h30m"; timeouts { create = " 2h " }; polling { min_interval = "90s" }`},
 		{body: `host = "http://h.example.test"; anonymous = true`},
-		{body: `host = UNKNOWN; checks = UNKNOWN; polling = UNKNOWN; rules = UNKNOWN; ` +
+		{body: `host = UNKNOWN; checks = UNKNOWN; polling { min_interval = UNKNOWN }; rules = UNKNOWN; ` +
 			`stable_for = "5h"; timeouts { create = UNKNOWN }`},
 		{body: host + `checks = [UNKNOWN]; rules = [UNKNOWN, { check = "jobs", status = UNKNOWN, verdict = UNKNOWN, grace = "1s" }]`},
 	})

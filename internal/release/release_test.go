@@ -57,7 +57,7 @@ resource "readiness_drain_gate" "this" {
 }
 resource "readiness_mount_cluster" "this" {
   host       = readiness_workspace_gate.this.url
-  polling    = { max_interval = "10ms" }
+  polling { max_interval = "10ms" }
   depends_on = [readiness_drain_gate.this]
 }`, ws.URL), []string{"DATABRICKS_TOKEN=" + sim.Token}
 }

@@ -23,6 +23,7 @@ type Start struct {
 	Program string `json:"program"`
 	// Gate is its type, such as readiness_workspace_gate.
 	Gate    string   `json:"gate"`
+	Name    string   `json:"name,omitempty"`
 	Targets []string `json:"targets"`
 	Checks  []string `json:"checks"`
 	// Operation is create, update, delete or invoke.

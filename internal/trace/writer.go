@@ -49,6 +49,7 @@ func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
 	}
 	w := &Writer{file: linefile.Open(path), secrets: secrets, id: strings.ToLower(rand.Text()[:12]), began: time.Now(),
 		unwritten: map[string]Record{}}
+	start.Name = secrets.Clean(start.Name)
 	start.Targets, start.Checks = w.cleanAll(start.Targets), w.cleanAll(start.Checks)
 	w.write(Record{Time: w.began, Start: &start})
 	return w

@@ -7,6 +7,6 @@ resource "readiness_lro_wait" "approved" {
   preset     = "private_endpoint_connection"
   state_path = "map(&properties.privateLinkServiceConnectionState.status, properties.manualPrivateLinkServiceConnections)"
 
-  polling = { max_interval = "1m" }
+  polling { max_interval = "1m" }
   timeouts { create = "4h" }
 }

@@ -15,7 +15,6 @@ import (
 
 type spec struct {
 	gate.Defaults
-	triggers    gate.Triggers
 	vaults      config.List[vault]
 	containers  config.List[container]
 	stores      config.List[store]
@@ -27,7 +26,6 @@ var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.triggers.Argument(),
 		config.Blocks(&s.vaults, "key_vault", (*vault).arguments,
 			"A vault or Managed HSM that must let the caller get its objects. No secret is read."),
 		config.Blocks(&s.containers, "storage_container", (*container).arguments,
@@ -39,7 +37,7 @@ func (s *spec) Arguments() []config.Argument {
 				"This check is indirect, since the service that will decide may learn of the role later. "+
 				"It rests on `checkAccess`, an API with no public reference."),
 		config.Bool(&s.allowEmpty, "allow_empty", "Open as soon as `min_wait` allows if there is no check, "+
-			"as when a `dynamic` block repeats over nothing. Otherwise that is an error."),
+			"as when a `dynamic` block repeats over nothing. Otherwise that is an error.").Changing(config.HowToWait),
 	}
 }
 

@@ -14,7 +14,6 @@ type text = config.Value[string]
 
 type spec struct {
 	gate.Defaults
-	triggers                          gate.Triggers
 	host                              config.Value[databricks.Host]
 	accountID, token                  text
 	roleARN, workspaceID, metastoreID text
@@ -25,7 +24,6 @@ var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.triggers.Argument(),
 		config.String(&s.host, "host", consoleHost,
 			"The account console, with or without `https://`: `accounts.cloud.databricks.com`, "+
 				"`accounts.azuredatabricks.net` or `accounts.gcp.databricks.com`.").Required(),

@@ -50,7 +50,6 @@ func setCommand(words []string, arguments map[string]cty.Value) error {
 
 type spec struct {
 	gate.Defaults
-	triggers                gate.Triggers
 	when                    gate.When
 	command                 config.List[string]
 	dir                     config.Value[string]
@@ -65,7 +64,7 @@ var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.triggers.Argument(), s.when.Argument(),
+		s.when.Argument(),
 		config.Strings(&s.command, "command", withoutNUL,
 			"The program and its arguments. No shell reads them. Keep secrets out of them.").Required().NonEmpty(),
 		config.String(&s.dir, "working_dir", withoutNUL, "Where it runs, and where a relative path to it starts."),
@@ -78,7 +77,8 @@ func (s *spec) Arguments() []config.Argument {
 		config.String(&s.statePath, "state_path", jsonpath.Parse,
 			"Where JSON output keeps its state, in JMESPath. It needs `states`."),
 		s.states.Argument("In a list, every element must be ready."),
-		config.String(&s.errorPath, "error_path", jsonpath.Parse, "Where JSON output says why it is not ready, in JMESPath."),
+		config.String(&s.errorPath, "error_path", jsonpath.Parse, "Where JSON output says why it is not ready, in JMESPath.").
+			Changing(config.HowToWait),
 	}
 }
 
@@ -159,8 +159,7 @@ func (s *spec) Needs() gate.Needs { return gate.Needs{} }
 func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
 
 func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
-	before := prior.Spec.(*spec)
-	return s.when.PlanChange(usual, &before.when, &s.triggers, &before.triggers)
+	return s.when.PlanChange(usual, prior)
 }
 
 func (s *spec) Apply(request gate.Request) (gate.Job, error) {

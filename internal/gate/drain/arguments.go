@@ -14,7 +14,6 @@ import (
 
 type spec struct {
 	gate.Defaults
-	triggers     gate.Triggers
 	databricks   config.Node
 	workspace    gate.Workspace
 	aws          awsTarget
@@ -46,12 +45,7 @@ var (
 
 func (s *spec) Arguments() []config.Argument {
 	a := &s.aws
-	triggers := s.triggers.Argument()
-	triggers.Description = "A change replaces the gate, and so drains its old targets first. " +
-		"Give it the ids of the workspace or network that it guards. " +
-		"Adding triggers to a gate that has none, or removing them all, does not drain."
 	return []config.Argument{
-		triggers,
 		config.Object(&s.databricks, "databricks",
 			"Wait until the workspace has no live cluster, pool instance or SQL warehouse.", s.workspace.Arguments()...),
 		config.Object(&a.Node, "aws", "Wait until no EC2 instance with the tag `Vendor=Databricks` is left.",

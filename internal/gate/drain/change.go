@@ -12,7 +12,6 @@ import (
 // PlanChange warns of a target that is left behind with no drain.
 func (s *spec) PlanChange(change gate.Change, prior *gate.Config) gate.Change {
 	before := prior.Spec.(*spec)
-	change = s.triggers.Adopt(change, &before.triggers)
 	if left := s.targetsLeft(before); len(left) > 0 && change.ReplacedBy == "" {
 		change.Warnings = append(change.Warnings, gate.Message{
 			Summary: "The drain gate changes its target without draining",

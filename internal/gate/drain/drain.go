@@ -28,6 +28,9 @@ var Definition = &gate.Definition{
 		"Create and update only check that the targets exist and can be read. " +
 		"A change of `triggers` replaces the gate, and so drains first; no other change does. " +
 		"Its credentials, and `skip_drain`, are in the provider block.",
+	TriggersDescription: "A change replaces the gate, and so drains its old targets first. " +
+		"Give it the ids of the workspace or network that it guards. " +
+		"Adding triggers to a gate that has none, or removing them all, does not drain.",
 	Subcommand: &gate.Subcommand{Use: "drain", Short: "Wait until a workspace's compute is gone",
 		Example: `--aws '{ subnet_ids = ["subnet-0123abcd"] }'`},
 	New: func() gate.Spec { return &spec{} },

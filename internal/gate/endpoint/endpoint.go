@@ -31,7 +31,6 @@ var Definition = &gate.Definition{
 
 type spec struct {
 	gate.Defaults
-	triggers      gate.Triggers
 	when          gate.When
 	secretHeaders gate.Headers
 	http          config.List[httpCheck]
@@ -43,7 +42,7 @@ var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.triggers.Argument(), s.when.Argument(),
+		s.when.Argument(),
 		s.secretHeaders.Argument("headers_wo",
 			"Secret headers for every `http` entry, which must then share one origin.").WriteOnly(),
 		config.Objects(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
@@ -55,7 +54,7 @@ func (s *spec) Arguments() []config.Argument {
 
 func nameArgument(target *config.Value[string]) config.Argument {
 	return config.String(target, "name", config.NonBlank,
-		"The check's name in errors and rules. Defaults to its place, such as `http[0]` or `tcp[0]`.")
+		"The check's name in errors and rules. Defaults to its place, such as `http[0]` or `tcp[0]`.").Changing(config.HowToWait)
 }
 
 // entry is one element of http, tcp or dns.
@@ -154,8 +153,7 @@ func (s *spec) Needs() (needs gate.Needs) {
 func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
 
 func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
-	before := prior.Spec.(*spec)
-	return s.when.PlanChange(usual, &before.when, &s.triggers, &before.triggers)
+	return s.when.PlanChange(usual, prior)
 }
 
 // Apply prepares even a wait that is left for the destroy, so that a setting that cannot work shows today.

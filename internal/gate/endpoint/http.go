@@ -70,7 +70,8 @@ func (c *httpCheck) arguments() []config.Argument {
 			"Where the JSON body keeps its state, in JMESPath. It needs `states`."),
 		c.states.Argument("In a list, every element must be ready."),
 		config.String(&c.errorPath, "error_path", jsonpath.Parse,
-			"Where the JSON body says why it is not ready, in JMESPath. Defaults to the usual fields of Databricks and ARM."),
+			"Where the JSON body says why it is not ready, in JMESPath. Defaults to the usual fields of Databricks and ARM.").
+			Changing(config.HowToWait),
 		config.Bool(&c.followRedirects, "follow_redirects",
 			"Follow up to 10. No header, credential, client certificate or secret body goes to another origin."),
 		config.String(&c.clientCert, "client_cert_pem", config.WithoutBOM, "A client certificate, as PEM."),

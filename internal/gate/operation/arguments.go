@@ -25,7 +25,6 @@ const NeverSkipped = " With it, `READINESS_SKIP` and the provider's `on_failure`
 
 type spec struct {
 	gate.Defaults
-	triggers             gate.Triggers
 	when                 gate.When
 	id                   config.Value[azure.ResourceID]
 	url                  config.Value[*url.URL]
@@ -51,11 +50,11 @@ type start struct {
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.triggers.Argument(), s.when.Argument(),
+		s.when.Argument(),
 		config.String(&s.id, "resource_id", azure.ParseResourceID,
 			"An ARM id. Give this with `api_version`, or give `url`."),
 		config.String(&s.apiVersion, "api_version", apiVersion,
-			"The API version. A `url` that has its own keeps it. The preset `no_locks` needs none."),
+			"The API version. A `url` that has its own keeps it. The preset `no_locks` needs none.").Changing(config.HowToWait),
 		config.String(&s.url, "url", probe.ParseURL,
 			"A resource or an operation, on ARM or, with `scope`, on another Azure host."),
 		config.String(&s.scope, "scope", gate.TokenScope,
@@ -71,7 +70,8 @@ func (s *spec) Arguments() []config.Argument {
 			config.String(&s.start.body, "body", jsonBody, "The body, as JSON."),
 			config.String(&s.start.secretBody, "body_wo", jsonBody, "The body, if it holds a secret.").WriteOnly(),
 			config.Bool(&s.start.idempotent, "idempotent",
-				"Allow a POST or PATCH to be sent again after a 5xx, a lost reply, or an operation that failed for a passing cause."),
+				"Allow a POST or PATCH to be sent again after a 5xx, a lost reply, or an operation that failed for a passing cause.").
+				Changing(config.HowToWait),
 		),
 		config.String(&s.until, "until", config.OneOf(azureop.UntilReady, azureop.UntilExists, azureop.UntilGone),
 			"`ready` (the default), `exists` or `gone`."),
@@ -84,7 +84,7 @@ func (s *spec) Arguments() []config.Argument {
 			"`Failed`, `Canceled` and `Cancelled` are failed."),
 		config.String(&s.errorPath, "error_path", jsonpath.Parse,
 			"Where a failed or pending state keeps its reason, in JMESPath. "+
-				"Defaults to ARM's `error` object, then to fields such as `properties.statusMessage`."),
+				"Defaults to ARM's `error` object, then to fields such as `properties.statusMessage`.").Changing(config.HowToWait),
 		config.StringMap(&s.export, "export", jsonpath.Parse,
 			"Names and JMESPath paths for `output`. A path with no value is awaited."+NeverSkipped),
 	}

@@ -89,8 +89,7 @@ func (s *spec) nothingToPoll(prior *gate.Config) bool {
 func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
 
 func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
-	before := prior.Spec.(*spec)
-	usual = s.when.PlanChange(usual, &before.when, &s.triggers, &before.triggers)
+	usual = s.when.PlanChange(usual, prior)
 	usual.Waits = usual.Waits && !s.nothingToPoll(prior)
 	return usual
 }
@@ -133,4 +132,12 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 			return result
 		},
 	}, nil
+}
+
+func (s *spec) PlanTimeResults(*gate.Config) config.Results {
+	results := config.Results{}
+	if s.export.IsEmpty() {
+		outputResult.Set(results, nil)
+	}
+	return results
 }

@@ -43,7 +43,6 @@ var Definition = &gate.Definition{
 type spec struct {
 	gate.Defaults
 	workspace    gate.Workspace
-	triggers     gate.Triggers
 	reads        config.List[string]
 	privateCIDRs config.List[netip.Prefix]
 	anonymous    config.Value[bool]
@@ -61,7 +60,7 @@ type spec struct {
 var _ gate.Spec = (*spec)(nil)
 
 func (s *spec) Arguments() []config.Argument {
-	arguments := append(s.workspace.Arguments(), s.triggers.Argument(),
+	arguments := append(s.workspace.ArgumentsForWait(),
 		config.Strings(&s.reads, "checks", config.OneOf(dbchecks.ReadNames()...), "The APIs that must answer. Defaults to "+
 			config.CodeList(dbchecks.DefaultReads)+". The choices are "+config.CodeList(dbchecks.ReadNames())+
 			". An empty list needs some other check beside it."),
@@ -141,7 +140,7 @@ func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
 	providerHost.Set(results, host.Get().WithWorkspaceID())
 	if id := cmp.Or(host.Get().WorkspaceID(), s.federation.workspaceID.Get()); id != "" {
 		idResult.Set(results, id)
-	} else if prior != nil && prior.Spec.(*spec).workspace.Host.Get() == host.Get() &&
+	} else if prior != nil && prior.Spec.(*spec).workspace.Host.Get().Same(host.Get()) &&
 		!s.federation.workspaceID.IsUnknown() {
 		idResult.Set(results, idResult.Get(prior.Results))
 	}

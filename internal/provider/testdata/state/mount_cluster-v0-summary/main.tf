@@ -6,5 +6,5 @@ resource "readiness_mount_cluster" "this" {
   autotermination_minutes = 20
   pinned                  = true
   states                  = { pending = ["SOME_CODE"] }
-  polling                 = { max_interval = "10ms" }
+  polling { max_interval = "10ms" }
 }

@@ -5,5 +5,5 @@ resource "readiness_mount_cluster" "this" {
   custom_tags             = { Team = "data" }
   autotermination_minutes = 20
   states                  = { pending = ["SOME_CODE"] }
-  polling                 = { max_interval = "10ms" }
+  polling { max_interval = "10ms" }
 }

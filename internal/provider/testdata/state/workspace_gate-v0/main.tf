@@ -10,7 +10,7 @@ resource "readiness_workspace_gate" "this" {
 
   stable_for = "0s"
   grace      = "90s"
-  polling    = { min_interval = "10ms" }
+  polling { min_interval = "10ms" }
   rules      = [{ check = "jobs", status = [403], verdict = "pending", grace = "1m" }]
   triggers   = { workspace = "1" }
   timeouts { create = "5m" }

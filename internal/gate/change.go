@@ -1,0 +1,49 @@
+package gate
+
+import "terraform-provider-readiness/internal/config"
+
+// Change is what a new configuration means for a resource that is in state.
+type Change struct {
+	// Waits is false for an update that makes no request and keeps the results.
+	Waits bool
+	// ReplacedBy names the argument that forces a replacement, if one does.
+	ReplacedBy string
+	// Warnings are shown in the plan.
+	Warnings []Message
+}
+
+// Decide is the one place that reads a change, so that plan and apply cannot disagree.
+func (c *Config) Decide(prior *Config, changed []config.Argument) Change {
+	if prior.JustMoved() {
+		return c.afterMove(prior)
+	}
+	var usual Change
+	for _, argument := range changed {
+		switch argument.OnChange {
+		case config.WaitAgain:
+			usual.Waits = true
+		case config.Replace:
+			usual.ReplacedBy = argument.Name
+		case config.UpdateOnly, config.HowToWait, config.HowToDelete:
+		}
+	}
+	// Replacing a gate that waits on destroy runs that wait. Adding its first trigger, or removing its last,
+	// says nothing about what it guards, which may well be in use.
+	if prior.Spec.Lifecycle() == WaitsOnDestroy && (prior.triggers.IsEmpty() || c.triggers.IsEmpty()) {
+		usual.ReplacedBy = ""
+	}
+	return c.Spec.PlanChange(usual, prior)
+}
+
+// KeepsStored says that an edit of how to wait need not reach state, since no destroy will read it there.
+// The answer must not depend on whether anything else changed, which the plan may not know yet and the apply may not contradict.
+func (c *Config) KeepsStored(prior *Config, argument config.Argument) bool {
+	before := prior.Spec.Lifecycle()
+	switch {
+	case prior.JustMoved(), before == WaitsOnDestroy, c.Spec.Lifecycle() == WaitsOnDestroy:
+		return false
+	case before == OwnsTarget:
+		return argument.OnChange != config.HowToDelete
+	}
+	return true
+}
