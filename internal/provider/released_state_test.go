@@ -22,7 +22,10 @@ import (
 // testdata/moved
 // has a configuration and its state. Add folders; never edit one. READINESS_UPDATE=1 writes a state that is missing.
 
-const fixtureScope = "/subscriptions/s/resourceGroups/g"
+const (
+	fixtureScope  = "/subscriptions/s/resourceGroups/g"
+	fixtureSubnet = fixtureScope + "/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
+)
 
 // fixture is one of those folders, with the services that it names.
 type fixture struct {
@@ -46,6 +49,10 @@ func eachFixture(t *testing.T, parent string, test func(*testing.T, *fixture)) {
 				ec2: testenv.Started(t, sim.NewEC2())}
 			f.data = testenv.Started(t, sim.NewDataPlane(f.arm.entra))
 			sim.ServeAccount(f.ws)
+			f.ws.AddPrincipal("Groups", "displayName", "analysts")
+			f.ws.SetOwner("catalog main", "carol@example.test")
+			f.ws.Grant("catalog main", sim.UserName, "BROWSE")
+			f.arm.On("GET "+fixtureSubnet, sim.Text(200, `{"id":"`+fixtureSubnet+`","properties":{"provisioningState":"Succeeded"}}`))
 			f.arm.Assign(fixtureScope, sim.BlobReader)
 			f.arm.On("PUT "+thing, sim.Status("Done"))
 			f.arm.On("GET "+thing, sim.Status("Succeeded"))
@@ -152,6 +159,8 @@ func TestReleasedStateLoadsWithAnEmptyPlanAndIsDestroyed(t *testing.T) {
 		testenv.Equal(t, len(f.ws.Clusters()), 0)
 		requests := f.ws.Count("") + f.arm.Count("") + f.data.Count("") + f.ec2.Count("")
 		switch {
+		case strings.Contains(config, fixtureSubnet):
+			testenv.AtLeast(t, f.arm.Count(fixtureSubnet), 1)
 		case strings.Contains(config, "readiness_drain_gate"):
 			testenv.AtLeast(t, f.ec2.Count("Action=DescribeInstances"), 1)
 		case ownsCluster || strings.Contains(strings.Join(strings.Fields(config), " "), `when = "destroy"`):

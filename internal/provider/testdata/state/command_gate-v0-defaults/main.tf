@@ -1,0 +1,3 @@
+resource "readiness_command_gate" "this" {
+  command = ["true"]
+}

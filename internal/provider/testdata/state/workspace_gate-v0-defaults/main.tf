@@ -1,0 +1,3 @@
+resource "readiness_workspace_gate" "this" {
+  host = "workspace.example.test:443"
+}
