@@ -1,5 +1,5 @@
 SOURCE  := readiness/readiness
-VERSION ?= 0.1.0
+VERSION ?= 0.2.0
 
 BINARY   := terraform-provider-readiness
 ADDRESS  := registry.terraform.io/$(SOURCE)
@@ -66,7 +66,8 @@ test:
 test-race:
 	cli=$$(scripts/tool cli) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) -race $(TESTFLAGS) $(RACE)
 
-# First what make test leaves out, on Terraform. Then the provider on OpenTofu, but for tests of a service's emulator.
+# First what make test leaves out, and the tests of plans and forms, on the newest Terraform.
+# Then the provider on OpenTofu, but for tests of a service's emulator.
 test-compat:
 	for tool in $(COMPAT_TOOLS); do scripts/tool $$tool || exit; done
 	only=$$(scripts/compat-tests) && TF_ACC_TERRAFORM_PATH="$$(scripts/tool terraform)" $(GOTEST) -tags compat $$only $(TESTFLAGS)

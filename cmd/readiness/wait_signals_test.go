@@ -51,6 +51,9 @@ func TestTheBuiltCommand(t *testing.T) {
 	})
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String()+" removes the canary", func(t *testing.T) {
+			if signal == syscall.SIGHUP {
+				testenv.SkipUnderNohup(t)
+			}
 			t.Parallel()
 			ws := testenv.Workspace(t)
 			cmd, said := withCanary(t, ws)

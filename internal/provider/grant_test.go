@@ -16,7 +16,7 @@ func TestEachFormOfTheWorkspaceGateWaitsForAGrant(t *testing.T) {
 		"ephemeral": `ephemeral "readiness_workspace_gate" "this" { %s }
 resource "terraform_data" "user" { depends_on = [ephemeral.readiness_workspace_gate.this] }`,
 	}
-	if !testenv.IsOpenTofu() {
+	if testenv.HasActions(t) {
 		forms["action"] = `action "readiness_workspace_gate" "this" {
   config { %s }
 }

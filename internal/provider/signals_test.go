@@ -61,6 +61,7 @@ func heldCanary(t *testing.T) (ws *sim.Workspace, project *testenv.Project, rele
 }
 
 func TestSIGHUPRemovesTheCanaryThoughItKillsTerraform(t *testing.T) {
+	testenv.SkipUnderNohup(t)
 	t.Parallel()
 	ws, project, release := heldCanary(t)
 	ws.Script("DELETE /", sim.Times(3, sim.Unavailable)) // The provider must stay for the retries.

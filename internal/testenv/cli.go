@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
+	"testing"
 )
 
 // CLI is the Terraform or OpenTofu that FindCLI found.
@@ -14,6 +17,28 @@ var CLI string
 
 // IsOpenTofu says which of the two CLI is.
 func IsOpenTofu() bool { return strings.Contains(filepath.Base(CLI), "tofu") }
+
+// HasActions says whether CLI is Terraform 1.14 or later.
+func HasActions(t testing.TB) bool {
+	t.Helper()
+	if IsOpenTofu() {
+		return false
+	}
+	output, err := exec.CommandContext(t.Context(), CLI, "version").Output()
+	NoError(t, err)
+	var major, minor int
+	_, err = fmt.Sscanf(string(output), "Terraform v%d.%d", &major, &minor)
+	NoError(t, err)
+	return major > 1 || minor >= 14
+}
+
+// SkipUnderNohup is for a test that hangs up on a child process, which would inherit the order to ignore that.
+func SkipUnderNohup(t testing.TB) {
+	t.Helper()
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("SIGHUP is ignored, as under nohup")
+	}
+}
 
 func mirrorDir() string { return filepath.Join(os.Getenv("HOME"), "mirror") }
 

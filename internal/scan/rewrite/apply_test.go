@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -62,7 +63,8 @@ func TestAFailedRollbackKeepsTheOldText(t *testing.T) {
 }
 
 func TestASignalLeavesNoTemporaryFile(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+	for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		signal.Ignore(sent) // Until Apply asks for it.
 		edits := oldFiles(t, 1)
 		// Apply blocks on reading a pipe, at a point where it has made its temporary files.
 		testenv.NoError(t, syscall.Mkfifo("pipe", 0o600))
@@ -70,7 +72,14 @@ func TestASignalLeavesNoTemporaryFile(t *testing.T) {
 		go func() { done <- Apply(append(edits, Edit{Path: "pipe", Before: []byte("other")})) }()
 		pipe, err := os.OpenFile("pipe", os.O_WRONLY, 0)
 		testenv.NoError(t, err)
-		testenv.NoError(t, errors.Join(syscall.Kill(os.Getpid(), signal), pipe.Close()))
+		testenv.Equal(t, signal.Ignored(sent), false)
+		// A signal that arrived after Apply had returned would end this process.
+		arrived := make(chan os.Signal, 1)
+		signal.Notify(arrived, sent)
+		testenv.NoError(t, syscall.Kill(os.Getpid(), sent))
+		<-arrived
+		signal.Stop(arrived)
+		testenv.NoError(t, pipe.Close())
 		testenv.Contains(t, fmt.Sprint(<-done), "nothing was written")
 		testenv.NoError(t, os.Remove("pipe"))
 		testenv.Equal(t, folder(t), "map[old:1]")
