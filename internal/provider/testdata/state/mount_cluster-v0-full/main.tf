@@ -9,8 +9,12 @@ resource "readiness_mount_cluster" "this" {
 
   stable_for = "0s"
   grace      = "90s"
-  polling    = { min_interval = "10ms", max_interval = "1s", attempt_timeout = "20s" }
-  rules      = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
+  polling {
+    min_interval    = "10ms"
+    max_interval    = "1s"
+    attempt_timeout = "20s"
+  }
+  rules = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
   timeouts {
     create = "5m"
     update = "6m"
