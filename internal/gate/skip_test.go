@@ -2,6 +2,8 @@ package gate_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"testing"
 	"testing/synctest"
@@ -110,4 +112,24 @@ func TestASkippedTrialStillTakesItsMinWait(t *testing.T) {
 		testenv.Equal(t, gate.Summary.Get(response.Results), "Skipped. Nothing was checked.")
 		testenv.Equal(t, c.requests(), 0)
 	})
+}
+
+func TestANameStandsForItsGate(t *testing.T) {
+	const named = host + `name = "time_sleep.a[\"b,c\"]"`
+	c := newCloud(t)
+	c.script(sim.Always(sim.Text(400, "")))
+	progress := filepath.Join(t.TempDir(), "progress")
+	t.Setenv("READINESS_PROGRESS_FILE", progress)
+	_, records := traced(t, func(t *testing.T) {
+		value := c.offer(t, workspace.Definition, gate.Create, named+briefly)
+		testenv.Equal(t, value, "time_sleep.a%5B%22b%2Cc%22%5D")
+		t.Setenv("READINESS_SKIP", value)
+		_, said := c.run(t, workspace.Definition, gate.Create, named)
+		testenv.Contains(t, said, `Skipped readiness_workspace_gate time_sleep.a["b,c"]`)
+		testenv.Contains(t, c.offer(t, workspace.Definition, gate.Create, host+`name = "all"`+briefly), "workspace_gate:")
+	})
+	testenv.Equal(t, records[0].Start.Name, `time_sleep.a["b,c"]`)
+	lines, err := os.ReadFile(progress)
+	testenv.NoError(t, err)
+	testenv.Contains(t, string(lines), ` readiness_workspace_gate time_sleep.a["b,c"] [`)
 }

@@ -40,8 +40,7 @@ func TestTheRequestAndItsSecrets(t *testing.T) {
 			testenv.Lacks(t, fmt.Sprint(got, a.said()), "entry-secret", "body-secret", "c2hhcmVk")
 		})},
 		step{Config: config("rotated", ""), PlanOnly: true},
-		step{Config: config("rotated", `grace = "1s"`),
-			ConfigPlanChecks: plans(theEndpoint, plancheck.ResourceActionUpdate)},
+		step{Config: config("rotated", `grace = "1s"`), PlanOnly: true},
 	)
 	testenv.Equal(t, server.Count(""), 2)
 	sent := server.Requests("POST /a")[1]

@@ -41,7 +41,7 @@ output "host" { value = readiness_workspace_gate.this["wrong"].provider_host }`,
 
 	before := requests()
 	project.Write("main.tf", strings.Replace(config, trial, "", 1))
-	testenv.Contains(t, project.Run("apply"), "0 added, 3 changed", "wrong:false")
+	testenv.Contains(t, project.Run("apply"), "No changes", "wrong:false")
 	testenv.Equal(t, requests(), before)
 
 	const again = `-replace=readiness_workspace_gate.this["wrong"]`
