@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
