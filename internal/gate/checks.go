@@ -21,6 +21,11 @@ func (c *Checks[C]) Sample(name, target string, bind func(C) observe.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Cheap: true}, bind})
 }
 
+// Optional adds a Sample that can delay the gate, but never fail it.
+func (c *Checks[C]) Optional(name, target string, bind func(C) observe.Probe) {
+	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Cheap: true, Optional: true}, bind})
+}
+
 // Write adds a check that writes something.
 func (c *Checks[C]) Write(name, target string, bind func(C) observe.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Writes: true}, bind})

@@ -52,6 +52,8 @@ type run struct {
 	skipped  bool
 	startErr error
 	report   wait.Report
+	// leftOut is the summary's sentence on optional checks.
+	leftOut string
 
 	signIns    signIns
 	completion Completion
@@ -182,7 +184,7 @@ func (r *run) results() config.Results {
 	ReadyAt.Set(results, time.Now().UTC().Format(time.RFC3339))
 	WaitedSeconds.Set(results, trace.Seconds(report.Elapsed))
 	Attempts.Set(results, report.Attempts)
-	summary := report.Summary()
+	summary := strings.TrimSpace(report.Summary() + " " + r.leftOut)
 	if r.skipped {
 		summary = "Skipped. " + summary
 	} else if report.Outcome != wait.Opened {

@@ -20,10 +20,11 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 	var mu sync.Mutex // Concurrent samples share a check's warnings.
 	warnings := make([][]message.Warning, len(checks))
 	ruled := make([]wait.Check, len(checks))
+	optionals := observe.NewOptionals(r.Policy(r.op), rules)
 	for i, check := range checks {
-		attempt := logs.trace.Around(check.Name, func(ctx context.Context) observe.Observation {
+		attempt := optionals.Around(check, logs.trace.Around(check.Name, func(ctx context.Context) observe.Observation {
 			return rules.Apply(check.Name, check.Probe(ctx))
-		})
+		}))
 		ruled[i] = wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
 			Cheap: check.Cheap}
 		ruled[i].Probe = func(ctx context.Context) wait.Observation {
@@ -43,6 +44,17 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 	}
 	r.report = wait.Run(ctx, r.Policy(r.op), ruled, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
 	r.warnings = append(slices.Concat(r.warnings, slices.Concat(warnings...)), openedAtDeadline(r.report))
+	r.noteOptionals(optionals)
+}
+
+// noteOptionals says which an open gate left out. They are never why a gate failed, so an error does not show them.
+func (r *run) noteOptionals(optionals *observe.Optionals) {
+	if r.report.Outcome == wait.Opened {
+		sentence, warnings := optionals.LeftOut()
+		r.leftOut, r.warnings = sentence, append(r.warnings, warnings...)
+	} else if r.report.Outcome != wait.Canceled {
+		r.report.Timelines = slices.DeleteFunc(r.report.Timelines, func(t wait.Timeline) bool { return optionals.Has(t.Check) })
+	}
 }
 
 func openedAtDeadline(report wait.Report) message.Warning {

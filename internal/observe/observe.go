@@ -34,6 +34,8 @@ type Observation struct {
 
 	// Matched is the words of a server's message on which a built-in rule decided. See MatchedWords.
 	Matched string
+	// Refusal is a few words of our own on why an optional check does not apply. Its verdict is then Ready.
+	Refusal string
 	// Warnings are told to the user if they are on a check's last observation.
 	Warnings []message.Warning
 	// Ruled says that the user's rules have been applied already, by a probe with several steps.
@@ -115,4 +117,6 @@ type Check struct {
 	Name, Target  string
 	Probe         Probe
 	Writes, Cheap bool
+	// Optional checks can delay a wait, but never fail it. See Optionals.
+	Optional bool
 }

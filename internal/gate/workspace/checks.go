@@ -39,6 +39,12 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		}
 		add(name, host, func(r *run) observe.Probe { return r.workspace.Read(name) })
 	}
+	// With no credentials, these would show only the front end again.
+	if s.reads.IsNull() && !s.anonymous.Get() {
+		for _, name := range dbchecks.OptionalReads {
+			checks.Optional(name, host, func(r *run) observe.Probe { return r.workspace.OptionalRead(name) })
+		}
+	}
 	if schemas := s.systemSchemas.Values(); len(schemas) > 0 {
 		checks.Read("system_schemas", host, func(r *run) observe.Probe { return r.workspace.SystemSchemas(schemas) })
 	}

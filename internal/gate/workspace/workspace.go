@@ -62,7 +62,8 @@ var _ gate.Spec = (*spec)(nil)
 func (s *spec) Arguments() []config.Argument {
 	arguments := append(s.workspace.ArgumentsForWait(),
 		config.Strings(&s.reads, "checks", config.OneOf(dbchecks.ReadNames()...), "The APIs that must answer. Defaults to "+
-			config.CodeList(dbchecks.DefaultReads)+". The choices are "+config.CodeList(dbchecks.ReadNames())+
+			config.CodeList(dbchecks.DefaultReads)+", with "+config.CodeList(dbchecks.OptionalReads)+
+			" as optional checks, which can delay the gate but never fail it. The choices are "+config.CodeList(dbchecks.ReadNames())+
 			". An empty list needs some other check beside it."),
 		config.Strings(&s.privateCIDRs, "private_cidrs", probe.ParseRange,
 			"Every address of the host must lie in these before any credential is sent to it. "+
