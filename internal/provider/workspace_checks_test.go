@@ -45,7 +45,7 @@ func TestTheReportedProblems(t *testing.T) {
 		script                   []sim.Step
 	}{
 		"Unity Catalog comes and goes": {"/unity-catalog/", "GET /api/2.1/unity-catalog/storage-credentials",
-			"checks = [\"storage_credentials\"]\nsystem_schemas = [\"access\"]\nstable_for = \"1s\"",
+			`stable_for = "1s"`,
 			[]sim.Step{down(3), sim.Times(5, nil), down(2), sim.Times(4, nil), down(3)}},
 		"reads pass while writes fail": {"POST /global-init-scripts", "POST /api/2.0/global-init-scripts",
 			`canaries = ["global_init_script"]`, []sim.Step{sim.Times(2, storageLags)}},
@@ -64,7 +64,7 @@ func TestTheReportedProblems(t *testing.T) {
   }
 }`, self, dependentCall, strings.Replace(c.dependent, " ", " "+ws.URL, 1))
 			a.run(
-				step{Config: withToken() + workspaceGate(ws.URL) + dependent,
+				step{Config: withToken() + workspaceGate(ws.URL, `checks = ["identity"]`) + dependent,
 					ExpectError: says("local-exec provisioner error")},
 				step{Config: withToken() + workspaceGate(ws.URL, c.remedy) + dependent},
 			)
