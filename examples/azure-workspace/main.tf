@@ -39,14 +39,10 @@ resource "databricks_directory" "reports" {
   path = "/Shared/reports"
 }
 
-# 3. Data sources do not wait with their provider. Make each one depend on this.
-resource "terraform_data" "ready" {
-  input = readiness_workspace_gate.this.provider_host
-}
-
+# 3. Data sources do not wait with their provider, so each one depends on the gate.
 data "databricks_spark_version" "lts" {
   long_term_support = true
-  depends_on        = [terraform_data.ready]
+  depends_on        = [readiness_workspace_gate.this]
 }
 
 output "spark_version" {
