@@ -11,7 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/provider"
 	"terraform-provider-readiness/internal/sim"
@@ -19,8 +22,8 @@ import (
 )
 
 // These tests hold the promise that state which a release wrote keeps loading. Each folder of testdata/state and
-// testdata/moved
-// has a configuration and its state. Add folders; never edit one. READINESS_UPDATE=1 writes a state that is missing.
+// testdata/moved has a configuration and its state. Add folders; never edit a state.
+// READINESS_UPDATE=1 writes a state that is missing.
 
 const (
 	fixtureScope  = "/subscriptions/s/resourceGroups/g"
@@ -117,12 +120,16 @@ func (f *fixture) keeps(project *testenv.Project, names ...string) {
 	}
 }
 
-func TestEveryResourceHasAReleasedState(t *testing.T) {
+func resourceTypes(t *testing.T) []string {
 	schemas, err := provider.NewServer("test", testenv.Network()).
 		GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	testenv.NoError(t, err)
 	testenv.AtLeast(t, len(schemas.ResourceSchemas), 1)
-	for name := range schemas.ResourceSchemas {
+	return slices.Sorted(maps.Keys(schemas.ResourceSchemas))
+}
+
+func TestEveryResourceHasAReleasedState(t *testing.T) {
+	for _, name := range resourceTypes(t) {
 		folder := "testdata/state/" + strings.TrimPrefix(name, "readiness_") + "-v0"
 		config, err := os.ReadFile(folder + "/main.tf")
 		if err != nil {
@@ -148,6 +155,16 @@ func TestReleasedStateLoadsWithAnEmptyPlanAndIsDestroyed(t *testing.T) {
 		}
 		project := f.load()
 		testenv.Lacks(t, project.Run("plan", "-detailed-exitcode"), "Warning")
+		waitsOnDestroy := strings.Contains(config, "readiness_drain_gate") ||
+			strings.Contains(strings.Join(strings.Fields(config), " "), `when = "destroy"`)
+		project.Write("main.tf", rewaited(t, config, ownsCluster))
+		if waitsOnDestroy {
+			testenv.Contains(t, project.Run("plan"), "0 to add, 1 to change, 0 to destroy")
+		} else {
+			project.Run("plan", "-detailed-exitcode")
+		}
+
+		project.Write("main.tf", config)
 		project.Run("apply", "-refresh-only")
 		f.keeps(project)
 		if !ownsCluster {
@@ -163,7 +180,7 @@ func TestReleasedStateLoadsWithAnEmptyPlanAndIsDestroyed(t *testing.T) {
 			testenv.AtLeast(t, f.arm.Count(fixtureSubnet), 1)
 		case strings.Contains(config, "readiness_drain_gate"):
 			testenv.AtLeast(t, f.ec2.Count("Action=DescribeInstances"), 1)
-		case ownsCluster || strings.Contains(strings.Join(strings.Fields(config), " "), `when = "destroy"`):
+		case ownsCluster || waitsOnDestroy:
 			testenv.AtLeast(t, requests, 1)
 		default:
 			testenv.Equal(t, requests, 0)
@@ -171,6 +188,27 @@ func TestReleasedStateLoadsWithAnEmptyPlanAndIsDestroyed(t *testing.T) {
 
 		testenv.Contains(t, project.Run("apply"), "1 added") // The configuration still works too.
 	})
+}
+
+// rewaited edits how the last resource waits: it removes each argument that is set, and adds each that is not.
+func rewaited(t *testing.T, config string, ownsCluster bool) string {
+	file, problems := hclwrite.ParseConfig([]byte(config), "main.tf", hcl.InitialPos)
+	testenv.Equal(t, problems.HasErrors(), false)
+	blocks := file.Body().Blocks()
+	body := blocks[len(blocks)-1].Body()
+	arguments := []string{"name", "stable_for"}
+	if !ownsCluster {
+		arguments = append(arguments, "grace", "min_wait", "on_failure", "polling", "timeouts")
+	}
+	if body.GetAttribute("api_version") != nil {
+		body.SetAttributeValue("api_version", cty.StringVal("2025-01-01"))
+	}
+	for _, name := range arguments {
+		if body.RemoveAttribute(name) == nil && !body.RemoveBlock(body.FirstMatchingBlock(name, nil)) {
+			body.AppendUnstructuredTokens(hclwrite.Tokens{{Bytes: []byte(howToWait[name][0] + "\n")}})
+		}
+	}
+	return string(file.Bytes())
 }
 
 // releasedCluster is what the mount_cluster fixtures made.

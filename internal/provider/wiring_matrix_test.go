@@ -14,37 +14,131 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-// A wiring ties a data source to a gate. In its text, GATE is the gate's address, TARGET what the gate asks about,
-// and NAME the cell of the matrix. LOOKUP is the data source and its user, behind terraform_data.NAME.
-var wirings = map[string]string{
-	"target":        "resource \"terraform_data\" \"NAME\" {\ninput = TARGET\ndepends_on = [GATE]\n}\nLOOKUP",
-	"provider_host": "resource \"terraform_data\" \"NAME\" { input = GATE.provider_host }\nLOOKUP",
-	"module_input": "resource \"terraform_data\" \"NAME\" {\ninput = TARGET\ndepends_on = [GATE]\n}\n" +
-		"module \"NAME\" {\nsource = \"./inner\"\nready = terraform_data.NAME.output\n}",
-
-	// The manual warns of these.
-	"id": "resource \"terraform_data\" \"NAME\" { input = GATE.id }\nLOOKUP",
-	"module_depends_on": "resource \"terraform_data\" \"NAME\" {\ninput = TARGET\ndepends_on = [GATE]\n}\n" +
-		"module \"NAME\" {\nsource = \"./plain\"\ndepends_on = [terraform_data.NAME]\n}",
+// howToWait has two values for each argument that changes neither a gate's target nor what it expects.
+var howToWait = map[string][2]string{
+	"name":        {`name = "first"`, `name = "second"`},
+	"stable_for":  {`stable_for = "0s"`, `stable_for = "1ms"`},
+	"grace":       {`grace = "1m"`, `grace = "2m"`},
+	"min_wait":    {`min_wait = "1ms"`, `min_wait = "2ms"`},
+	"on_failure":  {`on_failure = "warn"`, `on_failure = "fail"`},
+	"polling":     {`polling { max_interval = "20ms" }`, `polling { min_interval = "30ms" }`},
+	"timeouts":    {`timeouts { create = "5m" }`, `timeouts { update = "6m" }`},
+	"api_version": {`api_version = "1"`, `api_version = "2"`},
 }
 
-// matrixGate has a body in which TARGET stands for its target, and the edit that makes it wait again in place.
-type matrixGate struct{ body, target, expectation string }
+// matrixRow is a resource and its target.
+type matrixRow struct {
+	resource, body string
+	// lacks are the arguments of howToWait that it does not take, and updatedBy those that its destroy needs in state.
+	lacks, updatedBy []string
+}
 
-func matrixGates(t *testing.T) (provider string, gates map[string]matrixGate) {
+func matrixRows(t *testing.T) (provider string, rows map[string]matrixRow) {
 	t.Helper()
-	ws, arm := testenv.Workspace(t), newAzure(t)
+	ws, arm, ec2 := testenv.Workspace(t), newAzure(t), testenv.Started(t, sim.NewEC2())
 	vault := testenv.Started(t, sim.NewDataPlane(arm.entra))
 	sim.ServeAccount(ws)
 	arm.On("GET "+thing, sim.Provisioning(200, "Succeeded"))
-	token := fmt.Sprintf("\ntoken_wo = %q", sim.Token)
-	return arm.signingIn(bySecret), map[string]matrixGate{
-		"workspace_gate": {"host = TARGET" + token, ws.URL, `checks = ["jobs"]`},
-		"account_gate": {fmt.Sprintf("host = %q\naccount_id = %q\ncross_account_role_arn = TARGET", ws.URL, sim.AccountID) + token,
-			sim.RoleARN, `rules = [{ status = [418], verdict = "failed" }]`},
-		"access_gate":   {"key_vault { url = TARGET }", vault.URL, `rules = [{ status = [418], verdict = "failed" }]`},
-		"endpoint_gate": {"tcp = [{ address = TARGET }]", ws.Address(), `dns = [{ name = "other.example.test" }]`},
-		"lro_wait":      {"resource_id = TARGET\napi_version = \"1\"", thing, `state_path = "properties.other"`},
+	host, noVersion := fmt.Sprintf("host = %q\n", ws.URL), []string{"api_version"}
+	everything := slices.Collect(maps.Keys(howToWait))
+	provider = withAWS(ec2.URL, azureSettings(arm.entra, bySecret+fmt.Sprintf("resource_manager_endpoint = %q", arm.URL)))
+	return provider, map[string]matrixRow{
+		"workspace": {"workspace_gate", host + `checks = ["identity"]`, noVersion, nil},
+		"account": {"account_gate", host + fmt.Sprintf("account_id = %q\nworkspace_id = %q", sim.AccountID, sim.WorkspaceID),
+			noVersion, nil},
+		"access":   {"access_gate", fmt.Sprintf("key_vault { url = %q }", vault.URL), noVersion, nil},
+		"endpoint": {"endpoint_gate", fmt.Sprintf("tcp = [{ address = %q }]", ws.Address()), noVersion, nil},
+		"command":  {"command_gate", `command = ["true"]`, noVersion, nil},
+		// With a version in the url, api_version can be added and removed.
+		"operation": {"lro_wait", fmt.Sprintf("url = %q\nexport = { state = \"properties.provisioningState\" }",
+			arm.URL+thing+"?api-version=1"), nil, nil},
+		"cluster": {"mount_cluster", host + `cluster_name = "CELL"`,
+			[]string{"api_version", "min_wait", "on_failure"}, []string{"grace", "polling"}},
+		"drain":   {"drain_gate", "aws = { " + inSubnet + " }", noVersion, everything},
+		"destroy": {"command_gate", "command = [\"true\"]\nwhen = \"destroy\"", []string{"api_version", "timeouts"}, everything},
+	}
+}
+
+// matrixEdits says which of an argument's values a gate has before and after each edit. -1 is none.
+var matrixEdits = map[string][2]int{"added": {-1, 0}, "changed": {0, 1}, "removed": {0, -1}}
+
+// matrixConfig has a gate for each row and edit, in which the given arguments are edited. Behind each gate are a module
+// with a data source, and a user of the gate's results. It also returns what a plan of those edits must hold.
+func matrixConfig(rows map[string]matrixRow, edited ...string) (config string, want map[string]string) {
+	config, want = `locals { results = ["id", "summary", "ready_at", "output", "workspace_id", "cluster_id"] }`, map[string]string{}
+	for name, row := range rows {
+		for edit, values := range matrixEdits {
+			cell := name + "_" + edit
+			address, body := "readiness_"+row.resource+"."+cell, strings.ReplaceAll(row.body, "CELL", cell)
+			for argument, texts := range howToWait {
+				if slices.Contains(row.lacks, argument) {
+					continue
+				}
+				value := values[0]
+				if slices.Contains(edited, argument) {
+					value = values[1]
+					if slices.Contains(row.updatedBy, argument) {
+						want[address] = "update"
+						want["module."+cell+".data.terraform_remote_state.lookup"] = "read"
+						want["module."+cell+".terraform_data.user"] = "replace"
+					}
+				}
+				if value >= 0 {
+					body += "\n" + texts[value]
+				}
+			}
+			config += fmt.Sprintf(`
+resource "readiness_%s" %q {
+%s
+}
+module %[2]q {
+  source     = "./behind"
+  depends_on = [%[4]s]
+}
+resource "terraform_data" %[2]q { triggers_replace = [for name, value in %[4]s : value if contains(local.results, name)] }
+`, row.resource, cell, body, address)
+		}
+	}
+	return config, want
+}
+
+func TestAnEditOfHowToWaitPlansNothing(t *testing.T) {
+	t.Parallel()
+	proveWiringMatrix(t, testenv.CLI)
+}
+
+// All the cells are in one project, so that an argument costs one plan.
+func proveWiringMatrix(t *testing.T, cli string) {
+	provider, rows := matrixRows(t)
+	config, _ := matrixConfig(rows)
+	project := testenv.BareProject(t, provider+config)
+	project.CLI = cli
+	testenv.NoError(t, os.Mkdir(filepath.Join(project.Dir, "behind"), 0o750))
+	project.Write("behind/main.tf", lookupAfter(t, ""))
+	project.Run("init")
+	testenv.Lacks(t, project.Run("apply", "-parallelism=50"), "Warning") // The default windows pass side by side.
+
+	for argument := range howToWait {
+		config, want := matrixConfig(rows, argument)
+		project.Write("main.tf", provider+config)
+		if got := plannedChanges(t, project); !maps.Equal(got, want) {
+			t.Errorf("edits of %s planned\n%v\nwant\n%v", argument, got, want)
+		}
+	}
+
+	// Once the resources that destroy needs are up to date, every edit at once leaves the plan empty.
+	config, _ = matrixConfig(rows, slices.Collect(maps.Keys(howToWait))...)
+	project.Write("main.tf", provider+config)
+	testenv.Contains(t, project.Run("apply", "-parallelism=50"), "This update defers data sources", "9 added, 9 changed, 9 destroyed")
+	testenv.Lacks(t, project.Run("plan", "-detailed-exitcode"), "Warning")
+}
+
+func TestTheMatrixHasEveryResource(t *testing.T) {
+	t.Parallel()
+	_, rows := matrixRows(t)
+	config, _ := matrixConfig(rows)
+	for _, name := range resourceTypes(t) {
+		testenv.Contains(t, config, `resource "`+name+`"`)
 	}
 }
 
@@ -66,94 +160,6 @@ func plannedChanges(t *testing.T, project *testenv.Project, args ...string) map[
 		}
 	}
 	return actions
-}
-
-// Each cell is a kind of gate with one wiring. All are in one project, so that a change costs one plan.
-func TestWiringMatrix(t *testing.T) {
-	t.Parallel()
-	const trial = "min_wait = \"1ms\"\non_failure = \"warn\""
-	provider, gates := matrixGates(t)
-	lookup := func(name, dependency string) string {
-		return strings.NewReplacer(`"lookup"`, `"`+name+`"`, ".lookup.", "."+name+".", `"user"`, `"`+name+`_user"`).
-			Replace(lookupAfter(t, dependency))
-	}
-	config, cells := provider, map[string]string{}
-	var targets, renames, expectations, replaceFlags []string
-	moves := ""
-	for kind, gate := range gates {
-		address, target := "readiness_"+kind+".this", "local."+kind
-		config += fmt.Sprintf("locals { %s = %q }\nresource \"readiness_%[1]s\" \"this\" {\n%[3]s\n%s\n# %[1]s expects\n"+
-			"stable_for = \"0s\"\ntriggers = { run = \"first\" }\n}\n", kind, gate.target,
-			strings.ReplaceAll(gate.body, "TARGET", target), trial)
-		targets = append(targets, fmt.Sprintf("%s = %q", kind, gate.target), fmt.Sprintf("%s = %q", kind, anotherTarget(gate.target)))
-		renames = append(renames, address, "readiness_"+kind+".renamed", kind+`" "this"`, kind+`" "renamed"`)
-		moves += fmt.Sprintf("moved {\nfrom = %s\nto = readiness_%s.renamed\n}\n", address, kind)
-		expectations = append(expectations, "# "+kind+" expects", gate.expectation)
-		replaceFlags = append(replaceFlags, "-replace="+address)
-		for wiring, text := range wirings {
-			if wiring == "provider_host" && kind != "workspace_gate" {
-				continue
-			}
-			name := kind + "_" + wiring
-			cells[name] = wiring
-			config += strings.NewReplacer("GATE", address, "TARGET", target, "NAME", name,
-				"LOOKUP", lookup(name, "terraform_data."+name)).Replace(text) + "\n"
-		}
-	}
-	project := testenv.BareProject(t, config)
-	for dir, text := range map[string]string{
-		"plain": lookupAfter(t, ""),
-		"inner": "variable \"ready\" {}\nresource \"terraform_data\" \"ready\" { input = var.ready }\n" + lookupAfter(t, wiredBuffer),
-	} {
-		testenv.NoError(t, os.Mkdir(filepath.Join(project.Dir, dir), 0o750))
-		project.Write(filepath.Join(dir, "main.tf"), text)
-	}
-	project.Run("init")
-	testenv.Lacks(t, project.Run("apply"), "Warning")
-
-	edited := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(config) }
-	onUpdate, onReplace := []string{"module_depends_on"}, []string{"id", "module_depends_on"}
-	for _, change := range []struct {
-		name, config string
-		flags        []string
-		gates        string   // the action on each gate
-		disturbs     []string // the wirings whose users are replaced; nothing of the others may be in the plan
-	}{
-		{"timing", edited(`stable_for = "0s"`, `stable_for = "1ms"`), nil, "update", onUpdate},
-		{"the end of a trial", edited(trial, ""), nil, "update", onUpdate},
-		{"an expectation", edited(expectations...), nil, "update", onUpdate},
-		{"triggers", edited(`"first"`, `"second"`), nil, "replace", onReplace},
-		{"-replace", config, replaceFlags, "replace", onReplace},
-		{"a move", edited(renames...) + moves, nil, "move", nil},
-		// Here the data sources must wait. With the id, they would read the new target before its gate has opened.
-		{"a new target", edited(targets...), nil, "update", []string{"target", "provider_host", "module_input", "module_depends_on"}},
-	} {
-		t.Run(change.name, func(t *testing.T) {
-			project.Write("main.tf", change.config)
-			actions := plannedChanges(t, project, change.flags...)
-			for kind := range gates {
-				testenv.Equal(t, actions["readiness_"+kind+".this"]+actions["readiness_"+kind+".renamed"], change.gates)
-			}
-			for name, wiring := range cells {
-				touched := maps.Clone(actions)
-				maps.DeleteFunc(touched, func(address, _ string) bool { return !strings.Contains(address, "."+name) })
-				all := slices.Collect(maps.Values(touched))
-				if !slices.Contains(change.disturbs, wiring) && len(all) > 0 {
-					t.Errorf("%s should be left alone: %v", name, touched)
-				} else if slices.Contains(change.disturbs, wiring) && (!slices.Contains(all, "read") || !slices.Contains(all, "replace")) {
-					t.Errorf("%s should be deferred, and its user replaced: %v", name, touched)
-				}
-			}
-		})
-	}
-}
-
-// anotherTarget is only planned, and never asked.
-func anotherTarget(target string) string {
-	if before, _, isLocal := strings.Cut(target, "127.0.0.1:"); isLocal {
-		return before + "127.0.0.1:1"
-	}
-	return target + "2"
 }
 
 func TestWorkspaceIDAtPlan(t *testing.T) {

@@ -12,10 +12,9 @@ import (
 )
 
 const (
-	wiredGate   = "readiness_workspace_gate.this"
-	wiredBuffer = "terraform_data.ready"
-	deferred    = "will be read during apply"
-	userIsLost  = "terraform_data.user must be replaced"
+	wiredGate  = "readiness_workspace_gate.this"
+	deferred   = "will be read during apply"
+	userIsLost = "terraform_data.user must be replaced"
 )
 
 // gateAt is wiredGate, for a host given as an expression.
@@ -30,13 +29,6 @@ resource "readiness_workspace_gate" "this" {
 }
 `, host, sim.Token, more)
 }
-
-func retimed(config string) string {
-	return strings.Replace(config, `stable_for = "0s"`, `stable_for = "1ms"`, 1)
-}
-
-// hostBuffer is wiredBuffer as the manual writes it for a workspace gate.
-const hostBuffer = `resource "terraform_data" "ready" { input = ` + wiredGate + ".provider_host }\n"
 
 // lookupAfter is a data source whose answer never changes, and a user that is replaced if that answer is unknown.
 func lookupAfter(t *testing.T, address string) string {
@@ -53,68 +45,38 @@ resource "terraform_data" "user" { triggers_replace = data.terraform_remote_stat
 `, state, address)
 }
 
-func TestWiringStraightToAGateReplacesUsersUnlessTheGateGoesFirst(t *testing.T) {
-	t.Parallel()
-	config := gateAt(fmt.Sprintf("%q", testenv.Workspace(t).URL), "") + lookupAfter(t, wiredGate)
-	project := testenv.NewProject(t, config)
-	project.Run("apply")
-
-	project.Write("main.tf", retimed(config))
-	testenv.Contains(t, project.Run("plan"), deferred, userIsLost)
-	testenv.Contains(t, project.Run("apply", "-target="+wiredGate), "0 added, 1 changed, 0 destroyed")
-	project.Run("plan", "-detailed-exitcode")
-}
-
-func TestWiringThroughTerraformDataHoldsBackOnlyForANewTarget(t *testing.T) {
+// A gate with work to do holds its data sources back. The manual says how to spare their users.
+func TestAGateThatWaitsAgainDefersDataSourcesUnlessItGoesFirst(t *testing.T) {
 	t.Parallel()
 	first, second := testenv.Workspace(t).URL, testenv.Workspace(t).URL
-	config := gateAt(fmt.Sprintf("%q", first), `triggers = { workspace = "old" }`) + hostBuffer + lookupAfter(t, wiredBuffer)
+	config := gateAt(fmt.Sprintf("%q", first), `triggers = { workspace = "old" }`) + lookupAfter(t, wiredGate)
 	project := testenv.NewProject(t, config)
 	testenv.InOrder(t, project.Run("apply"), wiredGate+": Creation complete", "lookup: Reading")
 
 	config = strings.Replace(config, `"old"`, `"new"`, 1)
 	project.Write("main.tf", config)
-	testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 1 destroyed")
+	testenv.Contains(t, project.Run("plan"), deferred, userIsLost)
+	testenv.Contains(t, project.Run("apply", "-target="+wiredGate), "1 added, 0 changed, 1 destroyed")
+	project.Run("plan", "-detailed-exitcode")
 
 	project.Write("main.tf", strings.Replace(config, first, second, 1))
-	testenv.InOrder(t, project.Run("apply"), deferred, wiredGate+": Modifications complete", "lookup: Reading")
+	testenv.InOrder(t, project.Run("apply"), deferred, wiredGate+": Modifications complete", "lookup: Reading",
+		"This update defers data sources")
 }
 
-func TestWiringSwitchesFromTheGatesIDWithNoDeferral(t *testing.T) {
+func TestTheNextWaitUsesAnEditThatPlannedNothing(t *testing.T) {
 	t.Parallel()
-	gate, lookup := gateAt(fmt.Sprintf("%q", testenv.Workspace(t).URL), ""), lookupAfter(t, wiredBuffer)
-	byID := gate + strings.Replace(hostBuffer, "provider_host", "id", 1)
-	project := testenv.NewProject(t, byID+lookup)
+	gate := func(command, more string) string {
+		return fmt.Sprintf("resource \"readiness_command_gate\" \"this\" {\ncommand = [%q]\nstable_for = \"0s\"\n%s\n}\n", command, more)
+	}
+	project := testenv.NewProject(t, gate("true", "name = \"before\"\non_failure = \"warn\""))
 	project.Run("apply")
 
-	project.Write("main.tf", gate+hostBuffer+lookup)
-	testenv.Contains(t, project.Run("plan"), deferred, userIsLost)
-	testenv.Contains(t, project.Run("apply", "-target="+wiredBuffer), "0 added, 1 changed, 0 destroyed")
-	project.Run("plan", "-detailed-exitcode")
-
-	// With no -target, a second terraform_data takes over.
-	second := strings.Replace(hostBuffer, `"ready"`, `"host"`, 1)
-	project.Write("main.tf", gate+hostBuffer+second+lookup)
-	testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
-	project.Write("main.tf", gate+second+strings.Replace(lookup, wiredBuffer, "terraform_data.host", 1))
-	testenv.Contains(t, project.Run("apply"), "0 added, 0 changed, 1 destroyed")
-}
-
-func TestWiringAddsTerraformDataToAnExistingProjectInTwoSteps(t *testing.T) {
-	t.Parallel()
-	gate := gateAt(fmt.Sprintf("%q", testenv.Workspace(t).URL), "")
-	direct := gate + lookupAfter(t, wiredGate)
-	project := testenv.NewProject(t, direct)
-	project.Run("apply")
-
-	buffered := gate + hostBuffer + lookupAfter(t, wiredBuffer)
-	project.Write("main.tf", buffered)
-	testenv.Contains(t, project.Run("plan"), deferred, userIsLost)
-
-	project.Write("main.tf", direct+hostBuffer)
-	testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
-	project.Write("main.tf", buffered)
-	project.Run("plan", "-detailed-exitcode")
+	const edits = "name = \"after\"\ntimeouts { create = \"1s\" }"
+	project.Write("main.tf", gate("true", edits))
+	testenv.Contains(t, project.Run("apply"), "No changes")
+	project.Write("main.tf", gate("false", edits))
+	testenv.Contains(t, project.Fail("apply"), "after 1s", "READINESS_SKIP=after")
 }
 
 func TestWiringReplacesAWorkspaceInTwoSteps(t *testing.T) {
