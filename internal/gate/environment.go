@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/probe"
@@ -27,6 +28,8 @@ type Environment struct {
 	// Client and azure return the same value each time.
 	Client func() (probe.Client, error)
 	azure  func() (*auth.Credential, error)
+	// Refreshed is set once a mount cluster has been read, which Terraform does for a plan and never during an apply.
+	Refreshed *atomic.Bool
 
 	program    string
 	settings   *Settings
@@ -41,7 +44,7 @@ var ErrUnknownSettings = errors.New("the provider block has a value that is not 
 // NewEnvironment makes no request and reads no file.
 func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
 	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, program: userAgent, settings: settings,
-		workspaces: &dbauth.Shared{}}
+		workspaces: &dbauth.Shared{}, Refreshed: &atomic.Bool{}}
 	env.Client = sync.OnceValues(func() (probe.Client, error) {
 		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(),
 			UserAgent: userAgent})

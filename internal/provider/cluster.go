@@ -15,6 +15,7 @@ type clusterResource struct{ gateResource }
 var _ resource.ResourceWithImportState = (*clusterResource)(nil)
 
 func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.env.Refreshed.Store(true)
 	response, gone := cluster.Refresh(ctx, r.env, r.readState(req.State.Raw))
 	reportResponse(&resp.Diagnostics, response)
 	if gone {
@@ -22,6 +23,19 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 	} else {
 		resp.State.Raw = withResults(req.State.Raw, response.Results)
 	}
+}
+
+// ModifyPlan asks for no replacement during an apply. Terraform plans again there, once an unknown host or id is known, and
+// would report a replacement as a bug in the provider. Update refuses it with the cause instead.
+// The requests are alike, so the only sign of a real plan is the refresh before it.
+func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.gateResource.ModifyPlan(ctx, req, resp)
+	if len(resp.RequiresReplace) == 0 || r.env.Refreshed.Load() {
+		return
+	}
+	prior := r.read(req.State.Raw)
+	resp.RequiresReplace = nil
+	resp.Plan.Raw = withResults(withResults(resp.Plan.Raw, prior.Results), r.read(req.Config.Raw).Spec.PlanTimeResults(prior))
 }
 
 func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

@@ -132,7 +132,7 @@ func TestOneApplyRecoversFromALostCluster(t *testing.T) {
 				ws.Clusters()[0].ID)
 		}),
 	})
-	testenv.Contains(t, a.said(), "The mount cluster is gone")
+	testenv.Contains(t, a.said(), "The mount cluster is gone", "stays mounted", "first apply with the mounts as they were")
 }
 
 func TestAClusterThatFailsToStartReachesState(t *testing.T) {

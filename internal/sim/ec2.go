@@ -19,6 +19,13 @@ const (
 	OtherSubnet = "subnet-0b"
 	AccessKey   = "AKIASIMULATED"
 	RoleKey     = "ASIASIMULATEDROLE"
+	AWSAccount  = "111111111111"
+)
+
+// Another account, which sees none of the above.
+const (
+	OtherAWSAccount = "222222222222"
+	OtherAccessKey  = "AKIAOTHERACCOUNT"
 )
 
 // Instance is an EC2 instance. It runs in Subnet since an hour ago, unless it says otherwise.
@@ -128,6 +135,10 @@ func numbered(r *http.Request, prefix string) (values []string) {
 
 func (e *EC2) serve(w http.ResponseWriter, r *http.Request) {
 	action, signature := r.PostFormValue("Action"), r.Header.Get("Authorization")
+	if strings.Contains(signature, OtherAccessKey) {
+		emptyAccount(action)(w, r, nil)
+		return
+	}
 	if !strings.Contains(signature, AccessKey) && !strings.Contains(signature, RoleKey) {
 		EC2Error(http.StatusUnauthorized, "AuthFailure")(w, r, nil)
 		return
@@ -140,6 +151,8 @@ func (e *EC2) serve(w http.ResponseWriter, r *http.Request) {
 	case "AssumeRole":
 		content = "<AssumeRoleResult><Credentials><AccessKeyId>" + RoleKey + "</AccessKeyId><SecretAccessKey>role-secret</SecretAccessKey>" +
 			"<SessionToken>role-session-token</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult>"
+	case "GetCallerIdentity":
+		content = callerIn(AWSAccount)
 	case "TerminateInstances":
 		if r.PostFormValue("DryRun") == "true" {
 			EC2Error(http.StatusPreconditionFailed, "DryRunOperation")(w, r, nil)
@@ -166,7 +179,31 @@ func (e *EC2) serve(w http.ResponseWriter, r *http.Request) {
 		}
 		content = fmt.Sprintf("<%sSet>%s</%[1]sSet>", element, content)
 	}
-	Text(http.StatusOK, fmt.Sprintf("<%sResponse>%s</%[1]sResponse>", action, content))(w, r, nil)
+	queryAnswer(action, content)(w, r, nil)
+}
+
+func queryAnswer(action, content string) Reply {
+	return Text(http.StatusOK, fmt.Sprintf("<%sResponse>%s</%[1]sResponse>", action, content))
+}
+
+func callerIn(account string) string {
+	return "<GetCallerIdentityResult><Account>" + account + "</Account></GetCallerIdentityResult>"
+}
+
+func emptyAccount(action string) Reply {
+	switch action {
+	case "GetCallerIdentity":
+		return queryAnswer(action, callerIn(OtherAWSAccount))
+	case "DescribeInstances":
+		return queryAnswer(action, "<reservationSet/>")
+	case "DescribeNetworkInterfaces":
+		return queryAnswer(action, "<networkInterfaceSet/>")
+	case "DescribeVpcs":
+		return EC2Error(http.StatusBadRequest, "InvalidVpcID.NotFound")
+	case "DescribeSubnets":
+		return EC2Error(http.StatusBadRequest, "InvalidSubnetID.NotFound")
+	}
+	return EC2Error(http.StatusBadRequest, "InvalidInstanceID.NotFound")
 }
 
 func (e *EC2) terminate(ids []string) (all bool) {

@@ -53,19 +53,6 @@ func (s *spec) Lifecycle() gate.Lifecycle {
 	return gate.OwnsTarget
 }
 
-func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
-	before := prior.Spec.(*spec)
-	switch {
-	case !before.workspace.Host.Get().Same(s.workspace.Host.Get()):
-		usual.ReplacedBy = s.workspace.Host.Path().Name()
-	case !s.existing.IsNull() && s.existing.Get() != clusterID.Get(prior.Results),
-		s.existing.IsNull() && before.existing.IsKnown():
-		usual.ReplacedBy = s.existing.Path().Name()
-	}
-	usual.Waits = usual.Waits || len(drift.Get(prior.Results)) > 0
-	return usual
-}
-
 func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
 	results, id := config.Results{}, s.existing.Get()
 	drift.Set(results, nil)
@@ -112,6 +99,9 @@ func (s *spec) target(id string) string {
 }
 
 func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+	if err := s.checkSameCluster(request.Prior); err != nil {
+		return gate.Job{}, err
+	}
 	session, err := s.connect(request.Env)
 	if err != nil {
 		return gate.Job{}, err

@@ -43,12 +43,16 @@ func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (re
 	case health.Gone && wasCutShort(state):
 		return response, false // It may not be visible yet. The destroy that follows looks for longer.
 	case health.Gone:
-		next := message.Text("This apply makes a new one, and the mounts are adopted again with it.")
+		next := message.Text("That apply makes a new cluster.")
 		if desired.Spec == nil {
-			next = "Point ${existing_cluster_id} at a live cluster, or remove it so that this resource makes one."
+			next = "For that apply, point ${existing_cluster_id} at a live cluster, or remove it so that this resource makes one."
 		}
 		response.Warnings = env.Warnings(message.Warning{Summary: "The mount cluster is gone",
-			Detail: message.Format("%s was deleted or purged. %s", desired.ID, next)})
+			Detail: message.Format("%s was deleted or purged, so the Databricks provider drops its mounts from state, "+
+				"though they are still mounted. A mount that this run removes or destroys stays mounted, outside Terraform, "+
+				"and a change to a mount is saved but never made. If you have such a change, do not apply this plan: "+
+				"first apply with the mounts as they were, which adopts them again, and then change or destroy them. %s",
+				desired.ID, next)})
 	case health.Unread != "":
 		response.Warnings = env.Warnings(message.Warning{Summary: "The mount cluster could not be read",
 			Detail: message.Format("The state of %s is kept as it was. %s %s",

@@ -2,6 +2,7 @@
 package drain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -33,7 +34,8 @@ var Definition = &gate.Definition{
 		"Adding triggers to a gate that has none, or removing them all, does not drain.",
 	Subcommand: &gate.Subcommand{Use: "drain", Short: "Wait until a workspace's compute is gone",
 		Example: `--aws '{ subnet_ids = ["subnet-0123abcd"] }'`},
-	New: func() gate.Spec { return &spec{} },
+	Outputs: []config.Output{awsAccount.Output, awsRegion.Output},
+	New:     func() gate.Spec { return &spec{} },
 }
 
 func (*spec) Lifecycle() gate.Lifecycle { return gate.WaitsOnDestroy }
@@ -46,7 +48,8 @@ type connections struct {
 	terminator *aws.Terminator
 }
 
-func (s *spec) connect(env *gate.Environment) (c connections, warnings []message.Warning, err error) {
+// connect takes the results of an earlier wait, if they are to bind this one.
+func (s *spec) connect(env *gate.Environment, recorded config.Results) (c connections, warnings []message.Warning, err error) {
 	if s.databricks.IsKnown() {
 		if c.workspace.Session, err = env.Databricks(s.workspace.Target()); err != nil {
 			return c, nil, err
@@ -54,9 +57,10 @@ func (s *spec) connect(env *gate.Environment) (c connections, warnings []message
 		warnings = []message.Warning{c.workspace.Withheld}
 	}
 	if s.aws.IsKnown() {
-		if c.ec2, err = env.EC2(s.aws.region.Get(), s.aws.network()); err != nil {
+		if c.ec2, err = env.EC2(cmp.Or(awsRegion.Get(recorded), s.aws.region.Get()), s.aws.network()); err != nil {
 			return c, nil, err
 		}
+		c.ec2.RequireAccount(awsAccount.Get(recorded))
 	}
 	if s.azure.IsKnown() {
 		credential, err := env.Azure()
@@ -130,7 +134,7 @@ func (s *spec) Targets() (targets []string) {
 
 // Apply makes the drain's own reads, so that a mistake shows today and not at teardown.
 func (s *spec) Apply(request gate.Request) (gate.Job, error) {
-	c, warnings, err := s.connect(request.Env)
+	c, warnings, err := s.connect(request.Env, nil)
 	if err != nil {
 		return gate.Job{}, err
 	}
@@ -140,7 +144,9 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 	}
 	job.Checks = append(job.Checks, s.setupChecks(c)...)
 	job.Finish = func(ctx context.Context, opened bool) gate.Completion {
-		return gate.Completion{Warnings: s.adminWarning(ctx, c, opened)}
+		result := c.recordAccount(ctx, opened)
+		result.Warnings = append(result.Warnings, s.adminWarning(ctx, c, opened)...)
+		return result
 	}
 	return job, nil
 }
@@ -184,16 +190,15 @@ func (s *spec) withSetup(job gate.Job, c connections) gate.Job {
 		}
 		job.Checks = append(job.Checks, check)
 	}
-	job.Finish = func(ctx context.Context, opened bool) gate.Completion {
-		result := c.finishDestroy(ctx, false) // A network that was there a moment ago needs no warning.
-		result.Warnings = s.adminWarning(ctx, c, opened)
-		return result
-	}
 	return job
 }
 
 func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
-	c, warnings, err := s.connect(request.Env)
+	var recorded config.Results
+	if request.Prior != nil {
+		recorded = request.Prior.Results
+	}
+	c, warnings, err := s.connect(request.Env, recorded)
 	if err != nil {
 		return gate.Job{}, err
 	}
@@ -202,29 +207,35 @@ func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
 			Tags:            s.aws.terminateTags.Values(),
 			CheckTerminable: c.workspace.CheckTerminable}
 	}
-	job := gate.Job{Checks: s.emptyChecks(false).Bind(c), Warnings: warnings, Finish: c.finishDestroy}
+	job := gate.Job{Checks: s.emptyChecks(false).Bind(c), Warnings: warnings}
+	job.Finish = func(ctx context.Context, opened bool) gate.Completion {
+		result := gate.Completion{Audit: c.audit(ctx), Warnings: s.adminWarning(ctx, c, opened)}
+		// With no state, the network was there a moment ago. With an account on record, one that is missing is really gone.
+		if opened && c.ec2 != nil && !request.Stateless && !awsAccount.IsSet(recorded) && c.ec2.Missing(ctx) {
+			result.Warnings = append(result.Warnings, message.Warning{Summary: "The drained network was not found",
+				Detail: "If it still exists, these AWS credentials are for another account or region."})
+		}
+		return result
+	}
 	if request.Stateless {
 		job = s.withSetup(job, c)
 	}
 	return job, nil
 }
 
-func (c connections) finishDestroy(ctx context.Context, opened bool) gate.Completion {
-	var result gate.Completion
-	if opened && c.ec2 != nil && c.ec2.Missing(ctx) {
-		result.Warnings = []message.Warning{{Summary: "The drained network was not found",
-			Detail: "If it still exists, these AWS credentials are for another account or region."}}
+// audit lists the instances that were terminated, if any were.
+func (c connections) audit(ctx context.Context) *gate.Message {
+	if c.terminator == nil {
+		return nil
 	}
-	if c.terminator != nil {
-		c.terminator.Settle(ctx)
+	c.terminator.Settle(ctx)
+	if len(c.terminator.Terminated) == 0 {
+		return nil
 	}
-	if c.terminator != nil && len(c.terminator.Terminated) > 0 {
-		var lines []string
-		for ids := range slices.Chunk(c.terminator.Terminated, 20) {
-			lines = append(lines, strings.Join(ids, " "))
-		}
-		result.Audit = &gate.Message{Summary: fmt.Sprintf("The drain gate terminated %d instances",
-			len(c.terminator.Terminated)), Detail: strings.Join(lines, "\n")}
+	var lines []string
+	for ids := range slices.Chunk(c.terminator.Terminated, 20) {
+		lines = append(lines, strings.Join(ids, " "))
 	}
-	return result
+	return &gate.Message{Summary: fmt.Sprintf("The drain gate terminated %d instances", len(c.terminator.Terminated)),
+		Detail: strings.Join(lines, "\n")}
 }

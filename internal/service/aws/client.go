@@ -41,11 +41,13 @@ type Settings struct {
 	SignedIn func(method, principal string)
 }
 
-// operation is one EC2 call. It returns the output, or else the reading of what went wrong.
+// operation is one AWS call. It returns the output, or else the reading of what went wrong.
 type operation[In, Out any] func(context.Context, *In) (*Out, *observe.Observation)
 
 // api holds the client only inside closures. Once it can reach an interface, the linker keeps all of EC2: 35 MB more.
 type api struct {
+	region     string
+	caller     operation[sts.GetCallerIdentityInput, sts.GetCallerIdentityOutput]
 	instances  operation[ec2.DescribeInstancesInput, ec2.DescribeInstancesOutput]
 	interfaces operation[ec2.DescribeNetworkInterfacesInput, ec2.DescribeNetworkInterfacesOutput]
 	subnets    operation[ec2.DescribeSubnetsInput, ec2.DescribeSubnetsOutput]
@@ -82,7 +84,10 @@ func connect(client probe.Client, s Settings) (api, error) {
 		return nil
 	}
 	terminate := judged(signIn, service.TerminateInstances)
+	identity := sts.NewFromConfig(cfg, func(o *sts.Options) { o.HTTPClient = strictClient{client} })
 	return api{
+		region:     cfg.Region,
+		caller:     judged(signIn, identity.GetCallerIdentity),
 		instances:  judged(signIn, service.DescribeInstances),
 		interfaces: judged(signIn, service.DescribeNetworkInterfaces),
 		subnets:    judged(signIn, service.DescribeSubnets),
@@ -95,8 +100,8 @@ func connect(client probe.Client, s Settings) (api, error) {
 	}, nil
 }
 
-func judged[In, Out any](
-	signIn func(context.Context) *observe.Observation, call func(context.Context, *In, ...func(*ec2.Options)) (*Out, error),
+func judged[In, Out, Options any](
+	signIn func(context.Context) *observe.Observation, call func(context.Context, *In, ...func(*Options)) (*Out, error),
 ) operation[In, Out] {
 	return func(ctx context.Context, input *In) (*Out, *observe.Observation) {
 		if problem := signIn(ctx); problem != nil {
@@ -193,7 +198,7 @@ func (c strictClient) Do(request *http.Request) (*http.Response, error) {
 		Body: io.NopCloser(bytes.NewReader(reply.Body))}, nil
 }
 
-// isAnswer looks for <...Response> with a <...Set> in it, which EC2 sends even for an empty list.
+// isAnswer looks for <...Response> with a <...Set> in it, which EC2 sends even for an empty list, or with STS's answer.
 func isAnswer(body []byte) bool {
 	var root struct {
 		XMLName  xml.Name
@@ -203,7 +208,7 @@ func isAnswer(body []byte) bool {
 		return false
 	}
 	for _, child := range root.Children {
-		if strings.HasSuffix(child.XMLName.Local, "Set") {
+		if strings.HasSuffix(child.XMLName.Local, "Set") || child.XMLName.Local == "GetCallerIdentityResult" {
 			return true
 		}
 	}

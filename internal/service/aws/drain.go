@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -33,6 +34,9 @@ type Drain struct {
 	network  Network
 	patterns map[string]*regexp.Regexp
 	api      api
+
+	account        string
+	accountChecked atomic.Bool
 }
 
 // A full page of instances stays well under the limit on a reply's size.
@@ -95,6 +99,9 @@ func eachPage(fetch func(token *string) (next *string, problem *observe.Observat
 
 // list asks only for the Vendor tag: a pool's instances have no ClusterId.
 func (d *Drain) list(ctx context.Context) (left []instance, problem *observe.Observation) {
+	if problem = d.checkAccount(ctx); problem != nil {
+		return nil, problem
+	}
 	problem = eachPage(func(token *string) (*string, *observe.Observation) {
 		page, problem := d.api.instances(ctx, &ec2.DescribeInstancesInput{
 			Filters:    []types.Filter{d.network.filter(), filter("tag:Vendor", "Databricks")},

@@ -50,6 +50,9 @@ func TestWhatCountsAsDrained(t *testing.T) {
 		"a service's link":     {holding("serviceAssociationLinks", "/link"), false, wait.Pending},
 		"not a subnet's reply": {sim.Text(200, "{}"), false, wait.Doubtful},
 		"gone":                 {sim.NotFound, false, wait.Ready},
+		"another tenant":       {sim.ARMError(401, "InvalidAuthenticationTokenTenant", "m"), false, wait.Doubtful},
+		"another principal":    {sim.ARMError(403, "AuthorizationFailed", "m"), false, wait.Doubtful},
+		"another cloud":        {sim.ARMError(404, "SubscriptionNotFound", "m"), false, wait.Doubtful},
 		"gone, and must exist": {sim.NotFound, true, wait.Doubtful},
 	} {
 		t.Run(name, func(t *testing.T) {
