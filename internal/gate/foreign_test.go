@@ -146,7 +146,8 @@ func healthyWaits() map[string]healthyWait {
 
 		"subnet drain": drained(`azure = { subnet_ids = ["`+subnet+`"] }`,
 			routes{"GET " + subnet: {sim.Text(200, `{"properties":{"ipConfigurations":[{"id":"nic"}]}}`), sim.NotFound}}),
-		"workspace drain": drained(`databricks = { `+strings.TrimSuffix(host, "; ")+` }`, nil),
+		"workspace drain": {definition: drain.Definition, op: gate.Delete,
+			arguments: `databricks = { ` + strings.TrimSuffix(host, "; ") + ` }`, afterwards: 1},
 		"EC2 drain": {definition: drain.Definition, op: gate.Delete,
 			arguments: `aws = { subnet_ids = ["` + sim.Subnet + `"], network_interfaces = true }`, afterwards: 1},
 
