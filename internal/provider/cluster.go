@@ -30,12 +30,9 @@ func (r *clusterResource) Read(ctx context.Context, req resource.ReadRequest, re
 // The requests are alike, so the only sign of a real plan is the refresh before it.
 func (r *clusterResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	r.gateResource.ModifyPlan(ctx, req, resp)
-	if len(resp.RequiresReplace) == 0 || r.env.Refreshed.Load() {
-		return
+	if !r.env.Refreshed.Load() {
+		resp.RequiresReplace = nil
 	}
-	prior := r.read(req.State.Raw)
-	resp.RequiresReplace = nil
-	resp.Plan.Raw = withResults(withResults(resp.Plan.Raw, prior.Results), r.read(req.Config.Raw).Spec.PlanTimeResults(prior))
 }
 
 func (r *clusterResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
