@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/sim"
@@ -17,6 +18,7 @@ func TestWhichChangesDrain(t *testing.T) {
 	const one, two, a, b = `aws = { subnet_ids = ["subnet-1", "subnet-2"] }; `, `aws = { subnet_ids = ["subnet-3"] }; `, `triggers = { id = "a" }`, `triggers = { id = "b" }`
 	parsed := func(arguments string) *gate.Config {
 		values := object(t, arguments).AsValueMap()
+		gate.Attempts.Set(values, 1) // Without it, a state is that of a gate that has just been moved.
 		if given, has := values["triggers"]; has && given.Type() == cty.String {
 			values["triggers"] = cty.UnknownVal(cty.Map(cty.String))
 		}
@@ -43,7 +45,7 @@ func TestWhichChangesDrain(t *testing.T) {
 		{`azure = { subnet_ids = ["` + subnet + `"] }`, `azure = { subnet_ids = ["` + subnet + `2"] }`, false, "azure.subnet_ids"},
 	} {
 		t.Run(c.before+" to "+c.after, func(t *testing.T) {
-			change := parsed(c.after).Spec.PlanChange(gate.Change{ReplacedBy: "triggers"}, parsed(c.before))
+			change := parsed(c.after).Decide(parsed(c.before), []config.Argument{{Name: "triggers", OnChange: config.Replace}})
 			testenv.Equal(t, change.ReplacedBy != "", c.drains)
 			testenv.Equal(t, len(change.Warnings) > 0, c.warns != "")
 			testenv.Contains(t, fmt.Sprint(change.Warnings), c.warns)
