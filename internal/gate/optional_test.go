@@ -143,6 +143,16 @@ func TestOptionalChecksNeverFailAGate(t *testing.T) {
 	}
 }
 
+func TestOptionalChecksLeaveTheQuotaToTheOthers(t *testing.T) {
+	inVirtualTime(t, "throttled", func(t *testing.T, c *cloud) {
+		c.ws.Script("/list-node-types", sim.Times(1, sim.Throttled))
+		openWorkspace(t, c, `stable_for = "30s"`)
+		if asked := c.ws.Count(credentialsRoute); asked != 2 {
+			t.Errorf("asked %d times, want 2", asked)
+		}
+	})
+}
+
 func TestAnErrorDoesNotBlameOptionalChecks(t *testing.T) {
 	inVirtualTime(t, "outage", func(t *testing.T, c *cloud) {
 		c.ws.Script("/api/", sim.Always(sim.Unavailable))

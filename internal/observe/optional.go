@@ -15,6 +15,9 @@ import (
 // optionalGrace is how long an optional check's pending replies may hold a gate.
 const optionalGrace = 5 * time.Minute
 
+// throttledPace is how often an optional check that passes is asked, once the service has limited requests.
+const throttledPace = 20 * time.Second
+
 // Optionals lets the optional checks of one wait delay it, but never fail it.
 // The engine does not know of them: to it, a check that is left out passes.
 type Optionals struct {
@@ -27,6 +30,8 @@ type Optionals struct {
 	checks []*optional
 	// waitingFor has the required reading checks that are not passing.
 	waitingFor map[string]bool
+	// throttled says that the service has limited requests, whose quota the required checks need more.
+	throttled bool
 }
 
 // optional is what is known of one optional check.
@@ -68,6 +73,7 @@ func (o *Optionals) Around(check Check, probe Probe) Probe {
 		seen := probe(ctx)
 		o.mu.Lock()
 		defer o.mu.Unlock()
+		o.throttled = o.throttled || seen.IsThrottled()
 		if seen.Verdict == wait.Ready {
 			delete(o.waitingFor, check.Name)
 		} else {
@@ -78,7 +84,7 @@ func (o *Optionals) Around(check Check, probe Probe) Probe {
 }
 
 func (o *Optionals) attempt(ctx context.Context, check *optional, probe Probe) Observation {
-	if seen, final := o.final(check); final {
+	if seen, ok := o.standIn(check); ok {
 		return seen
 	}
 	ctx, cancel := context.WithDeadline(ctx, o.askUntil)
@@ -88,7 +94,7 @@ func (o *Optionals) attempt(ctx context.Context, check *optional, probe Probe) O
 	if cutOff := !time.Now().Before(o.askUntil); !cutOff || !o.hasAnswered(check) {
 		seen = o.record(check, seen, time.Now())
 	}
-	if last, final := o.final(check); final {
+	if last, ok := o.standIn(check); ok {
 		return last
 	}
 	return seen
@@ -100,15 +106,16 @@ func (o *Optionals) hasAnswered(check *optional) bool {
 	return !check.passedAt.IsZero() || !check.missedAt.IsZero()
 }
 
-// final is the pass that stands in for a check that is asked no more.
-func (o *Optionals) final(check *optional) (seen Observation, final bool) {
+// standIn is the pass of a check that is not to be asked now.
+func (o *Optionals) standIn(check *optional) (seen Observation, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	late := !time.Now().Before(o.askUntil)
 	if check.givenUp = check.givenUp || (late && !check.steady(o.policy.StableFor)); check.givenUp {
 		return Observation{Verdict: wait.Ready, State: "left out: not ready in time"}, true
 	}
-	return check.pass, late
+	resting := o.throttled && check.steady(o.policy.StableFor) && time.Since(check.passedAt) < throttledPace
+	return check.pass, late || resting
 }
 
 // steady says that it has passed, and that no miss is more recent than a window.
@@ -123,9 +130,13 @@ func (o *Optionals) record(check *optional, seen Observation, now time.Time) Obs
 	if seen.Refusal != "" && !check.passedAt.IsZero() && check.pass.Refusal == "" {
 		seen.Verdict = wait.Pending // It has served this caller, so the refusal is not normal.
 	}
-	if seen.Verdict != wait.Ready {
+	o.throttled = o.throttled || seen.IsThrottled()
+	switch {
+	case seen.IsThrottled() && check.steady(o.policy.StableFor):
+		check.passedAt = now // This says nothing of the API, so its pass stands.
+	case seen.Verdict != wait.Ready:
 		check.miss, check.missedAt = seen, now
-	} else {
+	default:
 		if seen.Refusal != "" {
 			seen.State, seen.Detail = "left out: "+seen.Refusal, seen.StateAndDetail()
 		}
@@ -181,7 +192,7 @@ func (o *Optionals) LeftOut() (sentence string, warnings []message.Warning) {
 }
 
 func (c *optional) warning() message.Warning {
-	cause := "The timeout left no time to ask."
+	cause := "The timeout left no time to ask again."
 	if !c.missedAt.IsZero() {
 		cause = "Its last miss was: " + strings.TrimSuffix(c.miss.StateAndDetail(), ".") + "."
 	}
