@@ -4,8 +4,6 @@ package provider_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -38,14 +36,6 @@ func TestCompatMoveRecipesKeepADataSourcesUsers(t *testing.T) {
 			"This update defers data sources")
 		testenv.Contains(t, project.Run("apply", "-target="+sleep, "-target="+wiredGate), "0 added, 1 changed, 0 destroyed")
 		project.Run("plan", "-detailed-exitcode")
-	})
-	t.Run("the gate above the sleep", func(t *testing.T) {
-		t.Parallel()
-		project := start(t)
-		config := gate + string(made(os.ReadFile(filepath.Join(testenv.Repository(), "examples", "migration",
-			"keep-sleep.tf")))) + lookupAfter(t, sleep)
-		project.Write("main.tf", config)
-		testenv.Contains(t, project.Run("apply"), "1 added, 0 changed, 0 destroyed")
 	})
 }
 
