@@ -54,11 +54,12 @@ func TestLint(t *testing.T) {
 		"on-gate.tf":  {`provider "readiness" { databricks = { host = 1 } }`, "It belongs on the gate"},
 		"far.tf":      {gate(`dns = [{ zone = 1 }]`), "Its keys are name, server, type, values, within_cidrs."},
 		"depends.tf": {
-			gate("") + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`,
-			":5 data.a.b depends directly on readiness_endpoint_gate.g.",
+			gate(`when = "destroy"`) + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`,
+			":5 data.a.b depends directly on readiness_endpoint_gate.g,",
 		},
-		"refers.tf":   {gate("") + `data "a" "b" { c = readiness_endpoint_gate.g[0].id }`, "(deferred-data-source)"},
-		"indirect.tf": {gate("") + `data "a" "b" { depends_on = [terraform_data.ready] }`, ""},
+		"on-create.tf": {gate("") + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`, ""},
+		"refers.tf":    {gate(`when = "destroy"`) + `data "a" "b" { c = readiness_endpoint_gate.g[0].id }`, "(deferred-data-source)"},
+		"indirect.tf":  {gate("") + `data "a" "b" { depends_on = [terraform_data.ready] }`, ""},
 		"id.tf": {
 			gate("") + buffer("readiness_endpoint_gate.g.id") + lookup,
 			":5 terraform_data.ready holds readiness_endpoint_gate.g.id, which changes when the gate waits again",

@@ -20,14 +20,23 @@ func checkDataSources(l *linter, blocks []*module.Block) {
 			continue
 		}
 		for _, target := range module.Plain(module.ReferencesIn(block.Body)) {
-			if resourceType, _, _ := strings.Cut(target.Address, "."); isGateType(resourceType) {
-				l.report(block, block.Line, "%s depends directly on %s. Any pending change of the gate, "+
+			if resourceType, _, _ := strings.Cut(target.Address, "."); isGateType(resourceType) && updatesOnAnEdit(l, target.Address) {
+				l.report(block, block.Line, "%s depends directly on %s, which waits on destroy. Any pending change of such a gate, "+
 					"even of its timing, puts off the read until apply, which can replace what uses the data. "+
 					"Depend on a terraform_data instead, with %s.",
 					block.Address(), target.Address, steadyInput(target.Address))
 			}
 		}
 	}
+}
+
+func updatesOnAnEdit(l *linter, address string) bool {
+	gate := l.module.Index().Node(address)
+	if gate == nil {
+		return false
+	}
+	when, _ := module.Constant(gate.Attribute("when"))
+	return gate.Labels[0] == "readiness_drain_gate" || strings.EqualFold(when, "destroy")
 }
 
 // checkModule finds a depends_on on a terraform_data that is meant as a shield, which a module looks past.
