@@ -13,6 +13,9 @@ type Policy struct {
 	// MinWait is the least time that a wait takes, unless it is canceled. Neither Timeout nor a grace ends it sooner.
 	// Checks that have passed go on at MaxInterval, and must still pass at its end.
 	MinWait time.Duration
+	// MaxWait, if set, stops the wait at that time, with no last attempt. Until then the wait goes as it would without it.
+	// It counts as open if it had been ready, and all checks are passing.
+	MaxWait time.Duration
 	// StableFor is the window: how long all checks must keep passing. With none, one pass of each is enough.
 	StableFor time.Duration
 	// MaxStableFor lets each relapse double the window, up to this length. A relapse is a miss when every check had passed.

@@ -154,11 +154,14 @@ func (r Report) WorthRaising() Limit {
 		return NoLimit
 	case slices.ContainsFunc(r.Timelines, Timeline.outlastedGrace):
 		return GraceLimit
-	case r.Outcome == TimedOut:
+	case r.Outcome == TimedOut && !r.stopped():
 		return TimeoutLimit
 	}
 	return NoLimit
 }
+
+// stopped says that MaxWait ended the wait.
+func (r Report) stopped() bool { return r.Policy.MaxWait > 0 && r.Elapsed >= r.Policy.MaxWait }
 
 func (t Timeline) outlastedGrace() bool { return t.Failed && t.Last.Verdict == Doubtful }
 
@@ -175,12 +178,14 @@ func (r Report) reason() string {
 	switch {
 	case r.Outcome != TimedOut:
 		return ""
-	case r.AllPassing && r.throttled:
+	case r.AllPassing && r.throttled && !r.stopped():
 		return fmt.Sprintf("The timeout of %s ran out. No check was missing, but the service throttled so many attempts "+
 			"that too few passed for the window of %s.", r.Policy.Timeout, r.Policy.StableFor)
 	case r.AllPassing:
 		return fmt.Sprintf("All checks were passing at the end, but only for %s of the window of %s.", round(r.PassingFor),
 			r.Policy.StableFor)
+	case r.stopped():
+		return ""
 	}
 	return fmt.Sprintf("The timeout of %s ran out.", r.Policy.Timeout)
 }
@@ -211,5 +216,9 @@ func (r Report) heartbeat() string {
 	if r.grew() {
 		status += "; " + r.growth()
 	}
-	return fmt.Sprintf("[%s] %s; %s left", round(r.Elapsed), status, round(max(r.Policy.limit()-r.Elapsed, 0)))
+	limit := r.Policy.limit()
+	if r.Policy.MaxWait > 0 {
+		limit = min(limit, r.Policy.MaxWait)
+	}
+	return fmt.Sprintf("[%s] %s; %s left", round(r.Elapsed), status, round(max(limit-r.Elapsed, 0)))
 }

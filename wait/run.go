@@ -14,7 +14,7 @@ type attempt struct {
 }
 
 // Run blocks until the checks have passed together for the policy's window, one fails, time is up or ctx ends.
-// Only ctx ends it before the policy's MinWait.
+// Only ctx and MaxWait end it before the policy's MinWait.
 // It calls progress, which may be nil, on the caller's goroutine. No probe is running when it returns.
 func Run(ctx context.Context, policy Policy, checks []Check, progress func(line string)) Report {
 	if progress == nil {
@@ -24,6 +24,12 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 	var running sync.WaitGroup
 	heartbeat := time.NewTicker(heartbeatInterval)
 	defer heartbeat.Stop()
+	caller := ctx
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if policy.MaxWait > 0 {
+		defer time.AfterFunc(policy.MaxWait, stop).Stop() // Probes would take a deadline for a slow service.
+	}
 	outcome := s.loop(ctx, &running, heartbeat.C, progress)
 	for outcome != Canceled && time.Now().Before(s.minWaitEnd()) {
 		select {
@@ -34,10 +40,23 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 			progress(s.report(outcome, now).holding())
 		}
 	}
+	if outcome == Canceled && caller.Err() == nil {
+		outcome = s.outcomeAtMaxWait()
+	}
 	report := s.report(outcome, time.Now())
 	report.Ended = earlier(time.Now(), s.cutoff())
 	running.Wait()
 	return report
+}
+
+func (s *schedule) outcomeAtMaxWait() Outcome {
+	switch {
+	case s.some(func(t *tracker) bool { return t.timeline.Failed }):
+		return CheckFailed
+	case s.hold.wasReady && s.window.running():
+		return Opened
+	}
+	return TimedOut
 }
 
 func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, heartbeat <-chan time.Time, progress func(string)) Outcome {

@@ -272,7 +272,7 @@ func (s *schedule) report(outcome Outcome, now time.Time) Report {
 	if report.WasReady {
 		report.ReadyAfter = s.hold.endedAt
 	}
-	report.CutShort = outcome == Opened && report.grew() &&
+	report.CutShort = outcome == Opened && report.grew() && s.policy.MaxWait == 0 &&
 		s.some(func(t *tracker) bool { return t.lastPass.Before(s.window.fullEnd()) })
 	report.SerialOnly = outcome == Opened && s.policy.Sampling == Concurrent && s.samples.missed && !s.window.throttled &&
 		!now.Before(s.deadline)

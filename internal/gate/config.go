@@ -94,6 +94,7 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 		checkNames = c.Spec.CheckNames()
 	}
 	c.validateTiming()
+	c.validateTrial()
 	c.rules.validate(checkNames)
 	return c
 }

@@ -56,6 +56,10 @@ func (r *run) asWarning(failure Message) Message {
 	if target := r.env.Secrets.Clean(r.name.Or(r.blamedTarget())); target != "" {
 		failure.Summary += " (" + target + ")"
 	}
+	if r.isTrial() {
+		failure.Detail = paragraphs(failure.Detail, r.env.Show("This is only a warning, because ${trial_for} makes the gate a trial."))
+		return failure
+	}
 	failure.Detail = paragraphs(failure.Detail, r.env.Show(`This is only a warning, because of ${on_failure = "warn"}.`),
 		r.skipOffer(r.env, r.blamedTarget()))
 	return failure

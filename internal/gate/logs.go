@@ -25,12 +25,16 @@ func (c *Config) openLogs(op Operation, env *Environment, choice onFailure, prog
 		return cmp.Or(setting.Get(), usertext.Trim(os.Getenv(variable)))
 	}
 	policy, targets := c.Policy(op), c.targets()
+	var checks []string
+	if c.Problems.Err() == nil {
+		checks = c.Spec.CheckNames()
+	}
 	return &logs{
 		caller:       progress,
 		progressFile: linefile.Open(path(env.settings.progressFile, "READINESS_PROGRESS_FILE")),
 		label:        env.Secrets.Clean(c.label()),
 		trace: trace.Begin(path(env.settings.traceFile, "READINESS_TRACE_FILE"), env.Secrets, trace.Start{
-			Program: env.program, Gate: c.Definition.Type(), Name: c.name.Get(), Targets: targets, Checks: c.Spec.CheckNames(),
+			Program: env.program, Gate: c.Definition.Type(), Name: c.name.Get(), Targets: targets, Checks: checks,
 			Operation: op.String(), OnFailure: choice,
 			TimeoutSeconds: trace.Seconds(policy.Timeout), StableForSeconds: trace.Seconds(policy.StableFor),
 			MinWaitSeconds: trace.Seconds(policy.MinWait),

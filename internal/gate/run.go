@@ -47,6 +47,8 @@ type run struct {
 	*Config
 	op  Operation
 	env *Environment
+	// began is before the files of credentials were read.
+	began time.Time
 
 	// If the wait was skipped or could not start, the report holds only the time that min_wait took.
 	skipped  bool
@@ -68,16 +70,21 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	env := request.Env
 	skipWarning, skipErr := c.skipWarning(op, env)
 	choice, choiceErr := c.onFailure(env)
-	r := &run{Config: c, op: op, env: env, skipped: skipWarning.Summary != "", warnings: []message.Warning{skipWarning}}
-	if err := cmp.Or(skipErr, choiceErr); err != nil {
+	r := &run{Config: c, op: op, env: env, began: time.Now(), skipped: skipWarning.Summary != "", warnings: []message.Warning{skipWarning}}
+	switch err := cmp.Or(skipErr, choiceErr); {
+	case c.isTrial() && c.Policy(op).MaxWait == 0:
+		r.skipped = true
+		return Response{Results: r.results()}
+	case c.isTrial():
+		r.startErr = cmp.Or(err, c.Problems.Err())
+	case err != nil:
 		return Response{NotStarted: true, Failure: new(c.cannotStart(op, env, err))}
-	}
-	if failure := r.invalid(); failure != nil {
-		return Response{NotStarted: true, Failure: failure}
+	case r.invalid() != nil:
+		return Response{NotStarted: true, Failure: r.invalid()}
 	}
 
 	var job Job
-	if !r.skipped {
+	if !r.skipped && r.startErr == nil {
 		request.Rules, request.Stateless = c.ruleSet(), c.form != AsResource
 		request.Env = env.noting(&r.signIns)
 		job, r.startErr = c.prepareInTime(ctx, op, request)
@@ -116,7 +123,8 @@ func (r *run) invalid() *Message {
 // prepareInTime keeps a file that blocks from outlasting the timeout or an interrupt.
 func (c *Config) prepareInTime(ctx context.Context, op Operation, request Request) (Job, error) {
 	const ordinaryReads = 2 * time.Second // These are not cut short.
-	ctx, cancel := context.WithTimeout(ctx, c.Policy(op).Timeout)
+	policy := c.Policy(op)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(policy.MaxWait, policy.Timeout))
 	defer cancel()
 	var job Job
 	done := make(chan error, 1)

@@ -124,7 +124,9 @@ func (c *Config) Policy(op Operation) wait.Policy {
 	t := &c.timing
 	limit, _ := c.Timeout(op)
 	policy := wait.DefaultPolicy(limit, c.window(op))
-	if c.hasWindow(op) && op != Update {
+	if c.isTrial() {
+		policy.MinWait, policy.MaxWait = c.trialTimes(op)
+	} else if c.hasWindow(op) && op != Update {
 		policy.MinWait = c.trial.minWait.Get()
 	}
 	if t.stableFor.IsNull() {

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"os"
+	"slices"
+	"time"
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/message"
@@ -19,14 +21,22 @@ const (
 
 var parseOnFailure = config.OneOf(fail, warn)
 
-// trial is the common arguments that together make a gate as safe as the sleep that it replaces.
+// setupLimit is the most that a trial of a wait on destroy adds to a create, where the drain looks up its account.
+const setupLimit = 10 * time.Second
+
+// trial is the common arguments with which a gate is tried beside a sleep, or in its place.
 type trial struct {
+	length    duration
 	minWait   duration
 	onFailure config.Value[onFailure]
 }
 
 func (t *trial) arguments() []config.Argument {
 	return []config.Argument{
+		config.String(&t.length, "trial_for", config.Duration,
+			"Makes the gate a trial beside a sleep of this length. It checks for exactly this long, and then ends whatever it saw. "+
+				"It only warns, even of an invalid argument. It overrides `min_wait` and `on_failure`.").
+			Changing(config.HowToWait).ResourceOnly(),
 		config.String(&t.minWait, "min_wait", config.Duration,
 			"The gate ends no sooner than this, whether it passes or not, and keeps checking meanwhile. "+
 				"It does not apply to an update or a move.").Changing(config.HowToWait),
@@ -36,8 +46,43 @@ func (t *trial) arguments() []config.Argument {
 	}
 }
 
+// isTrial is true even if trial_for is invalid, which then counts as no time, or unknown.
+func (c *Config) isTrial() bool { return !c.trial.length.IsNull() && !c.Spec.Produces() }
+
+func (c *Config) validateTrial() {
+	if c.trial.length.IsKnown() && c.Spec.Produces() {
+		c.trial.length.Errorf("this gate makes or returns something, which a trial may leave undone. Remove it")
+	}
+}
+
+// trialTimes are the least and the most that an operation of a trial takes.
+func (c *Config) trialTimes(op Operation) (least, most time.Duration) {
+	length := c.trial.length.Get()
+	switch {
+	case !c.hasWindow(op):
+		return 0, min(length, setupLimit)
+	case op == Update: // A sleep does not wait then.
+		return 0, 0
+	}
+	return length, length
+}
+
+// ShownProblems are the problems as the user is told of them. Those of a trial are all warnings.
+func (c *Config) ShownProblems() config.Problems {
+	shown := slices.Clone(c.Problems)
+	for i, problem := range shown {
+		if c.isTrial() && !problem.Warning {
+			shown[i].Warning, shown[i].Detail = true, problem.Detail+" Until that is fixed, this trial checks nothing."
+		}
+	}
+	return shown
+}
+
 // onFailure is the gate's own, or else the provider's.
 func (c *Config) onFailure(env *Environment) (onFailure, error) {
+	if c.isTrial() {
+		return warn, nil
+	}
 	if c.trial.onFailure.IsKnown() || c.Spec.Produces() {
 		return c.trial.onFailure.Or(fail), nil
 	}

@@ -12,15 +12,17 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-// wait gives the checks to the engine. If they cannot run, it still takes as long as min_wait.
+// wait gives the checks to the engine. If they cannot run, it still takes as long as min_wait or trial_for.
 func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.RuleSet, logs *logs) {
+	policy := r.Policy(r.op)
 	if r.startErr != nil {
 		checks = nil
+		policy.MinWait -= time.Since(r.began).Truncate(time.Second)
 	}
 	var mu sync.Mutex // Concurrent samples share a check's warnings.
 	warnings := make([][]message.Warning, len(checks))
 	ruled := make([]wait.Check, len(checks))
-	optionals := observe.NewOptionals(r.Policy(r.op), rules)
+	optionals := observe.NewOptionals(policy, rules)
 	for i, check := range checks {
 		attempt := optionals.Around(check, logs.trace.Around(check.Name, func(ctx context.Context) observe.Observation {
 			return rules.Apply(check.Name, check.Probe(ctx))
@@ -42,7 +44,7 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 			return shown
 		}
 	}
-	r.report = wait.Run(ctx, r.Policy(r.op), ruled, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
+	r.report = wait.Run(ctx, policy, ruled, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
 	r.warnings = append(slices.Concat(r.warnings, slices.Concat(warnings...)), openedAtDeadline(r.report))
 	r.noteOptionals(optionals)
 }

@@ -34,7 +34,7 @@ func (a *adapter) read(raw tftypes.Value) *gate.Config {
 // validate is read that also reports the problems.
 func (a *adapter) validate(raw tftypes.Value, diags *diag.Diagnostics) *gate.Config {
 	parsed := a.read(raw)
-	reportProblems(diags, parsed.Problems)
+	reportProblems(diags, parsed.ShownProblems())
 	return parsed
 }
 

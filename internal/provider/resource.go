@@ -97,7 +97,7 @@ func (r *gateResource) ModifyPlan(_ context.Context, req resource.ModifyPlanRequ
 	case prior != nil && !resp.Plan.Raw.Equal(req.State.Raw):
 		change.Warnings = append(change.Warnings, updateWarning)
 	}
-	if change.Waits && change.ReplacedBy == "" {
+	if change.Waits && change.ReplacedBy == "" && parsed.Problems.Err() == nil {
 		change.Warnings = append(change.Warnings, parsed.MissingCredentials(r.env)...)
 	}
 	reportResponse(&resp.Diagnostics, gate.Response{Warnings: change.Warnings})

@@ -56,6 +56,17 @@ func (s server) OpenEphemeralResource(ctx context.Context,
 	return s.frameworkServer.OpenEphemeralResource(ctx, req)
 }
 
+// ValidateResourceConfig leaves a required argument that is null to our reader, for which it is only a warning in a trial.
+func (s server) ValidateResourceConfig(ctx context.Context,
+	req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	resp, err := s.frameworkServer.ValidateResourceConfig(ctx, req)
+	if resp != nil {
+		resp.Diagnostics = slices.DeleteFunc(resp.Diagnostics,
+			func(d *tfprotov6.Diagnostic) bool { return d.Summary == "Missing Configuration for Required Attribute" })
+	}
+	return resp, err
+}
+
 // ValidateActionConfig drops a false error. Framework 1.19 refuses every write-only argument of an action as too new for
 // the CLI, though any CLI with actions has them. Ordinary arguments are no way out: they are saved in the plan.
 func (s server) ValidateActionConfig(ctx context.Context,

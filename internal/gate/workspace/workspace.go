@@ -134,7 +134,7 @@ func (s *spec) Needs() (needs gate.Needs) {
 // and its new triggers may mean a new workspace behind the same host.
 func (s *spec) PlanTimeResults(prior *gate.Config) config.Results {
 	results, host := config.Results{}, s.workspace.Host
-	if host.IsUnknown() {
+	if host.Pointer() == nil { // A trial goes on with a host that is null or invalid.
 		return results
 	}
 	urlResult.Set(results, host.Get().String())
