@@ -27,10 +27,6 @@ func TestLint(t *testing.T) {
 	gate := func(body string) string {
 		return "resource \"readiness_endpoint_gate\" \"g\" {\ntriggers = { id = a.b.id }\n" + body + "\n}\n"
 	}
-	buffer := func(input string) string {
-		return "resource \"terraform_data\" \"ready\" {\ninput = " + input + "\n}\n"
-	}
-	const lookup = `data "a" "b" { depends_on = [terraform_data.ready] }`
 	const typo = `readiness_endpoint_gate.http has no key "body_regexp", and Terraform drops it without a word. ` +
 		`Did you mean "body_regex"? (unknown-key)`
 	for name, test := range map[string][2]string{
@@ -60,22 +56,8 @@ func TestLint(t *testing.T) {
 		"on-create.tf": {gate("") + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`, ""},
 		"refers.tf":    {gate(`when = "destroy"`) + `data "a" "b" { c = readiness_endpoint_gate.g[0].id }`, "(deferred-data-source)"},
 		"indirect.tf":  {gate("") + `data "a" "b" { depends_on = [terraform_data.ready] }`, ""},
-		"id.tf": {
-			gate("") + buffer("readiness_endpoint_gate.g.id") + lookup,
-			":5 terraform_data.ready holds readiness_endpoint_gate.g.id, which changes when the gate waits again",
-		},
-		"host-hint.tf": {buffer("readiness_workspace_gate.g[0].ready_at") + lookup, "Give it the gate's provider_host as its input"},
-		"whole.tf":     {buffer("[readiness_lro_wait.g]") + lookup, "-target=terraform_data.ready. (changing-input)"},
-		"in-module.tf": {buffer("readiness_lro_wait.g.ready") + `module "m" { r = terraform_data.ready.output }`, "(changing-input)"},
-		"by-local.tf": {
-			buffer("readiness_lro_wait.g.id") + "locals {\na = [terraform_data.ready, local.a]\n}\n" +
-				`data "a" "b" { depends_on = [local.a] }`, "(changing-input)",
-		},
-		"each-id.tf":   {buffer("readiness_workspace_gate.g[each.key].id") + lookup, "holds readiness_workspace_gate.g.id,"},
-		"each-host.tf": {buffer("readiness_workspace_gate.g[*].provider_host") + lookup, ""},
-		"host.tf":      {buffer("readiness_workspace_gate.g.provider_host") + lookup, ""},
-		"target.tf":    {buffer("a.b.id\ndepends_on = [readiness_lro_wait.g]") + lookup, ""},
-		"no-reads.tf":  {buffer("readiness_lro_wait.g.id") + `resource "a" "b" { depends_on = [terraform_data.ready] }`, ""},
+		"trial.tf":     {`resource "readiness_lro_wait" "g" { trial_for = "30s" }`, ""},
+		"no-trial.tf":  {`resource "readiness_lro_wait" "g" { trial_for = null }`, "(missing-triggers)"},
 		"triggers.tf":  {`resource "readiness_lro_wait" "g" {}`, "readiness_lro_wait.g has no triggers"},
 		"empty.tf":     {`resource "readiness_lro_wait" "g" { triggers = {} }`, "(missing-triggers)"},
 		"cluster.tf":   {`resource "readiness_mount_cluster" "g" {}`, ""},
@@ -89,27 +71,34 @@ func TestLint(t *testing.T) {
 }
 
 func TestLintFindsNoWrongKeyInTheExamples(t *testing.T) {
-	testenv.Lacks(t, problemsIn(t, filepath.Join(testenv.Repository(), "examples")), "has no key", "depends directly",
-		"(changing-input)")
+	testenv.Lacks(t, problemsIn(t, filepath.Join(testenv.Repository(), "examples")), "has no key", "depends directly")
 }
 
-func TestAModuleIsNotShielded(t *testing.T) {
-	const shield = `resource "terraform_data" "ready" { input = readiness_workspace_gate.g.provider_host }`
-	const lookup, waits = `data "a" "b" {}`, "depends_on = [terraform_data.ready]"
+func TestAModuleBehindAGate(t *testing.T) {
+	const gates = `
+resource "readiness_drain_gate" "g" { triggers = { id = 1 } }
+resource "readiness_lro_wait" "g" { triggers = { id = 1 } }
+resource "terraform_data" "between" { depends_on = [readiness_drain_gate.g, terraform_data.between] }
+`
+	const lookup, waits = `data "a" "b" {}`, "depends_on = [readiness_drain_gate.g]"
 	for _, c := range []struct {
-		shield, argument, child string
-		problems                int
+		argument, child string
+		problems        int
 	}{
-		{shield, waits, lookup, 1},
-		{shield, waits, `resource "a" "b" {}`, 0},
-		{shield, "ready = terraform_data.ready.output", lookup, 0},
-		{`resource "terraform_data" "ready" { input = a.b.id }`, waits, lookup, 0},
+		{waits, lookup, 1},
+		{waits, `module "n" { source = "./n" }`, 1},
+		{"depends_on = [terraform_data.between]", lookup, 1},
+		{waits, `module "self" { source = "./" }`, 0},
+		{waits, `module "remote" { source = "a/b/c" }`, 0},
+		{"depends_on = [readiness_lro_wait.g]", lookup, 0},
+		{"ready = readiness_drain_gate.g.id", lookup, 0},
 	} {
 		t.Chdir(t.TempDir())
-		testenv.NoError(t, os.Mkdir("m", 0o750))
+		testenv.NoError(t, os.MkdirAll("m/n", 0o750))
+		testenv.NoError(t, os.WriteFile("m/n/main.tf", []byte(lookup), 0o600))
 		testenv.NoError(t, os.WriteFile("m/main.tf", []byte(c.child), 0o600))
-		root := c.shield + "\nmodule \"m\" {\nsource = \"./m\"\n" + c.argument + "\n}\n"
+		root := gates + "module \"m\" {\nsource = \"./m\"\n" + c.argument + "\n}\n"
 		testenv.NoError(t, os.WriteFile("main.tf", []byte(root), 0o600))
-		testenv.Equal(t, strings.Count(problemsIn(t, "."), "does not shield a module"), c.problems)
+		testenv.Equal(t, strings.Count(problemsIn(t, "."), "module.m has a data source"), c.problems)
 	}
 }

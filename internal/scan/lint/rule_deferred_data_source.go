@@ -9,66 +9,62 @@ import (
 
 var deferredDataSourceRule = rule{id: "deferred-data-source", check: checkDataSources}
 
-// checkDataSources also looks at arguments,
-// since Terraform treats a data source's reference to a resource as a depends_on.
-func checkDataSources(l *linter, blocks []*module.Block) {
-	for _, block := range blocks {
-		if block.Type == "module" {
-			checkModule(l, block)
-		}
-		if block.Type != "data" {
+const deferral = "Any edit of such a gate, even of its timing, puts off the read until apply, " +
+	"which can replace what uses the data."
+
+// checkDataSources looks only at gates that wait on destroy, since an edit of how the others wait plans nothing.
+func checkDataSources(l *linter, _ []*module.Block) {
+	seen := map[string]bool{}
+	for _, gate := range l.module.Blocks {
+		if !waitsOnDestroy(gate) {
 			continue
 		}
-		for _, target := range module.Plain(module.ReferencesIn(block.Body)) {
-			if resourceType, _, _ := strings.Cut(target.Address, "."); isGateType(resourceType) && updatesOnAnEdit(l, target.Address) {
-				l.report(block, block.Line, "%s depends directly on %s, which waits on destroy. Any pending change of such a gate, "+
-					"even of its timing, puts off the read until apply, which can replace what uses the data. "+
-					"Depend on a terraform_data instead, with %s.",
-					block.Address(), target.Address, steadyInput(target.Address))
+		// Terraform treats a data source's reference to a resource as a depends_on.
+		for _, use := range l.module.Index().Uses(gate.Address()) {
+			if user := use.User; user.Type == "data" && user.File.Scanned && !use.Shadowed {
+				l.report(user.Block, user.Line, "%s depends directly on %s, which waits on destroy. %s "+
+					"A data source has nothing to delete, so let it depend on what it reads instead.",
+					user.Address, gate.Address(), deferral)
 			}
 		}
+		checkModulesBehind(l, gate.Address(), gate.Address(), seen)
 	}
 }
 
-func updatesOnAnEdit(l *linter, address string) bool {
-	gate := l.module.Index().Node(address)
-	if gate == nil {
+func waitsOnDestroy(block *module.Block) bool {
+	if block.Type != "resource" || !isGateType(block.Labels[0]) {
 		return false
 	}
-	when, _ := module.Constant(gate.Attribute("when"))
-	return gate.Labels[0] == "readiness_drain_gate" || strings.EqualFold(when, "destroy")
+	when, _ := block.File.Module.Evaluate(block.Attribute("when"))
+	return block.Labels[0] == "readiness_drain_gate" || strings.EqualFold(when, "destroy")
 }
 
-// checkModule finds a depends_on on a terraform_data that is meant as a shield, which a module looks past.
+// checkModulesBehind looks past resources and locals, as a module's depends_on does.
 // It says nothing of a module that it cannot read, which may have no data source.
-func checkModule(l *linter, call *module.Block) {
-	for _, target := range module.References(call.Attribute("depends_on")) {
-		shield := l.module.Index().Node(target.Address)
-		if shield == nil || !strings.HasPrefix(shield.Address, "terraform_data.") ||
-			shield.Attribute("input") == nil || len(shield.Body.Blocks) > 0 {
-			continue
-		}
-		held := shield.References()
-		at := slices.IndexFunc(held, func(r module.Reference) bool {
-			resourceType, _, _ := strings.Cut(r.Address, ".")
-			return isGateType(resourceType)
-		})
-		if at >= 0 && hasDataSource(l.module.Children[call.Labels[0]], map[*module.Module]bool{}) {
-			l.report(call, call.Line, "%s has %s in its depends_on, which does not shield a module: "+
-				"any pending change of %s puts off the module's data sources until apply, "+
-				"which can replace what uses the data. Pass %[2]s.output in as a variable instead, "+
-				"and let the data sources depend on a terraform_data that has it as its input.",
-				call.Address(), shield.Address, held[at].Address)
+func checkModulesBehind(l *linter, gate, address string, seen map[string]bool) {
+	if seen[address] {
+		return
+	}
+	seen[address] = true
+	for _, use := range l.module.Index().Uses(address) {
+		switch user := use.User; {
+		case use.Shadowed:
+		case user.Type != "module":
+			checkModulesBehind(l, gate, user.Address, seen)
+		case use.Argument == "depends_on" && user.File.Scanned && l.hasDataSource(l.module.Children[user.Labels[0]]):
+			l.report(user.Block, user.Line, "%s has a data source, and its depends_on leads to %s, which waits on destroy. %s "+
+				"Pass the gate's id in as a variable instead, and let only the module's resources depend on that.",
+				user.Address, gate, deferral)
 		}
 	}
 }
 
-func hasDataSource(m *module.Module, seen map[*module.Module]bool) bool {
-	if m == nil || seen[m] {
-		return false
+func (l *linter) hasDataSource(m *module.Module) bool {
+	if _, known := l.reads[m]; m != nil && !known {
+		l.reads[m] = false // Modules may call each other.
+		l.reads[m] = slices.ContainsFunc(m.Blocks, func(b *module.Block) bool {
+			return b.Type == "data" || b.Type == "module" && l.hasDataSource(m.Children[b.Labels[0]])
+		})
 	}
-	seen[m] = true
-	return slices.ContainsFunc(m.Blocks, func(b *module.Block) bool {
-		return b.Type == "data" || b.Type == "module" && hasDataSource(m.Children[b.Labels[0]], seen)
-	})
+	return l.reads[m]
 }

@@ -11,13 +11,16 @@ import (
 var missingTriggersRule = rule{id: "missing-triggers", check: checkTriggers}
 
 func checkTriggers(l *linter, blocks []*module.Block) {
-	hasTriggers := func(n *module.Node) bool { return !isNoTriggers(n.Attribute("triggers")) }
+	// A trial holds nothing back, so nothing is lost if it does not wait again.
+	isFine := func(n *module.Node) bool {
+		return !isEmpty(n.Attribute("triggers")) || !isEmpty(n.Attribute("trial_for"))
+	}
 	for _, block := range blocks {
 		if block.Type != "resource" || !isGateType(block.Labels[0]) || block.File.IsOverride {
 			continue
 		}
 		// An override file can supply them.
-		if !slices.ContainsFunc(l.module.Index().Declarations(block.Address()), hasTriggers) {
+		if !slices.ContainsFunc(l.module.Index().Declarations(block.Address()), isFine) {
 			l.report(block, block.Line, "%s has no triggers, so it does not wait again when what it guards "+
 				"is replaced under the same name. Give it the ids of what it guards, "+
 				"as in triggers = { id = RESOURCE.id }.", block.Address())
@@ -25,7 +28,7 @@ func checkTriggers(l *linter, blocks []*module.Block) {
 	}
 }
 
-func isNoTriggers(expression hclsyntax.Expression) bool {
+func isEmpty(expression hclsyntax.Expression) bool {
 	switch expression := expression.(type) {
 	case *hclsyntax.ObjectConsExpr:
 		return len(expression.Items) == 0

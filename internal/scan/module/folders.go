@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 var cacheFolders = []string{
@@ -66,8 +65,8 @@ func (l *loader) walkFolder(dir string) {
 	}
 	l.walked[dir] = true
 	entries, err := os.ReadDir(dir)
-	if err != nil {
-		l.addProblem(dir, "The folder cannot be read: "+withoutPath(err).Error()+".")
+	if path := l.relative(dir); err != nil && !l.isExcluded(path) {
+		l.problems = append(l.problems, Problem{path, 1, ruleUnreadable, "The folder cannot be read: " + withoutPath(err).Error() + "."})
 	}
 	if module := l.moduleOf(dir, entries); module != nil {
 		for _, file := range module.Files {
@@ -75,13 +74,8 @@ func (l *loader) walkFolder(dir string) {
 		}
 	}
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		switch {
-		case slices.Contains(cacheFolders, entry.Name()):
-		case entry.IsDir():
-			l.walkFolder(path)
-		case entry.Type()&fs.ModeSymlink != 0 && !isConfigName(entry.Name()) && isLinkLoop(path):
-			l.addProblem(path, linkLoopMessage)
+		if entry.IsDir() && !slices.Contains(cacheFolders, entry.Name()) {
+			l.walkFolder(filepath.Join(dir, entry.Name()))
 		}
 	}
 }
@@ -93,17 +87,6 @@ func (l *loader) markScanned(file *File) {
 }
 
 func (l *loader) isExcluded(path string) bool { return l.Excluded != nil && l.Excluded(path) }
-
-const linkLoopMessage = "The symbolic link makes a loop, so it was not followed."
-
-func isLinkLoop(link string) bool {
-	if _, err := os.Stat(link); err != nil {
-		return errors.Is(err, syscall.ELOOP)
-	}
-	target, err := filepath.EvalSymlinks(link)
-	separator := string(filepath.Separator)
-	return err == nil && strings.HasPrefix(link, strings.TrimSuffix(target, separator)+separator)
-}
 
 // moduleAt is nil if the folder has no configuration.
 func (l *loader) moduleAt(dir string) *Module {
@@ -144,12 +127,6 @@ func (l *loader) relative(path string) string {
 		return relative
 	}
 	return path
-}
-
-func (l *loader) addProblem(path, message string) {
-	if path = l.relative(path); !l.isExcluded(path) {
-		l.problems = append(l.problems, Problem{File: path, Line: 1, Rule: ruleUnreadable, Message: message})
-	}
 }
 
 func withoutPath(err error) error {

@@ -19,10 +19,8 @@ func TestLoadIsNotHeldByLinksOrPipes(t *testing.T) {
 	testenv.NoError(t, syscall.Mkfifo("pipe.tf", 0o600))
 	modules, problems := mustLoad(t, ".", "b")
 	testenv.Equal(t, listScanned(modules), "y.tf a/x.tf")
-	testenv.Equal(t, problems, `a/up:1 The symbolic link makes a loop, so it was not followed.
-gone.tf:1 The file cannot be read: no such file or directory.
+	testenv.Equal(t, problems, `gone.tf:1 The file cannot be read: no such file or directory.
 pipe.tf:1 It is not a regular file, so it was not scanned.
-self:1 The symbolic link makes a loop, so it was not followed.
-self.tf:1 The symbolic link makes a loop, so it was not followed.
+self.tf:1 The file cannot be read: too many levels of symbolic links.
 `)
 }

@@ -2,6 +2,7 @@ package module
 
 import (
 	"bytes"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
@@ -12,6 +13,27 @@ const MaxNesting = 1000
 
 // maxJoinedBytes bounds the parser's copying: it joins a string's pieces one at a time, which takes quadratic time.
 const maxJoinedBytes = 2 << 30
+
+// maxTokens bounds the lexer's memory, which it takes for a whole file before any nesting can be seen.
+const maxTokens = 700_000
+
+// checkDensity counts what can be a token: each word, mark and line end.
+func checkDensity(source []byte) *Problem {
+	var tokens int
+	var inWord bool
+	for _, r := range string(source) {
+		isLetter := r == '_' || unicode.IsLetter(r) || inWord && unicode.IsDigit(r)
+		if r != ' ' && r != '\t' && r != '\r' && (!isLetter || !inWord) {
+			tokens++
+		}
+		inWord = isLetter
+	}
+	if tokens <= maxTokens {
+		return nil
+	}
+	return fileProblem(ruleOverLimit, 1, "The file is over the limit of %d words, brackets and other marks, "+
+		"so it was not scanned. Split it, or leave it out with --exclude.", maxTokens)
+}
 
 var closingTokens = map[hclsyntax.TokenType]hclsyntax.TokenType{
 	hclsyntax.TokenOBrace:          hclsyntax.TokenCBrace,

@@ -97,6 +97,9 @@ func TestLoadReportsABadFileAndGoesOn(t *testing.T) {
 		"utf16.tf":       {"\xff\xfea\x00", "1 The file looks like UTF-16"},
 		"big.tf":         {strings.Repeat(" ", module.MaxFileBytes+1), "1 The file is over the limit of 2 MiB"},
 		"big.tf.json":    {`{"//": "` + strings.Repeat("a", module.MaxFileBytes) + `"}`, "over the limit of 2 MiB"},
+		"dense.tf":       {"a = " + strings.Repeat("[", module.MaxFileBytes-4), "1 The file is over the limit of 700000 words"},
+		"dense.tf.json":  {`{"locals": {"a": "${` + strings.Repeat("(", 2_000_000) + `}"}}`, "700000 words"},
+		"label.tf.json":  {`{"module": {"` + many("a") + `": {}}}`, "1 A name is over the limit"},
 		"cr.tf":          {strings.ReplaceAll(loadedSleep, "\n", "\r"), "1 The file's lines end in CR alone"},
 		"cr-comment.tf":  {"# a\rlocals {}\r\n", "1 The file's lines end in CR alone"},
 		"brackets.tf":    {"a = " + many("["), deep},
@@ -144,14 +147,14 @@ func TestLoadPassesOverTheWhiteSpaceInJSON(t *testing.T) {
 	testenv.Equal(t, len(modules[0].Blocks), 1)
 }
 
-func TestLoadTranslatesJSON(t *testing.T) {
+func TestLoadReadsJSON(t *testing.T) {
 	enterTree(t, map[string]string{"x.tf.json": "\ufeff" + `{
   "//": "a comment",
   "variable": {"v": {"type": "list(string)", "default": ["${not a template"]}},
-  "locals": [{"a": "${var.v}"}, {"b": {"//": "no", "k": "say \"${f(\"x\")}\"\n$${y} \\"}}],
+  "locals": [{"a": "${var.v}", "none": null}, {"b": {"//": "no", "k": "say \"${f(\"x\")}\"\n$${y} \\"}}],
   "resource": [{"null_resource": {
     "n": {
-      "depends_on": ["a.b", "${c.d}", "e # f"],
+      "depends_on": ["a.b", "${c.d}"],
       "lifecycle": {"ignore_changes": "all"},
       "provisioner": [{"local-exec": {"command": "sleep 5", "when": "destroy"}}],
       "dynamic": {"d": {"for_each": [1.5, true, null], "content": {}}}
@@ -160,35 +163,31 @@ func TestLoadTranslatesJSON(t *testing.T) {
 }`})
 	modules, problems := mustLoad(t, ".")
 	testenv.Equal(t, problems, "")
-	testenv.Equal(t, modules[0].Blocks[3].Line, 6)
-	testenv.Equal(t, string(modules[0].Files[0].Source), `variable "v" {
-type = list(string)
-default = ["$${not a template"]
+	m := modules[0]
+	resource := m.Index().Node("null_resource.n")
+	testenv.Equal(t, resource.Line, 6)
+	var references []string
+	for _, reference := range resource.References() {
+		references = append(references, reference.Argument+" "+reference.Address)
+	}
+	testenv.Equal(t, strings.Join(references, ", "), "depends_on a.b, depends_on c.d")
+	provisioner := resource.Body.Blocks[1]
+	testenv.Equal(t, provisioner.Labels[0], "local-exec")
+	testenv.Equal(t, resource.Text(provisioner.Body.Attributes["command"].Expr), `"sleep 5"`)
+	testenv.Equal(t, resource.Text(provisioner.Body.Attributes["when"].Expr), "destroy")
+	local := m.Index().Node("local.a")
+	testenv.Equal(t, local.Text(local.Value), "var.v")
+	testenv.Equal(t, local.Text(local.Attribute("none")), "null")
 }
-locals {
-a = var.v
-}
-locals {
-b = {
-"k" = "say \"${f("x")}\"\n$${y} \\"
-}
-}
-resource "null_resource" "n" {
-depends_on = [a.b, c.d, "e # f"]
-lifecycle {
-ignore_changes = all
-}
-provisioner "local-exec" {
-command = "sleep 5"
-when = destroy
-}
-dynamic "d" {
-for_each = [1.5, true, null]
-content {
-}
-}
-}
-`)
+
+func TestJSONValuesAreWorkedOut(t *testing.T) {
+	enterTree(t, map[string]string{"x.tf.json": `{
+  "variable": {"v": {"type": "map(number)", "default": {"n": 30}}},
+  "locals": {"a": "\u00e9\n${var.v[\"n\"]}s $${b}"}
+}`})
+	modules, _ := mustLoad(t, ".")
+	value, _ := modules[0].Evaluate(modules[0].Index().Node("local.a").Value)
+	testenv.Equal(t, value, "é\n30s ${b}")
 }
 
 func TestLoadNamesTheRuleOfEachProblem(t *testing.T) {

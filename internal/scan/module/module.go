@@ -31,7 +31,7 @@ type Module struct {
 type File struct {
 	Module *Module
 	Path   string
-	// Source is what the blocks' ranges index: the file's own bytes, or for JSON its translation into native syntax.
+	// Source is what the blocks' ranges index: the file's own bytes, or for JSON only its values.
 	Source []byte
 	IsJSON bool
 	// IsOverride marks override.tf and *_override.tf, whose blocks are merged into others.
@@ -71,7 +71,7 @@ func (b *Block) Attribute(name string) hclsyntax.Expression {
 	return nil
 }
 
-// Text is the source of an expression in the block, and empty for nil.
+// Text is the source of an expression in the block, and empty for nil. In JSON, a list or an object lacks its punctuation.
 func (b *Block) Text(expression hclsyntax.Expression) string {
 	if expression == nil {
 		return ""

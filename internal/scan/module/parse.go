@@ -3,12 +3,10 @@ package module
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"os"
 	"runtime/debug"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -45,8 +43,6 @@ func readConfigFile(path string) ([]byte, *Problem) {
 	info, err := os.Stat(path)
 	var source []byte
 	switch {
-	case errors.Is(err, syscall.ELOOP):
-		return nil, fileProblem(ruleUnreadable, 1, linkLoopMessage)
 	case err != nil:
 	case !info.Mode().IsRegular():
 		return nil, fileProblem(ruleUnreadable, 1, "It is not a regular file, so it was not scanned.")
@@ -70,49 +66,35 @@ func loadFile(file *File) parsedFile {
 	if problem != nil {
 		return parsedFile{failure: problem}
 	}
-	savedLine := func(line int) int { return line }
-	if file.IsJSON {
-		done := takeTurn(source)
-		translation, problem := translateJSON(source)
-		done()
-		if problem != nil {
-			return parsedFile{failure: problem}
-		}
-		source, savedLine = translation.text.Bytes(), translation.savedLine
-	}
-	defer takeTurn(source)()
-	body, comments, problem := parseNative(source, file.Path)
-	if problem != nil {
-		problem.Line = savedLine(problem.Line)
+	if problem := checkDensity(source); problem != nil {
 		return parsedFile{failure: problem}
 	}
-	file.Source = source
+	if len(source) > largeFileBytes {
+		largeFile.Lock()
+		defer largeFile.Unlock()
+		defer debug.SetGCPercent(debug.SetGCPercent(25))
+	}
+	var body *hclsyntax.Body
+	var comments []ignoreComment
+	if file.IsJSON {
+		body, problem = parseJSON(file, source)
+	} else {
+		file.Source = source
+		body, comments, problem = parseNative(source, file.Path)
+	}
+	if problem != nil {
+		return parsedFile{failure: problem}
+	}
 	blocks := make([]*Block, len(body.Blocks))
 	for i, block := range body.Blocks {
-		blocks[i] = &Block{Block: block, File: file, Line: savedLine(block.TypeRange.Start.Line)}
+		blocks[i] = &Block{Block: block, File: file, Line: block.TypeRange.Start.Line}
 		if want, known := blockLabelCounts[block.Type]; known && want != len(block.Labels) {
 			return parsedFile{failure: fileProblem(ruleSyntax, blocks[i].Line,
 				"The file does not parse: this %s block has %d label(s), and needs %d.",
 				block.Type, len(block.Labels), want)}
 		}
 	}
-	if file.IsJSON {
-		return parsedFile{blocks: blocks} // The comments' lines are the translation's.
-	}
 	return parsedFile{blocks: blocks, problems: markIgnored(blocks, comments)}
-}
-
-// takeTurn holds a large file until no other is being parsed, and has its garbage collected sooner.
-func takeTurn(source []byte) (done func()) {
-	if len(source) <= largeFileBytes {
-		return func() {}
-	}
-	largeFile.Lock()
-	usual := debug.SetGCPercent(25)
-	return func() {
-		debug.SetGCPercent(usual)
-		largeFile.Unlock()
-	}
 }
 
 func parseNative(source []byte, path string) (*hclsyntax.Body, []ignoreComment, *Problem) {
