@@ -20,7 +20,7 @@
 // An attempt that was [Observation.Throttled] does not, and [Policy.Sampling] adds extra samples at the window's end.
 //
 // [Policy.MinWait] tries a wait beside the sleep that it is to replace: it ends no sooner, and the report says how
-// it would have gone alone.
+// it would have gone alone. With the same [Policy.MaxWait], it also ends no later.
 //
 // # The report
 //

@@ -64,6 +64,14 @@ func (p Policy) windowInterval() time.Duration {
 	return min(max(p.StableFor/10, p.MinInterval), p.MaxInterval)
 }
 
+// beforeMaxWait shortens an interval so that the checks are watched until near MaxWait, which has no last attempt.
+func (p Policy) beforeMaxWait(interval time.Duration) time.Duration {
+	if p.MaxWait == 0 {
+		return interval
+	}
+	return min(interval, max(p.MaxWait/10, p.MinInterval))
+}
+
 // overrun is how long past the deadline the last attempts may take.
 func (p Policy) overrun() time.Duration {
 	return min(max(p.Timeout/10, time.Second), 5*time.Second)

@@ -177,9 +177,9 @@ func (s *schedule) windowInterval(check *tracker) time.Duration {
 	case s.window.heldUntil.IsZero() || check.ended.Before(s.window.fullEnd()):
 		return s.policy.windowInterval()
 	case check.Writes:
-		return max(s.policy.MaxInterval, holdWritePace)
+		return s.policy.beforeMaxWait(max(s.policy.MaxInterval, holdWritePace))
 	}
-	return s.policy.MaxInterval
+	return s.policy.beforeMaxWait(s.policy.MaxInterval)
 }
 
 // record takes in a finished attempt, and says whether the check's state changed.

@@ -33,7 +33,7 @@ var (
 	patchColors = palette{color(bold, "^", `(?:diff|---|\+\+\+) .*`), color(cyan, "^", "@@.*"),
 		color(red, "^", "-.*"), color(green, "^", `\+.*`)}
 	reportColors = palette{color(bold, "^", "Gate .*"), color(red, "^  ", "Failure"), color(red, "[|.=-]", "!+"),
-		color(green, "^  ", "The trial can end"), color(yellow, "^  ", "Keep the trial")}
+		color(green, "^  ", "The trial can end"), color(yellow, "^  ", "Keep the (?:trial|sleep)")}
 )
 
 func (p palette) paint(text string) string {

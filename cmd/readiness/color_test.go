@@ -26,7 +26,7 @@ func TestColorMarksRealOutputAndChangesNoWord(t *testing.T) {
 		{statusColors, failed, []string{"[33mWarning:", "[31mError:"}},
 		{scanColors, advice, []string{"main.tf:2\x1b", "[32mreplace", "[1mFound"}},
 		{patchColors, patch, []string{"[1m--- ", "[1m+++ ", "[36m@@", "[31m-resource", "[32m+resource"}},
-		{reportColors, summary, []string{"[1mGate ", "[33mKeep the trial", "[31m!"}},
+		{reportColors, summary, []string{"[1mGate ", "[33mKeep the sleep", "[31m!"}},
 	} {
 		painted := c.colors.paint(c.text)
 		testenv.Contains(t, painted, c.marked...)

@@ -22,9 +22,9 @@ func newReport() *cobra.Command {
 		Use:   "report TRACE...",
 		Short: "Sum up traces, and say whether each gate's trial can end",
 		Long: fmt.Sprintf(`Reads the files that trace_file or --trace-file wrote, or standard input for -.
-For each target it shows the runs, the time until ready, the failures, the misses
-after ready and the time that min_wait cost. A trial can end after %d runs in
-which min_wait watched a ready gate, if no run went wrong.
+A table gives each gate's runs, time until ready, sleep, time saved and verdict,
+and the details follow. A trial can end after %d runs, if its checks are direct,
+were seen to turn from not ready to ready, and no run went wrong.
 
 The exit status is 0 whatever the traces show, or 2 for bad input.`, report.RunsNeeded),
 		Example: "  readiness report trace.jsonl\n  readiness report --format markdown traces/*.jsonl >> \"$GITHUB_STEP_SUMMARY\"",
@@ -37,7 +37,7 @@ The exit status is 0 whatever the traces show, or 2 for bad input.`, report.Runs
 	}
 	formats = addFormatFlags(command, "text, markdown or json", "text", "markdown", "json")
 	command.Flags().BoolVar(&mergeTargets, "merge-targets", false,
-		"report gates of one type and the same checks together, if each run makes a new target")
+		"report unnamed gates of one type and the same checks together, whatever their targets")
 	return command
 }
 

@@ -45,10 +45,12 @@ func traceOf(t *testing.T, changes ...func(*tracedWait)) string {
 	var lines strings.Builder
 	for i, change := range changes {
 		w := tracedWait{
-			time:     time.Date(2026, 1, 1, i, 0, 0, 0, time.UTC),
-			start:    trace.Start{Gate: "readiness_endpoint_gate", Targets: []string{"a", "b"}, Operation: "create", MinWaitSeconds: 100},
-			attempts: []trace.Attempts{{Check: "http", Verdict: "ready", FromSeconds: 10, ToSeconds: 100}},
-			end:      &trace.End{Outcome: trace.Opened, WaitedSeconds: 100, ReadyAfterSeconds: new(20.0)},
+			time: time.Date(2026, 1, 1, i, 0, 0, 0, time.UTC),
+			start: trace.Start{Gate: "readiness_endpoint_gate", Targets: []string{"a", "b"}, Operation: "create", MinWaitSeconds: 100,
+				StableForSeconds: 10, Direct: map[string]bool{"http": true}},
+			attempts: []trace.Attempts{{Check: "http", Verdict: "pending", ToSeconds: 9},
+				{Check: "http", Verdict: "ready", FromSeconds: 10, ToSeconds: 100}},
+			end: &trace.End{Outcome: trace.Opened, WaitedSeconds: 100, ReadyAfterSeconds: new(20.0)},
 		}
 		if change != nil {
 			change(&w)
@@ -72,18 +74,54 @@ func endingAs(outcome trace.Outcome, cause string) func(*tracedWait) {
 	return func(w *tracedWait) { w.end = &trace.End{Outcome: outcome, WaitedSeconds: 100, Cause: cause} }
 }
 
+func missingAt(seconds float64) func(*tracedWait) {
+	return func(w *tracedWait) {
+		w.attempts[1].ToSeconds = seconds - 1
+		w.attempts = append(w.attempts, trace.Attempts{Check: "http", Verdict: "pending", FromSeconds: seconds, ToSeconds: seconds})
+	}
+}
+
+func stoppedPassingSince(seconds *float64) func(*tracedWait) {
+	return func(w *tracedWait) {
+		w.start.TrialForSeconds, w.end = 100, &trace.End{Outcome: trace.TimedOut, WaitedSeconds: 100, PassingSinceSeconds: seconds}
+	}
+}
+
+func TestReportOpensWithARowForEachName(t *testing.T) {
+	for want, change := range map[string]func(int, *tracedWait){
+		"5 | 20s | 1m40s | 1m20s | can end":           func(int, *tracedWait) {},
+		"1 | 20s | 1m40s | 1m20s | needs 4 more runs": func(_ int, w *tracedWait) { w.start.Process = "one apply" },
+		"3 | 20s | 1m40s | 1m20s | needs 2 more runs": func(i int, w *tracedWait) { w.time = w.time.Add(-time.Duration(i%2) * time.Hour) },
+		"5 | 20s | 1m40s | - | indirect check":        func(_ int, w *tracedWait) { w.start.Direct["grant[0]"] = false },
+		"5 | 20s | 1m40s | - | may be blind":          func(_ int, w *tracedWait) { w.attempts[0].Verdict = trace.Throttled },
+		"5 | 20s | 1m40s | - | old trace":             func(_ int, w *tracedWait) { w.start.Direct = nil },
+		"5 | - | 1m40s | - | window too long":         func(_ int, w *tracedWait) { stoppedPassingSince(new(1.0))(w) },
+	} {
+		var changes []func(*tracedWait)
+		for i := range 5 {
+			changes = append(changes, func(w *tracedWait) {
+				w.start.Name, w.start.Targets = "time_sleep.a", []string{fmt.Sprint("host", i)}
+				change(i, w)
+			})
+		}
+		markdown, _ := reportOn(t, 0, traceOf(t, changes...), "--format", "markdown", "-")
+		testenv.InOrder(t, markdown, "| Name | Runs | Ready after | Sleep | Saved per apply | Verdict |", "| ` time_sleep.a ` | "+want, "###")
+		testenv.Equal(t, strings.Count(markdown, "###"), 1)
+	}
+}
+
 func TestReportReadsAReleasedTrace(t *testing.T) {
 	text, stderr := reportOn(t, 0, "", releasedTrace)
 	testenv.Equal(t, stderr, "")
 	testenv.InOrder(t, text, "/down", "1 timed out: http[0]: HTTP 503 Starting", "raise the timeout",
 		"/flapping", "|========------------------!!!!!!!-----------------|", "opened early",
-		"/right", "5: 5 opened", "least 597ms, median 708ms, most 1.2s", "Cost of min_wait 6s",
-		"|.......========-----------------------------------|", "The trial can end", "! miss after ready")
+		"/right", "5: 5 opened", "least 597ms, median 708ms, most 1.2s",
+		"|.......========-----------------------------------|", "does not say whether the checks are direct", "! miss after ready")
 	document, _ := reportOn(t, 0, "", "--format", "json", releasedTrace)
-	testenv.Contains(t, document, `"bad_lines": 0`, `"gate": "readiness_endpoint_gate", "targets": [`,
-		`"on_destroy": false, "runs": 5, "outcomes": { "opened": 5 }, "ready_after_seconds": { "least": 0.597, "median": 0.708, "most":`,
+	testenv.Contains(t, document, `"bad_lines": 0`, `"gate": "readiness_endpoint_gate", "name": "", "targets": [`,
+		`"on_destroy": false, "runs": 5, "applies": 5, "outcomes": { "opened": 5 }, "ready_after_seconds": { "least": 0.597, "median": 0.708, "most":`,
 		`"failures": [ { "outcome": "timed_out", "cause": "http[0]: HTTP 503 Starting, expected 2xx", "runs": 1 } ]`,
-		`"misses_after_ready": 1, "min_wait_cost_seconds": 1.`, `"trial": { "can_end": true, "runs": 5, "sentence":`)
+		`"misses_after_ready": 1, "min_wait_cost_seconds": 1.`, `"trial": { "can_end": false, "runs": 0, "sentence":`)
 }
 
 func TestReportMergesNewTargetsButNotOtherChecks(t *testing.T) {
@@ -119,24 +157,31 @@ func TestReportEndsATrialOnlyOnEvidence(t *testing.T) {
 		change              func(*tracedWait)
 		afterFour, withFive string
 	}{
-		"good":          {func(*tracedWait) {}, canEnd, canEnd},
-		"other order":   {func(w *tracedWait) { w.start.Targets = []string{"b", "a"} }, canEnd, canEnd},
-		"skipped":       {endingAs(trace.Skipped, ""), oneMore, canEnd},
-		"canceled":      {func(w *tracedWait) { w.end.Outcome = trace.Canceled }, oneMore, canEnd},
-		"killed":        {func(w *tracedWait) { w.end = nil }, oneMore, canEnd},
-		"update":        {func(w *tracedWait) { w.start.Operation, w.start.MinWaitSeconds = "update", 0 }, oneMore, canEnd},
-		"destroy":       {func(w *tracedWait) { w.start.Operation = "delete" }, "(on destroy)", canEnd},
-		"other gate":    {func(w *tracedWait) { w.start.Gate = "readiness_access_gate" }, oneMore, canEnd},
-		"overlapping":   {func(w *tracedWait) { w.time = w.time.Add(time.Hour - time.Second) }, oneMore, canEnd},
-		"slow":          {func(w *tracedWait) { *w.end.ReadyAfterSeconds = 100 }, "raise min_wait", canEnd},
-		"barely held":   {func(w *tracedWait) { *w.end.ReadyAfterSeconds = 95 }, "raise min_wait", canEnd},
-		"not watched":   {func(w *tracedWait) { w.attempts[0].ToSeconds = 20 }, "1 more time", canEnd},
-		"missed":        {func(w *tracedWait) { w.end.MissesAfterReady = 1 }, "opened early", "opened early"},
-		"missed, ended": {func(w *tracedWait) { w.end.MissesAfterReady, w.end.Outcome = 1, trace.Canceled }, "early", "early"},
-		"rescued":       {endingAs(trace.Opened, ""), "only because min_wait", "only because min_wait"},
-		"failed":        {endingAs(trace.Failed, "HTTP 400"), "looks wrong", "1 failed: HTTP 400"},
-		"timed out":     {endingAs(trace.TimedOut, ""), "raise the timeout", "raise the timeout"},
-		"not started":   {endingAs(trace.NotStarted, "no token"), "could not start", "1 not started: no token"},
+		"good":                   {func(*tracedWait) {}, canEnd, canEnd},
+		"other order":            {func(w *tracedWait) { w.start.Targets = []string{"b", "a"} }, canEnd, canEnd},
+		"skipped":                {endingAs(trace.Skipped, ""), oneMore, canEnd},
+		"canceled":               {func(w *tracedWait) { w.end.Outcome = trace.Canceled }, oneMore, canEnd},
+		"killed":                 {func(w *tracedWait) { w.end = nil }, oneMore, canEnd},
+		"update":                 {func(w *tracedWait) { w.start.Operation, w.start.MinWaitSeconds = "update", 0 }, oneMore, canEnd},
+		"destroy":                {func(w *tracedWait) { w.start.Operation = "delete" }, "(on destroy)", canEnd},
+		"other gate":             {func(w *tracedWait) { w.start.Gate = "readiness_access_gate" }, oneMore, canEnd},
+		"overlapping":            {func(w *tracedWait) { w.time = w.time.Add(time.Hour - time.Second) }, oneMore, canEnd},
+		"slow":                   {func(w *tracedWait) { *w.end.ReadyAfterSeconds = 100 }, "own window", canEnd},
+		"barely held":            {func(w *tracedWait) { *w.end.ReadyAfterSeconds = 95 }, "little to save", canEnd},
+		"not watched":            {func(w *tracedWait) { w.attempts[1].ToSeconds = 20 }, "little to save", canEnd},
+		"missed":                 {func(w *tracedWait) { w.end.MissesAfterReady = 1 }, "opened early", "opened early"},
+		"missed, ended":          {func(w *tracedWait) { w.end.MissesAfterReady, w.end.Outcome = 1, trace.Canceled }, "early", "early"},
+		"rescued":                {endingAs(trace.Opened, ""), "or its grace", "or its grace"},
+		"killed after a miss":    {func(w *tracedWait) { missingAt(47)(w); w.end = nil }, `stable_for = "40s"`, "opened early"},
+		"killed in the window":   {func(w *tracedWait) { missingAt(15)(w); w.end = nil }, oneMore, canEnd},
+		"window to cover a miss": {func(w *tracedWait) { missingAt(75)(w); w.end.MissesAfterReady = 1 }, `stable_for = "1m10s"`, "early"},
+		"other checks":           {func(w *tracedWait) { w.start.Direct = map[string]bool{"tcp": true} }, oneMore, canEnd},
+		"earlier release":        {func(w *tracedWait) { w.start.Direct = nil }, oneMore, canEnd},
+		"still in window":        {stoppedPassingSince(new(95.0)), "own window made it slower", canEnd},
+		"outlasted":              {stoppedPassingSince(nil), "not passing when the sleep ended", "not ready in time"},
+		"failed":                 {endingAs(trace.Failed, "HTTP 400"), "looks wrong", "1 failed: HTTP 400"},
+		"timed out":              {endingAs(trace.TimedOut, ""), "raise the timeout", "raise the timeout"},
+		"not started":            {endingAs(trace.NotStarted, "no token"), "could not start", "1 not started: no token"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for good, want := range map[int]string{4: c.afterFour, 5: c.withFive} {
@@ -180,7 +225,7 @@ func TestReportNamesBadLines(t *testing.T) {
 	for _, ending := range []string{"", "\r\n\r\n"} {
 		text, stderr := reportOn(t, 0, good+head+ending, "-")
 		testenv.Contains(t, text, "The trial can end")
-		testenv.Contains(t, stderr, "standard input:16: skipped", "cut off")
+		testenv.Contains(t, stderr, "standard input:21: skipped", "cut off")
 	}
 	for line, want := range map[string]string{
 		head + "\n" + good:                    "stops partway",
@@ -194,7 +239,7 @@ func TestReportNamesBadLines(t *testing.T) {
 		strings.Replace(head, "w0", "x", 1) + `,"end":{"outcome":"failed"}}`: "start of its wait is missing",
 	} {
 		text, stderr := reportOn(t, 2, "", testenv.File(t, "bad.jsonl", good+line))
-		testenv.Contains(t, stderr, "bad.jsonl:16:", want)
+		testenv.Contains(t, stderr, "bad.jsonl:21:", want)
 		testenv.Contains(t, text, "5: 5 opened", "could not be read")
 		testenv.Lacks(t, text, "can end")
 	}
@@ -220,9 +265,9 @@ func TestReportRefusesBadInput(t *testing.T) {
 }
 
 func TestReportKeepsATracesTextAsText(t *testing.T) {
-	const odd = "::error::a\n::error::b\r\x1b[2J\u009b\u202e ##vso[task.complete] ###[error] `<b>\n```\n[x](y)"
+	const odd = "::error::a\n::error::b\r\x1b[2J\u009b\u202e ##vso[task.complete] ###[error] `<b>|\n```\n[x](y)"
 	input := traceOf(t, func(w *tracedWait) {
-		w.start.Gate, w.start.Targets = odd, []string{odd}
+		w.start.Gate, w.start.Name, w.start.Targets = odd, odd, []string{odd}
 		endingAs(trace.Failed, odd)(w)
 	})
 	acted := regexp.MustCompile(`(?m)^\s*::|##(vso)?\[|[\r\x1b\x{9b}\x{202e}]`)
@@ -231,7 +276,7 @@ func TestReportKeepsATracesTextAsText(t *testing.T) {
 		testenv.Contains(t, stdout, "task.complete")
 		testenv.Equal(t, acted.FindString(stdout), "")
 		if format == "markdown" {
-			prose := regexp.MustCompile("(?ms)^```text$.*?^```$|^### `[^`\n]*`$").ReplaceAllString(stdout, "")
+			prose := regexp.MustCompile("(?ms)^```text$.*?^```$|^### `[^`\n]*`$|^\\| `[^`|\n]*` +\\|").ReplaceAllString(stdout, "")
 			testenv.Lacks(t, prose, "<b>", "[x]", "`")
 		}
 	}

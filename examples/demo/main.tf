@@ -50,8 +50,8 @@ resource "readiness_workspace_gate" "trial" {
 
   host       = var.host
   triggers   = { workspace = terraform_data.workspace.id }
-  min_wait   = "8s" # what the sleep had
-  on_failure = "warn"
+  name       = "terraform_data.sleep"
+  trial_for  = "8s" # what the sleep has
   stable_for = "2s" # only to keep the demo short
 }
 
@@ -61,7 +61,6 @@ resource "terraform_data" "cluster" {
     terraform_data.sleep,
     readiness_workspace_gate.default,
     readiness_workspace_gate.private,
-    readiness_workspace_gate.trial,
   ]
 
   provisioner "local-exec" {

@@ -31,6 +31,9 @@ func (c *Checks[C]) Write(name, target string, bind func(C) observe.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Writes: true}, bind})
 }
 
+// MarkIndirect says whether the check that was added last is indirect.
+func (c Checks[C]) MarkIndirect(indirect bool) { c[len(c)-1].Indirect = indirect }
+
 // Names lists the checks' names.
 func (c Checks[C]) Names() (names []string) {
 	for _, check := range c {

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"os"
 	"strconv"
@@ -31,9 +32,9 @@ type Environment struct {
 	// Refreshed is set once a mount cluster has been read, which Terraform does for a plan and never during an apply.
 	Refreshed *atomic.Bool
 
-	program    string
-	settings   *Settings
-	workspaces *dbauth.Shared
+	program, process string
+	settings         *Settings
+	workspaces       *dbauth.Shared
 	// signIns is set in the copy that one wait is given.
 	signIns *signIns
 }
@@ -44,7 +45,7 @@ var ErrUnknownSettings = errors.New("the provider block has a value that is not 
 // NewEnvironment makes no request and reads no file.
 func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
 	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, program: userAgent, settings: settings,
-		workspaces: &dbauth.Shared{}, Refreshed: &atomic.Bool{}}
+		process: strings.ToLower(rand.Text()[:12]), workspaces: &dbauth.Shared{}, Refreshed: &atomic.Bool{}}
 	env.Client = sync.OnceValues(func() (probe.Client, error) {
 		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(),
 			UserAgent: userAgent})

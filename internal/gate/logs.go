@@ -20,7 +20,7 @@ type logs struct {
 	trace        *trace.Writer
 }
 
-func (c *Config) openLogs(op Operation, env *Environment, choice onFailure, progress func(string)) *logs {
+func (c *Config) openLogs(op Operation, env *Environment, choice onFailure, job Job, progress func(string)) *logs {
 	path := func(setting text, variable string) string {
 		return cmp.Or(setting.Get(), usertext.Trim(os.Getenv(variable)))
 	}
@@ -29,15 +29,19 @@ func (c *Config) openLogs(op Operation, env *Environment, choice onFailure, prog
 	if c.Problems.Err() == nil {
 		checks = c.Spec.CheckNames()
 	}
+	direct := map[string]bool{}
+	for _, check := range job.Checks {
+		direct[check.Name] = !check.Indirect
+	}
 	return &logs{
 		caller:       progress,
 		progressFile: linefile.Open(path(env.settings.progressFile, "READINESS_PROGRESS_FILE")),
 		label:        env.Secrets.Clean(c.label()),
 		trace: trace.Begin(path(env.settings.traceFile, "READINESS_TRACE_FILE"), env.Secrets, trace.Start{
 			Program: env.program, Gate: c.Definition.Type(), Name: c.name.Get(), Targets: targets, Checks: checks,
-			Operation: op.String(), OnFailure: choice,
+			Operation: op.String(), OnFailure: choice, Process: env.process, Direct: direct,
 			TimeoutSeconds: trace.Seconds(policy.Timeout), StableForSeconds: trace.Seconds(policy.StableFor),
-			MinWaitSeconds: trace.Seconds(policy.MinWait),
+			MinWaitSeconds: trace.Seconds(policy.MinWait), TrialForSeconds: trace.Seconds(policy.MaxWait),
 		}),
 	}
 }
@@ -77,6 +81,9 @@ func (r *run) traceEnd() trace.End {
 		MissesAfterReady: r.report.MissesAfterReady}
 	if r.report.WasReady {
 		end.ReadyAfterSeconds = new(trace.Seconds(r.report.ReadyAfter))
+	}
+	if r.report.AllPassing {
+		end.PassingSinceSeconds = new(trace.Seconds(r.report.Elapsed - r.report.PassingFor))
 	}
 	switch blamed, found := culprit(r.report); {
 	case r.report.Outcome == wait.Canceled:

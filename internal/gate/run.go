@@ -92,7 +92,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	if job.NoWait && r.startErr == nil {
 		r.report = wait.Report{Outcome: wait.Opened, WasReady: true, Ended: time.Now()}
 	} else {
-		logs := c.openLogs(op, env, choice, progress)
+		logs := c.openLogs(op, env, choice, job, progress)
 		r.wait(ctx, job.Checks, request.Rules, logs)
 		r.warnings = append(r.warnings, logs.close(r.lastLine(), r.traceEnd())...)
 	}

@@ -41,7 +41,7 @@ func TestATraceShowsARenamedFieldAndNoValue(t *testing.T) {
 		c.run(t, workspace.Definition, gate.Create, host+`checks = ["identity"]; timeouts = { create = "25s" }; on_failure = "warn"`)
 	})
 	testenv.Equal(t, len(records), 5)
-	testenv.InOrder(t, text, `{"version":1,`, `"program":"test","gate":"readiness_workspace_gate",`+
+	testenv.InOrder(t, text, `{"version":1,`, `"program":"test",`, `"gate":"readiness_workspace_gate",`+
 		`"targets":["https://one.cloud.databricks.com"],"checks":["identity"],"operation":"create"`, `"timeout_seconds":25,"stable_for_seconds":10`,
 		`"check":"identity"`, `"verdict":"pending","words":"HTTP 400 BAD_REQUEST","matched":"worker env not found"`,
 		`"words":"HTTP 200 with no id"`, `"method":"GET","host":"one.cloud.databricks.com","path":"/api/2.0/preview/scim/v2/Me"`,

@@ -119,4 +119,6 @@ type Check struct {
 	Writes, Cheap bool
 	// Optional checks can delay a wait, but never fail it. See Optionals.
 	Optional bool
+	// Indirect checks do not ask the service that will decide, as the identity that will act. The next step can fail after one.
+	Indirect bool
 }

@@ -68,3 +68,59 @@ resource "terraform_data" "user" { depends_on = [ephemeral.readiness_endpoint_ga
 	testenv.Contains(t, project.Run("destroy"), "1 destroyed")
 	testenv.Equal(t, server.Count(""), before)
 }
+
+func TestATrialOnlyWarnsOfAValueThatTurnsOutEmpty(t *testing.T) {
+	t.Parallel()
+	right := testenv.Workspace(t)
+	config := providerBlock(fmt.Sprintf("databricks = { token = %q }", sim.Token)) + fmt.Sprintf(`
+resource "terraform_data" "late" { input = { empty = "", none = tostring(null), list = slice(["a"], 0, 0) } }
+locals { late = terraform_data.late.output }
+resource "readiness_workspace_gate" "right" {
+  host       = %q
+  stable_for = "0s"
+  trial_for  = "1000ms"
+}
+resource "readiness_workspace_gate" "wrong" {
+  for_each  = { empty = "", none = null, late_empty = local.late.empty, late_none = local.late.none }
+  host      = each.value
+  trial_for = "1s"
+}
+resource "readiness_endpoint_gate" "wrong" {
+  tcp       = [for address in local.late.list : { address = address }]
+  trial_for = "1s"
+}
+resource "readiness_access_gate" "wrong" {
+  key_vault { url = local.late.none }
+  trial_for = "1s"
+}
+resource "readiness_account_gate" "wrong" {
+  host      = local.late.none
+  trial_for = "1s"
+}
+resource "readiness_command_gate" "wrong" {
+  command   = [local.late.none]
+  trial_for = "1s"
+}
+resource "readiness_lro_wait" "wrong" {
+  resource_id = local.late.empty
+  when        = "destroy"
+  trial_for   = "1s"
+}
+resource "readiness_drain_gate" "wrong" {
+  aws       = { subnet_ids = local.late.list }
+  trial_for = "1s"
+}
+output "gates" {
+  value = join(" ", [for gate in concat([readiness_workspace_gate.right], values(readiness_workspace_gate.wrong)) :
+    "${gate.ready},${gate.waited_seconds >= 1}"])
+}`, right.URL)
+	project := testenv.NewProject(t, config)
+	testenv.Contains(t, project.Run("apply"), "Warning: Invalid host", "this trial checks nothing",
+		"true,true false,true false,true false,true false,true")
+	project.Write("main.tf", strings.Replace(config, `trial_for  = "1000ms"`, "", 1))
+	project.Run("plan", "-detailed-exitcode")
+	project.Write("main.tf", strings.Replace(config, `trial_for = "1s"`, "", 1))
+	testenv.Contains(t, project.Fail("plan"), "Error: Invalid host", "it is required")
+	project.Write("main.tf", config)
+	testenv.Contains(t, project.Run("destroy"), "12 destroyed")
+}

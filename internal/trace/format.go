@@ -21,6 +21,8 @@ type Record struct {
 type Start struct {
 	// Program is the provider or the command, with its version.
 	Program string `json:"program"`
+	// Process is random, and the same in all the waits that one provider makes in one apply.
+	Process string `json:"process,omitempty"`
 	// Gate is its type, such as readiness_workspace_gate.
 	Gate    string   `json:"gate"`
 	Name    string   `json:"name,omitempty"`
@@ -32,6 +34,10 @@ type Start struct {
 	StableForSeconds float64 `json:"stable_for_seconds"`
 	MinWaitSeconds   float64 `json:"min_wait_seconds"`
 	OnFailure        string  `json:"on_failure"`
+	// TrialForSeconds is when a trial stops. Its main wait has the same MinWaitSeconds.
+	TrialForSeconds float64 `json:"trial_for_seconds,omitempty"`
+	// Direct says of each check whether it is direct. Older traces lack it, as does a wait that asked nothing.
+	Direct map[string]bool `json:"direct,omitempty"`
 }
 
 // Attempts is a run of one check's attempts that saw the same. The record's time is when the first began.
@@ -86,6 +92,8 @@ type End struct {
 	// ReadyAfterSeconds is when the gate would have opened with no min_wait, and nil if never.
 	ReadyAfterSeconds *float64 `json:"ready_after_seconds"`
 	MissesAfterReady  int      `json:"misses_after_ready"`
+	// PassingSinceSeconds is when the checks began to pass together, and nil unless they did until the end.
+	PassingSinceSeconds *float64 `json:"passing_since_seconds,omitempty"`
 	// Cause is what kept the gate shut, as "CHECK: WORDS", or why it could not start.
 	Cause string `json:"cause,omitempty"`
 }

@@ -90,13 +90,14 @@ func (r Record) check() error {
 	var valid bool
 	switch start, attempts, end := r.Start, r.Attempts, r.End; {
 	case start != nil && attempts == nil && end == nil:
-		valid = start.Gate != "" && areTimes(start.MinWaitSeconds)
+		valid = start.Gate != "" && areTimes(start.MinWaitSeconds, start.StableForSeconds)
 	case start == nil && attempts != nil && end == nil:
 		valid = attempts.Verdict != "" && areTimes(attempts.FromSeconds, attempts.ToSeconds)
 	case start == nil && attempts == nil && end != nil:
 		valid = slices.Contains([]Outcome{Opened, TimedOut, Failed, Canceled, Skipped, NotStarted}, end.Outcome) &&
 			areTimes(end.WaitedSeconds, float64(end.MissesAfterReady)) &&
-			(end.ReadyAfterSeconds == nil || areTimes(*end.ReadyAfterSeconds))
+			(end.ReadyAfterSeconds == nil || areTimes(*end.ReadyAfterSeconds)) &&
+			(end.PassingSinceSeconds == nil || areTimes(*end.PassingSinceSeconds))
 	default:
 		return errors.New("it must have exactly one of start, attempts and end")
 	}

@@ -16,6 +16,7 @@ import (
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/wait"
 )
 
 const (
@@ -40,6 +41,7 @@ type Writer struct {
 	mu sync.Mutex
 	// unwritten has each check's latest run of attempts.
 	unwritten map[string]Record
+	passing   map[string]bool
 }
 
 // Begin writes the first record. It returns nil for an empty path.
@@ -48,9 +50,14 @@ func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
 		return nil
 	}
 	w := &Writer{file: linefile.Open(path), secrets: secrets, id: strings.ToLower(rand.Text()[:12]), began: time.Now(),
-		unwritten: map[string]Record{}}
+		unwritten: map[string]Record{}, passing: map[string]bool{}}
 	start.Name = secrets.Clean(start.Name)
 	start.Targets, start.Checks = w.cleanAll(start.Targets), w.cleanAll(start.Checks)
+	direct := map[string]bool{}
+	for check, is := range start.Direct {
+		direct[secrets.Clean(check)] = is
+	}
+	start.Direct = direct
 	w.write(Record{Time: w.began, Start: &start})
 	return w
 }
@@ -127,6 +134,15 @@ func (w *Writer) add(began time.Time, next *Attempts) {
 		w.write(run)
 	}
 	w.unwritten[next.Check] = Record{Time: began, Attempts: next}
+	if next.Verdict == Throttled {
+		return
+	}
+	passes := next.Verdict == wait.Ready.String()
+	if w.passing[next.Check] && !passes { // A relapse must be on record even if the process is killed now.
+		w.write(w.unwritten[next.Check])
+		delete(w.unwritten, next.Check)
+	}
+	w.passing[next.Check] = passes
 }
 
 // alike leaves paths out, since a canary has a new one each time.

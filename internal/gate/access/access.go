@@ -68,10 +68,12 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		checks.Sample(block.Path().String(), target.URL.String(), func(r *run) observe.Probe {
 			return azureaccess.ListContainer(r.client, target, mustExist)
 		})
+		checks.MarkIndirect(!mustExist)
 		if block.Get().write.Get() {
 			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) observe.Probe {
 				return r.canaries.Add(azureaccess.BlobCanary(r.client, target, mustExist))
 			})
+			checks.MarkIndirect(!mustExist)
 		}
 	}
 	for _, block := range s.stores.Items {
@@ -87,6 +89,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			r.err = cmp.Or(r.err, err)
 			return attempt
 		})
+		checks.MarkIndirect(true)
 	}
 	return checks
 }

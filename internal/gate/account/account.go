@@ -45,6 +45,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	if s.workspaceID.IsKnown() {
 		checks.Sample("permission_assignments", "workspace "+workspace,
 			func(r *run) observe.Probe { return r.account.PermissionAssignments(workspace) })
+		checks.MarkIndirect(true)
 	}
 	if s.metastoreID.IsKnown() {
 		checks.Sample("metastore", "workspace "+workspace,

@@ -118,7 +118,7 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 	}
 
 	return gate.Job{
-		Checks: []observe.Check{{Name: checkName, Target: s.Targets()[0], Probe: poller.Advance}},
+		Checks: []observe.Check{{Name: checkName, Target: s.Targets()[0], Probe: poller.Advance, Indirect: s.preset.Get().ListsLocks}},
 		Finish: func(context.Context, bool) gate.Completion {
 			result, progress := gate.Completion{Results: config.Results{}}, poller.Progress()
 			stateResult.Set(result.Results, progress.State)

@@ -50,17 +50,20 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	}
 	if principals := s.principals.all(); len(principals) > 0 {
 		checks.Read("principals", host, func(r *run) observe.Probe { return r.workspace.Principals(principals) })
+		checks.MarkIndirect(true)
 	}
 	s.grants.addTo(&checks)
 	if s.federation.IsKnown() {
 		id := s.federation.workspaceID.Get()
 		checks.Read("identity_federation", "workspace "+id+" at "+s.federation.host.Get().String(),
 			func(r *run) observe.Probe { return r.account.PermissionAssignments(id) })
+		checks.MarkIndirect(true)
 	}
 	s.running.addChecks(&checks, host)
 	for _, entry := range s.storage.Items {
 		checks.Write(entry.Path().String(), entry.Get().target(),
 			func(r *run) observe.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
+		checks.MarkIndirect(!entry.Get().credential.IsKnown())
 	}
 	for _, name := range config.Distinct(s.canaries.Values()) {
 		checks.Write("canary["+name+"]", host,

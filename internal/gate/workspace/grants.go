@@ -45,6 +45,7 @@ func (g *grants) addTo(checks *gate.Checks[*run]) {
 		wanted := entry.Get().request()
 		checks.Read(entry.Path().String(), cmp.Or(wanted.Principal, "the caller")+" on "+wanted.On.String(),
 			func(r *run) observe.Probe { return r.workspace.Grant(wanted, directory) })
+		checks.MarkIndirect(true)
 	}
 }
 

@@ -16,7 +16,7 @@ const (
 
 	notReady, inWindow, heldBack, missed = '.', '=', '-', '!'
 
-	legend = "Bars:  . not ready   = passing, in the window   - ready, held by min_wait   ! miss after ready"
+	legend = "Bars:  . not ready   = passing, in the window   - ready, time the sleep wastes   ! miss after ready"
 )
 
 // bars draws the runs on one scale, oldest first.
@@ -95,7 +95,9 @@ func (r *run) label() string {
 		parts = append(parts, count(r.MissesAfterReady, "miss", "misses"))
 	}
 	if r.rescued() {
-		parts = append(parts, "opened only with min_wait")
+		parts = append(parts, "ready only after its timeout or grace")
+	} else if r.shownOutcome() == stillInWindow {
+		parts = append(parts, "passing after "+duration(*r.PassingSinceSeconds)+", still in its window of "+duration(r.stableFor))
 	} else if r.Outcome != trace.Opened {
 		parts = append(parts, inWords(r.Outcome))
 	}

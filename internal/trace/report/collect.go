@@ -1,4 +1,4 @@
-// Package report sums up traces by target, and says whether each trial can end.
+// Package report sums up traces by gate, and says whether each trial can end.
 package report
 
 import (
@@ -23,13 +23,12 @@ type Collector struct {
 	badLines int
 }
 
-// group is the runs of one gate type with the same checks on the same targets, on destroy or else not.
+// group is the waits of one gate type with one name, or else with the same checks on the same targets, on destroy or else not.
 type group struct {
-	gate      string
-	checks    []string
-	targets   map[string]bool
-	onDestroy bool
-	runs      []*run
+	gate, name      string
+	checks, targets map[string]bool
+	onDestroy       bool
+	runs            []*run
 }
 
 // NewCollector takes the function that is told of skipped lines. Its texts are Printable.
@@ -92,11 +91,17 @@ func (c *Collector) add(record trace.Record) error {
 func (c *Collector) groupOf(start *trace.Start) *group {
 	checks, onDestroy := slices.Sorted(slices.Values(start.Checks)), start.Operation == "delete"
 	key := fmt.Sprintf("%q %q %t", start.Gate, checks, onDestroy)
-	if !c.MergeTargets {
+	if start.Name != "" {
+		key = fmt.Sprintf("%q %q %t", start.Name, start.Gate, onDestroy)
+	} else if !c.MergeTargets {
 		key = fmt.Sprintf("%q %q %s", start.Gate, slices.Sorted(slices.Values(start.Targets)), key)
 	}
 	if c.groups[key] == nil {
-		c.groups[key] = &group{gate: start.Gate, checks: checks, targets: map[string]bool{}, onDestroy: onDestroy}
+		c.groups[key] = &group{gate: start.Gate, name: start.Name, checks: map[string]bool{}, targets: map[string]bool{},
+			onDestroy: onDestroy}
+	}
+	for _, check := range checks {
+		c.groups[key].checks[check] = true
 	}
 	for _, target := range start.Targets {
 		c.groups[key].targets[target] = true

@@ -22,6 +22,7 @@ const (
 	maxTextRunes    = 300
 	// GitHub refuses a step's summary of over 1 MiB. This leaves room for what else the step writes.
 	maxMarkdownBytes = 900 << 10
+	maxMarkdownRows  = 500
 
 	noWaits = "No waits were found.\n"
 )
@@ -32,6 +33,7 @@ func JSON(out io.Writer, report Report) error { return redact.WriteJSON(out, rep
 // Text writes the report for a terminal or a log. No line starts with text from a trace, which CI could take for a command.
 func Text(out io.Writer, report Report) error {
 	var text strings.Builder
+	text.WriteString(table(report.Targets, func(name string) string { return name }))
 	for _, t := range report.Targets {
 		fmt.Fprintf(&text, "Gate %s\n%s\n\n%s\n\n", t.title(), t.details("  "),
 			"  "+strings.ReplaceAll(wordwrap.WrapString(t.Trial.Sentence, 100), "\n", "\n  "))
@@ -39,12 +41,15 @@ func Text(out io.Writer, report Report) error {
 	return finish(out, text.String(), legend+"\n")
 }
 
-// Markdown writes the report for a job's summary. Text from a trace is only ever inside code.
+// Markdown writes the report for a pull request or a job's summary. Text from a trace is only ever inside code.
 func Markdown(out io.Writer, report Report) error {
 	var text strings.Builder
+	// Even in code, a bar ends a cell, and a backslash can undo its escape.
+	inCell := strings.NewReplacer("|", "%7C").Replace
+	text.WriteString(table(report.Targets[:min(len(report.Targets), maxMarkdownRows)],
+		func(name string) string { return asCode(inCell(name)) }))
 	for i, t := range report.Targets {
-		section := fmt.Sprintf("### ` %s `\n\n%s\n\n```text\n%s\n```\n\n", strings.ReplaceAll(t.title(), "`", "'"),
-			t.Trial.Sentence, t.details(""))
+		section := fmt.Sprintf("### %s\n\n%s\n\n```text\n%s\n```\n\n", asCode(t.title()), t.Trial.Sentence, t.details(""))
 		if text.Len()+len(section) > maxMarkdownBytes {
 			fmt.Fprintf(&text, "Left out for lack of room: %s. `--format text` shows all.\n\n",
 				count(len(report.Targets)-i, "target", "targets"))
@@ -55,6 +60,8 @@ func Markdown(out io.Writer, report Report) error {
 	return finish(out, text.String(), "```text\n"+legend+"\n```\n")
 }
 
+func asCode(text string) string { return "` " + strings.ReplaceAll(text, "`", "'") + " `" }
+
 func finish(out io.Writer, sections, footer string) error {
 	if sections == "" {
 		footer = noWaits
@@ -64,13 +71,24 @@ func finish(out io.Writer, sections, footer string) error {
 }
 
 func (t Target) title() string {
+	if t.Name != "" {
+		return shortened(t.Name) + ": " + t.subject() + t.when()
+	}
+	return t.subject() + t.when()
+}
+
+func (t Target) when() string {
+	if t.OnDestroy {
+		return " (on destroy)"
+	}
+	return ""
+}
+
+func (t Target) subject() string {
 	shown := t.Targets[:min(len(t.Targets), maxTargetsShown)]
 	title := strings.TrimSpace(shortened(t.Gate + " " + strings.Join(shown, ", ")))
 	if more := len(t.Targets) - len(shown); more > 0 {
 		title += fmt.Sprintf(" and %d more", more)
-	}
-	if t.OnDestroy {
-		title += " (on destroy)"
 	}
 	return title
 }
@@ -84,7 +102,10 @@ func (t Target) details(indent string) string {
 	if len(t.Checks) > 0 {
 		row("Checks", shortened(strings.Join(t.Checks, ", ")))
 	}
-	row("Runs", fmt.Sprintf("%d: %s", t.Runs, strings.Join(outcomes, ", ")))
+	if len(t.Trial.IndirectChecks) > 0 {
+		row("Indirect", shortened(strings.Join(t.Trial.IndirectChecks, ", ")))
+	}
+	row("Waits", fmt.Sprintf("%d: %s", t.Runs, strings.Join(outcomes, ", ")))
 	if s := t.ReadyAfter; s != nil {
 		row("Time until ready", fmt.Sprintf("least %s, median %s, most %s", duration(s.Least), duration(s.Median), duration(s.Most)))
 	}
@@ -96,7 +117,6 @@ func (t Target) details(indent string) string {
 		row("Failure", count(more, "more cause", "more causes")+", which --format json lists")
 	}
 	row("Misses after ready", strconv.Itoa(t.MissesAfterReady))
-	row("Cost of min_wait", duration(t.MinWaitCost))
 	return indent + strings.Join(lines, "\n"+indent) + "\n\n" + indent + strings.Join(bars(t.runs), "\n"+indent)
 }
 

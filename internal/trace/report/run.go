@@ -9,18 +9,29 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-// unfinished is the outcome of a wait with no end record.
-const unfinished trace.Outcome = "unfinished"
+const (
+	// unfinished is the outcome of a wait with no end record.
+	unfinished trace.Outcome = "unfinished"
+	// stillInWindow is that of a trial whose time was over while all its checks were passing.
+	stillInWindow trace.Outcome = "still_in_window"
+)
 
 const maxOutages = 32
 
 // run is one wait. Its times are seconds from its start.
 type run struct {
 	trace.End
-	began    time.Time
-	update   bool
-	minWait  float64
-	lastPass float64
+	began   time.Time
+	update  bool
+	process string
+	direct  map[string]bool
+	// minWait is the sleep's length, and exact says that trial_for gave it.
+	minWait, stableFor float64
+	exact              bool
+	lastPass           float64
+	// turned says that a check passed after it had missed, and hasMissed has those that missed until the wait ends.
+	turned    bool
+	hasMissed map[string]bool
 	// outages are the times when some check was not passing.
 	outages []span
 	// downSince has each check that was seen, until the wait ends. It is negative for one that is passing.
@@ -30,8 +41,10 @@ type run struct {
 type span struct{ from, to float64 }
 
 func newRun(record trace.Record) *run {
-	return &run{End: trace.End{Outcome: unfinished}, began: record.Time, update: record.Start.Operation == "update",
-		minWait: record.Start.MinWaitSeconds, downSince: map[string]float64{}}
+	start := record.Start
+	return &run{End: trace.End{Outcome: unfinished}, began: record.Time, update: start.Operation == "update",
+		process: start.Process, direct: start.Direct, minWait: start.MinWaitSeconds, stableFor: start.StableForSeconds,
+		exact: start.TrialForSeconds > 0, hasMissed: map[string]bool{}, downSince: map[string]float64{}}
 }
 
 func (r *run) attempted(attempts *trace.Attempts) {
@@ -42,8 +55,12 @@ func (r *run) attempted(attempts *trace.Attempts) {
 			r.addOutage(span{since, attempts.FromSeconds})
 		}
 		since, r.lastPass = -1, max(r.lastPass, attempts.ToSeconds)
-	} else if since < 0 && attempts.Verdict != trace.Throttled {
-		since = attempts.FromSeconds
+		r.turned = r.turned || r.hasMissed[attempts.Check]
+	} else if attempts.Verdict != trace.Throttled {
+		r.hasMissed[attempts.Check] = true
+		if since < 0 {
+			since = attempts.FromSeconds
+		}
 	}
 	r.downSince[attempts.Check] = since
 }
@@ -77,13 +94,51 @@ func (r *run) closeOutages() {
 			r.addOutage(span{since, r.WaitedSeconds})
 		}
 	}
-	r.downSince = nil
+	r.downSince, r.hasMissed = nil, nil
+}
+
+// longestPass is the longest time for which the checks passed before one missed. A longer window would have met that miss.
+func (r *run) longestPass() (longest float64) {
+	for _, miss := range r.outages {
+		var since float64
+		for _, earlier := range r.outages {
+			if earlier.from < miss.from && earlier.to <= miss.from {
+				since = max(since, earlier.to)
+			}
+		}
+		longest = max(longest, miss.from-since)
+	}
+	return longest
+}
+
+// missedAfterReady goes by the attempts if the wait was killed before it could count its misses.
+func (r *run) missedAfterReady() bool {
+	return r.MissesAfterReady > 0 || (!r.finished() && r.minWait > 0 && r.longestPass() > r.stableFor)
+}
+
+// shownOutcome does not call it a timeout when only the window was left.
+func (r *run) shownOutcome() trace.Outcome {
+	if r.exact && r.Outcome == trace.TimedOut && r.PassingSinceSeconds != nil {
+		return stillInWindow
+	}
+	return r.Outcome
+}
+
+// outlastedTrial says that the checks were not passing when trial_for was over.
+func (r *run) outlastedTrial() bool { return r.exact && r.shownOutcome() == trace.TimedOut }
+
+// slowedByWindow says that the checks passed before the sleep would have ended, and the gate was not ready by then.
+func (r *run) slowedByWindow() bool {
+	if ready := r.ReadyAfterSeconds; ready != nil {
+		return *ready >= r.minWait && *ready-r.stableFor < r.minWait
+	}
+	return r.shownOutcome() == stillInWindow
 }
 
 func (r *run) finished() bool { return r.Outcome != unfinished }
 
 func (r *run) failed() bool {
-	return r.Outcome == trace.Failed || r.Outcome == trace.TimedOut || r.Outcome == trace.NotStarted
+	return r.Outcome == trace.Failed || r.shownOutcome() == trace.TimedOut || r.Outcome == trace.NotStarted
 }
 
 // ranItsCourse is false for the runs that say nothing of how long the service takes.
@@ -92,9 +147,9 @@ func (r *run) ranItsCourse() bool { return r.Outcome == trace.Opened || r.failed
 // rescued says that the gate alone would have failed.
 func (r *run) rescued() bool { return r.Outcome == trace.Opened && r.ReadyAfterSeconds == nil }
 
-func (r *run) troubled() bool { return r.failed() || r.rescued() || r.MissesAfterReady > 0 }
+func (r *run) troubled() bool { return r.failed() || r.rescued() || r.missedAfterReady() }
 
-// held is the time that min_wait cost.
+// held is the time from ready to the end of the sleep.
 func (r *run) held() float64 {
 	if r.ReadyAfterSeconds == nil || *r.ReadyAfterSeconds >= r.minWait {
 		return 0

@@ -15,14 +15,17 @@ type Report struct {
 	BadLines int      `json:"bad_lines"`
 }
 
-// Target sums up the runs of one gate type on the same targets.
+// Target sums up the waits of one gate.
 type Target struct {
-	Gate      string                `json:"gate"`
-	Targets   []string              `json:"targets"`
-	Checks    []string              `json:"checks"`
-	OnDestroy bool                  `json:"on_destroy"`
-	Runs      int                   `json:"runs"`
-	Outcomes  map[trace.Outcome]int `json:"outcomes"`
+	Gate      string   `json:"gate"`
+	Name      string   `json:"name"`
+	Targets   []string `json:"targets"`
+	Checks    []string `json:"checks"`
+	OnDestroy bool     `json:"on_destroy"`
+	// Runs counts waits. Applies counts those of one apply as one.
+	Runs     int                   `json:"runs"`
+	Applies  int                   `json:"applies"`
+	Outcomes map[trace.Outcome]int `json:"outcomes"`
 	// ReadyAfter is nil if no run was ready.
 	ReadyAfter       *Spread   `json:"ready_after_seconds"`
 	Failures         []Failure `json:"failures"`
@@ -65,19 +68,21 @@ func (c *Collector) Report() Report {
 
 func (g *group) sum(allRead bool) Target {
 	slices.SortStableFunc(g.runs, func(a, b *run) int { return a.began.Compare(b.began) })
-	t := Target{Gate: Printable(g.gate), Targets: []string{}, Checks: []string{}, OnDestroy: g.onDestroy, Runs: len(g.runs),
-		Outcomes: map[trace.Outcome]int{}, Failures: failures(g.runs), runs: g.runs}
+	t := Target{Gate: Printable(g.gate), Name: Printable(g.name), Targets: []string{}, Checks: []string{}, OnDestroy: g.onDestroy,
+		Runs: len(g.runs), Outcomes: map[trace.Outcome]int{}, Failures: failures(g.runs), runs: g.runs}
 	for _, target := range slices.Sorted(maps.Keys(g.targets)) {
 		t.Targets = append(t.Targets, Printable(target))
 	}
-	for _, check := range g.checks {
+	for _, check := range slices.Sorted(maps.Keys(g.checks)) {
 		t.Checks = append(t.Checks, Printable(check))
 	}
 	var ready, readyOnUpdate []float64
 	for _, r := range g.runs {
 		r.closeOutages()
-		t.Outcomes[r.Outcome]++
-		t.MissesAfterReady += r.MissesAfterReady
+		t.Outcomes[r.shownOutcome()]++
+		if r.missedAfterReady() {
+			t.MissesAfterReady += max(r.MissesAfterReady, 1)
+		}
 		if !r.ranItsCourse() || r.ReadyAfterSeconds == nil {
 			continue
 		}
@@ -91,7 +96,8 @@ func (g *group) sum(allRead bool) Target {
 	// An update meets a service that is up already, so it would make a new one look fast.
 	t.ReadyAfter = cmp.Or(spreadOf(ready), spreadOf(readyOnUpdate))
 	t.MinWaitCost = toMilliseconds(t.MinWaitCost)
-	t.Trial = judge(t, allRead)
+	all := applies(g.runs)
+	t.Applies, t.Trial = len(all), judge(all, allRead)
 	return t
 }
 
