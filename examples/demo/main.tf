@@ -20,11 +20,11 @@ resource "terraform_data" "workspace" {
 
 # Stands for a time_sleep, so that the demo needs no other provider.
 resource "terraform_data" "sleep" {
-  count      = var.scene == "sleep" ? 1 : 0
+  count      = contains(["sleep", "trial"], var.scene) ? 1 : 0
   depends_on = [terraform_data.workspace]
 
   provisioner "local-exec" {
-    command = "sleep 3"
+    command = "sleep ${var.scene == "trial" ? 8 : 3}"
     quiet   = true
   }
 }
