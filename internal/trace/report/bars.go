@@ -94,11 +94,12 @@ func (r *run) label() string {
 	if r.MissesAfterReady > 0 {
 		parts = append(parts, count(r.MissesAfterReady, "miss", "misses"))
 	}
-	if r.rescued() {
+	switch {
+	case r.rescued():
 		parts = append(parts, "ready only after its timeout or grace")
-	} else if r.shownOutcome() == stillInWindow {
+	case r.shownOutcome() == stillInWindow:
 		parts = append(parts, "passing after "+duration(*r.PassingSinceSeconds)+", still in its window of "+duration(r.stableFor))
-	} else if r.Outcome != trace.Opened {
+	case r.Outcome != trace.Opened:
 		parts = append(parts, inWords(r.Outcome))
 	}
 	return strings.Join(parts, ", ")
