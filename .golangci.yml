@@ -115,7 +115,7 @@ linters:
             - "**/internal/scan/advice/**"
             - "!$test"
           deny:
-            - { pkg: terraform-provider-readiness/internal/scan/rewrite, desc: imports point down only }
+            - { pkg: terraform-provider-readiness/internal/scan/write, desc: imports point down only }
             - { pkg: terraform-provider-readiness/internal/scan/report, desc: imports point down only }
             - { pkg: terraform-provider-readiness/internal/scan/lint, desc: imports point down only }
         terraform:

@@ -29,7 +29,7 @@ var (
 	statusColors = palette{color(red, "^", "Error:"), color(yellow, "^", "Warning:"),
 		color(green, "^", `Ready after \S+`), color(green, `^\[\S+\] \S+ `, `ready\b`)}
 	scanColors = palette{color(bold, "^", `\S.*:\d+$|Found .*`), color(red, "^", "Problems$"),
-		color(green, "^  Advice: +", "replace|delete"), color(yellow, "^  ", "Caution:|By hand:")}
+		color(green, "^  Advice: +", "replace|delete"), color(yellow, "^  ", "By hand:")}
 	patchColors = palette{color(bold, "^", `(?:diff|---|\+\+\+) .*`), color(cyan, "^", "@@.*"),
 		color(red, "^", "-.*"), color(green, "^", `\+.*`)}
 	reportColors = palette{color(bold, "^", "Gate .*"), color(red, "^  ", "Failure"), color(red, "[|.=-]", "!+"),

@@ -15,7 +15,7 @@ import (
 func TestColorMarksRealOutputAndChangesNoWord(t *testing.T) {
 	_, passed := waitFor(t, 0, "command", "--stable-for=0s", "--", "true")
 	_, failed := waitFor(t, 1, "command", "--timeout=100ms", "--", "false")
-	patch, advice := runLine(t, 0, "scan", "--trial", "--diff", sleepyModule(t))
+	patch, advice := runLine(t, 0, "scan", "--diff", sleepyModule(t))
 	summary, _ := runLine(t, 0, "report", releasedTrace)
 	for _, c := range []struct {
 		colors palette

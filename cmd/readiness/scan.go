@@ -15,7 +15,7 @@ import (
 	"terraform-provider-readiness/internal/scan/advice"
 	"terraform-provider-readiness/internal/scan/module"
 	"terraform-provider-readiness/internal/scan/report"
-	"terraform-provider-readiness/internal/scan/rewrite"
+	"terraform-provider-readiness/internal/scan/write"
 )
 
 const exitFindings exitCode = 1
@@ -34,9 +34,9 @@ func newScan() *cobra.Command {
 		Long: fmt.Sprintf(`Finds every time_sleep, and every local-exec that sleeps or polls, and advises
 whether to replace, delete or keep it. It also finds mistakes in the use of gates.
 
-Start with --trial --diff, and then --trial --write. A trial gate never opens
-sooner than its sleep and never fails the apply, and it records how long the
-wait had to be.
+Start with --trial --diff, and then --trial --write. That only adds files: a
+gate beside each sleep, which ends when the sleep does, never fails the apply,
+and records how long the wait had to be. Later, --write ends the trials.
 
 It reads the .tf, .tofu, .tf.json and .tofu.json files under the folders, or under
 the current one, and needs no credentials, init or network. After init it also
@@ -68,11 +68,8 @@ The exit status is 0, or 1 if --check finds something, or 2 for bad input.`,
 	flags.BoolVarP(&options.quiet, "quiet", "q", false, "leave out the text report, but not warnings and errors")
 	flags.BoolVar(&options.check, "check", false, "exit 1 if there is a problem, or any advice but keep")
 	flags.BoolVar(&options.diff, "diff", false, "print a patch, with the text report on standard error")
-	flags.BoolVar(&options.write, "write", false, "rewrite the files")
-	flags.BoolVar(&options.Rewrite.Trial, "trial", false,
-		"write gates that never open sooner than their sleeps, and never fail")
-	flags.BoolVar(&options.Rewrite.AllowDeferral, "allow-deferral", false,
-		"also write gates that must be applied alone first, with -target")
+	flags.BoolVar(&options.write, "write", false, "write the files")
+	flags.BoolVar(&options.Trial, "trial", false, "add gates beside the sleeps, and change no file")
 	flags.StringArrayVar(&options.Exclude, "exclude", nil,
 		"never report on or change what matches this `GLOB` (repeatable)")
 	return command
@@ -102,11 +99,11 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 		patch, text, err = stderr, stderr, report.SARIF(stdout, result, version)
 	default:
 		if !o.quiet {
-			err = report.Text(scanColors.on(text), result, o.Rewrite.Draft)
+			err = report.Text(scanColors.on(text), result)
 		}
 	}
 	if err == nil && (o.diff || o.write) {
-		err = o.change(patch, statusColors.on(text), result.Waits)
+		err = o.change(patch, statusColors.on(text), result.Plan)
 	}
 	hasRemovableWait := slices.ContainsFunc(result.Waits, func(wait *advice.Wait) bool {
 		return wait.Advice != advice.Keep && wait.Ignored == ""
@@ -118,11 +115,8 @@ func (o scanOptions) run(stdout, stderr io.Writer, dirs []string) error {
 }
 
 // change prints the patch or applies it, or both.
-func (o scanOptions) change(patch, text io.Writer, waits []*advice.Wait) error {
-	edits, warnings, err := o.Rewrite.Plan(waits)
-	if err != nil {
-		return err
-	}
+func (o scanOptions) change(patch, text io.Writer, plan write.Plan) error {
+	edits := plan.Edits
 	if o.diff {
 		if err := printPatch(patch, edits); err != nil {
 			return err
@@ -133,25 +127,32 @@ func (o scanOptions) change(patch, text io.Writer, waits []*advice.Wait) error {
 		notes = append(notes, "There is nothing to rewrite.\n")
 	}
 	if o.write {
-		if err := rewrite.Apply(edits); err != nil {
+		if err := write.Apply(edits); err != nil {
 			return err
 		}
 		for _, edit := range edits {
-			notes = append(notes, "Wrote "+report.Printable(edit.Path)+"\n")
+			verb := "Wrote "
+			if edit.After == nil {
+				verb = "Removed "
+			}
+			notes = append(notes, verb+report.Printable(edit.Path)+"\n")
+		}
+		for _, step := range plan.NextSteps {
+			notes = append(notes, report.Wrap("Next: ", step))
 		}
 	}
 	if o.quiet {
 		notes = nil
 	}
-	for _, warning := range warnings {
+	for _, warning := range plan.Cautions {
 		notes = append(notes, report.Wrap("Warning: ", warning))
 	}
-	_, err = io.WriteString(text, strings.Join(notes, ""))
+	_, err := io.WriteString(text, strings.Join(notes, ""))
 	return err
 }
 
 // printPatch keeps every byte for git apply, unless a terminal would act on them.
-func printPatch(out io.Writer, edits []rewrite.Edit) error {
+func printPatch(out io.Writer, edits []write.Edit) error {
 	var onTerminal bool
 	if file, isFile := out.(*os.File); isFile {
 		info, err := file.Stat()

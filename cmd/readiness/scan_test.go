@@ -58,7 +58,7 @@ func enterModule(t *testing.T, source string) {
 func TestScanReportsAndChecks(t *testing.T) {
 	enterModule(t, vaultWithSleep)
 	text, _ := scanWith(t, 0)
-	testenv.Contains(t, text, "main.tf:11", "replace with readiness_access_gate", "1.5 minutes of sleep would go.")
+	testenv.Contains(t, text, "main.tf:11", "replace with readiness_access_gate", "Gates would replace 90s of sleep.")
 	sarif, _ := scanWith(t, 1, "--check", "--diff", "--format", "sarif")
 	if !json.Valid([]byte(sarif)) {
 		t.Errorf("the SARIF is not JSON:\n%s", sarif)
@@ -143,7 +143,7 @@ func TestScanReadsAnExcludedFileButNeverWritesIt(t *testing.T) {
 	testenv.NoError(t, os.WriteFile("other/main.tf", []byte(vaultWithSleep), 0o600))
 
 	text, _ := scanWith(t, 0, "--write", "--exclude", "examples", "--exclude", "gen*.tf")
-	testenv.Contains(t, text, "would change generated.tf, which is excluded",
+	testenv.Contains(t, text, "would change generated.tf, but it is excluded",
 		"Wrote "+filepath.Join("other", "main.tf"))
 	testenv.Lacks(t, text, "examples")
 	testenv.Equal(t, readText(t, "main.tf")+readText(t, "generated.tf"), vaultWithSleep)

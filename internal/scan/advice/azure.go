@@ -1,108 +1,163 @@
 package advice
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-readiness/internal/scan/module"
 )
 
-var azureAccessRules = slices.Concat(
-	[]rule{azureGovernanceRule, ownAzureRoleRule, otherAzureRoleRule},
-	newPrincipalRules,
-	[]rule{entraReplicationRule},
-)
-
-// Kinds of resource, as patterns. ARM knows nothing of localGrants, so only their service can say that they work.
 const (
-	managedHSM  = "azurerm_key_vault_managed_hardware_security_module"
-	hsmRoles    = managedHSM + "_role_assignment"
-	hsmKeys     = managedHSM + "_key"
-	localGrants = "azurerm_key_vault_access_policy " + hsmRoles
-)
-
-var (
-	aboutRoles = regexp.MustCompile(`(?i)rbac|role|permission|access|(^|_)iam`)
-	aboutDNS   = regexp.MustCompile(`(?i)dns`)
+	managedHSM     = "azurerm_key_vault_managed_hardware_security_module"
+	accessPolicies = "azurerm_key_vault_access_policy"
+	grants         = roleAssignments + " " + accessPolicies + " " + managedHSM + "_role_assignment"
 )
 
 // awaitsRole needs a second sign where the role is only one resource of a whole module.
-func (e *evidence) awaitsRole() bool {
-	switch {
-	case e.before.exact().has(roleAssignments), e.before.has(hsmRoles) && e.after.has(hsmKeys):
-		return true
-	case e.before.has(roleAssignments):
-		return e.after.exact().has(azureData) && !e.nameMatches(aboutDNS) || e.nameMatches(aboutRoles)
-	}
-	return e.after.has(vaultData) &&
-		(e.before.exact().has("azurerm_key_vault_access_policy") ||
-			e.before.has("azurerm_key_vault") && e.nameMatches(aboutRoles))
+func awaitsRole(e *evidence) bool {
+	return e.before.exact().has(grants) ||
+		e.before.has(grants) && (e.after.exact().has(azureData) && !e.nameMatches(aboutDNS) || e.nameMatches(aboutRoles))
 }
 
-// grants are the roles and access policies before the wait.
-func (e *evidence) grants() neighbors {
-	return e.before.matching(roleAssignments + " " + localGrants)
-}
-
-// principals lists where the principal of each grant comes from, in the order of grants.
-func (e *evidence) principals() (sources []neighbors) {
-	for _, grant := range e.grants() {
-		if len(sources) == 20 {
-			break
-		}
-		from := e.sourcesOf(grant.Node, "principal_id", "object_id", "role_assignments")
-		if grant.Attribute("body") != nil || strings.Contains(grant.Text(grant.Attribute("principal_id")), "each.") {
-			from = append(from, e.sourcesOf(grant.Node, "body", "for_each")...)
-		}
-		sources = append(sources, from)
-	}
-	return sources
-}
-
-func (e *evidence) principalIsCurrent() bool {
-	return slices.ContainsFunc(e.principals(), func(from neighbors) bool { return from.has(clientConfigs) })
-}
-
-// principalIsOther is false while a principal comes from a variable, and so may be the one that runs Terraform.
-func (e *evidence) principalIsOther() bool {
-	all := e.principals()
-	return len(all) > 0 && !slices.ContainsFunc(all, func(from neighbors) bool {
-		return len(from) == 0 || from.has(clientConfigs)
+func awaitsOwnRole(e *evidence) bool {
+	return awaitsRole(e) && slices.ContainsFunc(e.before.matching(grants), func(grant neighbor) bool {
+		return principalOf(grant).has(clientConfigs) || mayBeOwn(grant) && e.after.has(azureData)
 	})
 }
 
-var currentPrincipal = regexp.MustCompile(`^data\.\w+_client_config\.[\w-]+(\[0])?\.object_id$`)
+func principalOf(grant neighbor) neighbors {
+	return sourcesOf(grant.Node, "principal_id", "object_id", "role_assignments", "body", "for_each")
+}
 
-// isAlwaysCurrent says that a grant goes to the identity that runs Terraform, whoever calls its module.
-func isAlwaysCurrent(grant neighbor) bool {
-	steps := 0
-	var holds func(*module.Block, hclsyntax.Expression) bool
-	holds = func(in *module.Block, expression hclsyntax.Expression) bool {
-		m, text := in.File.Module, in.Text(expression)
-		n := m.Index().Node(text)
-		switch steps++; {
-		case n == nil || steps > maxSteps:
-			return currentPrincipal.MatchString(text)
-		case n.Value != nil:
-			return holds(n.Block, n.Value)
-		}
-		return n.Type == "variable" && len(m.Calls) > 0 && !slices.ContainsFunc(m.Calls, func(call *module.Block) bool {
-			return !holds(call, call.Attribute(n.Labels[0]))
-		})
+// mayBeOwn is true of a principal that comes from a variable, and of a group, which the runner may be in.
+func mayBeOwn(grant neighbor) bool {
+	return principalOf(grant).only(clientConfigs + " *azuread_group")
+}
+
+// onlyDelaysRoles says that the wait is between new principals and their roles, which azurerm retries in one tenant.
+func onlyDelaysRoles(e *evidence) bool {
+	roles := e.after.without("time_sleep")
+	return len(roles) > 0 && roles.only(roleAssignments) && !e.WaitsOnDestroy &&
+		e.before.exact().has(entraPrincipals) && e.before.only(entraPrincipals) &&
+		!slices.ContainsFunc(roles, func(n neighbor) bool { return sets(n.Block, "delegated_managed_identity_resource_id") })
+}
+
+// dataService is a data plane that the access gate can try, for the resources that need that same access.
+type dataService struct {
+	// block is the gate's, and objects is what it asks a vault for.
+	block, objects string
+	// users are the kinds that call it. They name a resource of the kind in idArgument, whose attribute has the URL.
+	users, idArgument, kind, attribute string
+	// roles are the built-in ones that let a user in, by how their names begin.
+	roles []string
+}
+
+// vaultService leaves out contacts, issuers and listings, which need permissions other than Get.
+func vaultService(object, role string) dataService {
+	kind := "azurerm_key_vault_" + object
+	return dataService{
+		block: "key_vault", objects: object, users: kind + " data." + kind + " ephemeral." + kind,
+		idArgument: "key_vault_id", kind: "azurerm_key_vault", attribute: "vault_uri",
+		roles: []string{"key vault administrator", "key vault " + role},
 	}
-	return holds(grant.Block, grant.Attribute("principal_id")) || holds(grant.Block, grant.Attribute("object_id"))
 }
 
-// roleName is empty unless the assignment spells it out.
-func roleName(grant neighbor) string {
-	name, _ := module.Constant(grant.Attribute("role_definition_name"))
-	return strings.ToLower(name)
+func storageService(users, attribute string) dataService {
+	return dataService{
+		block: "storage_container", users: users, kind: "azurerm_storage_account", attribute: attribute,
+		roles: []string{"storage blob data contributor", "storage blob data owner"},
+	}
 }
 
-// sets says that the block gives the argument a value that may not be null.
-func sets(n *module.Node, argument string) bool {
-	return n.Attribute(argument) != nil && n.Text(n.Attribute(argument)) != "null"
+var dataServices = []dataService{
+	vaultService("secret", "secrets"), vaultService("key", "crypto"), vaultService("certificate", "certificate"),
+	{
+		block: "key_vault", users: managedHSM + "_key", idArgument: "managed_hsm_id", kind: managedHSM,
+		attribute: "hsm_uri",
+	},
+	{
+		block: "app_configuration", users: storeData, idArgument: "configuration_store_id",
+		kind: "azurerm_app_configuration", attribute: "endpoint", roles: []string{"app configuration data"},
+	},
+	storageService("azurerm_storage_blob", "primary_blob_endpoint"),
+	// A private endpoint serves one of the two, and azurerm makes paths through this one.
+	storageService("azurerm_storage_data_lake_gen2_path", "primary_dfs_endpoint"),
+}
+
+func proposeAccess(d *draft) {
+	var users, target string
+	var tried []dataService
+	for _, service := range dataServices {
+		users += " " + service.users
+		for _, user := range d.after.matching(service.users) {
+			tried = append(tried, service)
+			target = d.addAccessCheck(service, user.Node)
+		}
+	}
+	d.covers(grants+" "+managedHSM+" azurerm_key_vault azurerm_storage_* azurerm_app_configuration "+
+		"azurerm_role_definition azuread_group* azurerm_private_*", users)
+	for _, grant := range d.before.matching(grants) {
+		if !mayBeOwn(grant) {
+			d.uncovered("The gate cannot act as every principal of " + grant.Address + ".")
+		} else if !slices.ContainsFunc(tried, func(s dataService) bool { return s.shows(grant) }) {
+			d.uncovered("The gate's checks would not show that " + grant.Address + " works.")
+		}
+	}
+	d.triggerOn(d.before.matching(grants), "id", target)
+}
+
+// shows says that the service's check fails until the grant works, as far as the code tells.
+func (s dataService) shows(grant neighbor) bool {
+	if grant.kind == accessPolicies {
+		permissions := grant.Attribute(s.objects + "_permissions")
+		return len(module.References(permissions)) > 0 ||
+			strings.Contains(strings.ToLower(grant.Text(permissions)), `"get"`)
+	}
+	name, isKnown := grant.Module().Evaluate(grant.Attribute("role_definition_name"))
+	isRole := func(role string) bool { return strings.HasPrefix(strings.ToLower(name), role) }
+	if s.block == "storage_container" {
+		// Without such a role azurerm may use the account's key, which the gate never does.
+		return slices.ContainsFunc(s.roles, isRole) && principalOf(grant).has(clientConfigs) &&
+			!sets(grant.Block, "condition")
+	}
+	return !isKnown || slices.ContainsFunc(s.roles, isRole)
+}
+
+// addAccessCheck returns the check's URL.
+func (d *draft) addAccessCheck(service dataService, user *module.Node) string {
+	var url, more string
+	if service.block == "storage_container" {
+		url, more = d.need(d.containerURL(service, user), "the container's URL"), "write = true\n"
+	} else {
+		id := d.argument(user, service.idArgument)
+		url = d.need(sibling(d.module, id, service.kind, service.attribute), "the URL that "+user.Address+" calls")
+	}
+	if service.objects != "" && service.objects != "secret" {
+		more = "objects = [" + strconv.Quote(service.objects+"s") + "]\n"
+	}
+	d.add("\n%s {\nurl = %s\n%s}", service.block, url, more)
+	return url
+}
+
+func (d *draft) containerURL(service dataService, user *module.Node) string {
+	account := func(n *module.Node) string {
+		id := cmp.Or(d.argument(n, "storage_account_id"), d.argument(n, "storage_account_name"))
+		return sibling(d.module, id, service.kind, service.attribute)
+	}
+	endpoint, name := account(user), cmp.Or(d.argument(user, "storage_container_name"), d.argument(user, "filesystem_name"))
+	if id := d.argument(user, "storage_container_id"); id != "" {
+		name = sibling(d.module, id, "azurerm_storage_container", "name")
+		if n := d.module.Index().Node(strings.TrimSuffix(name, ".name")); n != nil {
+			endpoint = account(n)
+		}
+	}
+	switch {
+	case endpoint == "" || name == "":
+		return ""
+	case strings.HasPrefix(name, `"`) && strings.Count(name, `"`) == 2 && strings.HasSuffix(name, `"`):
+		return `"${` + endpoint + `}` + name[1:]
+	}
+	return `"${` + endpoint + `}${` + name + `}"`
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,68 +9,96 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-readiness/internal/config"
+
 	"terraform-provider-readiness/internal/scan/module"
 )
 
-const placeholder = `"TODO"`
-
-// draft builds a Proposal. Whatever it cannot find in the code, it leaves to a person.
+// draft builds a Proposal, or finds why no direct gate covers the wait.
 type draft struct {
 	*evidence
-	lines     []string
-	triggers  map[string]string
-	onDestroy bool
-	missing   []string
-	doubts    []string
-	indirect  bool
-	dependsOn []string
-	inputs    []Input
+	Proposal
+	lines []string
+	// gap is the first reason why the gate would show less than what follows the wait needs.
+	gap string
 }
 
 func (d *draft) add(format string, values ...any) {
 	d.lines = append(d.lines, fmt.Sprintf(format, values...))
 }
 
-// orPlaceholder returns the expression, or a placeholder if it is empty.
-func (d *draft) orPlaceholder(expression, what string) string {
+func (d *draft) uncovered(sentence string) { d.gap = cmp.Or(d.gap, sentence) }
+
+// need notes an expression that could not be found.
+func (d *draft) need(expression, what string) string {
 	if expression == "" {
-		d.missing = append(d.missing, what)
-		return placeholder
+		d.Missing = cmp.Or(d.Missing, "The code does not show "+what+" in a form that a gate here can read.")
 	}
 	return expression
 }
 
-// noteUncovered notes what the wait follows beside the kinds that the gate observes,
-// since a rewrite would end that wait too.
-func (d *draft) noteUncovered(patterns string) {
-	if d.followsNoResource || len(d.before) == 0 {
-		d.doubt("The sleep follows no resource, so the gate may check too soon.")
-		return
+// covers takes the kinds that the gate observes before the wait, and those that it speaks for after it.
+func (d *draft) covers(before, after string) {
+	if others := d.before.exact().without(before); len(others) > 0 {
+		d.uncovered("The sleep may also wait for " + others[0].Address + ", which the gate would not see.")
 	}
-	var others []string
-	for _, n := range d.before {
-		if !kindMatches(n.kind, patterns) {
-			others = append(others, n.Address)
-		}
+	if others := d.after.without(after + " random_* " + clientConfigs); len(others) > 0 {
+		d.uncovered("The gate would not show that " + others[0].Address + " can go ahead.")
 	}
-	if others = config.Distinct(others); len(others) > 0 {
-		d.doubt("The sleep may also wait for " + strings.Join(others[:min(len(others), 3)], ", ") + ".")
+	switch {
+	case len(d.after) == 0:
+		d.uncovered("What follows the sleep is not in sight, so neither are the checks that it needs.")
+	case len(d.before) == 0:
+		d.uncovered("The sleep follows no resource, so a gate in its place could check too soon.")
+	case d.isCut:
+		d.uncovered("Too much surrounds the sleep to tell what it covers.")
 	}
 }
 
-// doubt takes a sentence on why the gate alone might open early or stay shut.
-func (d *draft) doubt(sentence string) { d.doubts = append(d.doubts, sentence) }
+// Structure writes a nested structure from its fields, as lines. With a list, there is one for each element.
+func Structure(name string, isList bool, bodies ...string) string {
+	objects := "{\n" + strings.Join(bodies, "\n}, {\n") + "\n}"
+	if isList {
+		objects = "[" + objects + "]"
+	}
+	return name + " = " + objects
+}
 
-func (d *draft) proposal() *Proposal {
-	proposal := &Proposal{
-		Body: strings.Join(config.Distinct(d.lines), "\n") + "\n", Triggers: d.triggers, OnDestroy: d.onDestroy,
-		Doubt: strings.Join(config.Distinct(d.doubts), " "), Indirect: d.indirect,
-		DependsOn: config.Distinct(d.dependsOn), Inputs: d.inputs,
+// repeatedStructure is Structure for each element of a collection, which the body reads as key and value.
+func repeatedStructure(name, collection, body string) string {
+	return name + " = [for key, value in " + collection + " : {\n" + body + "\n}]"
+}
+
+// triggerOn makes a new instance of any of the resources run the gate again. The fallback is for when none can be read.
+func (d *draft) triggerOn(all neighbors, attribute, fallback string) {
+	d.Triggers = map[string]string{}
+	for _, n := range all {
+		id := d.field(n.Node, attribute)
+		if id == "" && n.Module() == d.module && n.Type == "resource" {
+			id = `join(",", ` + d.fields(n.Node, attribute) + ")"
+		}
+		if id == "" {
+			continue
+		}
+		key := n.kind[strings.Index(n.kind, "_")+1:]
+		if len(all) > 1 {
+			key += "_" + n.Labels[1]
+		}
+		d.Triggers[key] = id
 	}
-	if len(d.missing) > 0 {
-		proposal.Missing = "The draft needs " + strings.Join(config.Distinct(d.missing), "; ") + "."
+	if len(d.Triggers) == 0 {
+		d.Triggers["target"] = fallback
 	}
-	return proposal
+}
+
+// argument is another block's, as the gate can read it whatever instances that block has. It may be empty.
+func (d *draft) argument(n *module.Node, name string) string {
+	return cmp.Or(d.copyArgument(n, name), d.sharedArgument(n, name))
+}
+
+// sets says that the block gives the argument a value that may not be null.
+func sets(block *module.Block, argument string) bool {
+	literal, isLiteral := block.Attribute(argument).(*hclsyntax.LiteralValueExpr)
+	return block.Attribute(argument) != nil && (!isLiteral || !literal.Val.IsNull())
 }
 
 // repetition is a block's count or for_each, in a form that can be compared.
@@ -117,33 +146,6 @@ func leadsTo(m *module.Module, targets []module.Reference, address string, seen 
 		seen[n] = true
 		return leadsTo(m, n.References(), address, seen)
 	})
-}
-
-// addTrigger makes a change of the resource, or of any of its instances, run the gate again.
-func (d *draft) addTrigger(n *module.Node, attribute string) {
-	id := d.field(n, attribute)
-	if id == "" && n.Module() == d.module && n.Type == "resource" && n.Address != d.Address {
-		id = `join(",", ` + d.fields(n, attribute) + ")"
-	}
-	if id != "" {
-		d.triggers[strings.NewReplacer("azurerm_", "", "aws_", "", "databricks_", "", ".", "_").Replace(n.Address)] = id
-	}
-}
-
-// triggerOnTarget is for a gate that has no resource's id to go by. It takes the first target that is not sensitive.
-func (d *draft) triggerOnTarget(key string, targets ...string) {
-	if len(d.triggers) > 0 || d.Block.Attribute("triggers") != nil {
-		return
-	}
-	for _, target := range targets {
-		if target != "" && target != placeholder && !mayBeSensitive(d.module, referencesInText(target), new(maxSteps)) {
-			d.triggers[key] = target
-			return
-		}
-	}
-	if len(d.missing) == 0 {
-		d.missing = append(d.missing, "triggers, with the id of what it guards")
-	}
 }
 
 // common is the one value that the function gives for all of the neighbors, or empty.

@@ -79,32 +79,6 @@ func (d *draft) givenFor(child *module.Module, reference module.Reference) strin
 	return "(" + text + ")"
 }
 
-func referencesInText(text string) []module.Reference {
-	expression, problems := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
-	if problems.HasErrors() {
-		return nil
-	}
-	return module.References(expression)
-}
-
-// mayBeSensitive looks for a variable or an output that is marked so. When unsure, it says so.
-func mayBeSensitive(m *module.Module, targets []module.Reference, budget *int) bool {
-	return slices.ContainsFunc(targets, func(target module.Reference) bool {
-		n := m.Index().Node(target.Address)
-		if n != nil && n.Type == "module" && m.Children[n.Labels[0]] != nil {
-			n = m.Children[n.Labels[0]].Index().Node("output." + target.Attribute)
-		}
-		if *budget--; n == nil || *budget < 0 {
-			return *budget < 0
-		}
-		if n.Value != nil {
-			return mayBeSensitive(m, n.References(), budget)
-		}
-		mark := n.Text(n.Attribute("sensitive"))
-		return mark != "" && mark != "false"
-	})
-}
-
 // maxBlankSteps bounds the search of mayBeBlank.
 const maxBlankSteps = 64
 

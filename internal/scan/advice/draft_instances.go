@@ -99,45 +99,6 @@ func (d *draft) fields(n *module.Node, attribute string) string {
 	return "values(" + n.Address + ")[*]." + attribute
 }
 
-// soleField is an attribute of a resource that a condition turns on, and null while it is off. It may be empty.
-func (d *draft) soleField(n *module.Node, attribute string) string {
-	if n.Module() != d.module || n.Type == "module" || len(switchesOf(n.Block)) == 0 {
-		return ""
-	}
-	return "one(" + d.fields(n, attribute) + ")"
-}
-
-// copier restates an expression of a block for the gate. The result is empty if it cannot.
-type copier func(*module.Node, hclsyntax.Expression) string
-
-// listOver is a list with an item for each instance of the resource that the gate stands before. It may be empty.
-func (d *draft) listOver(n *module.Node, item func(copier) string) string {
-	theirs := repetition(n.Block)
-	if theirs == "" || d.instance(n) != "" {
-		if text := item(d.copyExpression); text != "" {
-			return "[" + text + "]"
-		}
-		return ""
-	}
-	head, over := "key, value in ", d.restate(n.Block, n.Attribute("for_each"), nil)
-	names := map[string]string{"each.key": "key", "each.value": "value"}
-	if count := d.restate(n.Block, n.Attribute("count"), nil); count != "" {
-		head, over, names = "index in ", "range("+count+")", map[string]string{"count.index": "index"}
-	}
-	text := item(func(other *module.Node, expression hclsyntax.Expression) string {
-		isInStep := other.Module() == n.Module() &&
-			(repetition(other.Block) == theirs || theirs == "for_each "+other.Address)
-		if isInStep && (other == n || !strings.Contains(theirs, other.Address)) {
-			return d.restate(other.Block, expression, names)
-		}
-		return d.copyExpression(other, expression)
-	})
-	if over == "" || text == "" {
-		return ""
-	}
-	return "[for " + head + over + " : " + text + "]"
-}
-
 // sharedArgument is an argument that is the same for all instances, and valid even when there is none. It may be empty.
 func (d *draft) sharedArgument(n *module.Node, argument string) string {
 	expression, isName := n.Attribute(argument).(*hclsyntax.ScopeTraversalExpr)

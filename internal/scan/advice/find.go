@@ -44,10 +44,9 @@ type evidence struct {
 	module *module.Module
 	// before is what it depends on, and after what depends on it.
 	before, after neighbors
-	// followsNoResource says that the wait itself depends on no resource.
-	// Any in before are those that its module's caller waits for.
-	followsNoResource bool
-	waitsOnCreate     bool
+	// isCut says that there are more of them than a walk takes in.
+	isCut         bool
+	waitsOnCreate bool
 	// script is nil for a time_sleep.
 	script *script
 }
@@ -73,7 +72,7 @@ func (e *evidence) duration(name string) (seconds *float64, waits bool) {
 	text, known := e.module.Evaluate(expression)
 	parsed, err := time.ParseDuration(text)
 	if !known || err != nil {
-		return nil, expression != nil && e.Block.Text(expression) != "null"
+		return nil, sets(e.Block, name)
 	}
 	// A default of zero is there to be raised.
 	isSetting := len(module.References(expression)) > 0
@@ -83,7 +82,7 @@ func (e *evidence) duration(name string) (seconds *float64, waits bool) {
 func (e *evidence) findNeighbors() {
 	self := e.module.Index().Node(e.Address)
 	up := walkFrom(self)
-	if !isPassThrough(self) && !kindMatches(kindOf(self), "null_resource terraform_data") {
+	if !kindMatches(kindOf(self), "time_sleep "+scriptRunners) {
 		up.found = neighbors{{Node: self, kind: kindOf(self)}} // A provisioner waits for its own resource.
 	} else {
 		var causes []module.Reference
@@ -96,56 +95,58 @@ func (e *evidence) findNeighbors() {
 		if up.up(e.module, causes); len(up.found) == 0 {
 			up.up(e.module, module.References(e.Block.Attribute("for_each")))
 		}
-		e.followsNoResource = len(up.found) == 0
 		for _, call := range e.module.Calls {
 			if len(up.found) == 0 {
 				up.up(call.File.Module, module.References(call.Attribute("depends_on")))
 			}
 		}
 	}
-	e.before = slices.DeleteFunc(up.found, func(n neighbor) bool {
-		return kindMatches(n.kind, "data.* random_* time_* azurerm_resource_group")
-	})
+	e.before = up.found.without("data.* random_* time_static time_rotating time_offset azurerm_resource_group")
 
 	down := walkFrom(self)
-	down.down(e.module, e.Address, true)
-	e.after, e.Defers = down.found, down.reachesDataOrModule
-	if len(e.after) == 0 {
+	down.down(e.module, e.Address)
+	if e.after = down.found; len(e.after) == 0 {
 		// It still holds back whatever waits for its whole module.
-		down.outOfModule(e.module, "", false)
+		down.outOfModule(e.module, "")
 		for _, n := range down.found {
 			n.viaWholeModule = true
 			e.after = append(e.after, n)
 		}
 	}
+	e.isCut = max(len(up.seen), len(down.seen)) > maxSteps
+}
+
+// behind lists what follows the wait closely enough to lean on it: three resources deep, and not past another sleep.
+func (e *evidence) behind() *walk {
+	w := walkFrom(e.module.Index().Node(e.Address))
+	w.down(e.module, e.Address)
+	for start, depth := 0, 1; depth < 3; depth++ {
+		level := w.found[start:]
+		start = len(w.found)
+		for _, n := range level.without("time_sleep provider.*") {
+			w.down(n.Module(), n.Address)
+		}
+	}
+	return w
+}
+
+// sourcesOf lists what a block's arguments come from.
+func sourcesOf(n *module.Node, arguments ...string) neighbors {
+	w := walkFrom(n)
+	for _, name := range arguments {
+		w.up(n.Module(), module.References(n.Attribute(name)))
+	}
+	return w.found
 }
 
 // nameMatches says whether the wait's own name, or a key of its triggers, matches.
 func (e *evidence) nameMatches(pattern *regexp.Regexp) bool {
 	if object, isObject := e.Block.Attribute("triggers").(*hclsyntax.ObjectConsExpr); isObject {
 		for _, item := range object.Items {
-			if pattern.MatchString(e.Block.Text(item.KeyExpr)) {
+			if key, _ := module.Constant(item.KeyExpr); pattern.MatchString(key) {
 				return true
 			}
 		}
 	}
 	return pattern.MatchString(e.Block.Labels[1])
-}
-
-func (e *evidence) classify() {
-	for _, r := range rules {
-		if !r.applies(e) {
-			continue
-		}
-		e.Rule, e.Cause, e.Advice, e.Reason = r.id, r.cause, r.advice, r.reason
-		if r.propose != nil {
-			d := &draft{evidence: e, triggers: map[string]string{}}
-			e.Gate = "readiness_" + r.propose(d)
-			e.Proposal, e.Direct = d.proposal(), !d.indirect
-			if d.indirect {
-				e.Reason += " The check is indirect, so the gate keeps the sleep's length as min_wait."
-			}
-		}
-		return
-	}
 }

@@ -40,6 +40,7 @@ const (
 		"azurerm_*_policy_assignment azurerm_role_definition alz_*"
 	dnsRecords       = "azurerm_private_dns_*_record azurerm_dns_*_record aws_route53_record google_dns_record_set"
 	privateEndpoints = "azurerm_private_endpoint"
+	subnets          = "azurerm_subnet"
 	clientConfigs    = "data.*_client_config"
 )
 
@@ -54,31 +55,19 @@ func kindMatches(kind, patterns string) bool {
 
 // armKinds gives the ARM types that the rules know their azurerm names.
 var armKinds = map[string]string{
-	"microsoft.authorization/roleassignments":                              "azurerm_role_assignment",
-	"microsoft.authorization/roledefinitions":                              "azurerm_role_definition",
-	"microsoft.authorization/locks":                                        "azurerm_management_lock",
-	"microsoft.authorization/policyassignments":                            "azurerm_policy_assignment",
-	"microsoft.management/managementgroups":                                "azurerm_management_group",
-	"microsoft.subscription/aliases":                                       "azurerm_subscription",
-	"microsoft.managedidentity/userassignedidentities":                     "azurerm_user_assigned_identity",
-	"microsoft.databricks/workspaces":                                      "azurerm_databricks_workspace",
-	"microsoft.databricks/accessconnectors":                                "azurerm_databricks_access_connector",
-	"microsoft.keyvault/vaults":                                            "azurerm_key_vault",
-	"microsoft.network/virtualnetworks/subnets":                            "azurerm_subnet",
-	"microsoft.network/virtualnetworks/virtualnetworkpeerings":             "azurerm_virtual_network_peering",
-	"microsoft.network/privateendpoints":                                   "azurerm_private_endpoint",
-	"microsoft.network/privatednszones/virtualnetworklinks":                "azurerm_private_dns_zone_virtual_network_link",
-	"microsoft.network/virtualhubs":                                        "azurerm_virtual_hub",
-	"microsoft.dataprotection/backupvaults/backupinstances":                "azurerm_data_protection_backup_instance_any",
-	"microsoft.automation/automationaccounts/jobs":                         "azurerm_automation_job",
-	"microsoft.compute/virtualmachines/runcommands":                        "azurerm_virtual_machine_run_command",
-	"microsoft.virtualmachineimages/imagetemplates":                        "azurerm_image_template",
-	"microsoft.cdn/profiles/customdomains":                                 "azurerm_cdn_frontdoor_custom_domain",
-	"microsoft.kusto/clusters":                                             "azurerm_kusto_cluster",
-	"microsoft.aad/domainservices":                                         "azurerm_active_directory_domain_service",
-	"microsoft.dbforpostgresql/flexibleservers":                            "azurerm_postgresql_flexible_server",
-	"microsoft.certificateregistration/certificateorders":                  "azurerm_app_service_certificate_order",
-	"microsoft.features/featureproviders/subscriptionfeatureregistrations": "azurerm_feature_registration",
+	"microsoft.authorization/roleassignments":               "azurerm_role_assignment",
+	"microsoft.authorization/roledefinitions":               "azurerm_role_definition",
+	"microsoft.authorization/locks":                         "azurerm_management_lock",
+	"microsoft.authorization/policyassignments":             "azurerm_policy_assignment",
+	"microsoft.management/managementgroups":                 "azurerm_management_group",
+	"microsoft.subscription/aliases":                        "azurerm_subscription",
+	"microsoft.managedidentity/userassignedidentities":      "azurerm_user_assigned_identity",
+	"microsoft.databricks/workspaces":                       "azurerm_databricks_workspace",
+	"microsoft.databricks/accessconnectors":                 "azurerm_databricks_access_connector",
+	"microsoft.keyvault/vaults":                             "azurerm_key_vault",
+	"microsoft.network/virtualnetworks/subnets":             "azurerm_subnet",
+	"microsoft.network/privateendpoints":                    "azurerm_private_endpoint",
+	"microsoft.network/privatednszones/virtualnetworklinks": "azurerm_private_dns_zone_virtual_network_link",
 }
 
 // kindOf is a resource's type, with azapi's written as azurerm's. For other nodes it is empty.
@@ -91,29 +80,11 @@ func kindOf(resource *module.Node) string {
 		return kind
 	}
 	armType, _, _ := strings.Cut(strings.ToLower(strings.Trim(resource.Text(resource.Attribute("type")), `"`)), "@")
-	action := strings.ToLower(resource.Text(resource.Attribute("action")))
-	switch registers := path.Base(strings.Trim(action, `"`)) == "register"; {
-	case registers && strings.Contains(armType+action, "features"):
-		return "azurerm_feature_registration"
-	case registers:
-		return "azurerm_resource_provider_registration"
-	case strings.HasSuffix(armType, "/privateendpointconnections"):
-		return "azurerm_private_endpoint_connection"
-	case strings.HasSuffix(armType, "/sourcecontrolsyncjobs"):
-		return "azurerm_automation_source_control"
-	case strings.Contains(action, "createrun"):
-		return "azurerm_data_factory_pipeline_run"
-	}
 	return cmp.Or(armKinds[armType], kind)
 }
 
 // isPassThrough says that a resource does nothing but pass on an order or a value.
 func isPassThrough(n *module.Node) bool {
-	switch kindOf(n) {
-	case "time_sleep":
-		return true
-	case "null_resource", "terraform_data":
-		return !slices.ContainsFunc(n.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "provisioner" })
-	}
-	return false
+	return kindMatches(kindOf(n), scriptRunners) &&
+		!slices.ContainsFunc(n.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "provisioner" })
 }

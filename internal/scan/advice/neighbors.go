@@ -10,7 +10,7 @@ import (
 )
 
 // maxSteps bounds one walk, so that the time of a scan grows with its waits and not with their square.
-const maxSteps = 1500
+const maxSteps = 500
 
 // neighbor is a resource before or after a wait.
 type neighbor struct {
@@ -38,6 +38,10 @@ func (all neighbors) has(patterns string) bool { return len(all.matching(pattern
 // only is also true of an empty list.
 func (all neighbors) only(patterns string) bool { return len(all.matching(patterns)) == len(all) }
 
+func (all neighbors) without(patterns string) neighbors {
+	return slices.DeleteFunc(slices.Clone(all), func(n neighbor) bool { return kindMatches(n.kind, patterns) })
+}
+
 func (all neighbors) exact() neighbors {
 	return slices.DeleteFunc(slices.Clone(all), func(n neighbor) bool { return n.viaWholeModule })
 }
@@ -46,8 +50,8 @@ func (all neighbors) exact() neighbors {
 type walk struct {
 	seen  map[visit]bool
 	found neighbors
-	// reachesDataOrModule says that a data source or a module was reached with no resource between.
-	reachesDataOrModule bool
+	// escapes says that it reached an output whose readers are not in sight.
+	escapes bool
 }
 
 type visit struct {
@@ -100,18 +104,17 @@ func (w *walk) up(m *module.Module, targets []module.Reference) {
 }
 
 // down finds the users of an address, through locals, outputs, modules and pass-through resources.
-func (w *walk) down(m *module.Module, address string, isDirect bool) {
-	for use := range dependents(m, address) {
+func (w *walk) down(m *module.Module, address string) {
+	for use := range Dependents(m, address) {
 		if len(w.seen) > maxSteps {
 			return
 		}
-		w.visitUser(use.User, address, isDirect)
+		w.visitUser(use.User, address)
 	}
 }
 
-func (w *walk) visitUser(n *module.Node, address string, isDirect bool) {
+func (w *walk) visitUser(n *module.Node, address string) {
 	m := n.Module()
-	w.reachesDataOrModule = w.reachesDataOrModule || isDirect && (n.Type == "data" || n.Type == "module")
 	if n.Type == "module" {
 		w.intoModule(n, address)
 		return
@@ -121,9 +124,9 @@ func (w *walk) visitUser(n *module.Node, address string, isDirect bool) {
 	}
 	switch {
 	case n.Value != nil, isPassThrough(n):
-		w.down(m, n.Address, isDirect && n.Value != nil)
+		w.down(m, n.Address)
 	case n.Type == "output":
-		w.outOfModule(m, n.Labels[0], isDirect)
+		w.outOfModule(m, n.Labels[0])
 	case n.Type == "resource":
 		w.found = append(w.found, neighbor{Node: n, kind: kindOf(n)})
 	default:
@@ -132,11 +135,12 @@ func (w *walk) visitUser(n *module.Node, address string, isDirect bool) {
 }
 
 // outOfModule follows an output to its readers. An empty name stands for the module as a whole.
-func (w *walk) outOfModule(m *module.Module, output string, isDirect bool) {
+func (w *walk) outOfModule(m *module.Module, output string) {
+	w.escapes = w.escapes || len(m.Calls) == 0 && len(m.Index().Providers) == 0
 	for _, call := range m.Calls {
-		for use := range dependents(call.File.Module, call.Address()) {
+		for use := range Dependents(call.File.Module, call.Address()) {
 			if (use.Attribute == output || use.Attribute == "") && len(w.seen) <= maxSteps {
-				w.visitUser(use.User, call.Address(), isDirect)
+				w.visitUser(use.User, call.Address())
 			}
 		}
 	}
@@ -153,7 +157,7 @@ func (w *walk) intoModule(call *module.Node, address string) {
 		switch {
 		case !slices.ContainsFunc(module.References(call.Attribute(name)), isAddress):
 		case child != nil && child.Index().Node("var."+name) != nil:
-			w.down(child, "var."+name, false)
+			w.down(child, "var."+name)
 		default:
 			w.addModule(call)
 		}
@@ -201,7 +205,8 @@ func (w *walk) addModule(call *module.Node) {
 		if len(w.seen) > maxSteps {
 			return
 		}
-		if w.enter(visit{node: resource, viaWholeModule: viaWholeModule}) && !isPassThrough(resource) {
+		if w.enter(visit{node: resource, viaWholeModule: viaWholeModule}) && !isPassThrough(resource) &&
+			kindOf(resource) != "time_sleep" {
 			w.found = append(w.found, neighbor{resource, kindOf(resource), viaWholeModule})
 		}
 	}
@@ -213,8 +218,8 @@ func (w *walk) addModule(call *module.Node) {
 // dependentTypes leaves out blocks that name an address and do not wait for it, such as moved and variable.
 var dependentTypes = []string{"resource", "data", "ephemeral", "module", "output", "provider", "locals"}
 
-// dependents yields the uses of an address that make their user wait for it.
-func dependents(m *module.Module, address string) iter.Seq[module.Use] {
+// Dependents yields the uses of an address that make their user wait for it.
+func Dependents(m *module.Module, address string) iter.Seq[module.Use] {
 	return func(yield func(module.Use) bool) {
 		for _, use := range m.Index().Uses(address) {
 			if use.IsPlain() && slices.Contains(dependentTypes, use.User.Type) && !yield(use) {

@@ -2,40 +2,24 @@ package advice
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"terraform-provider-readiness/internal/scan/module"
-)
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-// scriptRules are for scripts that do more than sleep.
-var scriptRules = []rule{
-	polledRegistrationRule, retryingScriptRule, polledEndpointRule, polledCommandRule, otherScriptRule,
-}
+	"terraform-provider-readiness/internal/scan/module"
+	"terraform-provider-readiness/internal/usertext"
+)
 
 // script is what a resource's local-exec provisioners run, as far as they wait.
 type script struct {
-	text string
 	// polls says that it asks something in a loop, and onlySleeps that it does nothing else.
 	polls, onlySleeps bool
-	// inFile says that some of it is in a file.
-	inFile bool
-	loops  []shellLoop
-}
-
-// retries says that it has loops, and that each may change something.
-func (s *script) retries() bool {
-	return len(s.loops) > 0 && !slices.ContainsFunc(s.loops, func(l shellLoop) bool { return !l.changes })
-}
-
-// checkedLoop is the first loop that only asks, or nil.
-func (s *script) checkedLoop() *shellLoop {
-	if at := slices.IndexFunc(s.loops, func(l shellLoop) bool { return len(l.check) > 0 }); at >= 0 {
-		return &s.loops[at]
-	}
-	return nil
 }
 
 var (
@@ -59,11 +43,8 @@ func (e *evidence) readProvisioners() bool {
 		if provisioner.Type != "provisioner" || !slices.Equal(provisioner.Labels, []string{"local-exec"}) {
 			continue
 		}
-		exec := readLocalExec(&module.Block{Block: provisioner, File: e.Block.File})
-		text := e.commandOf(exec.Block)
-		if exec.readFile {
-			text = shellComment.ReplaceAllString(exec.text(), "")
-		}
+		text := e.commandOf(&module.Block{Block: provisioner, File: e.Block.File})
+		text = shellComment.ReplaceAllString(text+e.filesIn(text), "")
 		sleeps := sleepCommand.FindAllStringSubmatch(text, -1)
 		polls := waitCommand.MatchString(text) || pollLoop.MatchString(text) ||
 			(len(sleeps) > 0 && loopCommand.MatchString(text))
@@ -74,16 +55,12 @@ func (e *evidence) readProvisioners() bool {
 		if e.script == nil {
 			e.script = &script{onlySleeps: true}
 		}
-		e.script.text += text + "\n"
-		e.script.inFile = e.script.inFile || exec.readFile
-		e.script.loops = append(e.script.loops, exec.loops()...)
 		e.script.polls = e.script.polls || polls
 		e.script.onlySleeps = e.script.onlySleeps && !polls &&
 			harmless.ReplaceAllString(sleepCommand.ReplaceAllString(text, ""), "") == ""
 
 		seconds, waits := &e.CreateSeconds, &e.waitsOnCreate
-		when := provisioner.Body.Attributes["when"]
-		if when != nil && strings.Contains(e.Block.Text(when.Expr), "destroy") {
+		if when := provisioner.Body.Attributes["when"]; when != nil && isDestroy(when.Expr) {
 			seconds, waits = &e.DestroySeconds, &e.WaitsOnDestroy
 		}
 		*waits = true
@@ -94,23 +71,99 @@ func (e *evidence) readProvisioners() bool {
 	return e.script != nil
 }
 
-// commandOf is the command's value, or else its source with that of the locals that it names.
 func (e *evidence) commandOf(provisioner *module.Block) string {
-	command := provisioner.Attribute("command")
-	text, known := e.module.Evaluate(command)
-	if !known {
-		text = provisioner.Text(command)
-		for _, target := range module.References(command) {
-			if local := e.module.Index().Node(target.Address); local != nil && local.Value != nil && len(text) < 1<<16 {
-				text += "\n" + local.Text(local.Value)
+	text := e.sketch(provisioner.Attribute("command"), new(maxLocals))
+	if list, isList := provisioner.Attribute("interpreter").(*hclsyntax.TupleConsExpr); isList && len(list.Exprs) > 0 {
+		last := e.sketch(list.Exprs[len(list.Exprs)-1], new(maxLocals))
+		if strings.HasSuffix(last, "sleep") || scriptFile.MatchString(last) {
+			text = last + " " + text
+		}
+	}
+	return text
+}
+
+// sketch is a string's text as far as the code shows it. What it cannot work out reads as a shell variable.
+func (e *evidence) sketch(expression hclsyntax.Expression, locals *int) string {
+	var parts []hclsyntax.Expression
+	separator := " "
+	switch x := expression.(type) {
+	case *hclsyntax.TemplateExpr:
+		parts, separator = x.Parts, ""
+	case *hclsyntax.TemplateWrapExpr:
+		parts = append(parts, x.Wrapped)
+	case *hclsyntax.TemplateJoinExpr:
+		parts = append(parts, x.Tuple)
+	case *hclsyntax.ParenthesesExpr:
+		parts = append(parts, x.Expression)
+	case *hclsyntax.ForExpr:
+		parts = append(parts, x.ValExpr)
+	case *hclsyntax.TupleConsExpr:
+		parts = x.Exprs
+	case *hclsyntax.ConditionalExpr:
+		parts, separator = append(parts, x.TrueResult, x.FalseResult), "\n"
+	case *hclsyntax.FunctionCallExpr:
+		parts = x.Args
+	}
+	if _, isTemplate := expression.(*hclsyntax.TemplateExpr); !isTemplate {
+		if text, known := e.module.Evaluate(expression); known {
+			return text[:min(len(text), maxScriptBytes)]
+		}
+	}
+	if targets := module.References(expression); len(parts) == 0 && len(targets) > 0 && *locals > 0 {
+		if n := e.module.Index().Node(targets[0].Address); n != nil && n.Value != nil {
+			*locals--
+			parts = append(parts, n.Value)
+		}
+	}
+	if len(parts) == 0 {
+		return "$value"
+	}
+	var text strings.Builder
+	for i, part := range parts {
+		if i > 0 {
+			text.WriteString(separator)
+		}
+		if text.Len() < maxScriptBytes {
+			text.WriteString(e.sketch(part, locals))
+		}
+	}
+	return text.String()
+}
+
+// These bound what one provisioner can cost.
+const (
+	maxScriptBytes = 128 << 10
+	maxScriptFiles = 8
+	maxLocals      = 32
+)
+
+var scriptFile = regexp.MustCompile(`(?i)(?:\$value/)?([\w./-]+\.(?:sh|bash|ps1|py|bat|cmd|tpl|tftpl|tmpl))\b`)
+
+// filesIn is the text of the small script files that a command names, from the module's folder or its caller's.
+func (e *evidence) filesIn(command string) (text string) {
+	dirs := []string{e.module.Dir}
+	if len(e.module.Calls) > 0 {
+		dirs = append(dirs, e.module.Calls[0].File.Module.Dir)
+	}
+	for _, match := range scriptFile.FindAllStringSubmatch(strings.ReplaceAll(command, `\`, "/"), maxScriptFiles) {
+		for _, dir := range dirs {
+			path := filepath.Join(dir, filepath.FromSlash(match[1]))
+			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 ||
+				info.Size() > maxScriptBytes {
+				continue
+			}
+			if content, err := os.ReadFile(path); err == nil {
+				text += "\n" + usertext.Decode(content)
+				break
 			}
 		}
-		text = strings.NewReplacer(`\n`, "\n", `\"`, `"`).Replace(text)
 	}
-	if strings.Contains(provisioner.Text(provisioner.Attribute("interpreter")), `sleep"]`) {
-		text = "sleep " + text
-	}
-	return shellComment.ReplaceAllString(text, "")
+	return text
+}
+
+func isDestroy(when hclsyntax.Expression) bool {
+	quoted, _ := module.Constant(when)
+	return quoted == "destroy" || hcl.ExprAsKeyword(when) == "destroy"
 }
 
 func secondsOf(sleeps [][]string) (total float64, known bool) {

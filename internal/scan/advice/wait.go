@@ -1,5 +1,5 @@
 // Package advice finds the waits in loaded modules, and says whether to replace, delete or keep each.
-// A rule decides from what comes before and after the wait, and drafts the gate that would replace it.
+// A rule decides from what comes before and after the wait, and drafts the gate if a direct one covers it all.
 package advice
 
 import (
@@ -28,12 +28,16 @@ type Wait struct {
 	Rule   string `json:"rule"`
 	Cause  string `json:"cause"`
 	Advice Advice `json:"advice"`
-	// Gate is a resource type, such as readiness_access_gate, for Replace. It is otherwise empty.
+	// Gate is a resource type, such as readiness_access_gate. With Keep it is one that could help by hand, if any.
 	Gate       string `json:"gate"`
 	Reason     string `json:"reason"`
 	Rewritable bool   `json:"rewritable"`
 	// Direct says that the gate asks the service that will decide, as the identity that will act.
 	Direct bool `json:"direct"`
+	// NeedsRealCall marks a wait to keep whose end only the call that follows it can reveal.
+	NeedsRealCall bool `json:"needs_real_call"`
+	// Trial is the address of the gate that is on trial beside it, if any.
+	Trial string `json:"trial,omitempty"`
 	// Ignored is the reason in a readiness:ignore comment, which keeps the wait out of --check and --write.
 	Ignored string `json:"ignored,omitempty"`
 
@@ -43,8 +47,6 @@ type Wait struct {
 	Proposal *Proposal `json:"-"`
 	// WaitsOnDestroy says that it has a destroy duration that is not known to be zero.
 	WaitsOnDestroy bool `json:"-"`
-	// Defers says that a data source or a module depends on it, directly or through locals and outputs.
-	Defers bool `json:"-"`
 	// Obstacle says why a wait with the advice Replace is not Rewritable, as a sentence.
 	Obstacle string `json:"-"`
 }
@@ -56,26 +58,8 @@ type Proposal struct {
 	Body string
 	// Triggers are the ids of what the gate guards, as expressions by key.
 	Triggers map[string]string
-	// OnDestroy says that the gate waits on destroy, and not on create.
-	OnDestroy bool
-	// Missing says what a person must supply or check, as a sentence. If it is set,
-	// Body may hold "TODO" and is only a draft.
+	// Missing says what the code does not show, as a sentence. If it is set, Body is incomplete.
 	Missing string
-	// Doubt says why the gate alone might open early or stay shut, as a sentence.
-	// If it is set, only a trial is written, since that can do neither.
-	Doubt string
-	// Indirect says that the checks show less than what follows the wait needs, so the gate keeps the sleep's length.
-	Indirect bool
-	// DependsOn lists addresses that the gate must follow, beside the sleep's own depends_on.
-	DependsOn []string
-	// Inputs are variables that Body reads and the module does not have yet.
-	Inputs []Input
-}
-
-// Input is a new variable of type string, for a value that only the module's callers know.
-type Input struct {
-	// Name is not taken in the module.
-	Name, Description string
-	// Values holds an expression for each call of the module, valid where the call is.
-	Values map[*module.Block]string
+	// Providers are the configurations that what follows the wait signs in with.
+	Providers []module.ProviderUse
 }

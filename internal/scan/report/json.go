@@ -10,6 +10,7 @@ import (
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/scan/advice"
 	"terraform-provider-readiness/internal/scan/module"
+	"terraform-provider-readiness/internal/scan/write"
 )
 
 // Result is what a scan found, in order of file and line.
@@ -18,6 +19,9 @@ type Result struct {
 	Problems []module.Problem `json:"problems"`
 	// Ignored is only in SARIF, which has a place for what is suppressed.
 	Ignored []IgnoredProblem `json:"-"`
+	// Plan is what --write would do, and IsTrial says that it adds trials.
+	Plan    write.Plan `json:"-"`
+	IsTrial bool       `json:"-"`
 }
 
 // IgnoredProblem is one in a block with a readiness:ignore comment.

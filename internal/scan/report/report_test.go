@@ -11,8 +11,6 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-func draft(*advice.Wait) string { return "resource \"a\" \"b\" {\r\n  c = \"\x1b[2J\"\r\n}\r\n" }
-
 func TestText(t *testing.T) {
 	result := report.Result{
 		Waits: []*advice.Wait{
@@ -23,7 +21,7 @@ func TestText(t *testing.T) {
 			},
 			{
 				File: "a.tf", Line: 9, Address: "time_sleep.b", DestroySeconds: new(120.0), Advice: advice.Replace,
-				Rewritable: true, Gate: "readiness_drain_gate", Proposal: &advice.Proposal{OnDestroy: true},
+				Rewritable: true, Gate: "readiness_drain_gate",
 			},
 			{File: "b.tf", Line: 1, Address: "time_sleep.c", Advice: advice.Delete},
 			{File: "b.tf", Line: 5, Address: "time_sleep.d", CreateSeconds: new(600.0), Advice: advice.Keep},
@@ -31,7 +29,7 @@ func TestText(t *testing.T) {
 		Problems: []module.Problem{{File: "c\n.tf", Line: 2, Message: "It is bad."}},
 	}
 	var out strings.Builder
-	testenv.NoError(t, report.Text(&out, result, draft))
+	testenv.NoError(t, report.Text(&out, result))
 	testenv.Equal(t, out.String(), `a.tf:3
   time_sleep.a waits 90s on create and 10m on destroy
   Advice:  replace with readiness_access_gate
@@ -39,10 +37,6 @@ func TestText(t *testing.T) {
   Reason:  word word word word word word word word word word word word word word
            word word
   By hand: It is JSON.
-  Draft:
-    resource "a" "b" {
-      c = "\x1b[2J"
-    }
 
 a.tf:9
   time_sleep.b waits 2m on destroy
@@ -63,10 +57,8 @@ c\n.tf:2
 
 Found 4 waits and 1 problem.
 2 to replace (1 with --write), 1 to delete, 1 to keep.
-3.5 minutes of sleep would go (2.0 of them on destroy), plus 1 wait of unknown
-length.
-Start with --write --trial: a trial never opens sooner than its sleep, and only
-warns if it fails.
+Gates would replace 90s of sleep. A trial shows how much of that they save.
+Start with --trial --write: it only adds files, and never fails an apply.
 `)
 }
 
@@ -77,7 +69,7 @@ func TestNamesStayText(t *testing.T) {
 		Problems: []module.Problem{{File: name, Line: 4, Message: name}},
 	}
 	var text, document, sarif strings.Builder
-	testenv.NoError(t, report.Text(&text, result, draft))
+	testenv.NoError(t, report.Text(&text, result))
 	testenv.NoError(t, report.JSON(&document, result))
 	testenv.NoError(t, report.SARIF(&sarif, result, "1.0.0"))
 	testenv.Lacks(t, text.String()+document.String()+sarif.String(), "\x1b", "\u009b", "\u202e", "\x7f")

@@ -79,8 +79,8 @@ var sarifRules = []sarifRule{
 		ID: string(advice.Replace), ShortDescription: sarifText{"A gate can replace this wait."},
 		FullDescription: sarifText{"A sleep is too short on a slow day, and wastes time on every other. " +
 			"A gate can check for what this one waits for."},
-		Help: sarifText{"Run \"readiness scan --trial --write\". A trial gate never opens sooner than the sleep, " +
-			"and never fails. For a gate that cannot be written, the text report has a draft." + sarifIgnoreHelp},
+		Help: sarifText{"Run \"readiness scan --trial --write\". A trial runs beside the sleep, " +
+			"ends when it does, and never fails." + sarifIgnoreHelp},
 	},
 	{
 		ID: string(advice.Delete), ShortDescription: sarifText{"This wait is not needed."},

@@ -14,16 +14,15 @@ import (
 
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/scan/advice"
-	"terraform-provider-readiness/internal/scan/rewrite"
 )
 
 const width = 80
 
-// Text writes each wait, then the problems, then the totals. draft gives the gate for a wait that cannot be rewritten.
-func Text(out io.Writer, result Result, draft func(*advice.Wait) string) error {
+// Text writes each wait, then the problems, then the totals.
+func Text(out io.Writer, result Result) error {
 	var text strings.Builder
 	for _, wait := range result.Waits {
-		describe(&text, wait, draft)
+		describe(&text, wait, result.IsTrial)
 	}
 	if len(result.Problems) > 0 {
 		text.WriteString("Problems\n\n")
@@ -40,17 +39,19 @@ func Text(out io.Writer, result Result, draft func(*advice.Wait) string) error {
 	return err
 }
 
-func describe(text *strings.Builder, wait *advice.Wait, draft func(*advice.Wait) string) {
+func describe(text *strings.Builder, wait *advice.Wait, isTrial bool) {
 	fmt.Fprintf(text, "%s:%d\n", Printable(wait.File), wait.Line)
 	text.WriteString(Wrap("  ", wait.Address+" "+durations(wait)))
 	action := adviceOf(wait)
-	obstacle := [2]string{"By hand:", wait.Obstacle}
-	if wait.Rewritable {
+	if wait.Rewritable && isTrial {
+		action += " (--trial --write can try it)"
+	} else if wait.Rewritable {
 		action += " (--write can do it)"
-	} else if rewrite.Needs(wait) != (rewrite.Options{}) {
-		obstacle[0] = "Caution:"
 	}
-	rows := [][2]string{{"Advice:", action}, {"Cause:", wait.Cause}, {"Reason:", wait.Reason}, obstacle}
+	rows := [][2]string{
+		{"Advice:", action}, {"Cause:", wait.Cause}, {"Reason:", wait.Reason}, {"Trial:", wait.Trial},
+		{"By hand:", wait.Obstacle},
+	}
 	if wait.Ignored != "" {
 		rows = [][2]string{{"Ignored:", wait.Ignored}}
 	}
@@ -60,20 +61,15 @@ func describe(text *strings.Builder, wait *advice.Wait, draft func(*advice.Wait)
 			text.WriteString(Wrap(fmt.Sprintf("  %-9s", row[0]), row[1]))
 		}
 	}
-	if wait.Advice == advice.Replace && !wait.Rewritable && wait.Ignored == "" {
-		if gate := strings.TrimSpace(draft(wait)); gate != "" {
-			text.WriteString("  Draft:\n")
-			for line := range strings.Lines(PrintableLines(gate)) {
-				text.WriteString(strings.TrimRight("    "+line, " \n") + "\n")
-			}
-		}
-	}
 	text.WriteString("\n")
 }
 
 func adviceOf(wait *advice.Wait) string {
 	if wait.Gate == "" {
 		return string(wait.Advice)
+	}
+	if wait.Advice == advice.Keep {
+		return "keep (" + wait.Gate + " could help, by hand)"
 	}
 	return string(wait.Advice) + " with " + wait.Gate
 }
@@ -106,9 +102,12 @@ func totals(result Result) string {
 		return "Found no waits and " + count(len(result.Problems), "problem") + ".\n"
 	}
 	advised := map[advice.Advice]int{}
-	var rewritable, unknown, ignored int
-	var onCreate, onDestroy float64
+	var rewritable, trials, ignored int
+	var deleted, replaced float64
 	for _, wait := range result.Waits {
+		if wait.Trial != "" {
+			trials++
+		}
 		if wait.Ignored != "" {
 			ignored++
 			continue
@@ -117,62 +116,34 @@ func totals(result Result) string {
 		if wait.Rewritable {
 			rewritable++
 		}
-		if wait.Advice == advice.Keep {
-			continue
-		}
-		// A gate takes over one of a sleep's two waits, and the other stays.
-		seconds, total := wait.CreateSeconds, &onCreate
-		if wait.Proposal != nil && wait.Proposal.OnDestroy ||
-			wait.Advice == advice.Delete && seconds == nil && wait.WaitsOnDestroy {
-			seconds, total = wait.DestroySeconds, &onDestroy
-		}
-		if seconds == nil {
-			unknown++
-		} else {
-			*total += *seconds
+		if wait.CreateSeconds != nil && wait.Advice == advice.Delete {
+			deleted += *wait.CreateSeconds
+		} else if wait.CreateSeconds != nil && wait.Advice == advice.Replace {
+			replaced += *wait.CreateSeconds
 		}
 	}
-	gone := fmt.Sprintf("%.1f minutes of sleep would go", (onCreate+onDestroy)/60)
-	if onDestroy > 0 {
-		gone += fmt.Sprintf(" (%.1f of them on destroy)", onDestroy/60)
+	flags, apart := "--write", ""
+	if result.IsTrial {
+		flags = "--trial --write"
 	}
-	if unknown > 0 {
-		gone += ", plus " + count(unknown, "wait") + " of unknown length"
-	}
-	apart := ""
 	if ignored > 0 {
 		apart = fmt.Sprintf(", %d ignored", ignored)
 	}
-	return fmt.Sprintf("Found %s and %s.\n%d to replace (%d with --write), %d to delete, %d to keep%s.\n%s%s",
+	text := fmt.Sprintf("Found %s and %s.\n%d to replace (%d with %s), %d to delete, %d to keep%s.\n",
 		count(len(result.Waits), "wait"), count(len(result.Problems), "problem"),
-		advised[advice.Replace], rewritable, advised[advice.Delete], advised[advice.Keep], apart,
-		Wrap("", gone+"."), nextStep(result.Waits))
-}
-
-// nextStep recommends a trial, and says what each flag that was not given would add.
-func nextStep(waits []*advice.Wait) string {
-	var rewritable, withTrial, withDeferral int
-	for _, wait := range waits {
-		switch needs := rewrite.Needs(wait); {
-		case wait.Rewritable:
-			rewritable++
-		case needs.AllowDeferral:
-			withDeferral++
-		case needs.Trial:
-			withTrial++
-		}
+		advised[advice.Replace], rewritable, flags, advised[advice.Delete], advised[advice.Keep], apart)
+	if deleted > 0 {
+		text += "Deleting would save " + length(deleted) + ".\n"
 	}
-	if rewritable+withTrial+withDeferral == 0 {
-		return ""
+	if replaced > 0 {
+		text += "Gates would replace " + length(replaced) + " of sleep. A trial shows how much of that they save.\n"
 	}
-	text := "Start with --write --trial: a trial never opens sooner than its sleep, and only warns if it fails."
-	if withTrial > 0 {
-		text += fmt.Sprintf(" --trial writes %d more.", withTrial)
+	if trials > 0 {
+		text += count(trials, "trial") + " running: readiness report says when one can end.\n"
+	} else if advised[advice.Replace] > 0 && !result.IsTrial {
+		text += "Start with --trial --write: it only adds files, and never fails an apply.\n"
 	}
-	if withDeferral > 0 {
-		text += fmt.Sprintf(" Adding --allow-deferral writes %d more.", withDeferral)
-	}
-	return Wrap("", text)
+	return text
 }
 
 func count(n int, noun string) string {
@@ -183,16 +154,7 @@ func count(n int, noun string) string {
 }
 
 // Wrap makes the text printable and folds it after the heading, with the later lines indented as far.
-// From the first line that begins with a tab, the text is code, which is indented but not folded.
 func Wrap(heading, text string) string {
-	text, code, hasCode := strings.Cut(text, "\n\t")
-	if hasCode {
-		wrapped := Wrap(heading, text)
-		for line := range strings.SplitSeq(code, "\n\t") {
-			wrapped += strings.TrimRight("    "+Printable(line), " ") + "\n"
-		}
-		return wrapped
-	}
 	line := Printable(strings.Join(strings.Fields(text), " "))
 	folded := wordwrap.WrapString(line, uint(max(width-len(heading), 1)))
 	return heading + strings.ReplaceAll(folded, "\n", "\n"+strings.Repeat(" ", len(heading))) + "\n"
