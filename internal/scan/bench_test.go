@@ -32,7 +32,7 @@ resource "azurerm_key_vault_secret" "pN" {
 
 // BenchmarkManySleeps shows whether the cost grows linearly, with a file for each sleep in one module.
 func BenchmarkManySleeps(b *testing.B) {
-	for kind, settings := range map[string]string{"drafts": `terraform { required_version = "1.5.0" }`, "rewrites": ""} {
+	for kind, settings := range map[string]string{"declined": `terraform { required_version = "1.5.0" }`, "rewrites": ""} {
 		for _, count := range []int{250, 2500} {
 			b.Run(fmt.Sprint(kind, "/", count), func(b *testing.B) {
 				dir := b.TempDir()
@@ -44,11 +44,10 @@ func BenchmarkManySleeps(b *testing.B) {
 					write(fmt.Sprint(i), strings.ReplaceAll(vaultBehindASleep, "N", fmt.Sprint(i)))
 				}
 				for b.Loop() {
-					var options scan.Options
-					result, err := scan.Run([]string{dir}, options)
+					result, err := scan.Run([]string{dir}, scan.Options{})
 					testenv.NoError(b, err)
 					testenv.Equal(b, result.Waits[0].Rewritable, settings == "")
-					testenv.NoError(b, report.Text(io.Discard, result, options.Rewrite.Draft))
+					testenv.NoError(b, report.Text(io.Discard, result))
 				}
 			})
 		}

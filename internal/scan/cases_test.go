@@ -8,7 +8,7 @@ import (
 
 	"terraform-provider-readiness/internal/scan"
 	"terraform-provider-readiness/internal/scan/report"
-	"terraform-provider-readiness/internal/scan/rewrite"
+	"terraform-provider-readiness/internal/scan/write"
 	"terraform-provider-readiness/internal/testenv"
 )
 
@@ -28,10 +28,7 @@ func TestCases(t *testing.T) {
 			for line := range strings.Lines(string(expected)) {
 				switch mark, text, _ := strings.Cut(strings.TrimSpace(line), " "); mark {
 				case "$":
-					output = rewritten(t, filepath.Dir(path), scan.Options{Rewrite: rewrite.Options{
-						Trial:         strings.Contains(text, "--trial"),
-						AllowDeferral: strings.Contains(text, "--allow-deferral"),
-					}})
+					output = rewritten(t, filepath.Dir(path), scan.Options{Trial: strings.Contains(text, "--trial")})
 				case "+":
 					testenv.Contains(t, output, text)
 				case "-":
@@ -50,12 +47,13 @@ func rewritten(t *testing.T, project string, options scan.Options) string {
 	before, err := scan.Run([]string{"."}, options)
 	testenv.NoError(t, err)
 	var output strings.Builder
-	testenv.NoError(t, report.Text(&output, before, options.Rewrite.Draft))
-	edits, warnings, err := options.Rewrite.Plan(before.Waits)
-	testenv.NoError(t, err)
-	testenv.NoError(t, rewrite.Apply(edits))
-	output.WriteString(strings.Join(warnings, "\n"))
-	for _, edit := range edits {
+	testenv.NoError(t, report.Text(&output, before))
+	testenv.NoError(t, write.Apply(before.Plan.Edits))
+	output.WriteString(strings.Join(before.Plan.Cautions, "\n"))
+	for _, edit := range before.Plan.Edits {
+		if options.Trial && edit.Before != nil {
+			t.Errorf("a trial changed %s", edit.Path)
+		}
 		output.WriteString("\nWrote " + filepath.ToSlash(edit.Path) + "\n" + string(edit.After))
 	}
 
@@ -64,8 +62,6 @@ func rewritten(t *testing.T, project string, options scan.Options) string {
 	if len(after.Problems) > len(before.Problems) {
 		t.Errorf("the rewrite has problems: %+v\n%s", after.Problems, &output)
 	}
-	again, _, err := options.Rewrite.Plan(after.Waits)
-	testenv.NoError(t, err)
-	testenv.Equal(t, len(again), 0)
+	testenv.Equal(t, len(after.Plan.Edits), 0)
 	return output.String()
 }

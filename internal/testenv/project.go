@@ -71,7 +71,7 @@ func BuildProvider() error {
 func Mirror(namespace, name, binary string) error {
 	var failures []error
 	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
-		dir := filepath.Join(mirrorDir(), registry, namespace, name, "0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
+		dir := filepath.Join(mirrorDir(), registry, namespace, name, "0.2.0", runtime.GOOS+"_"+runtime.GOARCH)
 		link := filepath.Join(dir, "terraform-provider-"+name)
 		failures = append(failures, os.MkdirAll(dir, 0o750), os.Symlink(binary, link))
 	}

@@ -38,7 +38,9 @@ func proposeCrossAccountRole(d *draft) {
 	}
 	arn := common(d.after, func(n *module.Node) string { return d.argument(n, "role_arn") })
 	d.add("cross_account_role_arn = %s", d.need(arn, "the role's ARN"))
-	d.triggerOn(d.before.matching("aws_iam_role"), "unique_id", arn)
+	if len(d.after) > 0 {
+		d.triggerOn(sourcesOf(d.after[0].Node, "role_arn").matching("aws_iam_role"), "unique_id", arn)
+	}
 }
 
 // proposeWorkspace chooses its checks from what is behind the wait.

@@ -20,6 +20,8 @@ type draft struct {
 	lines []string
 	// gap is the first reason why the gate would show less than what follows the wait needs.
 	gap string
+	// missing is the first value that the code does not show.
+	missing string
 }
 
 func (d *draft) add(format string, values ...any) {
@@ -31,7 +33,7 @@ func (d *draft) uncovered(sentence string) { d.gap = cmp.Or(d.gap, sentence) }
 // need notes an expression that could not be found.
 func (d *draft) need(expression, what string) string {
 	if expression == "" {
-		d.Missing = cmp.Or(d.Missing, "The code does not show "+what+" in a form that a gate here can read.")
+		d.missing = cmp.Or(d.missing, "The code does not show "+what+" in a form that a gate here can read.")
 	}
 	return expression
 }
@@ -68,6 +70,12 @@ func repeatedStructure(name, collection, body string) string {
 	return name + " = [for key, value in " + collection + " : {\n" + body + "\n}]"
 }
 
+// triggerKeys name a resource by the last word of its kind.
+var triggerKeys = map[string]string{
+	"assignment": "assignment", "role": "role", "policy": "policy", "attachment": "policy", "credential": "credential",
+	"workspace": "workspace", "workspaces": "workspace", "resource": "script", "data": "script",
+}
+
 // triggerOn makes a new instance of any of the resources run the gate again. The fallback is for when none can be read.
 func (d *draft) triggerOn(all neighbors, attribute, fallback string) {
 	d.Triggers = map[string]string{}
@@ -79,9 +87,12 @@ func (d *draft) triggerOn(all neighbors, attribute, fallback string) {
 		if id == "" {
 			continue
 		}
-		key := n.kind[strings.Index(n.kind, "_")+1:]
+		key := cmp.Or(triggerKeys[n.kind[strings.LastIndex(n.kind, "_")+1:]], "access")
 		if len(all) > 1 {
 			key += "_" + n.Labels[1]
+		}
+		if d.Triggers[key] != "" {
+			key = n.kind + "_" + n.Labels[1]
 		}
 		d.Triggers[key] = id
 	}

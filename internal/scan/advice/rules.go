@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,8 +36,8 @@ func (e *evidence) classify() {
 	}
 	d := &draft{evidence: e}
 	d.Providers = configsOf(e.after.matching("*databricks* *azurerm_*"))
-	if r.propose(d); d.gap != "" {
-		e.Reason = d.gap
+	if r.propose(d); d.gap+d.missing != "" {
+		e.Reason = cmp.Or(d.gap, d.missing)
 		return
 	}
 	d.Body = strings.Join(config.Distinct(d.lines), "\n")
@@ -114,7 +115,7 @@ var rules = []rule{
 	},
 	{
 		id: "spaced-calls", cause: "a pause between calls of one kind", needsRealCall: true,
-		reason: "It spaces out requests, and waits for no state that a gate could read.",
+		reason: "It spaces out requests, or waits for a restart, and no state shows the end of that.",
 		applies: func(e *evidence) bool {
 			before, after := e.before.exact().without("time_sleep "+scriptRunners), e.after.exact()
 			return len(before) > 0 && len(after) > 0 && before.only(after[0].kind) && after.only(after[0].kind)

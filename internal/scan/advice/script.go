@@ -44,7 +44,7 @@ func (e *evidence) readProvisioners() bool {
 			continue
 		}
 		text := e.commandOf(&module.Block{Block: provisioner, File: e.Block.File})
-		text = shellComment.ReplaceAllString(text+e.filesIn(text), "")
+		text = shellComment.ReplaceAllString(text+e.filesIn(provisioner, text), "")
 		sleeps := sleepCommand.FindAllStringSubmatch(text, -1)
 		polls := waitCommand.MatchString(text) || pollLoop.MatchString(text) ||
 			(len(sleeps) > 0 && loopCommand.MatchString(text))
@@ -139,9 +139,12 @@ const (
 
 var scriptFile = regexp.MustCompile(`(?i)(?:\$value/)?([\w./-]+\.(?:sh|bash|ps1|py|bat|cmd|tpl|tftpl|tmpl))\b`)
 
-// filesIn is the text of the small script files that a command names, from the module's folder or its caller's.
-func (e *evidence) filesIn(command string) (text string) {
+// filesIn is the text of the small script files that a command names, from its folder or the caller's.
+func (e *evidence) filesIn(provisioner *hclsyntax.Block, command string) (text string) {
 	dirs := []string{e.module.Dir}
+	if dir := provisioner.Body.Attributes["working_dir"]; dir != nil {
+		dirs[0] = filepath.Join(e.module.Dir, strings.TrimPrefix(e.sketch(dir.Expr, new(maxLocals)), "$value"))
+	}
 	if len(e.module.Calls) > 0 {
 		dirs = append(dirs, e.module.Calls[0].File.Module.Dir)
 	}

@@ -58,8 +58,6 @@ type Proposal struct {
 	Body string
 	// Triggers are the ids of what the gate guards, as expressions by key.
 	Triggers map[string]string
-	// Missing says what the code does not show, as a sentence. If it is set, Body is incomplete.
-	Missing string
 	// Providers are the configurations that what follows the wait signs in with.
 	Providers []module.ProviderUse
 }

@@ -114,3 +114,17 @@ func TestOwnerAndModeAreKept(t *testing.T) {
 	testenv.Equal(t, describe(), before)
 	testenv.Equal(t, folder(t), "map[new:1]")
 }
+
+func TestARollbackCoversNewAndRemovedFiles(t *testing.T) {
+	edits := append([]Edit{{Path: "added.tf", After: []byte("new")}}, oldFiles(t, 2)...)
+	edits[1].After = nil
+	err := apply(t.Context(), edits, func(from, to string) error {
+		if filepath.Base(to) == "1.tf" {
+			return errors.New("in use")
+		}
+		return os.Rename(from, to)
+	})
+	testenv.Contains(t, fmt.Sprint(err), "nothing was written")
+	testenv.Equal(t, folder(t), "map[old:2]")
+	testenv.Contains(t, fmt.Sprint(Apply([]Edit{{Path: "0.tf", After: []byte("new")}})), "exists already")
+}

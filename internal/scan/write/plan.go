@@ -68,7 +68,7 @@ func (o Options) Plan(waits []*advice.Wait) (Plan, error) {
 			continue
 		}
 		if err := p.take(wait, trial); err != nil {
-			wait.Obstacle = strings.ToUpper(err.Error()[:1]) + strings.TrimSuffix(err.Error()[1:], ".") + "."
+			wait.Obstacle = strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "."
 		} else {
 			wait.Rewritable = true
 		}
@@ -171,14 +171,12 @@ func (p *planner) checkSleep(wait *advice.Wait, trial *module.Node) error {
 		return errors.New("it has no create_duration")
 	case len(sleep.Body.Blocks) > 0:
 		return errors.New("it has a lifecycle or a provisioner of its own")
-	case trial == nil && wait.Proposal.Missing != "":
-		return errors.New(wait.Proposal.Missing)
 	case trial == nil && m.Index().Node(wait.Gate+"."+sleep.Labels[1]) != nil:
 		return errors.New("a gate has its name already")
 	case p.forbidding(m) != "":
 		return fmt.Errorf("the provider needs Terraform %s or later, and %s forbids that", oldestTerraform, p.forbidding(m))
 	case p.deferrals.byNewResource(m) != "":
-		return fmt.Errorf("%s waits for the whole module, so a change in it would defer data sources",
+		return fmt.Errorf("a change in this module would defer the data sources of %s, which waits for all of it",
 			p.deferrals.byNewResource(m))
 	}
 	return nil
