@@ -12,7 +12,7 @@ import (
 
 const (
 	metastoreAssignments = "databricks_metastore_assignment"
-	accountCredentials   = "databricks_mws_credentials"
+	roleRegistrations    = "databricks_mws_credentials"
 	externalLocations    = "databricks_external_location"
 	// waysIn are what a workspace is reached through, so its answer shows that they work.
 	waysIn = privateEndpoints + " azurerm_private_dns_* aws_vpc_endpoint aws_route53_* databricks_mws_vpc_endpoint " +
@@ -23,15 +23,15 @@ const (
 )
 
 func awaitsCrossAccountRole(e *evidence) bool {
-	return e.after.exact().has(accountCredentials) ||
-		e.before.has(awsRoles) && e.after.has(accountCredentials+" databricks_mws_workspaces")
+	return e.after.exact().has(roleRegistrations) ||
+		e.before.has(awsRoles) && e.after.has(roleRegistrations+" databricks_mws_workspaces")
 }
 
 func proposeCrossAccountRole(d *draft) {
 	if behind := d.behind(); behind.escapes || behind.found.has("databricks_mws_workspaces") {
 		d.uncovered("A workspace follows, and tests the role's policy. The gate shows only that the role can be assumed.")
 	}
-	d.covers(awsRoles, accountCredentials)
+	d.covers(awsRoles, roleRegistrations)
 	d.add("host = %s", d.need(d.providerSetting("host"), "the account console's host"))
 	if id := d.providerSetting("account_id"); id != "" {
 		d.add("account_id = %s", id)

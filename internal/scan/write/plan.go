@@ -42,6 +42,7 @@ type planner struct {
 	Options
 	deferrals deferrals
 	links     links
+	trials    map[*module.Module]map[string]*module.Node
 	limits    map[*module.Module]string
 	needs     map[*module.Module]*need
 	signIns   map[*module.Module][]signIn
@@ -58,9 +59,10 @@ func (o Options) Plan(waits []*advice.Wait) (Plan, error) {
 		Options: o, deferrals: deferrals{}, links: links{}, limits: map[*module.Module]string{},
 		needs: map[*module.Module]*need{}, signIns: map[*module.Module][]signIn{}, added: map[string][]string{},
 		splices: map[*module.File][]splice{}, checked: map[string]error{}, cautions: map[string]bool{},
+		trials: map[*module.Module]map[string]*module.Node{},
 	}
 	for _, wait := range waits {
-		trial := trialOf(wait)
+		trial := p.trialOf(wait)
 		if trial != nil {
 			wait.Trial = trial.Address
 		}
@@ -76,17 +78,18 @@ func (o Options) Plan(waits []*advice.Wait) (Plan, error) {
 	return p.finish()
 }
 
-// trialOf finds the gate that has the sleep's own name, and its address as name.
-func trialOf(wait *advice.Wait) *module.Node {
-	for _, kind := range []string{"access", "account", "workspace", "endpoint", "command"} {
-		n := wait.Block.File.Module.Index().Node("readiness_" + kind + "_gate." + wait.Block.Labels[1])
-		if n != nil && n.Attribute("trial_for") != nil {
-			if name, _ := module.Constant(n.Attribute("name")); name == wait.Address {
-				return n
+// trialOf finds the trial that has the sleep's address as its name.
+func (p *planner) trialOf(wait *advice.Wait) *module.Node {
+	m := wait.Block.File.Module
+	if p.trials[m] == nil {
+		p.trials[m] = map[string]*module.Node{}
+		for _, n := range m.Index().Resources {
+			if name, _ := module.Constant(n.Attribute("name")); n.Attribute("trial_for") != nil && !n.File.IsJSON {
+				p.trials[m][name] = n
 			}
 		}
 	}
-	return nil
+	return p.trials[m][wait.Address]
 }
 
 // take adds all of a wait's changes, or none.
