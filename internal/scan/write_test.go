@@ -102,6 +102,17 @@ func TestWhatIsDeclined(t *testing.T) {
 		"an odd setting": {files{"main.tf": plain + provider(`scopes = ["sql"]`)}, "scopes has no", "scopes has no"},
 		"a secret":       {files{"main.tf": plain + provider(`token = "hush"`)}, "literal secret", "literal secret"},
 		"a made token":   {files{"main.tf": plain + provider(`token = databricks_cluster.c.id`)}, "more than variables", "more than variables"},
+		"a provisioner":  {files{"main.tf": "resource \"azurerm_databricks_workspace\" \"w\" {\nprovisioner \"local-exec\" { command = \"sleep 9\" }\n}\n" + strings.Replace(cluster, "time_sleep.s", "azurerm_databricks_workspace.w", 1)}, "is a provisioner", "is a provisioner"},
+		"an override":    {files{"main.tf": plain, "override.tf": `resource "time_sleep" "s" {}`}, "or overridden", "or overridden"},
+		"a broken file":  {files{"main.tf": plain, "z.tf": "{"}, "cannot be read", "cannot be read"},
+		"a lifecycle":    {files{"main.tf": strings.Replace(plain, "\"1m\"", "\"1m\"\nlifecycle {}", 1)}, "a lifecycle", "a lifecycle"},
+		"a taken gate":   {files{"main.tf": plain + `resource "readiness_workspace_gate" "s" {}`}, "has its name", "has its name"},
+		"an old CLI":     {files{"main.tf": plain + `terraform { required_version = "< 1.0" }`}, "forbids that", "forbids that"},
+		"an odd block":   {files{"main.tf": plain + provider("odd {}")}, "odd block has no", "odd block has no"},
+		"an odd value":   {files{"main.tf": plain + provider(`auth_type = "odd"`)}, "does not accept", "does not accept"},
+		"its own block":  {files{"main.tf": plain + provider("token = var.t") + `provider "readiness" {}`}, "by hand", "by hand"},
+		"a JSON sign-in": {files{"main.tf": plain, "p.tf.json": `{"provider": {"databricks": {}}}`}, "is in JSON", "is in JSON"},
+		"two sign-ins":   {files{"main.tf": plain + provider("token = var.a") + provider("alias = \"b\"\ntoken = var.b") + "resource \"databricks_job\" \"j\" {\nprovider = databricks.b\ndepends_on = [time_sleep.s]\n}\n"}, "signs in differently", "signs in differently"},
 		"a taken name":   {files{"main.tf": plain, "readiness_trial.tf": ""}, "exists already", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
