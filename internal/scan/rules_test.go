@@ -76,7 +76,8 @@ func TestWhyASleepIsKept(t *testing.T) {
 		"would not show that azurerm_role_assignment.a works": ownRole("Reader", "azurerm_key_vault.v.id"),
 		"does not show the URL":                               ownRole("Key Vault Administrator", "var.vault"),
 		"cannot act as every principal": strings.Replace(secret, "data.azurerm_client_config.me.object_id",
-			"coalesce(x_y.z.id, data.azurerm_client_config.me.object_id)", 1) + fmt.Sprintf(behind, "x_y", ""),
+			"coalesce(x_y.z.id, data.azurerm_client_config.me.object_id)", 1) +
+			fmt.Sprintf(behind, "x_y", "") + fmt.Sprintf(behind, "x_z", "time_sleep.s"),
 		"may also wait for x_y.z":   strings.Replace(secret, ".a]", ".a, x_y.z]", 1) + fmt.Sprintf(behind, "x_y", ""),
 		"is not in sight":           workspace,
 		"Too much surrounds":        workspace + manyClusters(600),

@@ -96,12 +96,16 @@ func proposeAccess(d *draft) {
 			target = d.addAccessCheck(service, user.Node)
 		}
 	}
-	d.covers(grants+" "+managedHSM+" azurerm_key_vault azurerm_storage_* azurerm_app_configuration "+
-		"azurerm_role_definition azuread_group* azurerm_private_*", users)
+	// Another's role comes first, since it says more than the first of many resources that follow.
 	for _, grant := range d.before.matching(grants) {
 		if !mayBeOwn(grant) {
 			d.uncovered("The gate cannot act as every principal of " + grant.Address + ".")
-		} else if !slices.ContainsFunc(tried, func(s dataService) bool { return s.shows(grant) }) {
+		}
+	}
+	d.covers(grants+" "+managedHSM+" azurerm_key_vault azurerm_storage_* azurerm_app_configuration "+
+		"azurerm_role_definition azuread_group* azurerm_private_*", users)
+	for _, grant := range d.before.matching(grants) {
+		if !slices.ContainsFunc(tried, func(s dataService) bool { return s.shows(grant) }) {
 			d.uncovered("The gate's checks would not show that " + grant.Address + " works.")
 		}
 	}
