@@ -101,3 +101,14 @@ func manyClusters(count int) string {
 	}
 	return text.String()
 }
+
+func TestAChoiceOfVaultsNeedsBothURLs(t *testing.T) {
+	for other, want := range map[string]string{
+		"data.azurerm_key_vault.o[0].id": "url = var.new ? azurerm_key_vault.v.vault_uri : data.azurerm_key_vault.o[0].vault_uri",
+		"var.vault":                      "does not show the URL",
+	} {
+		enter(t, files{"main.tf": ownRole("Key Vault Administrator", "var.new ? azurerm_key_vault.v.id : "+other)})
+		wait, all := written(t, true)
+		testenv.Contains(t, wait.Reason+all["readiness_trial.tf"], want)
+	}
+}

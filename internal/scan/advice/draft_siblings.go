@@ -10,6 +10,9 @@ import (
 // attributeReference splits a reference such as a.b[0].id into the address, the key and the attribute.
 var attributeReference = regexp.MustCompile(`^((?:data\.)?[\w-]+\.[\w-]+)(\[[^\[\]]+])?\.([\w-]+)$`)
 
+// choiceOfReferences splits a choice on one variable, such as between a new vault and one that exists.
+var choiceOfReferences = regexp.MustCompile(`^(var\.[\w-]+) \? (\S+) : (\S+)$`)
+
 // sibling turns an expression that reads a resource of the kind into one that reads another of its attributes.
 // It follows locals and a child module's outputs, and is empty if the resource is out of reach.
 func sibling(m *module.Module, text, kind, attribute string) string {
@@ -18,6 +21,18 @@ func sibling(m *module.Module, text, kind, attribute string) string {
 			text = local.Text(local.Value)
 		}
 	}
+	choice := choiceOfReferences.FindStringSubmatch(text)
+	if choice == nil {
+		return siblingOfReference(m, text, kind, attribute)
+	}
+	yes, no := siblingOfReference(m, choice[2], kind, attribute), siblingOfReference(m, choice[3], kind, attribute)
+	if yes == "" || no == "" {
+		return ""
+	}
+	return choice[1] + " ? " + yes + " : " + no
+}
+
+func siblingOfReference(m *module.Module, text, kind, attribute string) string {
 	parts := attributeReference.FindStringSubmatch(text)
 	if parts == nil {
 		return ""
