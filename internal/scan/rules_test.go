@@ -79,6 +79,7 @@ func TestWhyASleepIsKept(t *testing.T) {
 			"coalesce(x_y.z.id, data.azurerm_client_config.me.object_id)", 1) +
 			fmt.Sprintf(behind, "x_y", "") + fmt.Sprintf(behind, "x_z", "time_sleep.s"),
 		"may also wait for x_y.z":   strings.Replace(secret, ".a]", ".a, x_y.z]", 1) + fmt.Sprintf(behind, "x_y", ""),
+		"can be switched off":       strings.Replace(secret, "key_vault_id", "count = var.on ? 1 : 0\nkey_vault_id", 1),
 		"is not in sight":           workspace,
 		"Too much surrounds":        workspace + manyClusters(600),
 		"A workspace follows":       role + fmt.Sprintf(behind, "databricks_mws_workspaces", "databricks_mws_credentials.b"),

@@ -109,6 +109,11 @@ func proposeAccess(d *draft) {
 			d.uncovered("The gate's checks would not show that " + grant.Address + " works.")
 		}
 	}
+	// People switch these off where the runner cannot reach the service, and there a gate would never open.
+	staysOn := func(n neighbor) bool { return len(switchesOf(n.Block)) == 0 || d.existsWithWait(n.Node) }
+	if !slices.ContainsFunc(d.after.matching(users), staysOn) {
+		d.uncovered("What follows can be switched off without the sleep, and a gate would still need its access.")
+	}
 	d.triggerOn(d.before.matching(grants), "id", target)
 }
 
