@@ -54,7 +54,7 @@ linters:
         requests:
           list-mode: lax
           files:
-            - "**/internal/probe/**"
+            - "**/internal/httpcall/**"
             - "**/internal/canary/**"
             - "**/internal/signin/**"
             - "!$test"
@@ -64,7 +64,7 @@ linters:
             - terraform-provider-readiness/internal/observe
             - terraform-provider-readiness/internal/jsonpath
             - terraform-provider-readiness/internal/redact
-            - terraform-provider-readiness/internal/probe
+            - terraform-provider-readiness/internal/httpcall
           deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
         trace:
           list-mode: lax

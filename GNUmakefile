@@ -20,7 +20,7 @@ TESTFLAGS ?=
 GOTEST = go test -count=1 -parallel=6 -timeout=60m -vet=off
 
 # The packages whose goroutines share memory. -race compiles all that they import again, so none imports EC2 or the Databricks SDK.
-RACE ?= ./wait $(addprefix ./internal/,probe signin canary redact trace service/command service/azure/...)
+RACE ?= ./wait $(addprefix ./internal/,httpcall signin canary redact trace service/command service/azure/...)
 
 COMPAT_TOOLS := terraform tofu terraform-oldest terragrunt pre-commit moto azurite postgresql goreleaser \
   terraform-provider-time terraform-provider-azurerm terraform-provider-aws

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 // The GNUmakefile sets it.
@@ -24,11 +24,11 @@ func (c exitCode) Error() string { return "exit status " + strconv.Itoa(int(c)) 
 const exitBadInput exitCode = 2
 
 func main() {
-	os.Exit(execute(context.Background(), newRoot(probe.SystemNetwork())))
+	os.Exit(execute(context.Background(), newRoot(httpcall.SystemNetwork())))
 }
 
 // newRoot builds the commands. They reach other machines only through the network.
-func newRoot(network probe.Network) *cobra.Command {
+func newRoot(network httpcall.Network) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "readiness",
 		Short:         "Find the sleeps in Terraform code, and wait until a cloud endpoint really answers",

@@ -13,7 +13,7 @@ import (
 
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/all"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 const exitNotReady exitCode = 1
@@ -21,7 +21,7 @@ const exitNotReady exitCode = 1
 const waitHelp = `Nested values are HCL or JSON, and in HCL env("NAME"), file("path") and jsonencode() work. A secret must come from
 a variable or a file. Progress goes to standard error. The exit status is 0 for ready, 1 for not ready, 2 for bad input.`
 
-func newWait(network probe.Network) *cobra.Command {
+func newWait(network httpcall.Network) *cobra.Command {
 	parent := &cobra.Command{Use: "wait", Short: "Run a gate without Terraform",
 		Long: "Run a gate without Terraform. Sign-in uses the same variables as the provider.\n\n" + waitHelp}
 	for _, definition := range all.Definitions {
@@ -43,7 +43,7 @@ func newWait(network probe.Network) *cobra.Command {
 	return parent
 }
 
-func newGateCommand(definition *gate.Definition, network probe.Network) *cobra.Command {
+func newGateCommand(definition *gate.Definition, network httpcall.Network) *cobra.Command {
 	w := definition.Subcommand
 	cmd := &cobra.Command{Use: w.Use, Short: w.Short, ValidArgsFunction: cobra.NoFileCompletions,
 		Long: fmt.Sprintf("%s.\nThis is the wait of readiness_%s, whose page describes each nested key.\n\n%s", w.Short,

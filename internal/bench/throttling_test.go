@@ -16,7 +16,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/workspace"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -39,7 +39,7 @@ func underQuota(t *testing.T, definition *gate.Definition, arguments func(i int)
 	}))
 	synctest.Test(t, func(t *testing.T) {
 		settings, _ := gate.ReadSettings(testenv.Object(t, fmt.Sprintf("databricks = { token = %q }", sim.Token)))
-		request := gate.Request{Env: gate.NewEnvironment(settings, probe.Network{Transport: ws}, "bench")}
+		request := gate.Request{Env: gate.NewEnvironment(settings, httpcall.Network{Transport: ws}, "bench")}
 		began := time.Now()
 		var running sync.WaitGroup
 		for i := range gates {

@@ -9,16 +9,16 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
 // Store is a place where a canary is written.
 type Store interface {
 	// Write makes something harmless under the name. Its observation is the check's.
-	Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus)
+	Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus)
 	// Remove deletes what has the name. It reports found only if the service confirmed that something was there.
 	Remove(ctx context.Context, name string) (found bool, problem *observe.Observation)
 	// Overwrites says that a second write under a name replaces the first, and so makes nothing new.
@@ -79,12 +79,12 @@ func (c *Canary) WriteAndRemove(ctx context.Context) observe.Observation {
 	}
 	seen, status := c.store.Write(ctx, name)
 	c.lastWrite, c.wroteAt = seen, time.Now()
-	if status == probe.NotWritten {
+	if status == httpcall.NotWritten {
 		return seen
 	}
 	written := c.track(name)
 	written.present, written.rewritten = true, !written.abandoned.IsZero()
-	if status == probe.InFlight {
+	if status == httpcall.InFlight {
 		// A later write under this name could be taken for that one.
 		written.abandoned, c.name = time.Now(), newCanaryName()
 	}

@@ -8,7 +8,7 @@ import (
 
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/account"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -73,7 +73,7 @@ func TestSigningInAtTheConsole(t *testing.T) {
 				outcome := read(t, account.Definition,
 					fmt.Sprintf("host = %q; workspace_id = %q; %s", c.host, sim.WorkspaceID, c.arguments)).
 					Run(t.Context(), gate.Create,
-						gate.Request{Env: gate.NewEnvironment(settings, probe.Network{Transport: cloud}, "test")}, nil)
+						gate.Request{Env: gate.NewEnvironment(settings, httpcall.Network{Transport: cloud}, "test")}, nil)
 				testenv.Equal(t, fmt.Sprint(outcome.Failure), "<nil>")
 				testenv.Equal(t, cloud.ws.Requests("/permissionassignments")[0].Header.Get("X-Databricks-Workspace-Id"), "")
 			})

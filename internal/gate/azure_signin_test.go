@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/gate/operation"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -35,7 +35,7 @@ func TestEachAzureSignInRenewsItsToken(t *testing.T) {
 				tenant_id = %q, client_id = %q, active_directory_authority_host = %q, resource_manager_endpoint = %q
 				disable_instance_discovery = true, %s
 			}`, sim.TenantID, sim.ClientID, cloud.entra.URL, cloud.arm.URL, credential)
-			network := probe.Network{Transport: sim.Hosts{cloud.entra.Server, cloud.arm.Server, pipeline}}
+			network := httpcall.Network{Transport: sim.Hosts{cloud.entra.Server, cloud.arm.Server, pipeline}}
 			waitIn(t, providerOn(t, network, settings), operation.Definition, byID).opens()
 			testenv.AtLeast(t, cloud.entra.Count("/token"), 2)
 		})

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/service/azure/auth"
@@ -27,7 +27,7 @@ type Environment struct {
 	// Spelling is the front end's way to name an argument.
 	Spelling message.Spelling
 	// Client and azure return the same value each time.
-	Client func() (probe.Client, error)
+	Client func() (httpcall.Client, error)
 	azure  func() (*auth.Credential, error)
 	// Refreshed is set once a mount cluster has been read, which Terraform does for a plan and never during an apply.
 	Refreshed *atomic.Bool
@@ -43,11 +43,11 @@ type Environment struct {
 var ErrUnknownSettings = errors.New("the provider block has a value that is not known yet")
 
 // NewEnvironment makes no request and reads no file.
-func NewEnvironment(settings *Settings, network probe.Network, userAgent string) *Environment {
+func NewEnvironment(settings *Settings, network httpcall.Network, userAgent string) *Environment {
 	env := &Environment{Secrets: &redact.Redactor{}, Spelling: message.HCL, program: userAgent, settings: settings,
 		process: strings.ToLower(rand.Text()[:12]), workspaces: &dbauth.Shared{}, Refreshed: &atomic.Bool{}}
-	env.Client = sync.OnceValues(func() (probe.Client, error) {
-		return settings.configure(probe.Client{Network: network, Secrets: env.Secrets, Limiter: probe.NewLimiter(),
+	env.Client = sync.OnceValues(func() (httpcall.Client, error) {
+		return settings.configure(httpcall.Client{Network: network, Secrets: env.Secrets, Limiter: httpcall.NewLimiter(),
 			UserAgent: userAgent})
 	})
 	env.azure = sync.OnceValues(func() (*auth.Credential, error) {
@@ -60,7 +60,7 @@ func NewEnvironment(settings *Settings, network probe.Network, userAgent string)
 	return env
 }
 
-func (s *Settings) configure(client probe.Client) (probe.Client, error) {
+func (s *Settings) configure(client httpcall.Client) (httpcall.Client, error) {
 	if s.root.HasUnknown() {
 		return client, ErrUnknownSettings
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -41,7 +41,7 @@ func (c *cloud) wait(t *testing.T, definition *gate.Definition, arguments string
 }
 
 // providerOn is a provider with these settings alone.
-func providerOn(t *testing.T, network probe.Network, settings string) *gate.Environment {
+func providerOn(t *testing.T, network httpcall.Network, settings string) *gate.Environment {
 	t.Helper()
 	parsed, problems := gate.ReadSettings(object(t, settings))
 	testenv.NoError(t, problems.Err())

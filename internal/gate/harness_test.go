@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -78,7 +78,7 @@ func (c *cloud) environment(t testing.TB) *gate.Environment {
 		aws = { region = "eu-central-1", endpoint = %q, access_key = %q, secret_key = "aws-secret" }`,
 		sim.ClientID, sim.ClientSecret, sim.TenantID, c.entra.URL, c.ec2.URL, sim.AccessKey)))
 	testenv.NoError(t, problems.Err())
-	return gate.NewEnvironment(settings, probe.Network{Transport: c}, "test")
+	return gate.NewEnvironment(settings, httpcall.Network{Transport: c}, "test")
 }
 
 func read(t testing.TB, definition *gate.Definition, arguments string) *gate.Config {

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/config"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/service/azure/auth"
 	dbauth "terraform-provider-readiness/internal/service/databricks/auth"
@@ -162,7 +162,7 @@ func blankOr(parse config.Parser[string]) config.Parser[string] {
 }
 
 func urlText(given string) (string, error) {
-	_, err := probe.ParseURL(given)
+	_, err := httpcall.ParseURL(given)
 	return given, err
 }
 

@@ -15,7 +15,7 @@ import (
 
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -26,7 +26,7 @@ func (c *cloud) waitOnAzure(t *testing.T, databricks, arguments string) ending {
 	t.Helper()
 	settings := fmt.Sprintf(`databricks = { %s }
 		azure = { active_directory_authority_host = %q, disable_instance_discovery = true }`, databricks, c.entra.URL)
-	return waitIn(t, providerOn(t, probe.Network{Transport: c}, settings), workspace.Definition, onAzure+arguments)
+	return waitIn(t, providerOn(t, httpcall.Network{Transport: c}, settings), workspace.Definition, onAzure+arguments)
 }
 
 // program puts a shell script alone on the path, and returns what reads the arguments of its runs.
@@ -70,7 +70,7 @@ func TestTheDatabricksProvidersAzureNamesChooseThePrincipal(t *testing.T) {
 			cloud.ws.Trust(cloud.entra)
 			settings := fmt.Sprintf(`databricks = { %s }
 				azure = { active_directory_authority_host = %q, disable_instance_discovery = true }`, c.block, cloud.entra.URL)
-			network := probe.Network{Transport: byHost{cloud, pipeline}}
+			network := httpcall.Network{Transport: byHost{cloud, pipeline}}
 			summary := waitIn(t, providerOn(t, network, settings), workspace.Definition, onAzure).opens().result("summary")
 			testenv.Contains(t, summary, "Databricks credentials: Entra "+c.method+", as "+sim.ClientID+".")
 			testenv.Lacks(t, summary, sim.ClientSecret)

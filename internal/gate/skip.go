@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/usertext"
 )
 
@@ -60,8 +60,8 @@ func (c *Config) hasTarget(entry string) bool {
 }
 
 func normalized(target string) string {
-	if address, err := probe.ParseURL(target); err == nil {
-		target = probe.WithoutQuery(address)
+	if address, err := httpcall.ParseURL(target); err == nil {
+		target = httpcall.WithoutQuery(address)
 	}
 	if unescaped, err := url.PathUnescape(target); err == nil {
 		target = unescaped

@@ -18,7 +18,7 @@ import (
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -162,7 +162,7 @@ func TestWhatOnFailureExcuses(t *testing.T) {
 		testenv.Equal(t, gate.ReadyAfter.IsSet(response.Results), false)
 
 		settings, _ := gate.ReadSettings(object(t, ""))
-		request := gate.Request{Env: gate.NewEnvironment(settings, probe.Network{Transport: c}, "test")}
+		request := gate.Request{Env: gate.NewEnvironment(settings, httpcall.Network{Transport: c}, "test")}
 		response = read(t, workspace.Definition, trial).Run(t.Context(), gate.Create, request, nil)
 		testenv.Contains(t, fmt.Sprint(response.Failure, response.Warnings), "<nil>", "cannot start waiting", "credentials")
 		testenv.Equal(t, gate.WaitedSeconds.Get(response.Results), 60)

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -30,7 +30,7 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 		ruled[i] = wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
 			Cheap: check.Cheap}
 		ruled[i].Probe = func(ctx context.Context) wait.Observation {
-			ctx, requests := probe.BeginAttempt(ctx)
+			ctx, requests := httpcall.BeginAttempt(ctx)
 			defer requests.End()
 			seen := attempt(ctx)
 			if seen.IsThrottled() {

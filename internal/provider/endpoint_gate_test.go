@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )

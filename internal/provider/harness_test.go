@@ -17,7 +17,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/provider"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -43,7 +43,7 @@ const quick = `
 // acceptance runs the provider in this process, under the real CLI.
 type acceptance struct {
 	t       *testing.T
-	network probe.Network
+	network httpcall.Network
 
 	mu          sync.Mutex
 	diagnostics []string

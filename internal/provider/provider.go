@@ -14,14 +14,14 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/gate/cluster"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 const providerName = "readiness"
 
 type readiness struct {
 	version string
-	network probe.Network
+	network httpcall.Network
 }
 
 var (

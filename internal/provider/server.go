@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 // Server is the provider as the CLI calls it.
@@ -19,7 +19,7 @@ type Server interface {
 }
 
 // NewServer returns the provider, which reaches the outside only through the network.
-func NewServer(version string, network probe.Network) Server {
+func NewServer(version string, network httpcall.Network) Server {
 	stopped, stop := context.WithCancel(context.Background())
 	return server{providerserver.NewProtocol6(readiness{version, network})().(frameworkServer), stopped, stop}
 }

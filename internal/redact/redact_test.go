@@ -16,7 +16,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -110,7 +110,7 @@ func TestTheProxysPasswordIsMasked(t *testing.T) {
 	proxy, client := testenv.Started(t, sim.NewServer(nil)), testenv.Client()
 	proxy.Script("", sim.Always(sim.Echo(http.StatusProxyAuthRequired)))
 	client.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy.Address(), User: url.UserPassword("me", "p@ss-word")})
-	reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, proxy.URL)})
+	reply := client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, proxy.URL)})
 	testenv.Contains(t, string(reply.Body), inBase64("me:p@ss-word"))
 	testenv.Contains(t, client.Secrets.Clean(string(reply.Body)), "Proxy-Authorization:[[redacted]]")
 	testenv.Equal(t, client.Secrets.Clean("p%40ss-word"), "[redacted]")
@@ -182,7 +182,7 @@ func FuzzRedaction(f *testing.F) {
 
 func parseURL(t *testing.T, text string) *url.URL {
 	t.Helper()
-	parsed, err := probe.ParseURL(text)
+	parsed, err := httpcall.ParseURL(text)
 	testenv.NoError(t, err)
 	return parsed
 }

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 const (
@@ -110,7 +110,7 @@ func (c *Cache) Token(ctx context.Context, scope string) (Token, *observe.Observ
 		return known.result()
 	}
 	if err := c.fetching.Acquire(ctx, 1); err != nil {
-		return Token{}, new(probe.Unreachable(err).Preliminary(c.step))
+		return Token{}, new(httpcall.Unreachable(err).Preliminary(c.step))
 	}
 	defer c.fetching.Release(1)
 	known := c.snapshot(scope)

@@ -14,14 +14,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 // Transport keeps a vendor SDK's sign-in within one attempt.
 // Each request runs once, under the current attempt's context. We keep
 // the real reply, and the SDK sees any failure as a plain 400: it would retry an error, or follow a redirect.
 type Transport struct {
-	Client probe.Client
+	Client httpcall.Client
 	// Allow, if set, can refuse a destination.
 	Allow func(*url.URL) error
 	// PassChallenge lets the SDK see a 401 with its WWW-Authenticate header, which is a step of Azure Arc's sign-in.
@@ -32,7 +32,7 @@ type Transport struct {
 
 	mu      sync.Mutex
 	attempt context.Context
-	last    *probe.Reply
+	last    *httpcall.Reply
 }
 
 // maxAbandoned bounds the goroutines and programs that a hung sign-in leaves behind.
@@ -44,9 +44,9 @@ var errStillRunning = errors.New("earlier sign-ins have not ended; a program tha
 // Run calls signIn, and returns its error with the last reply that it got, if any. When ctx ends first, signIn is
 // abandoned, since SDKs and the programs they start ignore contexts; the transport must not be used again then.
 // While too many abandoned calls are still running, no new one starts.
-func (t *Transport) Run(ctx context.Context, signIn func() error) (*probe.Reply, error) {
+func (t *Transport) Run(ctx context.Context, signIn func() error) (*httpcall.Reply, error) {
 	if t.Abandoned.Load() >= maxAbandoned {
-		return &probe.Reply{Err: errStillRunning}, errStillRunning
+		return &httpcall.Reply{Err: errStillRunning}, errStillRunning
 	}
 	t.mu.Lock()
 	t.attempt, t.last = ctx, nil
@@ -72,7 +72,7 @@ func (t *Transport) Run(ctx context.Context, signIn func() error) (*probe.Reply,
 		if !over.Swap(true) {
 			t.Abandoned.Add(1)
 		}
-		return &probe.Reply{Err: ctx.Err()}, ctx.Err()
+		return &httpcall.Reply{Err: ctx.Err()}, ctx.Err()
 	case err := <-done:
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -92,7 +92,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	t.mu.Unlock()
 
 	if !reply.Success() && (!t.PassChallenge || !reply.IsChallenge()) {
-		reply = probe.Reply{Status: http.StatusBadRequest, Header: http.Header{}, Body: []byte("{}")}
+		reply = httpcall.Reply{Status: http.StatusBadRequest, Header: http.Header{}, Body: []byte("{}")}
 	}
 	return &http.Response{
 		Request: request, StatusCode: reply.Status, Status: http.StatusText(reply.Status), Header: reply.Header,
@@ -105,7 +105,7 @@ func (t *Transport) Do(request *http.Request) (*http.Response, error) {
 	return t.RoundTrip(request)
 }
 
-func (t *Transport) send(ctx context.Context, request *http.Request) probe.Reply {
+func (t *Transport) send(ctx context.Context, request *http.Request) httpcall.Reply {
 	var body []byte
 	var err error
 	if request.Body != nil {
@@ -116,14 +116,14 @@ func (t *Transport) send(ctx context.Context, request *http.Request) probe.Reply
 		err = t.Allow(request.URL)
 	}
 	if err != nil {
-		return probe.Reply{URL: request.URL, Err: err}
+		return httpcall.Reply{URL: request.URL, Err: err}
 	}
 
 	form, _ := url.ParseQuery(string(body)) // Not every body is a form.
 	for _, field := range []string{"client_secret", "client_assertion", "assertion", "subject_token", "refresh_token"} {
 		t.Client.Secrets.AddIssued(form.Get(field))
 	}
-	reply := t.Client.Do(ctx, probe.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body})
+	reply := t.Client.Do(ctx, httpcall.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body})
 	var issued struct {
 		Access  string `json:"access_token"`
 		Refresh string `json:"refresh_token"`

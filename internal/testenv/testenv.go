@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/sim"
 )
@@ -76,8 +76,8 @@ func onlyLoopback(_ context.Context, _, address string, _ syscall.RawConn) error
 }
 
 // Network resolves names through DNS, and refuses to dial anything but loopback.
-func Network() probe.Network {
-	return probe.Network{Dialer: net.Dialer{
+func Network() httpcall.Network {
+	return httpcall.Network{Dialer: net.Dialer{
 		ControlContext: onlyLoopback,
 		Resolver: &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, network, DNS.Address)
@@ -86,8 +86,8 @@ func Network() probe.Network {
 }
 
 // Client is a client on Network that trusts the simulator.
-func Client() probe.Client {
-	return probe.Client{Network: Network(), Roots: sim.Roots(), Secrets: &redact.Redactor{}}
+func Client() httpcall.Client {
+	return httpcall.Client{Network: Network(), Roots: sim.Roots(), Secrets: &redact.Redactor{}}
 }
 
 // Transport is the same for other people's clients.

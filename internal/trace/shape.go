@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // shapeOf gives a body's keys and types, and none of its values. A large shape loses its deepest levels first.
-func shapeOf(reply probe.Reply) (shape string) {
+func shapeOf(reply httpcall.Reply) (shape string) {
 	var document any
 	switch {
 	case reply.Empty():

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/testenv"
 )
 
@@ -21,6 +21,6 @@ func TestAShapeHasKeysAndTypesOnly(t *testing.T) {
 		`{"a":{` + strings.Join(wide, ",") + `},"state":"x"}`:       "{a: object, state: string}",
 		strings.Repeat(`{"a":`, 99) + "1" + strings.Repeat("}", 99): "{a: {a: {a: {a: {a: {a: object}}}}}}",
 	} {
-		testenv.Equal(t, shapeOf(probe.Reply{Body: []byte(body)}), want)
+		testenv.Equal(t, shapeOf(httpcall.Reply{Body: []byte(body)}), want)
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/linefile"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/wait"
 )
@@ -85,7 +85,7 @@ func (w *Writer) Around(check string, inner observe.Probe) observe.Probe {
 		var mu sync.Mutex
 		var requests []Request
 		began := time.Now()
-		seen := inner(probe.Watch(ctx, func(request probe.Request, reply probe.Reply, latency time.Duration) {
+		seen := inner(httpcall.Watch(ctx, func(request httpcall.Request, reply httpcall.Reply, latency time.Duration) {
 			described := w.describe(request, reply, latency)
 			mu.Lock()
 			defer mu.Unlock()
@@ -109,7 +109,7 @@ func (w *Writer) Around(check string, inner observe.Probe) observe.Probe {
 	}
 }
 
-func (w *Writer) describe(request probe.Request, reply probe.Reply, latency time.Duration) Request {
+func (w *Writer) describe(request httpcall.Request, reply httpcall.Reply, latency time.Duration) Request {
 	clean := w.secrets.Clean
 	return Request{Method: request.Method, Host: clean(request.URL.Host), Path: clean(request.URL.EscapedPath()),
 		Status: reply.Status, RequestID: clean(requestID(reply.Header)), LatencyMS: latency.Milliseconds(),

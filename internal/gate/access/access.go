@@ -8,8 +8,8 @@ import (
 
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	azureaccess "terraform-provider-readiness/internal/service/azure/access"
 	"terraform-provider-readiness/wait"
@@ -98,13 +98,13 @@ func (s *spec) CheckNames() []string { return s.checks().Names() }
 
 func (s *spec) Targets() (targets []string) {
 	for _, v := range s.vaults.Values() {
-		targets = append(targets, probe.WithoutQuery(v.url.Get()))
+		targets = append(targets, httpcall.WithoutQuery(v.url.Get()))
 	}
 	for _, c := range s.containers.Values() {
-		targets = append(targets, probe.WithoutQuery(c.url.Get().URL))
+		targets = append(targets, httpcall.WithoutQuery(c.url.Get().URL))
 	}
 	for _, store := range s.stores.Values() {
-		targets = append(targets, probe.WithoutQuery(store.url.Get()))
+		targets = append(targets, httpcall.WithoutQuery(store.url.Get()))
 	}
 	for _, a := range s.assignments.Values() {
 		targets = append(targets, a.id.Get().String())

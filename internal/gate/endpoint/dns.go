@@ -4,8 +4,8 @@ import (
 	"net/netip"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	probes "terraform-provider-readiness/internal/service/endpoint"
 )
 
@@ -22,7 +22,7 @@ func (c *dnsCheck) arguments() []config.Argument {
 			"`A`, `AAAA`, `CNAME` or `TXT`. By default, addresses of both kinds."),
 		config.Strings(&c.values, "values", config.Verbatim,
 			"Values that must all be in the answer, which may hold others too.").NonEmpty(),
-		config.Strings(&c.within, "within_cidrs", probe.ParseRange,
+		config.Strings(&c.within, "within_cidrs", httpcall.ParseRange,
 			"Ranges that must hold every address in the answer.").NonEmpty(),
 		config.String(&c.server, "server", probes.ParseNameServer,
 			"A name server to ask, with port 53 unless it has one. Defaults to the system's resolver."),

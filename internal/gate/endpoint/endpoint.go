@@ -8,9 +8,9 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -69,7 +69,7 @@ type entry struct {
 // run is what the checks of one wait share.
 type run struct {
 	env           *gate.Environment
-	client        probe.Client
+	client        httpcall.Client
 	secretHeaders http.Header
 	warnings      []message.Warning
 }
@@ -77,7 +77,7 @@ type run struct {
 func (s *spec) entries() (all []entry) {
 	for _, item := range s.http.Items {
 		check := item.Get()
-		all = append(all, entry{check.name.Or(item.Path().String()), probe.WithoutQuery(check.url.Get()), check.name.Node,
+		all = append(all, entry{check.name.Or(item.Path().String()), httpcall.WithoutQuery(check.url.Get()), check.name.Node,
 			check.probe, check.isCheap()})
 	}
 	for _, item := range s.tcp.Items {
@@ -114,7 +114,7 @@ func (s *spec) Validate(*gate.Config) {
 		s.when.RefuseWriteOnly(check.arguments(), advice)
 		check.validate(item.Node, s.secretHeaders.Header())
 		if check.url.Get() != nil {
-			origins = append(origins, probe.Origin(check.url.Get()))
+			origins = append(origins, httpcall.Origin(check.url.Get()))
 		}
 	}
 	for _, check := range s.tcp.Values() {
@@ -143,7 +143,7 @@ func (s *spec) Needs() (needs gate.Needs) {
 	for _, check := range s.http.Values() {
 		needs.Azure = needs.Azure || check.auth.Get() == authAzure
 		if check.auth.Get() == authDatabricks {
-			host, _ := databricks.ParseHost(probe.WithoutQuery(check.url.Get())) // An unknown URL gives the zero Host.
+			host, _ := databricks.ParseHost(httpcall.WithoutQuery(check.url.Get())) // An unknown URL gives the zero Host.
 			needs.Databricks = append(needs.Databricks, databricks.Target{Host: host})
 		}
 	}

@@ -11,10 +11,10 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/service/databricks"
@@ -49,7 +49,7 @@ type httpCheck struct {
 func (c *httpCheck) arguments() []config.Argument {
 	return []config.Argument{
 		nameArgument(&c.name), rootsArgument(&c.roots),
-		config.String(&c.url, "url", probe.ParseURL,
+		config.String(&c.url, "url", httpcall.ParseURL,
 			"The address. It is saved in state, so keep secrets out of its query.").Required(),
 		config.String(&c.method, "method", config.OneOf("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"),
 			"Defaults to `GET`. The request is repeated on every attempt."),
@@ -164,7 +164,7 @@ func (c httpCheck) validateExpectation() {
 func (c httpCheck) validateCredentials(shared http.Header) {
 	header, secret := c.header(shared)
 	auth, target := c.auth.Get(), c.url.Get()
-	inClear := target != nil && !probe.Confidential(target)
+	inClear := target != nil && !httpcall.Confidential(target)
 	switch {
 	case auth == authAzure && c.scope.IsNull():
 		c.auth.Errorf("azure needs a scope, such as https://vault.azure.net/.default")
@@ -173,7 +173,7 @@ func (c httpCheck) validateCredentials(shared http.Header) {
 	case auth != "" && header["Authorization"] != nil:
 		c.auth.Errorf("it would replace the Authorization header. Remove one of the two")
 	case auth != "" && inClear:
-		c.url.Errorf("%v", probe.RequireConfidential(target))
+		c.url.Errorf("%v", httpcall.RequireConfidential(target))
 	case inClear && (len(secret) > 0 || c.secretBody.IsKnown() || header["Authorization"] != nil):
 		c.url.Warn("A secret is sent over plain HTTP",
 			message.Format("Anyone on the way to %s can read it. Use https:// if you can.", target.Host))
@@ -187,13 +187,13 @@ func (c httpCheck) probe(r *run) (observe.Probe, error) {
 	}
 	r.env.Secrets.AddBody(c.secretBody.Get())
 	wanted := probes.HTTP{
-		Request:    probe.Request{Method: c.method.Or(http.MethodGet), URL: c.url.Get(), Header: header},
+		Request:    httpcall.Request{Method: c.method.Or(http.MethodGet), URL: c.url.Get(), Header: header},
 		SecretBody: c.secretBody.IsKnown(), FollowRedirects: c.followRedirects.Get(),
 		ServerName: c.serverName.Get(), Insecure: c.insecure.Get(), ExpectHeaders: c.expectHeaders.Header(),
 		Statuses: c.statuses.Values(), BodyRegex: c.bodyRegex.Get(), StatePath: c.statePath.Get(), States: c.states.Table(),
 		ErrorPath: c.errorPath.Get(),
 		// Azure's shapes of error are also those of most other APIs.
-		ErrorCodes: func(reply probe.Reply) []string { return azure.ReadError(reply).Codes() },
+		ErrorCodes: func(reply httpcall.Reply) []string { return azure.ReadError(reply).Codes() },
 	}
 	if body := c.body.Or(c.secretBody.Get()); body != "" {
 		if wanted.Body = []byte(body); json.Valid(wanted.Body) && header.Get("Content-Type") == "" {
@@ -237,7 +237,7 @@ func (c httpCheck) signIn(r *run, wanted *probes.HTTP) error {
 type azureService struct{ *azure.Signer }
 
 // JudgeError keeps waiting on what an endpoint may answer while it starts, such as a 404. Only a refusal of the caller gets a grace.
-func (s azureService) JudgeError(reply probe.Reply) observe.Observation {
+func (s azureService) JudgeError(reply httpcall.Reply) observe.Observation {
 	seen := s.Signer.JudgeError(reply)
 	if reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden {
 		seen.Verdict, seen.Hint, seen.Permanent = wait.Pending, "", false

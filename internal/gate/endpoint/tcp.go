@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	probes "terraform-provider-readiness/internal/service/endpoint"
 )
 
@@ -37,18 +37,18 @@ func (c tcpCheck) probe(r *run) (observe.Probe, error) {
 	return probes.Port{Address: c.address.Get(), TLS: c.tls.Get(), ServerName: c.serverName.Get()}.Probe(client), err
 }
 
-func hostName(text string) (string, error) { return probe.ParseHostName(strings.TrimSpace(text)) }
+func hostName(text string) (string, error) { return httpcall.ParseHostName(strings.TrimSpace(text)) }
 
 func rootsArgument(target *config.Value[string]) config.Argument {
 	return config.String(target, "ca_pem", func(text string) (string, error) {
-		if _, err := (probe.Client{}).WithRoots(text); err != nil {
+		if _, err := (httpcall.Client{}).WithRoots(text); err != nil {
 			return "", fmt.Errorf("%w. Give the file's content, with file()", err)
 		}
 		return text, nil
 	}, "More root certificates to trust, as PEM.")
 }
 
-func (r *run) clientTrusting(roots string) (probe.Client, error) {
+func (r *run) clientTrusting(roots string) (httpcall.Client, error) {
 	if roots == "" {
 		return r.client, nil
 	}

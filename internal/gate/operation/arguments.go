@@ -13,9 +13,9 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	azureop "terraform-provider-readiness/internal/service/azure/operation"
 )
@@ -55,7 +55,7 @@ func (s *spec) Arguments() []config.Argument {
 			"An ARM id. Give this with `api_version`, or give `url`."),
 		config.String(&s.apiVersion, "api_version", apiVersion,
 			"The API version. A `url` that has its own keeps it. The preset `no_locks` needs none.").Changing(config.HowToWait),
-		config.String(&s.url, "url", probe.ParseURL,
+		config.String(&s.url, "url", httpcall.ParseURL,
 			"A resource or an operation, on ARM or, with `scope`, on another Azure host."),
 		config.String(&s.scope, "scope", gate.TokenScope,
 			"The token's scope for a `url` that is not ARM, such as `https://vault.azure.net/.default`."),
@@ -157,8 +157,8 @@ func (s *spec) validateTarget() {
 	case s.anonymous.Get() || s.anonymous.IsUnknown():
 	case s.headers.Header()["Authorization"] != nil:
 		s.headers.Errorf("Authorization would be replaced by the Azure token. Remove it, or set ${anonymous = true}")
-	case s.url.Get() != nil && !probe.Confidential(s.url.Get()):
-		s.url.Errorf("%v", probe.RequireConfidential(s.url.Get()))
+	case s.url.Get() != nil && !httpcall.Confidential(s.url.Get()):
+		s.url.Errorf("%v", httpcall.RequireConfidential(s.url.Get()))
 	}
 }
 

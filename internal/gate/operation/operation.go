@@ -10,10 +10,10 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	azureop "terraform-provider-readiness/internal/service/azure/operation"
 )
 
@@ -43,7 +43,7 @@ const checkName = "operation"
 func (*spec) CheckNames() []string { return []string{checkName} }
 
 func (s *spec) Targets() []string {
-	return []string{cmp.Or(s.id.Get().String(), probe.WithoutQuery(s.url.Get()))}
+	return []string{cmp.Or(s.id.Get().String(), httpcall.WithoutQuery(s.url.Get()))}
 }
 
 func (s *spec) Produces() bool { return !s.start.IsNull() || !s.export.IsEmpty() }

@@ -8,7 +8,7 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/databricks"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 	"terraform-provider-readiness/wait"
@@ -65,7 +65,7 @@ func (s *spec) Arguments() []config.Argument {
 			config.CodeList(dbchecks.DefaultReads)+", with "+config.CodeList(dbchecks.OptionalReads)+
 			" as optional checks, which can delay the gate but never fail it. The choices are "+config.CodeList(dbchecks.ReadNames())+
 			". An empty list needs some other check beside it."),
-		config.Strings(&s.privateCIDRs, "private_cidrs", probe.ParseRange,
+		config.Strings(&s.privateCIDRs, "private_cidrs", httpcall.ParseRange,
 			"Every address of the host must lie in these before any credential is sent to it. "+
 				"It cannot work behind a proxy."),
 		config.Bool(&s.anonymous, "anonymous",

@@ -25,9 +25,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -57,7 +57,7 @@ type api struct {
 	dryRun func(ctx context.Context, id string) *observe.Observation
 }
 
-func connect(client probe.Client, s Settings) (api, error) {
+func connect(client httpcall.Client, s Settings) (api, error) {
 	cfg, err := loadConfig(client, s)
 	if err != nil {
 		return api{}, s.explain(fmt.Errorf("the AWS settings cannot be used: %w", err))
@@ -116,7 +116,7 @@ func judged[In, Out, Options any](
 }
 
 // loadConfig reads files and variables. Credentials are fetched later, within an attempt.
-func loadConfig(client probe.Client, s Settings) (aws.Config, error) {
+func loadConfig(client httpcall.Client, s Settings) (aws.Config, error) {
 	client.Secrets.Add(s.SecretKey, s.Token)
 	// Only a BuildableClient can take AWS_CA_BUNDLE, which it adds to the pool that it is given.
 	if client.Roots != nil {
@@ -168,14 +168,14 @@ func expandPaths(paths []string) (expanded []string) {
 }
 
 // strictClient refuses a reply that is not a whole EC2 answer. The SDK reads an empty or foreign 200 as an empty list.
-type strictClient struct{ client probe.Client }
+type strictClient struct{ client httpcall.Client }
 
 type unusableError struct{ seen observe.Observation }
 
 func (e unusableError) Error() string { return e.seen.State }
 
 func (c strictClient) Do(request *http.Request) (*http.Response, error) {
-	if err := probe.RequireConfidential(request.URL); err != nil {
+	if err := httpcall.RequireConfidential(request.URL); err != nil {
 		return nil, unusableError{observe.Observation{Verdict: wait.Failed, State: "bad endpoint", Detail: err.Error()}}
 	}
 	body, err := io.ReadAll(cmp.Or[io.ReadCloser](request.Body, http.NoBody))
@@ -183,10 +183,10 @@ func (c strictClient) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	reply := c.client.Do(request.Context(),
-		probe.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body,
+		httpcall.Request{Method: request.Method, URL: request.URL, Header: request.Header, Body: body,
 			Writes: awsmiddleware.GetOperationName(request.Context()) == "TerminateInstances"})
 	if reply.Err != nil {
-		return nil, unusableError{probe.Unreachable(reply.Err)}
+		return nil, unusableError{httpcall.Unreachable(reply.Err)}
 	}
 	if reply.Status < http.StatusBadRequest && (reply.Status != http.StatusOK || !isAnswer(reply.Body)) {
 		seen := reply.Observe("", "")

@@ -14,8 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -43,7 +43,7 @@ type Drain struct {
 const pageSize = 500
 
 // Watch prepares a drain. It makes no request.
-func Watch(client probe.Client, settings Settings, network Network) (*Drain, error) {
+func Watch(client httpcall.Client, settings Settings, network Network) (*Drain, error) {
 	connected, err := connect(client, settings)
 	d := &Drain{network: network, api: connected, patterns: map[string]*regexp.Regexp{}}
 	for key, value := range network.Tags {

@@ -11,8 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/aws"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -26,7 +26,7 @@ var (
 	ours   = sim.Tags("Vendor=Databricks", "Team=data")
 )
 
-func watchWith(t *testing.T, client probe.Client, ec2 *sim.EC2, network aws.Network) *aws.Drain {
+func watchWith(t *testing.T, client httpcall.Client, ec2 *sim.EC2, network aws.Network) *aws.Drain {
 	t.Helper()
 	drain, err := aws.Watch(client, aws.Settings{Region: "eu-central-1", Endpoint: ec2.URL, AccessKey: sim.AccessKey,
 		SecretKey: "secret"}, network)

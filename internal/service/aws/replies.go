@@ -11,8 +11,8 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/smithy-go"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -33,7 +33,7 @@ func judge(err error) observe.Observation {
 	if !answered || response.HTTPStatusCode() == 0 {
 		if _, isNetwork := errors.AsType[*net.OpError](err); isNetwork || errors.Is(err, context.DeadlineExceeded) ||
 			errors.Is(err, context.Canceled) {
-			return probe.Unreachable(err)
+			return httpcall.Unreachable(err)
 		}
 		return observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "no usable credentials",
 			Detail:   err.Error(),
@@ -46,7 +46,7 @@ func judge(err error) observe.Observation {
 		code, message = refusal.ErrorCode(), refusal.ErrorMessage()
 	}
 	status := response.HTTPStatusCode()
-	seen := probe.Reply{Status: status, Header: response.Response.Header}.Observe(code, message)
+	seen := httpcall.Reply{Status: status, Header: response.Response.Header}.Observe(code, message)
 	switch {
 	case throttledCode.MatchString(code):
 		seen.Throttled = true

@@ -10,22 +10,22 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/signin"
 )
 
 // Client is what all checks of one principal share.
 type Client struct {
 	Cloud  Cloud
-	HTTP   probe.Client
+	HTTP   httpcall.Client
 	Tokens *signin.Cache
 	// reads keeps all waits together under ARM's limit for one principal: 25 a second, with a burst of 250.
 	reads *rate.Limiter
 }
 
 // NewClient makes no request.
-func NewClient(client probe.Client, cloud Cloud, tokens *signin.Cache) *Client {
+func NewClient(client httpcall.Client, cloud Cloud, tokens *signin.Cache) *Client {
 	return &Client{Cloud: cloud, HTTP: client, Tokens: tokens, reads: rate.NewLimiter(20, 200)}
 }
 
@@ -41,9 +41,9 @@ type Caller struct {
 func (c *Client) ARM() *Caller { return &Caller{Client: c, Signer: c.Signer(c.Cloud.Scope())} }
 
 // Send returns the reply, or else what kept the request from being sent.
-func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body []byte) (probe.Reply, *observe.Observation) {
+func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body []byte) (httpcall.Reply, *observe.Observation) {
 	if method == http.MethodGet && c.Client.Cloud.Serves(target) && c.Client.reads.Wait(ctx) != nil {
-		return probe.Reply{}, new(observe.Queued("Many waits share ARM's read limit. " +
+		return httpcall.Reply{}, new(observe.Queued("Many waits share ARM's read limit. " +
 			"Lower -parallelism, or raise ${polling.min_interval}."))
 	}
 	header := http.Header{"Accept": {"application/json"}}
@@ -53,11 +53,11 @@ func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body 
 	maps.Copy(header, c.Header)
 	if c.Signer != nil {
 		if failure := c.Signer.Sign(ctx, header); failure != nil {
-			return probe.Reply{}, failure
+			return httpcall.Reply{}, failure
 		}
 	}
 
-	reply := c.Client.HTTP.Do(ctx, probe.Request{Method: method, URL: target, Header: header, Body: body,
+	reply := c.Client.HTTP.Do(ctx, httpcall.Request{Method: method, URL: target, Header: header, Body: body,
 		Writes: method != http.MethodGet})
 	if c.Signer != nil {
 		c.Signer.Answered(header, reply)
@@ -67,7 +67,7 @@ func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body 
 
 // Response is a reply, with its observation if it is not a 2xx.
 type Response struct {
-	probe.Reply
+	httpcall.Reply
 	Problem *observe.Observation
 	// Gone says that the service itself reported the resource missing.
 	Gone bool
@@ -75,7 +75,7 @@ type Response struct {
 }
 
 // Judge reads a reply that Send returned.
-func (c *Caller) Judge(reply probe.Reply) Response {
+func (c *Caller) Judge(reply httpcall.Reply) Response {
 	got := Response{Reply: reply, Gone: c.Client.Cloud.isGone(reply), At: time.Now()}
 	if !reply.Success() {
 		got.Problem = new(c.Client.Cloud.judgeError(reply, c.Signer))

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strings"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 // Cloud is one of Azure's separate installations.
@@ -23,7 +23,7 @@ func (c Cloud) Scope() string { return c.Audience + "/.default" }
 
 // Serves says whether the URL is ARM's, which also answers from regional subdomains.
 func (c Cloud) Serves(target *url.URL) bool {
-	origin, own := probe.Origin(target), probe.Origin(c.ResourceManager)
+	origin, own := httpcall.Origin(target), httpcall.Origin(c.ResourceManager)
 	return origin == own || (target.Scheme == "https" && strings.HasSuffix(origin, "."+strings.TrimPrefix(own, "https://")))
 }
 

@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"regexp"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // The scopes of services that put a request id on every reply. Any other scope may be the user's own app.
@@ -18,10 +18,10 @@ var (
 )
 
 // JudgeRedirect implements endpoint.Service. No redirect has a meaning of its own in Azure.
-func (*Signer) JudgeRedirect(probe.Reply) *observe.Observation { return nil }
+func (*Signer) JudgeRedirect(httpcall.Reply) *observe.Observation { return nil }
 
 // JudgeAccepted implements endpoint.Service.
-func (s *Signer) JudgeAccepted(asked *url.URL, reply probe.Reply, hasState bool) *observe.Observation {
+func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *observe.Observation {
 	isStorage := storageScope.MatchString(s.scope)
 	isAzure := isStorage || serviceScope.MatchString(s.scope) || s.client.Cloud.Serves(asked)
 	switch {
@@ -39,12 +39,12 @@ func (s *Signer) JudgeAccepted(asked *url.URL, reply probe.Reply, hasState bool)
 	return nil
 }
 
-func namesAResource(reply probe.Reply) bool {
+func namesAResource(reply httpcall.Reply) bool {
 	var fields struct{ ID, Name, Properties, Value json.RawMessage }
 	return reply.Decode(&fields) == nil && len(fields.ID)+len(fields.Name)+len(fields.Properties)+len(fields.Value) > 0
 }
 
-func (s *Signer) judgeListedStatus(reply probe.Reply, isAzure bool) *observe.Observation {
+func (s *Signer) judgeListedStatus(reply httpcall.Reply, isAzure bool) *observe.Observation {
 	failure := ReadError(reply)
 	isOwn := HasRequestID(reply) || (failure.Code != "" && !failure.foreign)
 	switch {

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 const maxErrorDetails = 10
@@ -35,7 +35,7 @@ type jsonError struct {
 }
 
 // ReadError finds the error in a reply: in JSON, in XML or in the x-ms-error-code header.
-func ReadError(reply probe.Reply) Error {
+func ReadError(reply httpcall.Reply) Error {
 	found := TopLevelError(reply)
 	if found.IsEmpty() {
 		var body struct {
@@ -55,7 +55,7 @@ func ReadError(reply probe.Reply) Error {
 
 // TopLevelError is the error that a whole body stands for, whatever the reply's status.
 // A resource's own fields do not count.
-func TopLevelError(reply probe.Reply) Error {
+func TopLevelError(reply httpcall.Reply) Error {
 	if reply.IsMarkup() {
 		var root struct {
 			XMLName       xml.Name
@@ -150,7 +150,7 @@ func (e Error) Has(codes ...string) bool {
 }
 
 // observe starts a pending observation of the reply that held the error.
-func (e Error) observe(reply probe.Reply) observe.Observation {
+func (e Error) observe(reply httpcall.Reply) observe.Observation {
 	seen := reply.Observe(e.Code, cmp.Or(e.Message, reply.Excerpt()))
 	seen.Items, seen.Evidence.InnerCodes = e.SupportLines(reply), e.InnerCodes
 	if len(e.InnerCodes) > 0 {
@@ -160,7 +160,7 @@ func (e Error) observe(reply probe.Reply) observe.Observation {
 }
 
 // SupportLines is what Azure support asks for.
-func (e Error) SupportLines(reply probe.Reply) []string {
+func (e Error) SupportLines(reply httpcall.Reply) []string {
 	lines := slices.Clone(e.details)
 	for _, id := range []string{"request", "correlation-request"} {
 		if value := reply.Header.Get("x-ms-" + id + "-id"); value != "" {
@@ -171,7 +171,7 @@ func (e Error) SupportLines(reply probe.Reply) []string {
 }
 
 // HasRequestID says that the reply has a header that Azure adds to its replies, and that a proxy's own lack.
-func HasRequestID(reply probe.Reply) bool {
+func HasRequestID(reply httpcall.Reply) bool {
 	return slices.ContainsFunc([]string{"x-ms-request-id", "x-ms-correlation-request-id", "x-ms-routing-request-id"},
 		func(name string) bool { return reply.Header.Get(name) != "" })
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -23,7 +23,7 @@ func TestErrorsAreReadInEveryShape(t *testing.T) {
 		`<?xml version="1.0" encoding="utf-8"?><Error><Code>A</Code><Message>m</Message></Error>`: "[A] m",
 		``: "[Header] ",
 	} {
-		found := azure.ReadError(probe.Reply{Status: 403, Header: http.Header{"X-Ms-Error-Code": {"Header"}},
+		found := azure.ReadError(httpcall.Reply{Status: 403, Header: http.Header{"X-Ms-Error-Code": {"Header"}},
 			Body: []byte(body)})
 		testenv.Equal(t, fmt.Sprint(found.Codes(), " ", found.Message), want)
 	}

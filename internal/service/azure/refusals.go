@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // Cause is why a service says that it refused a request.
@@ -76,7 +76,7 @@ func (e Error) cause() Cause {
 }
 
 // CauseOf reads a 401 or 403. Some services refuse a network or a missing role with either.
-func CauseOf(reply probe.Reply) Cause {
+func CauseOf(reply httpcall.Reply) Cause {
 	if (reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden) || reply.IsWebPage() {
 		return UnknownCause
 	}
@@ -88,7 +88,7 @@ func CauseOf(reply probe.Reply) Cause {
 }
 
 // IsUnexplained says that the reply is a 403 which shows no cause, and is not a web page.
-func IsUnexplained(reply probe.Reply) bool {
+func IsUnexplained(reply httpcall.Reply) bool {
 	return reply.Status == http.StatusForbidden && !reply.IsWebPage() && CauseOf(reply) == UnknownCause
 }
 
@@ -105,7 +105,7 @@ var causeHints = map[Cause]message.Text{
 }
 
 // networkHint tells a firewall from a private endpoint by the address that answered.
-func networkHint(reply probe.Reply, failure Error) message.Text {
+func networkHint(reply httpcall.Reply, failure Error) message.Text {
 	const refusal = "The service refuses this network, so a role would not help. "
 	peer, err := netip.ParseAddrPort(reply.Peer)
 	switch {

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // How long a refusal may last before it fails a check.
@@ -24,7 +24,7 @@ func (e Error) isMistypedID() bool {
 
 // isGone says that the service itself reports the resource missing. ARM always gives its code or its header.
 // Other hosts may not.
-func (c Cloud) isGone(reply probe.Reply) bool {
+func (c Cloud) isGone(reply httpcall.Reply) bool {
 	if (reply.Status != http.StatusNotFound && reply.Status != http.StatusGone) || reply.IsWebPage() {
 		return false
 	}
@@ -34,9 +34,9 @@ func (c Cloud) isGone(reply probe.Reply) bool {
 }
 
 // judgeError reads a reply that is not a 2xx. The signer is nil if no credential was sent.
-func (c Cloud) judgeError(reply probe.Reply, signer *Signer) observe.Observation {
+func (c Cloud) judgeError(reply httpcall.Reply, signer *Signer) observe.Observation {
 	if reply.Err != nil {
-		return probe.Unreachable(reply.Err)
+		return httpcall.Unreachable(reply.Err)
 	}
 	failure := ReadError(reply)
 	seen := failure.observe(reply)
@@ -106,12 +106,12 @@ func refusalHint(failure Error) message.Text {
 }
 
 // JudgeError reads an error reply to a request that the signer signed.
-func (s *Signer) JudgeError(reply probe.Reply) observe.Observation {
+func (s *Signer) JudgeError(reply httpcall.Reply) observe.Observation {
 	return s.client.Cloud.judgeError(reply, s)
 }
 
 // JudgeSuccess returns an observation for a 2xx whose body is an error and has no state, and nil for any other.
-func (*Signer) JudgeSuccess(reply probe.Reply) *observe.Observation {
+func (*Signer) JudgeSuccess(reply httpcall.Reply) *observe.Observation {
 	failure := TopLevelError(reply)
 	if _, word := StandardState(reply); failure.IsEmpty() || word != nil {
 		return nil

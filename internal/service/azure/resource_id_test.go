@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/testenv"
 )
 
 func TestResourceIDsAreEscapedOnce(t *testing.T) {
-	base, err := probe.ParseURL("https://arm.example.test")
+	base, err := httpcall.ParseURL("https://arm.example.test")
 	testenv.NoError(t, err)
 	for typed, want := range map[string]string{
 		"subscriptions/s/resourceGroups/my group/":   "/subscriptions/s/resourceGroups/my%20group",

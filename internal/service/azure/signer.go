@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // Signer is an endpoint.Signer for one check, with tokens of one scope.
@@ -28,7 +28,7 @@ func (s *Signer) Sign(ctx context.Context, header http.Header) *observe.Observat
 }
 
 // Answered asks for a new token after a 401 or 403. The cache limits how often one is fetched.
-func (s *Signer) Answered(header http.Header, reply probe.Reply) {
+func (s *Signer) Answered(header http.Header, reply httpcall.Reply) {
 	token := strings.TrimPrefix(header.Get("Authorization"), "Bearer ")
 	if reply.Status == http.StatusUnauthorized {
 		s.refusals++

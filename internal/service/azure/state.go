@@ -1,8 +1,8 @@
 package azure
 
 import (
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // IsWord says that a JSON value can be a state.
@@ -21,7 +21,7 @@ const ProvisioningPath = "properties.provisioningState"
 
 // StandardWords reads the two places where ARM's contract puts a state, in either letter case.
 // Each is nil if it holds no word.
-func StandardWords(reply probe.Reply) (status, provisioning any) {
+func StandardWords(reply httpcall.Reply) (status, provisioning any) {
 	var fields struct {
 		Status     any
 		Properties struct{ ProvisioningState any }
@@ -37,7 +37,7 @@ func StandardWords(reply probe.Reply) (status, provisioning any) {
 }
 
 // StandardState prefers the status. The word is nil if there is none.
-func StandardState(reply probe.Reply) (place string, word any) {
+func StandardState(reply httpcall.Reply) (place string, word any) {
 	status, provisioning := StandardWords(reply)
 	if status != nil {
 		return "status", status

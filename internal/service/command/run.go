@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 const (
@@ -48,8 +48,8 @@ type stream struct {
 }
 
 func (s *stream) read(stop context.CancelCauseFunc) {
-	s.content, _ = io.ReadAll(io.LimitReader(s.reader, probe.MaxBodyBytes+1)) // An error is our own Close.
-	if len(s.content) > probe.MaxBodyBytes {
+	s.content, _ = io.ReadAll(io.LimitReader(s.reader, httpcall.MaxBodyBytes+1)) // An error is our own Close.
+	if len(s.content) > httpcall.MaxBodyBytes {
 		stop(errTooMuchOutput)
 	}
 }

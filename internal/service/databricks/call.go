@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -55,7 +55,7 @@ func Delete(path string) Call {
 
 // Do makes the call, and decodes a good reply into result unless that is nil.
 func (s *Session) Do(ctx context.Context, c Call, result any) Response {
-	request := probe.Request{Method: c.method, URL: s.Host.URL(c.path, c.query),
+	request := httpcall.Request{Method: c.method, URL: s.Host.URL(c.path, c.query),
 		Header: http.Header{"Accept": {"application/json"}},
 		Writes: c.method != http.MethodGet}
 	if c.body != nil {
@@ -80,7 +80,7 @@ func (s *Session) Do(ctx context.Context, c Call, result any) Response {
 
 	if c.outlives {
 		var cancel context.CancelFunc
-		ctx, cancel = probe.Outlive(ctx)
+		ctx, cancel = httpcall.Outlive(ctx)
 		defer cancel()
 	}
 	reply := s.client.Do(ctx, request)

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 var (
@@ -25,7 +25,7 @@ func isPlatformAPI(target *url.URL) bool {
 }
 
 // JudgeRedirect implements endpoint.Service.
-func (t Target) JudgeRedirect(reply probe.Reply) *observe.Observation {
+func (t Target) JudgeRedirect(reply httpcall.Reply) *observe.Observation {
 	if got := t.Judge(reply); got.Cause == CauseNetwork {
 		return &got.Observation
 	}
@@ -33,7 +33,7 @@ func (t Target) JudgeRedirect(reply probe.Reply) *observe.Observation {
 }
 
 // JudgeAccepted implements endpoint.Service.
-func (t Target) JudgeAccepted(asked *url.URL, reply probe.Reply, hasState bool) *observe.Observation {
+func (t Target) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *observe.Observation {
 	if !reply.Success() {
 		return t.judgeListedStatus(asked, reply)
 	}
@@ -52,12 +52,12 @@ func (t Target) JudgeAccepted(asked *url.URL, reply probe.Reply, hasState bool) 
 	return t.JudgeSuccess(reply)
 }
 
-func isJSONList(reply probe.Reply) bool {
+func isJSONList(reply httpcall.Reply) bool {
 	var list []struct{}
 	return reply.Decode(&list) == nil && list != nil
 }
 
-func (t Target) judgeListedStatus(asked *url.URL, reply probe.Reply) *observe.Observation {
+func (t Target) judgeListedStatus(asked *url.URL, reply httpcall.Reply) *observe.Observation {
 	isAPI := isPlatformAPI(asked)
 	isSCIM := strings.Contains(string(envelopeOf(reply)["schemas"]), "scim:api:messages:2.0:Error")
 	code, text := parseError(reply)

@@ -8,15 +8,15 @@ import (
 	"strconv"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // envelope is the top level of a JSON object, which tells an answer from an error, and the API from a gateway.
 type envelope map[string]json.RawMessage
 
 // envelopeOf is nil unless the body is a JSON object.
-func envelopeOf(reply probe.Reply) envelope { return reply.Members() }
+func envelopeOf(reply httpcall.Reply) envelope { return reply.Members() }
 
 func (e envelope) hasValue(name string) bool {
 	return !slices.Contains([]string{"", "null", `""`, "false", "0", "[]", "{}"},
@@ -46,7 +46,7 @@ func (e envelope) isBareMessage() bool {
 var restAPI = regexp.MustCompile(`^/api/\d`)
 
 // JudgeSuccess is nil unless a 2xx reply holds an error, or is a web page where the API should have answered.
-func (t Target) JudgeSuccess(reply probe.Reply) *observe.Observation {
+func (t Target) JudgeSuccess(reply httpcall.Reply) *observe.Observation {
 	var path string
 	if reply.URL != nil {
 		path = reply.URL.Path
@@ -65,7 +65,7 @@ func (t Target) JudgeSuccess(reply probe.Reply) *observe.Observation {
 const orgIDHeader = "X-Databricks-Org-Id"
 
 // IsOwnReply says that an error reply has Databricks' own headers, or its form of error.
-func IsOwnReply(reply probe.Reply) bool {
+func IsOwnReply(reply httpcall.Reply) bool {
 	fields := envelopeOf(reply)
 	return reply.Header.Get("X-Databricks-Reason-Phrase") != "" || reply.Header.Get(orgIDHeader) != "" ||
 		reply.Header.Get("Server") == "databricks" || (fields.hasValue("error_code") && fields.hasValue("message"))

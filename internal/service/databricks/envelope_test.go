@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/service/databricks/dbtest"
 	"terraform-provider-readiness/wait"
@@ -13,7 +13,7 @@ import (
 func TestJudgeSuccess(t *testing.T) {
 	check := func(path, body string, wantRefused bool) {
 		t.Helper()
-		seen := databricks.Target{}.JudgeSuccess(probe.Reply{URL: &url.URL{Path: path}, Status: 200, Body: []byte(body)})
+		seen := databricks.Target{}.JudgeSuccess(httpcall.Reply{URL: &url.URL{Path: path}, Status: 200, Body: []byte(body)})
 		if refused := seen != nil && seen.Verdict != wait.Ready; refused != wantRefused {
 			t.Errorf("%s from %s: refused is %t, want %t", body, path, refused, wantRefused)
 		}

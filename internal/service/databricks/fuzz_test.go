@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -35,7 +35,7 @@ func FuzzErrorBody(f *testing.F) {
 		f.Add(uint8(0), []byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, offset uint8, body []byte) {
-		reply := probe.Reply{URL: &url.URL{Path: "/api/2.1/clusters/get"}, Status: 400 + int(offset)%200,
+		reply := httpcall.Reply{URL: &url.URL{Path: "/api/2.1/clusters/get"}, Status: 400 + int(offset)%200,
 			Header: http.Header{}, Body: body}
 		if seen := (databricks.Target{}).JudgeError(reply); seen.Verdict == wait.Ready ||
 			!strings.HasPrefix(seen.State, "HTTP ") {

@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 )
 
 const (
@@ -22,13 +22,13 @@ const (
 
 var missingObject = regexp.MustCompile(`_DOES_NOT_EXIST$|_NOT_FOUND$`)
 
-func namesMissingObject(reply probe.Reply) bool {
+func namesMissingObject(reply httpcall.Reply) bool {
 	code, text := parseError(reply)
 	return code != "ENDPOINT_NOT_FOUND" && (missingObject.MatchString(code) ||
 		(code == "NOT_FOUND" && strings.Contains(strings.ToLower(text), "does not exist")))
 }
 
-func notFoundHint(_ Target, reply probe.Reply) message.Text {
+func notFoundHint(_ Target, reply httpcall.Reply) message.Text {
 	if namesMissingObject(reply) {
 		return "The workspace says that this does not exist. Check its name, and that the gate depends on what creates it."
 	}
@@ -36,7 +36,7 @@ func notFoundHint(_ Target, reply probe.Reply) message.Text {
 		"Check too that the host is the workspace's own address."
 }
 
-func accessHint(target Target, reply probe.Reply) message.Text {
+func accessHint(target Target, reply httpcall.Reply) message.Text {
 	hint := message.Text("The workspace refused the caller. Check that the principal is in the workspace and may use this API.")
 	if !IsOwnReply(reply) {
 		hint = "The reply has none of Databricks' marks, so a proxy or a firewall may have sent it. " +
@@ -48,7 +48,7 @@ func accessHint(target Target, reply probe.Reply) message.Text {
 	return hint
 }
 
-func networkHint(_ Target, reply probe.Reply) message.Text {
+func networkHint(_ Target, reply httpcall.Reply) message.Text {
 	const refusal = "The workspace refuses this network"
 	peer, err := netip.ParseAddrPort(reply.Peer)
 	switch {

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 // Host is the address of a workspace or an account console.
@@ -36,7 +36,7 @@ func ParseHost(text string) (Host, error) {
 		}
 		text = "https://" + text
 	}
-	parsed, err := probe.ParseURL(text)
+	parsed, err := httpcall.ParseURL(text)
 	if err != nil {
 		return Host{}, err
 	}
@@ -116,7 +116,7 @@ func (h Host) AzureCloud() string {
 }
 
 // RequireConfidential refuses a host to which credentials would travel in clear.
-func (h Host) RequireConfidential() error { return probe.RequireConfidential(&h.origin) }
+func (h Host) RequireConfidential() error { return httpcall.RequireConfidential(&h.origin) }
 
 // URL joins a path, whose segments are already escaped, and a query to the host.
 func (h Host) URL(path string, query url.Values) *url.URL {

@@ -3,8 +3,8 @@ package databricks
 import (
 	"context"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -18,7 +18,7 @@ func (s *Session) PrivateAddress(ctx context.Context) observe.Observation {
 	name := s.Host.origin.Hostname()
 	addresses, err := s.client.LookUp(ctx, name)
 	if err != nil {
-		return probe.Unreachable(err)
+		return httpcall.Unreachable(err)
 	}
 	return s.PrivateRanges.Judge(name, addresses)
 }

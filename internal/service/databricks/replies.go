@@ -15,9 +15,9 @@ import (
 	"github.com/databricks/databricks-sdk-go/apierr"
 	"github.com/databricks/databricks-sdk-go/common"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -54,7 +54,7 @@ type replyRow struct {
 	cause Cause
 	// permanent is for a doubtful reply that more time cannot clear.
 	permanent bool
-	hint      func(Target, probe.Reply) message.Text
+	hint      func(Target, httpcall.Reply) message.Text
 }
 
 // AnyOf matches any of the expressions, in either letter case.
@@ -62,8 +62,8 @@ func AnyOf(phrases ...string) *regexp.Regexp {
 	return regexp.MustCompile("(?is)" + strings.Join(phrases, "|"))
 }
 
-func fixedHint(hint message.Text) func(Target, probe.Reply) message.Text {
-	return func(Target, probe.Reply) message.Text { return hint }
+func fixedHint(hint message.Text) func(Target, httpcall.Reply) message.Text {
+	return func(Target, httpcall.Reply) message.Text { return hint }
 }
 
 func refusedCredentials(statuses []int, pattern *regexp.Regexp, hint message.Text) replyRow {
@@ -131,12 +131,12 @@ var replyTable = []replyRow{
 const privateLinkRefusal = "private-link-validation-error"
 
 // Judge reads a reply through the table. It is Ready only as a JSON object that is not an error.
-func (t Target) Judge(reply probe.Reply) Response {
+func (t Target) Judge(reply httpcall.Reply) Response {
 	got := Response{Reply: reply}
 	fields := envelopeOf(reply)
 	switch {
 	case reply.Err != nil:
-		got.Observation = probe.Unreachable(reply.Err)
+		got.Observation = httpcall.Unreachable(reply.Err)
 	case reply.Redirect():
 		got.Observation = reply.Observe("", "")
 		got.Doubt(observe.DefaultGrace, "The API answered with a redirect, which is never followed. "+
@@ -158,11 +158,11 @@ func (t Target) Judge(reply probe.Reply) Response {
 }
 
 // JudgeError reads an error reply through the table.
-func (t Target) JudgeError(reply probe.Reply) observe.Observation {
+func (t Target) JudgeError(reply httpcall.Reply) observe.Observation {
 	return t.judgeError(reply).Observation
 }
 
-func (t Target) judgeError(reply probe.Reply) Response {
+func (t Target) judgeError(reply httpcall.Reply) Response {
 	code, message := parseError(reply)
 	seen := Response{Observation: reply.Observe(code, message), Reply: reply}
 	if code == strconv.Itoa(reply.Status) {
@@ -198,7 +198,7 @@ func (t Target) judgeError(reply probe.Reply) Response {
 }
 
 // parseError reads the service's code and message from any of the forms that its errors take.
-func parseError(reply probe.Reply) (code, message string) {
+func parseError(reply httpcall.Reply) (code, message string) {
 	var oauth struct {
 		Code        string `json:"error"`
 		Description string `json:"error_description"`

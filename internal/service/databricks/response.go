@@ -5,16 +5,16 @@ import (
 	"regexp"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
 // Response is a judged reply. It is Ready when the API gave a JSON object of the call's shape that is not an error.
 type Response struct {
 	observe.Observation
-	Reply probe.Reply
+	Reply httpcall.Reply
 	Cause Cause
 }
 
@@ -22,9 +22,9 @@ type Response struct {
 func (r Response) OK() bool { return r.Verdict == wait.Ready }
 
 // WriteStatus says whether a write took effect, as far as the reply tells.
-func (r Response) WriteStatus() probe.WriteStatus {
+func (r Response) WriteStatus() httpcall.WriteStatus {
 	if r.OK() {
-		return probe.Written
+		return httpcall.Written
 	}
 	return r.Reply.WriteStatus(r.Evidence.Code != "" || IsOwnReply(r.Reply))
 }

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -22,7 +22,7 @@ type Signer interface {
 	// Sign returns what stood in the way, if anything did.
 	Sign(ctx context.Context, header http.Header) *observe.Observation
 	// Answered is told the reply to the request with these headers, so that it can drop a bad token.
-	Answered(header http.Header, reply probe.Reply)
+	Answered(header http.Header, reply httpcall.Reply)
 	// SignIn names the method, and the principal if it is known. Neither is a secret.
 	SignIn() (method, principal string)
 }
@@ -42,7 +42,7 @@ type Session struct {
 	// Withheld is a warning that says which credential was passed over and why, if any was.
 	Withheld message.Warning
 
-	client probe.Client
+	client httpcall.Client
 	signer Signer
 	// routingID is the workspace id that goes with each request, if any does.
 	routingID string
@@ -64,7 +64,7 @@ func (s *Session) ReportedID() string {
 }
 
 // NewSession makes no request. Sessions that are given the same quotas share SCIM's.
-func NewSession(client probe.Client, target Target, credentials Credentials, quotas *Quotas) *Session {
+func NewSession(client httpcall.Client, target Target, credentials Credentials, quotas *Quotas) *Session {
 	return &Session{Target: target, Withheld: credentials.Withheld, client: target.Guard(client), signer: credentials.Signer,
 		routingID: cmp.Or(credentials.WorkspaceID, target.Host.routingID),
 		scimCalls: semaphore.NewWeighted(3), scimRate: quotas.scimRate(target.Host)}
@@ -87,7 +87,7 @@ func (s *Session) Sign(ctx context.Context, header http.Header) *observe.Observa
 }
 
 // Answered lets the session drop a token that the reply casts doubt on.
-func (s *Session) Answered(header http.Header, reply probe.Reply) {
+func (s *Session) Answered(header http.Header, reply httpcall.Reply) {
 	if s.signer != nil {
 		s.signer.Answered(header, reply)
 	}
@@ -114,7 +114,7 @@ func (s *Session) SignIn() (method, principal string) {
 }
 
 // RefusesToken says that a new token might fare better.
-func RefusesToken(reply probe.Reply) bool {
+func RefusesToken(reply httpcall.Reply) bool {
 	return reply.Status == http.StatusUnauthorized ||
 		(reply.Status == http.StatusForbidden && invalidToken.Match(reply.Body))
 }

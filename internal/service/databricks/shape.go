@@ -3,7 +3,7 @@ package databricks
 import (
 	"slices"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 // Shape names the fields by which an API's reply is known from a gateway's. Databricks leaves out what is empty, so {}
@@ -30,7 +30,7 @@ func ListOf(name string, others ...string) Shape {
 // Acknowledgment is the shape of the reply to a write that returns nothing.
 var Acknowledgment = Shape{declared: true, fields: []string{"cluster_id", "object_id", "credentials_id"}, trustsHeader: true}
 
-func (s Shape) fits(reply probe.Reply) bool {
+func (s Shape) fits(reply httpcall.Reply) bool {
 	if !s.declared {
 		return false
 	}

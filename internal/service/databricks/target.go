@@ -1,6 +1,6 @@
 package databricks
 
-import "terraform-provider-readiness/internal/probe"
+import "terraform-provider-readiness/internal/httpcall"
 
 // Target is a workspace or account, and how one gate approaches it.
 type Target struct {
@@ -11,7 +11,7 @@ type Target struct {
 	// Token wins over the provider's credentials.
 	Token string
 	// PrivateRanges, if set, must hold every address of the host before it is sent anything.
-	PrivateRanges probe.Ranges
+	PrivateRanges httpcall.Ranges
 
 	// IsAccount says that the account API is meant, which a host of both kinds does not show.
 	IsAccount bool
@@ -32,8 +32,8 @@ func (t Target) Account(host Host, id string) Target {
 func (t Target) ForAccount() bool { return t.IsAccount || t.Host.IsAccount() }
 
 // Guard returns a client that reaches the host only at addresses within PrivateRanges, if there are any.
-func (t Target) Guard(client probe.Client) probe.Client {
-	client.AddressGuard = probe.AddressGuard{Host: t.Host.origin.Hostname(), Ranges: t.PrivateRanges}
+func (t Target) Guard(client httpcall.Client) httpcall.Client {
+	client.AddressGuard = httpcall.AddressGuard{Host: t.Host.origin.Hostname(), Ranges: t.PrivateRanges}
 	return client
 }
 

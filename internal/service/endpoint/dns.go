@@ -14,8 +14,8 @@ import (
 
 	"github.com/miekg/dns"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -28,7 +28,7 @@ type Record struct {
 	Server string
 	// Values must all be in the answer. They are in the form that ParseValue gives.
 	Values []string
-	Within probe.Ranges
+	Within httpcall.Ranges
 }
 
 // HasAddresses says whether the answers are IP addresses.
@@ -40,7 +40,7 @@ func (r Record) ParseValue(text string) (string, error) {
 	case "TXT":
 		return text, nil
 	case "CNAME":
-		return probe.ParseHostName(strings.TrimSuffix(strings.TrimSpace(text), "."))
+		return httpcall.ParseHostName(strings.TrimSuffix(strings.TrimSpace(text), "."))
 	}
 	address, err := netip.ParseAddr(strings.TrimSpace(text))
 	if address = address.Unmap(); err != nil || (r.Type == "A" && !address.Is4()) || (r.Type == "AAAA" && !address.Is6()) {
@@ -51,14 +51,14 @@ func (r Record) ParseValue(text string) (string, error) {
 
 // ParseNameServer reads a host, with port 53 unless it has one.
 func ParseNameServer(text string) (string, error) {
-	if host, err := probe.ParseHostName(strings.Trim(strings.TrimSpace(text), "[]")); err == nil {
+	if host, err := httpcall.ParseHostName(strings.Trim(strings.TrimSpace(text), "[]")); err == nil {
 		return net.JoinHostPort(host, "53"), nil
 	}
 	return ParseAddress(text)
 }
 
 // Probe asks for the record.
-func (r Record) Probe(n probe.Network) observe.Probe {
+func (r Record) Probe(n httpcall.Network) observe.Probe {
 	ask := askSystem
 	if r.Server != "" {
 		ask = askServer
@@ -66,7 +66,7 @@ func (r Record) Probe(n probe.Network) observe.Probe {
 	return func(ctx context.Context) observe.Observation {
 		answers, err := ask(ctx, n, r)
 		if _, noneOfThatFamily := errors.AsType[*net.AddrError](err); err != nil && !noneOfThatFamily {
-			return probe.Unreachable(err)
+			return httpcall.Unreachable(err)
 		}
 		return r.judge(answers)
 	}
@@ -97,7 +97,7 @@ func (r Record) judge(answers []string) observe.Observation {
 	return observe.Observation{Verdict: wait.Ready}
 }
 
-func askSystem(ctx context.Context, n probe.Network, r Record) (answers []string, err error) {
+func askSystem(ctx context.Context, n httpcall.Network, r Record) (answers []string, err error) {
 	resolver := n.Dialer.Resolver
 	switch r.Type {
 	case "TXT":
@@ -117,7 +117,7 @@ func askSystem(ctx context.Context, n probe.Network, r Record) (answers []string
 }
 
 // askServer does not use Go's resolver, which would answer from the hosts file first.
-func askServer(ctx context.Context, n probe.Network, r Record) (answers []string, err error) {
+func askServer(ctx context.Context, n httpcall.Network, r Record) (answers []string, err error) {
 	questions := []uint16{dns.TypeA, dns.TypeAAAA}
 	if r.Type != "" {
 		questions = []uint16{dns.StringToType[r.Type]}
@@ -147,7 +147,7 @@ func askServer(ctx context.Context, n probe.Network, r Record) (answers []string
 	return answers, nil
 }
 
-func exchange(ctx context.Context, n probe.Network, network, server string, query *dns.Msg) (*dns.Msg, error) {
+func exchange(ctx context.Context, n httpcall.Network, network, server string, query *dns.Msg) (*dns.Msg, error) {
 	connection, err := n.Dialer.DialContext(ctx, network, server)
 	if err != nil {
 		return nil, err

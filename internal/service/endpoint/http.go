@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -26,12 +26,12 @@ type Signer interface {
 	// Sign returns what stood in the way, if anything did.
 	Sign(ctx context.Context, header http.Header) *observe.Observation
 	// Answered lets it drop a token that the reply refused.
-	Answered(header http.Header, reply probe.Reply)
+	Answered(header http.Header, reply httpcall.Reply)
 }
 
 // HTTP is a request, and the reply that counts as ready.
 type HTTP struct {
-	probe.Request
+	httpcall.Request
 	// SecretBody keeps the body from following a redirect to another origin.
 	SecretBody      bool
 	FollowRedirects bool
@@ -42,7 +42,7 @@ type HTTP struct {
 	// Service, if set, reads errors in place of the general table, and tells its own replies from foreign ones.
 	Service Service
 	// ErrorCodes, if set, finds the codes of an error for which there is no Service, most general first.
-	ErrorCodes func(probe.Reply) []string
+	ErrorCodes func(httpcall.Reply) []string
 
 	// Statuses is empty for any 2xx.
 	Statuses      []int
@@ -55,7 +55,7 @@ type HTTP struct {
 }
 
 // Probe sends the request through the client.
-func (e HTTP) Probe(c probe.Client) observe.Probe {
+func (e HTTP) Probe(c httpcall.Client) observe.Probe {
 	return func(ctx context.Context) observe.Observation {
 		reply, problem := e.fetch(ctx, c)
 		if problem != nil {
@@ -65,13 +65,13 @@ func (e HTTP) Probe(c probe.Client) observe.Probe {
 	}
 }
 
-func (e HTTP) fetch(ctx context.Context, client probe.Client) (probe.Reply, *observe.Observation) {
-	client.Handshake = probe.Handshake{ServerName: e.ServerName, Insecure: e.Insecure, OfferHTTP2: true}
+func (e HTTP) fetch(ctx context.Context, client httpcall.Client) (httpcall.Reply, *observe.Observation) {
+	client.Handshake = httpcall.Handshake{ServerName: e.ServerName, Insecure: e.Insecure, OfferHTTP2: true}
 	request := e.Request
 	request.Header = e.Header.Clone()
 	if e.Signer != nil {
 		if problem := e.Signer.Sign(ctx, request.Header); problem != nil {
-			return probe.Reply{}, problem
+			return httpcall.Reply{}, problem
 		}
 	}
 	for hops := 0; ; hops++ {
@@ -88,7 +88,7 @@ func (e HTTP) fetch(ctx context.Context, client probe.Client) (probe.Reply, *obs
 			return reply, nil
 		}
 
-		next, err := probe.ResolveURL(request.URL, location)
+		next, err := httpcall.ResolveURL(request.URL, location)
 		if err != nil {
 			return reply, new(redirectProblem(reply, "that cannot be followed",
 				message.Format("The redirect's address is not usable: %v.", err)))
@@ -101,33 +101,33 @@ func (e HTTP) fetch(ctx context.Context, client probe.Client) (probe.Reply, *obs
 			reply.Status == http.StatusPermanentRedirect; !keepsBody && request.Method != http.MethodHead {
 			request.Method, request.Body = http.MethodGet, nil
 		}
-		if probe.Origin(next) != probe.Origin(request.URL) {
+		if httpcall.Origin(next) != httpcall.Origin(request.URL) {
 			if e.SecretBody && request.Body != nil {
 				return reply, new(redirectProblem(reply, "to another origin",
 					"The secret body was not sent there. Point url at the final address."))
 			}
 			// Any header may be a secret, so none goes on, even if a later redirect leads back.
-			request.Header, client.Certificates, client.Handshake = nil, nil, probe.Handshake{OfferHTTP2: true}
+			request.Header, client.Certificates, client.Handshake = nil, nil, httpcall.Handshake{OfferHTTP2: true}
 		}
 		request.URL = next
 	}
 }
 
-func redirectProblem(reply probe.Reply, what string, hint message.Text) observe.Observation {
+func redirectProblem(reply httpcall.Reply, what string, hint message.Text) observe.Observation {
 	seen := reply.Observe("", "")
 	seen.State += " " + what
 	seen.Doubt(observe.DefaultGrace, hint)
 	return seen
 }
 
-func (e HTTP) accepts(reply probe.Reply) bool {
+func (e HTTP) accepts(reply httpcall.Reply) bool {
 	return slices.Contains(e.Statuses, reply.Status) || (len(e.Statuses) == 0 && reply.Success())
 }
 
-func (e HTTP) judge(reply probe.Reply) observe.Observation {
+func (e HTTP) judge(reply httpcall.Reply) observe.Observation {
 	if reply.Err != nil {
-		seen := probe.Unreachable(reply.Err)
-		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed && probe.Origin(reply.URL) == probe.Origin(e.URL) {
+		seen := httpcall.Unreachable(reply.Err)
+		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed && httpcall.Origin(reply.URL) == httpcall.Origin(e.URL) {
 			seen.Hint = "The certificate is for another name. If this is the right server, set server_name to a " +
 				"name in its certificate."
 		}
@@ -168,7 +168,7 @@ func (e HTTP) judge(reply probe.Reply) observe.Observation {
 
 // explain adds the service's reason. An error's message is there already, and a body is read unasked only if it has a
 // state or is a known service's.
-func (e HTTP) explain(seen observe.Observation, reply probe.Reply) observe.Observation {
+func (e HTTP) explain(seen observe.Observation, reply httpcall.Reply) observe.Observation {
 	if seen.Verdict == wait.Ready || reply.Err != nil {
 		return seen
 	}
@@ -183,7 +183,7 @@ func (e HTTP) explain(seen observe.Observation, reply probe.Reply) observe.Obser
 	return reply.Document().Explain(seen, e.ErrorPath)
 }
 
-func (e HTTP) unwantedStatus(reply probe.Reply) observe.Observation {
+func (e HTTP) unwantedStatus(reply httpcall.Reply) observe.Observation {
 	if e.Service != nil && reply.Status >= http.StatusBadRequest {
 		return e.Service.JudgeError(reply)
 	}

@@ -5,20 +5,20 @@ import (
 	"net/url"
 	"regexp"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // Service knows the replies of the API behind a signed check.
 type Service interface {
 	// JudgeError reads a 4xx or 5xx that the check does not accept.
-	JudgeError(probe.Reply) observe.Observation
+	JudgeError(httpcall.Reply) observe.Observation
 	// JudgeRedirect is nil unless the service uses this redirect to refuse a request.
-	JudgeRedirect(probe.Reply) *observe.Observation
+	JudgeRedirect(httpcall.Reply) *observe.Observation
 	// JudgeAccepted reads a reply whose status the check accepts. It is nil if that can be the service's answer to the
 	// URL that was asked, before any redirect. hasState says that the user's state_path found something in it.
-	JudgeAccepted(asked *url.URL, reply probe.Reply, hasState bool) *observe.Observation
+	JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *observe.Observation
 }
 
 var (
@@ -31,16 +31,16 @@ const signInHint = "The request was sent to a sign-in page, which does not show 
 	"Check the credentials, the address, and any proxy in front of it."
 
 // redirectsToSignIn is false for a check of the sign-in page itself.
-func (e HTTP) redirectsToSignIn(reply probe.Reply) bool {
+func (e HTTP) redirectsToSignIn(reply httpcall.Reply) bool {
 	if !reply.Redirect() || signInPath.MatchString(e.URL.Path) {
 		return false
 	}
-	next, err := probe.ResolveURL(reply.URL, reply.Header.Get("Location"))
+	next, err := httpcall.ResolveURL(reply.URL, reply.Header.Get("Location"))
 	return err == nil && signInPath.MatchString(next.Path)
 }
 
 // refusingRedirect is nil unless the reply turns a signed request away, whether or not it would be followed or accepted.
-func (e HTTP) refusingRedirect(reply probe.Reply) *observe.Observation {
+func (e HTTP) refusingRedirect(reply httpcall.Reply) *observe.Observation {
 	if e.Service == nil || !reply.Redirect() {
 		return nil
 	}
@@ -51,13 +51,13 @@ func (e HTTP) refusingRedirect(reply probe.Reply) *observe.Observation {
 }
 
 // foreignReply is nil unless something other than the service may have sent a reply that a signed check accepts.
-func (e HTTP) foreignReply(reply probe.Reply) *observe.Observation {
+func (e HTTP) foreignReply(reply httpcall.Reply) *observe.Observation {
 	switch {
 	case e.Service == nil:
 		return nil
-	case probe.Origin(reply.URL) != probe.Origin(e.URL) && (reply.IsWebPage() || reply.Status >= http.StatusBadRequest):
+	case httpcall.Origin(reply.URL) != httpcall.Origin(e.URL) && (reply.IsWebPage() || reply.Status >= http.StatusBadRequest):
 		seen := reply.Observe("", "")
-		seen.State, seen.Detail = seen.State+" from another origin", probe.Origin(reply.URL)
+		seen.State, seen.Detail = seen.State+" from another origin", httpcall.Origin(reply.URL)
 		seen.Doubt(observe.DefaultGrace, "A redirect led to a host that gets no credential, so its page or error "+
 			"says nothing of the service. Check the credentials, the address, and any proxy in front of it.")
 		return &seen
@@ -70,7 +70,7 @@ func (e HTTP) foreignReply(reply probe.Reply) *observe.Observation {
 }
 
 // hasState does not count what the path makes of any JSON at all, as `!clusters` does.
-func (e HTTP) hasState(reply probe.Reply) bool {
+func (e HTTP) hasState(reply httpcall.Reply) bool {
 	if e.StatePath == nil {
 		return false
 	}

@@ -7,8 +7,8 @@ import (
 	"net"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -18,10 +18,10 @@ func ParseAddress(text string) (string, error) {
 	if err != nil || strings.Contains(text, "/") {
 		return "", errors.New("it must be a host and a port, such as db.example.com:5432 or [::1]:5432, with no scheme")
 	}
-	if host, err = probe.ParseHostName(host); err != nil {
+	if host, err = httpcall.ParseHostName(host); err != nil {
 		return "", err
 	}
-	port, err = probe.ParsePort(port)
+	port, err = httpcall.ParsePort(port)
 	return net.JoinHostPort(host, port), err
 }
 
@@ -34,7 +34,7 @@ type Port struct {
 }
 
 // Probe connects with the client's dialer and roots. It uses no proxy.
-func (port Port) Probe(c probe.Client) observe.Probe {
+func (port Port) Probe(c httpcall.Client) observe.Probe {
 	dial := c.Dialer.DialContext
 	if port.TLS {
 		config := c.TLSConfig()
@@ -44,7 +44,7 @@ func (port Port) Probe(c probe.Client) observe.Probe {
 	return func(ctx context.Context) observe.Observation {
 		connection, err := dial(ctx, "tcp", port.Address)
 		if err != nil {
-			return probe.Unreachable(err)
+			return httpcall.Unreachable(err)
 		}
 		defer connection.Close()
 		return observe.Observation{Verdict: wait.Ready}

@@ -20,8 +20,8 @@ import (
 
 	"go.uber.org/goleak"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/endpoint"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -31,7 +31,7 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 // certifiedFor is a server's settings with a certificate for that host alone, which the client then trusts.
-func certifiedFor(t *testing.T, client *probe.Client, host string) *tls.Config {
+func certifiedFor(t *testing.T, client *httpcall.Client, host string) *tls.Config {
 	t.Helper()
 	public, private, err := ed25519.GenerateKey(rand.Reader)
 	testenv.NoError(t, err)
@@ -48,7 +48,7 @@ func certifiedFor(t *testing.T, client *probe.Client, host string) *tls.Config {
 	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}
 }
 
-func tryEndpoint(ctx context.Context, client probe.Client, address string, e endpoint.HTTP) observe.Observation {
+func tryEndpoint(ctx context.Context, client httpcall.Client, address string, e endpoint.HTTP) observe.Observation {
 	e.Method = http.MethodGet
 	e.URL, _ = url.Parse(address)
 	return e.Probe(client)(ctx)
@@ -73,7 +73,7 @@ func TestTheTLSName(t *testing.T) {
 				testenv.Equal(t, r.TLS.ServerName, c.wantSent)
 			}))
 			seen := tryEndpoint(t.Context(), client, server.Named(c.urlHost),
-				endpoint.HTTP{ServerName: c.serverName, Request: probe.Request{Header: http.Header{"Host": {c.host}}}})
+				endpoint.HTTP{ServerName: c.serverName, Request: httpcall.Request{Header: http.Header{"Host": {c.host}}}})
 			testenv.Equal(t, seen.State, c.wantState)
 			if c.wantState == "" {
 				testenv.Equal(t, server.Count(""), 1)
@@ -94,7 +94,7 @@ func TestTLSSettingsStayWithTheirOrigin(t *testing.T) {
 	proxied := client
 	proxied.Proxy = func(*http.Request) (*url.URL, error) { return url.Parse(away.URL) }
 	for _, e := range []endpoint.HTTP{{ServerName: "app.example.test"}, {Insecure: true},
-		{Request: probe.Request{Header: http.Header{"Host": {"app.example.test"}}}}} {
+		{Request: httpcall.Request{Header: http.Header{"Host": {"app.example.test"}}}}} {
 		e.FollowRedirects = true
 		testenv.Equal(t, tryEndpoint(t.Context(), client, home.URL+"/near", e).Verdict, wait.Ready)
 		testenv.Equal(t, tryEndpoint(t.Context(), client, home.URL+"/far", e).State, "TLS certificate not accepted")

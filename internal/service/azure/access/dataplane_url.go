@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/usertext"
 )
@@ -37,7 +37,7 @@ func parseDataPlaneURL(text string) (*url.URL, error) {
 	case !strings.Contains(text, "://"):
 		text = "https://" + text
 	}
-	parsed, err := probe.ParseURL(text)
+	parsed, err := httpcall.ParseURL(text)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func parseDataPlaneURL(text string) (*url.URL, error) {
 		return nil, errors.New("it is only a name. Give the whole URL: the resource's vault_uri, " +
 			"primary_blob_endpoint or endpoint")
 	}
-	return parsed, probe.RequireConfidential(parsed)
+	return parsed, httpcall.RequireConfidential(parsed)
 }
 
 // Container is a blob container, or a Data Lake file system.

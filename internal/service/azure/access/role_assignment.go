@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -49,7 +49,7 @@ func RoleAssignment(c *azure.Client, id azure.ResourceID, actions, dataActions [
 	for i, name := range slices.Concat(actions, dataActions) {
 		check.actions = withAction(check.actions, roleAction{ID: name, IsDataAction: i >= len(actions)})
 	}
-	return check.attempt, probe.RequireConfidential(c.Cloud.ResourceManager)
+	return check.attempt, httpcall.RequireConfidential(c.Cloud.ResourceManager)
 }
 
 func (r *roleCheck) attempt(ctx context.Context) observe.Observation {

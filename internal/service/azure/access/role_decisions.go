@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -74,7 +74,7 @@ func (r *roleCheck) checkAccess(ctx context.Context) observe.Observation {
 	return reply.WithVerdict(r.judge(reply, decisions))
 }
 
-func (r *roleCheck) judge(reply probe.Reply, decisions []accessDecision) observe.Observation {
+func (r *roleCheck) judge(reply httpcall.Reply, decisions []accessDecision) observe.Observation {
 	var refused, denials []string
 	for _, action := range r.actions {
 		own := slices.DeleteFunc(slices.Clone(decisions), func(d accessDecision) bool { return !d.answers(action) })
@@ -119,7 +119,7 @@ func (r *roleCheck) judge(reply probe.Reply, decisions []accessDecision) observe
 	return seen
 }
 
-func undecided(reply probe.Reply, detail string) observe.Observation {
+func undecided(reply httpcall.Reply, detail string) observe.Observation {
 	seen := reply.Observe("", "")
 	seen.State, seen.Detail = seen.State+" with no usable decision", detail
 	seen.Doubt(observe.DefaultGrace, keepSleepHint)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/canary"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -80,28 +80,28 @@ type blobStore struct {
 	writer, remover *dataPlane
 }
 
-func (b blobStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
+func (b blobStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
 	target := withPath(b.container.URL, "/"+name, "")
 	if b.container.IsDataLake {
 		target.RawQuery = "resource=file"
 	}
 	// Only the write may outlive the attempt, and not the sign-in before it.
 	if _, failure := b.writer.Client.Tokens.Token(ctx, storageScope); failure != nil {
-		return *failure, probe.NotWritten
+		return *failure, httpcall.NotWritten
 	}
-	ctx, cancel := probe.Outlive(ctx)
+	ctx, cancel := httpcall.Outlive(ctx)
 	defer cancel()
 
 	switch got := b.writer.askStorage(ctx, http.MethodPut, target); {
 	case !b.mustExist && lacksContainer(got):
-		return passWithoutContainer(), probe.NotWritten
+		return passWithoutContainer(), httpcall.NotWritten
 	case got.Problem != nil:
 		return *got.Problem, got.WriteStatus(got.Header.Get("x-ms-error-code") != "")
 	case got.Status != http.StatusCreated || !got.Empty() ||
 		(!azure.HasRequestID(got.Reply) && got.Header.Get("ETag") == ""):
-		return got.UnexpectedBody(), probe.MaybeWritten
+		return got.UnexpectedBody(), httpcall.MaybeWritten
 	default:
-		return got.WithVerdict(observe.Observation{Verdict: wait.Ready}), probe.Written
+		return got.WithVerdict(observe.Observation{Verdict: wait.Ready}), httpcall.Written
 	}
 }
 

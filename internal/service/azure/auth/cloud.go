@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 )
 
@@ -73,7 +73,7 @@ func (s Settings) cloud() (cloud azure.Cloud, err error) {
 		return cloud, err
 	}
 	endpoint := func(setting, standard string) (*url.URL, error) {
-		parsed, err := probe.ParseURL(cmp.Or(s[setting], standard))
+		parsed, err := httpcall.ParseURL(cmp.Or(s[setting], standard))
 		if err != nil {
 			return nil, message.Errorf("%s: %v", argument(setting), err)
 		}
@@ -85,6 +85,6 @@ func (s Settings) cloud() (cloud azure.Cloud, err error) {
 		return cloud, err
 	}
 	cloud.ResourceManager, err = endpoint("resource_manager_endpoint", standard.resourceManager)
-	cloud.IsMicrosofts = err == nil && probe.Origin(cloud.ResourceManager) == standard.resourceManager
+	cloud.IsMicrosofts = err == nil && httpcall.Origin(cloud.ResourceManager) == standard.resourceManager
 	return cloud, err
 }

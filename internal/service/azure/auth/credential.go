@@ -13,9 +13,9 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/wait"
@@ -34,7 +34,7 @@ type Credential struct {
 	Client *azure.Client
 
 	settings  Settings
-	client    probe.Client
+	client    httpcall.Client
 	tokens    *signin.Cache
 	abandoned atomic.Int32
 	last      atomic.Pointer[signedIn]
@@ -44,7 +44,7 @@ type Credential struct {
 }
 
 // NewCredential resolves the settings against the environment. It makes no request.
-func NewCredential(client probe.Client, configured Settings) (*Credential, error) {
+func NewCredential(client httpcall.Client, configured Settings) (*Credential, error) {
 	settings, err := configured.withEnvironment()
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func NewCredential(client probe.Client, configured Settings) (*Credential, error
 	return newCredential(client, settings)
 }
 
-func newCredential(client probe.Client, settings Settings) (*Credential, error) {
+func newCredential(client httpcall.Client, settings Settings) (*Credential, error) {
 	for _, setting := range KnownSettings {
 		if setting.Secret {
 			client.Secrets.Add(settings[setting.Name], strings.Trim(settings[setting.Name], `"'`))
@@ -132,7 +132,7 @@ func (c *Credential) replaceExpiredAssertion(
 func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) (azcore.AccessToken, *observe.Observation) {
 	transport := &signin.Transport{Client: c.client, Abandoned: &c.abandoned}
 	if kind != byManagedIdentity { // Its endpoint is plain HTTP on a link-local address.
-		transport.Allow = probe.RequireConfidential
+		transport.Allow = httpcall.RequireConfidential
 	}
 	var identity azcore.TokenCredential
 	unfinished, err := transport.Run(ctx, func() (err error) { // It reads files, which can block.
@@ -140,7 +140,7 @@ func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) 
 		return err
 	})
 	if unfinished != nil {
-		return azcore.AccessToken{}, new(probe.Unreachable(unfinished.Err))
+		return azcore.AccessToken{}, new(httpcall.Unreachable(unfinished.Err))
 	}
 	if err != nil {
 		return azcore.AccessToken{}, new(badSettings(err))
@@ -183,7 +183,7 @@ var permanentErrors = map[string]message.Text{
 	"AADSTS53003":   "A conditional access policy blocks this sign-in.",
 }
 
-func judgeSignIn(kind authMethod, last *probe.Reply, err error) observe.Observation {
+func judgeSignIn(kind authMethod, last *httpcall.Reply, err error) observe.Observation {
 	switch {
 	case last == nil:
 		seen := observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: string(kind) + " failed",
@@ -197,7 +197,7 @@ func judgeSignIn(kind authMethod, last *probe.Reply, err error) observe.Observat
 		}
 		return seen
 	case last.Err != nil:
-		return probe.Unreachable(last.Err)
+		return httpcall.Unreachable(last.Err)
 	case kind == byManagedIdentity && last.IsChallenge():
 		return observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "managed identity failed",
 			Detail: err.Error(),

@@ -3,8 +3,8 @@ package auth
 import (
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 )
 
 const noFederation = "No federated credential of the application matches the token. Check its issuer, subject and audience"
@@ -24,7 +24,7 @@ var passingErrors = map[string]message.Text{
 }
 
 // refusalHint is for a refusal that may pass. Only a reply with Entra's code is known to be about the credential.
-func refusalHint(kind authMethod, reply probe.Reply, code string) message.Text {
+func refusalHint(kind authMethod, reply httpcall.Reply, code string) message.Text {
 	const lag = "; a new one can take minutes to work."
 	refused := message.Format("%s refused the sign-in by %s. ", reply.URL.Host, kind)
 	switch cause, known := passingErrors[code]; {

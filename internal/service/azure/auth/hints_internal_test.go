@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 )
 
 func TestASignInHintFollowsTheEvidence(t *testing.T) {
@@ -28,9 +28,9 @@ func TestASignInHintFollowsTheEvidence(t *testing.T) {
 		{byCLI, "AADSTS53003: Blocked. Run az login.", "conditional access"},
 		{byCLI, "Connection reset by peer", "Likely causes"},
 	} {
-		var reply *probe.Reply
+		var reply *httpcall.Reply
 		if c.kind != byCLI {
-			reply = &probe.Reply{URL: &url.URL{Host: "login.example.test"}, Status: 400, Body: []byte(c.text)}
+			reply = &httpcall.Reply{URL: &url.URL{Host: "login.example.test"}, Status: 400, Body: []byte(c.text)}
 		}
 		if hint := judgeSignIn(c.kind, reply, errors.New(c.text)).Hint.String(); !strings.Contains(hint, c.hint) {
 			t.Errorf("%s: the hint %q lacks %q", c.text, hint, c.hint)

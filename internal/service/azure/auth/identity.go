@@ -17,8 +17,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"software.sslmate.com/src/go-pkcs12"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/internal/usertext"
 )
@@ -139,7 +139,7 @@ func (s Settings) certificate() ([]*x509.Certificate, crypto.PrivateKey, error) 
 // requestAssertion asks GitHub Actions, or Azure DevOps if there is a service connection, for a federated token.
 // azidentity's Pipelines credential would not do: it takes its address only from SYSTEM_OIDCREQUESTURI.
 func (s Settings) requestAssertion(ctx context.Context, transport *signin.Transport) (string, error) {
-	target, err := probe.ParseURL(s["oidc_request_url"])
+	target, err := httpcall.ParseURL(s["oidc_request_url"])
 	if err != nil {
 		return "", message.Errorf("${provider.azure.oidc_request_url}: %v", err)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/internal/usertext"
 )
@@ -24,7 +24,7 @@ const maxTokenReplyBytes = 1 << 20
 type managedIdentity struct {
 	sdk *azidentity.ManagedIdentityCredential
 	// last is Service Fabric's reply, which does not pass through our transport.
-	last *probe.Reply
+	last *httpcall.Reply
 }
 
 func (c *Credential) managedIdentity(
@@ -60,7 +60,7 @@ func checkMSIEndpoint() error {
 		(os.Getenv("IDENTITY_ENDPOINT") != "" && os.Getenv("IDENTITY_HEADER")+os.Getenv("IMDS_ENDPOINT") != "") {
 		return nil
 	}
-	if parsed, err := probe.ParseURL(named); err == nil && parsed.Hostname() == "169.254.169.254" {
+	if parsed, err := httpcall.ParseURL(named); err == nil && parsed.Hostname() == "169.254.169.254" {
 		return nil
 	}
 	return errors.New("ARM_MSI_ENDPOINT is not supported: unset it to use the virtual machine's identity, " +
@@ -76,7 +76,7 @@ func (m *managedIdentity) GetToken(ctx context.Context, options policy.TokenRequ
 
 // Do is a policy.Policy that keeps the reply.
 func (m *managedIdentity) Do(request *policy.Request) (*http.Response, error) {
-	m.last = &probe.Reply{URL: request.Raw().URL}
+	m.last = &httpcall.Reply{URL: request.Raw().URL}
 	runtime.SkipBodyDownload(request) // That has no size limit.
 	response, err := request.Next()
 	if err == nil {

@@ -10,7 +10,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/azure/azuretest"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -46,7 +46,7 @@ func TestNoSignInStorm(t *testing.T) {
 							if signed := signer.Sign(t.Context(), header) == nil; signed != c.signs {
 								t.Errorf("signed: %v", signed)
 							}
-							signer.Answered(header, probe.Reply{Status: c.status})
+							signer.Answered(header, httpcall.Reply{Status: c.status})
 						})
 					}
 					gates.Wait()

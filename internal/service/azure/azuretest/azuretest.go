@@ -5,7 +5,7 @@ import (
 	"maps"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/sim"
@@ -16,7 +16,7 @@ import (
 const Resource = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Test/things/one"
 
 // Credential is the simulated application's, with the extra settings, which must name a way to sign in.
-func Credential(t testing.TB, client probe.Client, entra *sim.Entra, extra auth.Settings) *auth.Credential {
+func Credential(t testing.TB, client httpcall.Client, entra *sim.Entra, extra auth.Settings) *auth.Credential {
 	t.Helper()
 	all := auth.Settings{"tenant_id": sim.TenantID, "client_id": sim.ClientID,
 		"active_directory_authority_host": entra.URL, "disable_instance_discovery": "true"}
@@ -27,7 +27,7 @@ func Credential(t testing.TB, client probe.Client, entra *sim.Entra, extra auth.
 }
 
 // InMemory joins simulated servers into a network for virtual time.
-func InMemory(servers ...*sim.Server) probe.Client {
+func InMemory(servers ...*sim.Server) httpcall.Client {
 	client := testenv.Client()
 	client.Transport = sim.Hosts(servers)
 	return client

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/service/azure/auth"
@@ -25,7 +25,7 @@ func (answer answering) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // followInMemory takes three steps of an operation whose every request goes to the function.
 func followInMemory(t *testing.T, start *operation.Start, answer answering) (verdicts []wait.Verdict) {
-	client := probe.Client{Network: probe.Network{Transport: answer}, Secrets: &redact.Redactor{}}
+	client := httpcall.Client{Network: httpcall.Network{Transport: answer}, Secrets: &redact.Redactor{}}
 	arm, err := auth.NewCredential(client, auth.Settings{"resource_manager_endpoint": "https://arm.example.test"})
 	testenv.NoError(t, err)
 	poller, err := operation.Follow(arm.Client, operation.Wait{ID: azure.ResourceID{"subscriptions", "s"},

@@ -8,10 +8,10 @@ import (
 	"regexp"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -51,7 +51,7 @@ func (p plan) usersVerdict(word any) (verdict wait.Verdict, listed bool) {
 }
 
 // judgeStatus reads the standard state of a body.
-func (p plan) judgeStatus(reply probe.Reply) (judged judgment, hasState bool) {
+func (p plan) judgeStatus(reply httpcall.Reply) (judged judgment, hasState bool) {
 	place, word := azure.StandardState(reply)
 	if word == nil {
 		return judged, false
@@ -60,7 +60,7 @@ func (p plan) judgeStatus(reply probe.Reply) (judged judgment, hasState bool) {
 }
 
 // judgeWord reads a word of the operation, as against one of the resource.
-func (p plan) judgeWord(reply probe.Reply, place string, word any) judgment {
+func (p plan) judgeWord(reply httpcall.Reply, place string, word any) judgment {
 	seen := jsonpath.Judge(p.statusStates, place, word)
 	if _, listed := p.statusStates[observe.Word(jsonpath.Text(word))]; p.StatePath != nil && !listed {
 		seen.Hint = unlistedStatusHint(place, jsonpath.Text(word))
@@ -86,7 +86,7 @@ func unlistedStatusHint(place, word string) message.Text {
 }
 
 // explain adds the word to an observation, and the service's reason to one that is not ready.
-func (p plan) explain(reply probe.Reply, seen observe.Observation, word any) judgment {
+func (p plan) explain(reply httpcall.Reply, seen observe.Observation, word any) judgment {
 	judged := judgment{Observation: reply.WithVerdict(seen), word: azure.TextOf(word),
 		operationFailed: seen.Verdict == wait.Failed}
 	if !judged.operationFailed {
@@ -102,7 +102,7 @@ func (p plan) explain(reply probe.Reply, seen observe.Observation, word any) jud
 }
 
 // judgeStateless reads a 2xx as done, unless it is an error, is cut short, or is not the service's.
-func (p plan) judgeStateless(s Progress, reply probe.Reply) judgment {
+func (p plan) judgeStateless(s Progress, reply httpcall.Reply) judgment {
 	start := bytes.TrimSpace(reply.Body)
 	switch {
 	case !azure.TopLevelError(reply).IsEmpty():
@@ -127,7 +127,7 @@ var (
 )
 
 // judgeLocation reads a 2xx from a Location, where it is the status code that says whether the operation is over.
-func (p plan) judgeLocation(s Progress, reply probe.Reply) judgment {
+func (p plan) judgeLocation(s Progress, reply httpcall.Reply) judgment {
 	status, provisioning := azure.StandardWords(reply)
 	own, hasState := p.judgeStatus(reply)
 	if _, isUsers := p.usersVerdict(own.word); hasState && (isUsers || own.Verdict == wait.Failed) {

@@ -8,10 +8,10 @@ import (
 	"net/url"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -83,12 +83,12 @@ func Follow(c *azure.Client, w Wait) (*Poller, error) {
 	if w.Anonymous {
 		return p, nil
 	}
-	if err := probe.RequireConfidential(target); err != nil {
+	if err := httpcall.RequireConfidential(target); err != nil {
 		return nil, err
 	}
 	if w.Scope == "" && !c.Cloud.Serves(target) {
 		return nil, message.Errorf("%s is not ARM, so it is not sent the ARM token. "+
-			"Set ${scope} to that service's, or ${anonymous = true}", probe.Origin(target))
+			"Set ${scope} to that service's, or ${anonymous = true}", httpcall.Origin(target))
 	}
 	p.caller.Signer = c.Signer(cmp.Or(w.Scope, c.Cloud.Scope()))
 	return p, nil

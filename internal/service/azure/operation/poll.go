@@ -6,23 +6,23 @@ import (
 	"net/url"
 	"slices"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
 
 // pollingURL resolves an address from a reply. One that may not be sent the token gives an observation that fails.
 func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *observe.Observation) {
-	resolved, err := probe.ResolveURL(base, address)
+	resolved, err := httpcall.ResolveURL(base, address)
 	if err != nil || len(resolved.RawQuery) > 64<<10 {
 		return nil, &observe.Observation{Verdict: wait.Failed, State: source + " is not a usable URL"}
 	}
-	if probe.Origin(resolved) == probe.Origin(p.target) || (p.cloud.Serves(p.target) && p.cloud.Serves(resolved)) {
+	if httpcall.Origin(resolved) == httpcall.Origin(p.target) || (p.cloud.Serves(p.target) && p.cloud.Serves(resolved)) {
 		return resolved, nil
 	}
 	return nil, &observe.Observation{Verdict: wait.Failed, State: source + " points at another origin",
-		Detail: probe.Origin(resolved),
+		Detail: httpcall.Origin(resolved),
 		Hint: "Nothing was sent there. Only the first request's origin and ARM's own subdomains are polled. " +
 			"Watch the resource with a second wait that has no ${start}."}
 }

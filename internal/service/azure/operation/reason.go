@@ -3,9 +3,9 @@ package operation
 import (
 	"cmp"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 )
 
@@ -18,7 +18,7 @@ var messageFields = jsonpath.MustParse(`[properties.errorMessage, properties.fai
 	errorMessage, statusMessage, statusDetails] | [?type(@) == 'string' && @ != ''] | [0]`)
 
 // reason is the service's own account of a state, if the reply has one.
-func (p plan) reason(reply probe.Reply) string {
+func (p plan) reason(reply httpcall.Reply) string {
 	at := func(path *jsonpath.Path) string {
 		if path == nil || reply.JSONError() != nil {
 			return ""
@@ -32,7 +32,7 @@ func (p plan) reason(reply probe.Reply) string {
 }
 
 // withReason puts the service's reason first in the observation of a reply that is pending.
-func (p plan) withReason(reply probe.Reply, seen observe.Observation) observe.Observation {
+func (p plan) withReason(reply httpcall.Reply, seen observe.Observation) observe.Observation {
 	switch reason := p.reason(reply); {
 	case reason == "":
 	case seen.Detail == "":

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -64,7 +64,7 @@ type errorTree struct {
 }
 
 // lagOf finds why the error in a reply may clear, or is nil.
-func (p plan) lagOf(reply probe.Reply) *lag {
+func (p plan) lagOf(reply httpcall.Reply) *lag {
 	var body struct {
 		Error      errorTree
 		Properties struct{ Error errorTree }
@@ -109,7 +109,7 @@ func (s Start) repeatable() bool {
 const idempotentHint = "If repeating it is safe, set ${start.idempotent = true}."
 
 // withLag gives a grace to a failed operation whose cause may clear. One that was canceled is not ours to start again.
-func (p plan) withLag(reply probe.Reply, judged judgment) judgment {
+func (p plan) withLag(reply httpcall.Reply, judged judgment) judgment {
 	if judged.operationFailed && !judged.Ruled && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
 		if cause := p.lagOf(reply); cause != nil {
 			cause.doubt(&judged.Observation)

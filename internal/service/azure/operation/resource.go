@@ -8,15 +8,15 @@ import (
 	"net/http"
 	"slices"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
 
 // failedResource finds a failure in a body that may be the resource, whichever of its fields is watched.
-func (p plan) failedResource(reply probe.Reply) (judgment, bool) {
+func (p plan) failedResource(reply httpcall.Reply) (judgment, bool) {
 	if p.StatePath != nil && reply.JSONError() == nil {
 		if seen, word := p.StatePath.Judge(reply.Document(), p.resourceStates); seen.Verdict == wait.Failed {
 			return p.explain(reply, seen, word), true
@@ -33,7 +33,7 @@ func (p plan) failedResource(reply probe.Reply) (judgment, bool) {
 
 // judgeResource reads a 2xx reply from the resource, or from the result of a POST.
 // Once the operation has succeeded, only a failure or a path that the user chose can overrule it.
-func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
+func (p plan) judgeResource(s Progress, reply httpcall.Reply) judgment {
 	own, hasState := p.judgeStatus(reply)
 	stateless := p.judgeStateless(s, reply)
 	unfinished := reply.Status == http.StatusCreated || reply.Status == http.StatusAccepted
@@ -67,7 +67,7 @@ func (p plan) judgeResource(s Progress, reply probe.Reply) judgment {
 	return stateless
 }
 
-func (p plan) hasWatchedValue(reply probe.Reply) bool {
+func (p plan) hasWatchedValue(reply httpcall.Reply) bool {
 	if p.StatePath == nil {
 		return false
 	}
@@ -75,13 +75,13 @@ func (p plan) hasWatchedValue(reply probe.Reply) bool {
 	return err == nil && value != nil
 }
 
-func isResource(reply probe.Reply) bool {
+func isResource(reply httpcall.Reply) bool {
 	var fields struct{ ID, Name, Properties, Value *json.RawMessage }
 	return reply.Decode(&fields) == nil &&
 		cmp.Or(fields.ID != nil, fields.Name != nil, fields.Properties != nil, fields.Value != nil)
 }
 
-func (p plan) judgeWatchedField(reply probe.Reply) judgment {
+func (p plan) judgeWatchedField(reply httpcall.Reply) judgment {
 	seen, word := p.StatePath.Judge(reply.Document(), p.resourceStates)
 	holds := func(test string) bool {
 		met, _ := reply.Find(jsonpath.MustParse(test)) // An error is not met either.
@@ -111,7 +111,7 @@ func (p plan) judgeWatchedField(reply probe.Reply) judgment {
 }
 
 // export keeps only what the user named, since a whole reply can hold keys. It also returns a name that has no value.
-func (p plan) export(reply probe.Reply) (output map[string]string, missing string) {
+func (p plan) export(reply httpcall.Reply) (output map[string]string, missing string) {
 	output = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(p.Export)) {
 		if value, err := reply.Find(p.Export[name]); err == nil && value != nil {

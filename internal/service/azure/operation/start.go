@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -114,7 +114,7 @@ func (p plan) onAccepted(s Progress, got azure.Response) transition {
 }
 
 // judgeOnlyReply reads the reply to a POST or DELETE that names nothing to poll.
-func (p plan) judgeOnlyReply(s Progress, reply probe.Reply) judgment {
+func (p plan) judgeOnlyReply(s Progress, reply httpcall.Reply) judgment {
 	if reply.Status == http.StatusAccepted {
 		return judgment{Observation: reply.WithVerdict(observe.Observation{Verdict: wait.Failed,
 			State: "POST: HTTP 202 with no polling header",

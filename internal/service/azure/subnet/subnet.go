@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -65,7 +65,7 @@ type Reader struct{ client *azure.Client }
 
 // NewReader refuses an ARM endpoint to which the token would travel in clear.
 func NewReader(client *azure.Client) (*Reader, error) {
-	return &Reader{client}, probe.RequireConfidential(client.Cloud.ResourceManager)
+	return &Reader{client}, httpcall.RequireConfidential(client.Cloud.ResourceManager)
 }
 
 // Drained is the probe that passes when nothing but private endpoints holds the subnet.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/probe"
 	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/usertext"
@@ -18,7 +18,7 @@ import (
 
 // Access is what the provider block gives to every session.
 type Access struct {
-	Client   probe.Client
+	Client   httpcall.Client
 	Settings Settings
 	// Azure is called only for an Azure workspace with no Databricks credentials.
 	Azure func() (*azureauth.Credential, error)

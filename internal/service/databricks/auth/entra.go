@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/signin"
@@ -25,7 +25,7 @@ const (
 type entraSigner struct {
 	credential *azureauth.Credential
 	target     databricks.Target
-	client     probe.Client
+	client     httpcall.Client
 	// fallback, if set, signs when the credential cannot work at all.
 	fallback *sdkSigner
 	fellBack atomic.Bool
@@ -68,7 +68,7 @@ func (s *entraSigner) Sign(ctx context.Context, header http.Header) *observe.Obs
 }
 
 // Answered keeps the management token: Azure gates share it, and a workspace's refusal says nothing about it.
-func (s *entraSigner) Answered(header http.Header, reply probe.Reply) {
+func (s *entraSigner) Answered(header http.Header, reply httpcall.Reply) {
 	if !reply.Success() && !s.knowsTenant.Load() {
 		s.settled.Store(false) // A new workspace may name its tenant only later.
 	}
@@ -99,7 +99,7 @@ func (s *entraSigner) locate(ctx context.Context) *observe.Observation {
 	if s.settled.Load() || s.target.ForAccount() || !s.credential.NeedsTenant() {
 		return nil
 	}
-	reply := s.client.Do(ctx, probe.Request{Method: http.MethodGet, URL: s.target.Host.URL("/aad/auth", nil)})
+	reply := s.client.Do(ctx, httpcall.Request{Method: http.MethodGet, URL: s.target.Host.URL("/aad/auth", nil)})
 	var tenant string
 	if login, err := url.Parse(reply.Header.Get("Location")); err == nil && reply.Redirect() {
 		tenant = signin.PublicID(pathSegment(login.Path, 1))

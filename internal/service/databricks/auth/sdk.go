@@ -18,9 +18,9 @@ import (
 	"github.com/databricks/databricks-sdk-go/config"
 	"github.com/databricks/databricks-sdk-go/logger"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/wait"
@@ -39,7 +39,7 @@ var sdkBackoff = signin.Backoff{
 
 // sdkSigner signs in through the Databricks SDK. Gates share it.
 type sdkSigner struct {
-	client probe.Client
+	client httpcall.Client
 	target databricks.Target
 	choice signInChoice
 	tokens *signin.Cache
@@ -50,7 +50,7 @@ type sdkSigner struct {
 	abandoned atomic.Int32
 }
 
-func newSDKSigner(client probe.Client, target databricks.Target, choice signInChoice) *sdkSigner {
+func newSDKSigner(client httpcall.Client, target databricks.Target, choice signInChoice) *sdkSigner {
 	s := &sdkSigner{client: target.Guard(client), target: target, choice: choice}
 	s.tokens = signin.NewCache("sign-in", sdkBackoff, s.fetch)
 	return s
@@ -79,7 +79,7 @@ func secondTokens(header http.Header) string {
 // tokenValue is what the cache knows a sign-in's headers by.
 func tokenValue(header http.Header) string { return header.Get("Authorization") + secondTokens(header) }
 
-func (s *sdkSigner) Answered(header http.Header, reply probe.Reply) {
+func (s *sdkSigner) Answered(header http.Header, reply httpcall.Reply) {
 	// A redirect or a web page suggests that the SDK's discovery was answered by the same wrong server.
 	if databricks.RefusesToken(reply) || reply.Redirect() || reply.IsMarkup() {
 		s.tokens.Forget(tokenValue(header))
@@ -115,7 +115,7 @@ func (s *sdkSigner) SignIn() (method, principal string) {
 
 func (s *sdkSigner) fetch(ctx context.Context, _ string, replace bool) (signin.Token, *observe.Observation) {
 	if err := s.prepare(ctx, replace); err != nil {
-		return signin.Token{}, new(probe.Unreachable(err).Preliminary("sign-in"))
+		return signin.Token{}, new(httpcall.Unreachable(err).Preliminary("sign-in"))
 	}
 	signed, last, err := s.current.authenticate(ctx, s.target.Host.URL("/", nil))
 	if err != nil {
@@ -137,7 +137,7 @@ func (s *sdkSigner) fetch(ctx context.Context, _ string, replace bool) (signin.T
 }
 
 // expiry is zero unless the token endpoint gave it. The SDK alone would use a token to its last instant, and get a 401.
-func expiry(last *probe.Reply) time.Time {
+func expiry(last *httpcall.Reply) time.Time {
 	var issued struct {
 		Seconds json.Number `json:"expires_in"`
 	}
@@ -169,7 +169,7 @@ func (s *sdkSigner) prepare(ctx context.Context, replace bool) error {
 	return ctx.Err()
 }
 
-func (s *sdkSignIn) authenticate(ctx context.Context, address *url.URL) (http.Header, *probe.Reply, error) {
+func (s *sdkSignIn) authenticate(ctx context.Context, address *url.URL) (http.Header, *httpcall.Reply, error) {
 	call := &sdkCall{started: time.Now(), done: make(chan struct{}), header: http.Header{}}
 	last, err := s.transport.Run(ctx, func() error {
 		defer close(call.done)
@@ -237,7 +237,7 @@ func (s *sdkSigner) configure() *sdkSignIn {
 type foreignEndpointError struct{ destination *url.URL }
 
 func (e foreignEndpointError) Error() string {
-	return "the workspace points sign-in at " + probe.Origin(e.destination)
+	return "the workspace points sign-in at " + httpcall.Origin(e.destination)
 }
 
 // allow keeps a discovery document from sending the secret, or the OIDC token, to a host that the user never named.
@@ -246,7 +246,7 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 	if kind == "azure-msi" || kind == "google-id" {
 		return nil // Their metadata services are plain HTTP.
 	}
-	if !probe.Confidential(destination) {
+	if !httpcall.Confidential(destination) {
 		return foreignEndpointError{destination}
 	}
 	if kind != "oauth-m2m" && !strings.HasSuffix(kind, "-oidc") {
@@ -256,7 +256,7 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 		s.target.Host.String(), s.choice.settings["discovery_url"], s.choice.settings["actions_id_token_request_url"],
 		os.Getenv("SYSTEM_TEAMFOUNDATIONCOLLECTIONURI"),
 	} {
-		if parsed, err := probe.ParseURL(named); err == nil && probe.Origin(parsed) == probe.Origin(destination) {
+		if parsed, err := httpcall.ParseURL(named); err == nil && httpcall.Origin(parsed) == httpcall.Origin(destination) {
 			return nil
 		}
 	}
@@ -266,7 +266,7 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 // notConfigured is how the SDK and the Databricks CLI say that a method lacks a setting or a login. They have no type for it.
 var notConfigured = regexp.MustCompile(`(?i)not configured|missing (ActionsID|env var|path)|CLI not found|az login`)
 
-func (s *sdkSigner) judge(last *probe.Reply, err error) observe.Observation {
+func (s *sdkSigner) judge(last *httpcall.Reply, err error) observe.Observation {
 	// Host metadata is optional, so its reply is nobody's verdict.
 	if last != nil && (last.URL == nil || !strings.HasSuffix(last.URL.Path, "/databricks-config")) {
 		if foreign, isForeign := errors.AsType[foreignEndpointError](last.Err); isForeign {
@@ -275,7 +275,7 @@ func (s *sdkSigner) judge(last *probe.Reply, err error) observe.Observation {
 				Hint: "No credential was sent there. If that host is yours, set " +
 					"${provider.databricks.discovery_url} to it."}
 			if foreign.destination.Scheme+foreign.destination.Host != "" {
-				seen.Permanent, seen.Detail = true, probe.Origin(foreign.destination)
+				seen.Permanent, seen.Detail = true, httpcall.Origin(foreign.destination)
 			}
 			return seen
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/databricks"
 )
 
@@ -16,7 +16,7 @@ type Shared struct {
 
 // signer returns the one signer for this host and credential.
 // Its client guards the private ranges, so they tell signers apart too.
-func (s *Shared) signer(client probe.Client, target databricks.Target, choice signInChoice) *sdkSigner {
+func (s *Shared) signer(client httpcall.Client, target databricks.Target, choice signInChoice) *sdkSigner {
 	names := []string{target.Host.String(), choice.workspaceID, target.AccountID, target.AzureResourceID, choice.kind}
 	key := fmt.Sprintf("%q %q %v", names, choice.settings, target.PrivateRanges)
 	signer, _ := s.signers.LoadOrStore(key, newSDKSigner(client, target, choice))

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 )
 
 // fixedToken needs no request, where the SDK would first fetch the host's metadata.
@@ -16,6 +16,6 @@ func (t fixedToken) Sign(_ context.Context, header http.Header) *observe.Observa
 	return nil
 }
 
-func (fixedToken) Answered(http.Header, probe.Reply) {}
+func (fixedToken) Answered(http.Header, httpcall.Reply) {}
 
 func (fixedToken) SignIn() (method, principal string) { return "pat", "" }

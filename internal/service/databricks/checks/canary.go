@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/canary"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
 )
 
@@ -61,7 +61,7 @@ type fileStore struct {
 	isDBFS            bool
 }
 
-func (f fileStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
+func (f fileStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
 	write := databricks.Post(f.api+"/import",
 		fileRequest{Path: f.folder + name, Content: canaryContent, Format: "AUTO", Overwrite: true})
 	if f.isDBFS {
@@ -88,9 +88,9 @@ type dbfsStore struct {
 	inFlight map[string]bool
 }
 
-func (d dbfsStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
+func (d dbfsStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
 	seen, status := d.fileStore.Write(ctx, name)
-	if status == probe.InFlight {
+	if status == httpcall.InFlight {
 		d.inFlight[name] = true
 	}
 	return seen, status
@@ -129,7 +129,7 @@ type objectStore struct {
 	mustList bool
 }
 
-func (o *objectStore) Write(ctx context.Context, name string) (observe.Observation, probe.WriteStatus) {
+func (o *objectStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
 	o.writes++
 	name = fmt.Sprintf("%s-%d", name, o.writes) // Names must be unique.
 	id, got := o.api.create(ctx, name)
@@ -139,7 +139,7 @@ func (o *objectStore) Write(ctx context.Context, name string) (observe.Observati
 	if got.OK() {
 		o.known[id] = name
 	}
-	o.mustList = o.mustList || !got.OK() && got.WriteStatus() != probe.NotWritten
+	o.mustList = o.mustList || !got.OK() && got.WriteStatus() != httpcall.NotWritten
 	return got.Observation, got.WriteStatus()
 }
 

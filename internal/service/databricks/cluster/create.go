@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -82,10 +82,10 @@ func (c *creation) attempt(ctx context.Context) (string, *observe.Observation) {
 				"so this one may be serverless-only. Such a workspace cannot run a mount cluster.")
 		got.Permanent = true
 	}
-	if outcome := got.WriteStatus(); outcome != probe.NotWritten {
+	if outcome := got.WriteStatus(); outcome != httpcall.NotWritten {
 		c.searchesLeft = searchesBeforeResending
 		// A workspace that is starting answers 503 again and again. Empty searches are enough to settle that.
-		if outcome == probe.InFlight || !databricks.IsOwnReply(got.Reply) {
+		if outcome == httpcall.InFlight || !databricks.IsOwnReply(got.Reply) {
 			c.unanswered++
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"strings"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -218,7 +218,7 @@ func (p *Provisioner) update(ctx context.Context, current details) (accepted boo
 		Mask     string     `json:"update_mask"`
 		Settings attributes `json:"cluster"`
 	}{clusterRef{p.desired.ID}, strings.Join(mask, ","), changes}).Expecting(databricks.Acknowledgment), nil)
-	if got.WriteStatus() != probe.NotWritten {
+	if got.WriteStatus() != httpcall.NotWritten {
 		p.lifecycle = p.lifecycle.restarting(current)
 	}
 	got = want.adaptTo(got)

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/service/databricks/auth"
 	"terraform-provider-readiness/internal/service/databricks/checks"
@@ -33,7 +33,7 @@ func Host(t testing.TB, text string) databricks.Host {
 }
 
 // Open opens a session that must have credentials, or need none.
-func Open(t testing.TB, client probe.Client, settings auth.Settings, target databricks.Target) *databricks.Session {
+func Open(t testing.TB, client httpcall.Client, settings auth.Settings, target databricks.Target) *databricks.Session {
 	t.Helper()
 	session, err := auth.Access{Client: client, Settings: settings}.Open(target)
 	testenv.NoError(t, err)

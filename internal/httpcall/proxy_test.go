@@ -1,4 +1,4 @@
-package probe_test
+package httpcall_test
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"testing"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 	"terraform-provider-readiness/wait"
@@ -33,10 +33,10 @@ func TestAProxyThatRefusesToConnect(t *testing.T) {
 			proxy.Script("", sim.Always(sim.Text(status, "")))
 			client.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: proxy.Address(), User: url.UserPassword("me", "hunter2")})
 
-			reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, origin.URL)})
+			reply := client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, origin.URL)})
 			testenv.Equal(t, reply.Status, 0)
 			testenv.Equal(t, reply.Peer, "")
-			seen := probe.Unreachable(reply.Err)
+			seen := httpcall.Unreachable(reply.Err)
 			testenv.Equal(t, seen.State, fmt.Sprint("the proxy refused with HTTP ", status))
 			testenv.Equal(t, seen.Detail, "CONNECT "+origin.Address()+" through "+proxy.Address())
 			testenv.Equal(t, seen.Permanent, want.permanent)

@@ -1,4 +1,4 @@
-package probe_test
+package httpcall_test
 
 import (
 	"net/http"
@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
-	"terraform-provider-readiness/internal/probe"
 	"terraform-provider-readiness/internal/testenv"
 )
 
@@ -16,7 +16,7 @@ func FuzzRetryAfter(f *testing.F) {
 		f.Add(seed, seed)
 	}
 	f.Fuzz(func(t *testing.T, seconds, milliseconds string) {
-		if pause := probe.RetryAfter(http.Header{"Retry-After": {seconds}, "Retry-After-Ms": {milliseconds}},
+		if pause := httpcall.RetryAfter(http.Header{"Retry-After": {seconds}, "Retry-After-Ms": {milliseconds}},
 			time.Unix(1e9, 0)); pause < 0 || pause > 365*24*time.Hour {
 			t.Errorf("a pause of %s", pause)
 		}
@@ -27,5 +27,5 @@ func TestNestingPastTheLimitIsRefused(t *testing.T) {
 	nested := func(depth int) []byte { return []byte(strings.Repeat("[", depth) + strings.Repeat("]", depth)) }
 	_, err := jsonpath.Decode(nested(10000))
 	testenv.NoError(t, err)
-	testenv.Contains(t, probe.Reply{Status: 200, Body: nested(10001)}.UnexpectedBody().Detail, "exceeded max depth")
+	testenv.Contains(t, httpcall.Reply{Status: 200, Body: nested(10001)}.UnexpectedBody().Detail, "exceeded max depth")
 }

@@ -1,4 +1,4 @@
-package probe
+package httpcall
 
 import (
 	"context"

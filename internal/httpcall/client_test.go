@@ -1,4 +1,4 @@
-package probe_test
+package httpcall_test
 
 import (
 	"net/http"
@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -27,7 +27,7 @@ func TestRetryAfter(t *testing.T) {
 		name, value, _ := strings.Cut(line, ":")
 		header := http.Header{}
 		header.Set(name, value)
-		if got := probe.RetryAfter(header, now); got != want {
+		if got := httpcall.RetryAfter(header, now); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}
@@ -49,7 +49,7 @@ func TestRetryAfterAsATime(t *testing.T) {
 		{"Retry-After", "1700000000", serverTime, 0},
 		{"Retry-After", "86400", serverTime, 24 * time.Hour},
 	} {
-		if got := probe.RetryAfter(http.Header{c.name: {c.value}, "Date": {c.date}}, now); got != c.want {
+		if got := httpcall.RetryAfter(http.Header{c.name: {c.value}, "Date": {c.date}}, now); got != c.want {
 			t.Errorf("%v: got %s", c, got)
 		}
 	}
@@ -58,15 +58,15 @@ func TestRetryAfterAsATime(t *testing.T) {
 func TestAReplyThatIsTooLargeIsPermanent(t *testing.T) {
 	server := testenv.Started(t, sim.NewServer(nil))
 	server.Script("", sim.Always(sim.Text(http.StatusOK, strings.Repeat("x", 8<<20+1))))
-	seen := probe.Unreachable(testenv.Client().Do(t.Context(),
-		probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Err)
+	seen := httpcall.Unreachable(testenv.Client().Do(t.Context(),
+		httpcall.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Err)
 	testenv.Equal(t, seen.State, "reply too large")
 	testenv.Equal(t, seen.Permanent, true)
 }
 
 func parseURL(t *testing.T, text string) *url.URL {
 	t.Helper()
-	parsed, err := probe.ParseURL(text)
+	parsed, err := httpcall.ParseURL(text)
 	testenv.NoError(t, err)
 	return parsed
 }
@@ -83,18 +83,18 @@ func TestUnreachable(t *testing.T) {
 		closed.URL:                    "connection refused",
 		"https://absent.example.test": "DNS: no such host",
 	} {
-		reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, address)})
-		testenv.Equal(t, probe.Unreachable(reply.Err).State, want)
+		reply := client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, address)})
+		testenv.Equal(t, httpcall.Unreachable(reply.Err).State, want)
 		testenv.Equal(t, reply.Peer, "")
 	}
 }
 
 func TestTheAddressGuardHoldsWhenTheNameHasMoved(t *testing.T) {
 	server, client := testenv.Started(t, sim.NewServer(nil)), testenv.Client()
-	inside, err := probe.ParseRange("127.1.0.0/16")
+	inside, err := httpcall.ParseRange("127.1.0.0/16")
 	testenv.NoError(t, err)
-	client.AddressGuard = probe.AddressGuard{Host: "127.0.0.1", Ranges: probe.Ranges{inside}}
-	reply := client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)})
+	client.AddressGuard = httpcall.AddressGuard{Host: "127.0.0.1", Ranges: httpcall.Ranges{inside}}
+	reply := client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)})
 	testenv.Contains(t, reply.Err.Error(), "outside the expected ranges")
 	testenv.Equal(t, server.Count(""), 0)
 }
@@ -104,14 +104,14 @@ func TestHungRequestsDoNotStarveTheRest(t *testing.T) {
 	server.Script("/hung", sim.Always(sim.Hang))
 	synctest.Test(t, func(t *testing.T) {
 		client, began := testenv.Client(), time.Now()
-		client.Transport, client.Limiter = server, probe.NewLimiter()
+		client.Transport, client.Limiter = server, httpcall.NewLimiter()
 		for range 150 {
-			go client.Do(t.Context(), probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL+"/hung")})
+			go client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, server.URL+"/hung")})
 		}
 		synctest.Wait()
 		testenv.Equal(t, server.Count(""), 64)
 		testenv.Equal(t, client.Do(t.Context(),
-			probe.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Status, http.StatusNotFound)
+			httpcall.Request{Method: http.MethodGet, URL: parseURL(t, server.URL)}).Status, http.StatusNotFound)
 		testenv.Equal(t, time.Since(began), time.Second)
 	})
 }

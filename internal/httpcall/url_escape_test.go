@@ -1,9 +1,9 @@
-package probe_test
+package httpcall_test
 
 import (
 	"testing"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/testenv"
 )
 
@@ -20,7 +20,7 @@ func TestAURLIsEscapedOnce(t *testing.T) {
 	} {
 		testenv.Equal(t, parseURL(t, origin+given).RequestURI(), want)
 		testenv.Equal(t, parseURL(t, origin+want).RequestURI(), want)
-		redirected, err := probe.ResolveURL(parseURL(t, origin+"/start"), given)
+		redirected, err := httpcall.ResolveURL(parseURL(t, origin+"/start"), given)
 		testenv.NoError(t, err)
 		testenv.Equal(t, redirected.String(), origin+want)
 	}

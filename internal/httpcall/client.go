@@ -1,5 +1,5 @@
-// Package probe makes one HTTP request, and reads its reply.
-package probe
+// Package httpcall makes one HTTP request, and reads its reply.
+package httpcall
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package probe_test
+package httpcall_test
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-readiness/internal/probe"
+	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -75,13 +75,13 @@ func (s stream) RoundTrip(r *http.Request) (*http.Response, error) {
 // readers make attempts through one limiter.
 type readers struct {
 	sync.WaitGroup
-	limiter *probe.Limiter
+	limiter *httpcall.Limiter
 	sent    atomic.Int64
 }
 
 func limited(t *testing.T, test func(t *testing.T, r *readers)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &readers{limiter: probe.NewLimiter()}
+		r := &readers{limiter: httpcall.NewLimiter()}
 		test(t, r)
 		r.Wait()
 	})
@@ -94,14 +94,14 @@ func (r *readers) attempt(ctx context.Context, judging time.Duration, writes boo
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	ctx, attempt := probe.BeginAttempt(ctx)
+	ctx, attempt := httpcall.BeginAttempt(ctx)
 	end := attempt.End
 	defer end()
 	for _, reply := range replies {
 		reply.sent = &r.sent
-		client := probe.Client{Network: probe.Network{Transport: reply}, Limiter: r.limiter, Secrets: &redact.Redactor{}}
-		if got := client.Do(ctx, probe.Request{Method: http.MethodGet, URL: anywhere, Writes: writes}); got.Err != nil {
-			return probe.Unreachable(got.Err).State, time.Since(began)
+		client := httpcall.Client{Network: httpcall.Network{Transport: reply}, Limiter: r.limiter, Secrets: &redact.Redactor{}}
+		if got := client.Do(ctx, httpcall.Request{Method: http.MethodGet, URL: anywhere, Writes: writes}); got.Err != nil {
+			return httpcall.Unreachable(got.Err).State, time.Since(began)
 		}
 	}
 	time.Sleep(judging)
@@ -186,7 +186,7 @@ func TestGzipIsUnpackedOnlyIfTheHeaderSaysSo(t *testing.T) {
 	} {
 		server.Script("", sim.Always(sim.Text(http.StatusOK, c.body, "Content-Encoding", c.encoding)))
 		for _, header := range []http.Header{nil, {"Accept-Encoding": {"gzip"}}} {
-			reply := testenv.Client().Do(t.Context(), probe.Request{Method: c.method, URL: parseURL(t, server.URL), Header: header})
+			reply := testenv.Client().Do(t.Context(), httpcall.Request{Method: c.method, URL: parseURL(t, server.URL), Header: header})
 			if reply.Err != nil {
 				reply.Body = []byte(reply.Err.Error())
 			}
