@@ -127,7 +127,7 @@ func (r Report) advice(g group) []string {
 		if len(t.LastMiss.Items) > 0 && !t.passing() {
 			paragraphs = append(paragraphs, "  "+strings.Join(t.LastMiss.Items, "\n  "))
 		}
-		paragraphs = append(paragraphs, t.LastMiss.Hint)
+		paragraphs = append(paragraphs, string(t.LastMiss.Hint))
 		if t.pause.outweighs(longest) {
 			longest, paused = t.pause, t.Check
 		}

@@ -51,6 +51,7 @@ type Timeline struct {
 }
 
 func (t *Timeline) add(seen Observation, at time.Duration) (changed bool) {
+	seen.Evidence = Evidence{}
 	t.doubt.add(seen, at)
 	ready := seen.Verdict == Ready
 	if !seen.TimedOut || t.Attempts == 0 || t.Last.Verdict == Ready {

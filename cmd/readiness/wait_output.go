@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/trace"
 )
@@ -44,7 +45,7 @@ func (c console) problems(problems config.Problems) {
 		if problem.Warning {
 			kind = "Warning"
 		}
-		c.message(kind, gate.Message{Summary: problem.Summary, Detail: problem.Detail.Spell(c.env.Spelling)})
+		c.message(kind, gate.Message{Summary: problem.Summary, Detail: message.Spell(problem.Detail, c.env.Spelling)})
 		c.line("")
 	}
 }

@@ -18,9 +18,9 @@ import (
 // Store is a place where a canary is written.
 type Store interface {
 	// Write makes something harmless under the name. Its observation is the check's.
-	Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus)
+	Write(ctx context.Context, name string) (wait.Observation, httpcall.WriteStatus)
 	// Remove deletes what has the name. It reports found only if the service confirmed that something was there.
-	Remove(ctx context.Context, name string) (found bool, problem *observe.Observation)
+	Remove(ctx context.Context, name string) (found bool, problem *wait.Observation)
 	// Overwrites says that a second write under a name replaces the first, and so makes nothing new.
 	Overwrites() bool
 	// Describe tells the user where to look for the name.
@@ -34,7 +34,7 @@ type Canary struct {
 	// used holds the names that may have been written.
 	used []*canaryName
 	// lastWrite is what the latest write saw, and wroteAt is when.
-	lastWrite observe.Observation
+	lastWrite wait.Observation
 	wroteAt   time.Time
 	// notBefore is when the service will take the next removal, by its Retry-After.
 	notBefore time.Time
@@ -49,7 +49,7 @@ type canaryName struct {
 	// rewritten says that another write followed the abandoned one, so finding something does not show that it landed.
 	rewritten bool
 	// problem is what stood in the way of the latest removal.
-	problem *observe.Observation
+	problem *wait.Observation
 }
 
 const (
@@ -68,7 +68,7 @@ func newCanaryName() string { return "readiness-canary-" + strings.ToLower(rand.
 func AbsentName() string { return "readiness-absent-" + strings.ToLower(rand.Text()) }
 
 // WriteAndRemove is the probe, and passes when the write does. While a canary cannot be removed, it makes no other.
-func (c *Canary) WriteAndRemove(ctx context.Context) observe.Observation {
+func (c *Canary) WriteAndRemove(ctx context.Context) wait.Observation {
 	c.sweep(ctx)
 	name := c.name
 	if stuck := slices.IndexFunc(c.used, func(used *canaryName) bool { return used.present }); stuck >= 0 {
@@ -112,7 +112,7 @@ func (c *Canary) sweep(ctx context.Context) {
 
 // withoutWriting is the check's result while a canary is stuck. A caller who may write but not delete must not be kept
 // waiting, so in the end a write that passed stands.
-func (c *Canary) withoutWriting(problem observe.Observation) observe.Observation {
+func (c *Canary) withoutWriting(problem wait.Observation) wait.Observation {
 	if c.lastWrite.Verdict == wait.Ready && (problem.Verdict != wait.Pending || time.Since(c.wroteAt) >= removalPatience) {
 		return c.lastWrite
 	}
@@ -148,7 +148,7 @@ func (c *Canary) remove(ctx context.Context, used *canaryName) (succeeded bool) 
 type Set []*Canary
 
 // Add keeps the canary for Cleanup, and returns its probe.
-func (c *Set) Add(canary *Canary) observe.Probe {
+func (c *Set) Add(canary *Canary) wait.Probe {
 	*c = append(*c, canary)
 	return canary.WriteAndRemove
 }

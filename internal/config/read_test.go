@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/config"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/testenv"
 )
 
@@ -173,7 +174,7 @@ func TestProblemsNameTheirPlace(t *testing.T) {
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			s := read(t, c.text)
-			if len(s.problems) != 1 || !strings.Contains(s.problems[0].Detail.String(), c.reason) {
+			if len(s.problems) != 1 || !strings.Contains(message.Spell(s.problems[0].Detail, message.HCL), c.reason) {
 				t.Fatalf("got %v, want one problem with %q", s.problems, c.reason)
 			}
 			equal(t, s.problems[0].Path.String(), c.path)
@@ -197,7 +198,7 @@ func TestRequired(t *testing.T) {
 
 func details(problems config.Problems) (texts []string) {
 	for _, problem := range problems {
-		texts = append(texts, problem.Detail.String())
+		texts = append(texts, message.Spell(problem.Detail, message.HCL))
 	}
 	return texts
 }

@@ -57,7 +57,7 @@ func (n Node) Errorf(reason message.Text, values ...any) {
 		name, subject = n.path.String(), n.path.Text()
 	}
 	detail := subject + " is not valid: " + message.Format(reason, values...)
-	n.problems.add(Problem{Path: n.path, Summary: "Invalid " + name, Detail: detail.Sentence()})
+	n.problems.add(Problem{Path: n.path, Summary: "Invalid " + name, Detail: message.Sentence(detail)})
 }
 
 // Warn reports something that is allowed, but probably not meant.

@@ -1,6 +1,9 @@
 package gate
 
-import "terraform-provider-readiness/internal/observe"
+import (
+	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
+)
 
 // Checks lists a gate's checks before it has signed in, when only their names are needed.
 // C holds the connections that their probes use.
@@ -8,26 +11,26 @@ type Checks[C any] []unboundCheck[C]
 
 type unboundCheck[C any] struct {
 	observe.Check
-	bind func(C) observe.Probe
+	bind func(C) wait.Probe
 }
 
 // Read adds a check that changes nothing.
-func (c *Checks[C]) Read(name, target string, bind func(C) observe.Probe) {
+func (c *Checks[C]) Read(name, target string, bind func(C) wait.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target}, bind})
 }
 
 // Sample adds a read that can be repeated many times: one or two GETs, with no paging and no small quota.
-func (c *Checks[C]) Sample(name, target string, bind func(C) observe.Probe) {
+func (c *Checks[C]) Sample(name, target string, bind func(C) wait.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Cheap: true}, bind})
 }
 
 // Optional adds a Sample that can delay the gate, but never fail it.
-func (c *Checks[C]) Optional(name, target string, bind func(C) observe.Probe) {
+func (c *Checks[C]) Optional(name, target string, bind func(C) wait.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Cheap: true, Optional: true}, bind})
 }
 
 // Write adds a check that writes something.
-func (c *Checks[C]) Write(name, target string, bind func(C) observe.Probe) {
+func (c *Checks[C]) Write(name, target string, bind func(C) wait.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Writes: true}, bind})
 }
 

@@ -21,7 +21,7 @@ func (c *Config) headline(op Operation) string {
 }
 
 func (c *Config) cannotStart(op Operation, env *Environment, err error) Message {
-	return Message{c.headline(op) + ": cannot start waiting", env.Show(message.Of(err).Sentence())}
+	return Message{c.headline(op) + ": cannot start waiting", env.Show(message.Sentence(message.Of(err)))}
 }
 
 // failure is what went wrong, and nil if the gate opened or was skipped.

@@ -218,7 +218,9 @@ func (r *run) credentials() string {
 }
 
 // Show spells and redacts a text.
-func (e *Environment) Show(text message.Text) string { return e.Secrets.Clean(text.Spell(e.Spelling)) }
+func (e *Environment) Show(text message.Text) string {
+	return e.Secrets.Clean(message.Spell(text, e.Spelling))
+}
 
 // Warnings shows each one. It drops empty ones and repeats.
 func (e *Environment) Warnings(warnings ...message.Warning) (shown []Message) {

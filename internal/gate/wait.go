@@ -24,7 +24,7 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 	ruled := make([]wait.Check, len(checks))
 	optionals := observe.NewOptionals(policy, rules)
 	for i, check := range checks {
-		attempt := optionals.Around(check, logs.trace.Around(check.Name, func(ctx context.Context) observe.Observation {
+		attempt := optionals.Around(check, logs.trace.Around(check.Name, func(ctx context.Context) wait.Observation {
 			return rules.Apply(check.Name, check.Probe(ctx))
 		}))
 		ruled[i] = wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
@@ -33,13 +33,13 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 			ctx, requests := httpcall.BeginAttempt(ctx)
 			defer requests.End()
 			seen := attempt(ctx)
-			if seen.IsThrottled() {
+			if observe.IsThrottled(seen) {
 				requests.Throttled()
 			}
 			mu.Lock()
 			warnings[i] = seen.Warnings
 			mu.Unlock()
-			shown := seen.ForEngine(r.env.Spelling, r.env.Secrets.Clean)
+			shown := observe.ForEngine(seen, r.env.Spelling, r.env.Secrets.Clean)
 			shown.Throttled = shown.Throttled || (seen.Verdict == wait.Ready && requests.Paced())
 			return shown
 		}

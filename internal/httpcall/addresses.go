@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -35,11 +34,11 @@ func (r Ranges) contain(address netip.Addr) bool {
 }
 
 // Judge is ready if there are addresses, and every one is inside.
-func (r Ranges) Judge(name string, addresses []netip.Addr) observe.Observation {
+func (r Ranges) Judge(name string, addresses []netip.Addr) wait.Observation {
 	if len(addresses) > 0 && !slices.ContainsFunc(addresses, func(address netip.Addr) bool { return !r.contain(address) }) {
-		return observe.Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	}
-	return observe.Observation{
+	return wait.Observation{
 		State: "DNS: outside the expected ranges", Detail: fmt.Sprintf("%s is at %v, expected within %v", name, addresses, r),
 		Hint: "The name does not resolve to its private address from here. Check the private DNS zone's record, " +
 			"its link to this network, and any DNS forwarder.",

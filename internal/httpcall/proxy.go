@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // proxyError is a proxy's refusal to open a tunnel. It keeps the proxy's host only, because its URL may hold a password.
@@ -30,13 +31,13 @@ func checkTunnel(_ context.Context, proxy *url.URL, request *http.Request, respo
 		retryAfter: RetryAfter(response.Header, time.Now())}
 }
 
-func (e *proxyError) observe() observe.Observation {
-	seen := observe.Observation{
+func (e *proxyError) observe() wait.Observation {
+	seen := wait.Observation{
 		State:      fmt.Sprintf("the proxy refused with HTTP %d", e.status),
 		Detail:     fmt.Sprintf("CONNECT %s through %s", e.target, e.proxy),
 		RetryAfter: e.retryAfter,
 		// The service was never asked, so the status is withheld from rules, and none can make this ready.
-		Evidence: observe.Evidence{Text: "the proxy refused", Preliminary: true},
+		Evidence: wait.Evidence{Text: "the proxy refused", Preliminary: true},
 	}
 	switch {
 	case e.status == http.StatusProxyAuthRequired:

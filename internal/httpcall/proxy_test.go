@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/httpcall"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -41,7 +42,7 @@ func TestAProxyThatRefusesToConnect(t *testing.T) {
 			testenv.Equal(t, seen.Detail, "CONNECT "+origin.Address()+" through "+proxy.Address())
 			testenv.Equal(t, seen.Permanent, want.permanent)
 			testenv.Equal(t, seen.Evidence.Status, 0)
-			testenv.Contains(t, seen.Hint.String(), want.hint)
+			testenv.Contains(t, message.Spell(seen.Hint, message.HCL), want.hint)
 			testenv.Lacks(t, fmt.Sprint(seen, reply.Err), "hunter2")
 
 			rules := observe.RuleSet{Rules: []observe.Rule{

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // Reply is a whole HTTP reply, or in Err the reason that there is none.
@@ -44,12 +45,12 @@ func (r Reply) Empty() bool { return len(bytes.TrimSpace(r.Body)) == 0 }
 func (r Reply) IsMarkup() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("<")) }
 
 // Observe starts a pending observation of an HTTP reply, with the service's own code and message if it gave any.
-func (r Reply) Observe(code, message string) observe.Observation {
-	seen := observe.Observation{
+func (r Reply) Observe(code, message string) wait.Observation {
+	seen := wait.Observation{
 		State:      strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.Status, code)),
 		Detail:     message,
 		RetryAfter: RetryAfter(r.Header, time.Now()),
-		Evidence:   observe.Evidence{Status: r.Status, Code: code, Text: message},
+		Evidence:   wait.Evidence{Status: r.Status, Code: code, Text: message},
 	}
 	if message == "" {
 		seen.Evidence.Text = r.Text()
@@ -62,14 +63,14 @@ func (r Reply) Observe(code, message string) observe.Observation {
 }
 
 // WithVerdict adds the reply's Retry-After, and what rules match on, to an observation of its content.
-func (r Reply) WithVerdict(seen observe.Observation) observe.Observation {
+func (r Reply) WithVerdict(seen wait.Observation) wait.Observation {
 	facts := r.Observe("", "")
 	seen.RetryAfter, seen.Evidence = facts.RetryAfter, facts.Evidence
 	return seen
 }
 
 // UnexpectedBody observes a successful reply whose body is not the JSON that was asked for.
-func (r Reply) UnexpectedBody() observe.Observation {
+func (r Reply) UnexpectedBody() wait.Observation {
 	seen := r.Observe("", "")
 	seen.Doubt(observe.DefaultGrace,
 		"A proxy or a login page may have answered in place of the API. Check the address and HTTPS_PROXY.")

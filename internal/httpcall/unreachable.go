@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 const refusedOnWindows = syscall.Errno(10061) // WSAECONNREFUSED
@@ -31,7 +32,7 @@ func certificateHint(err error) message.Text {
 }
 
 // Unreachable observes a failure to get any reply.
-func Unreachable(err error) observe.Observation {
+func Unreachable(err error) wait.Observation {
 	if errors.Is(err, errQueued) {
 		return observe.Queued("Requests and large replies take turns, to bound memory. " +
 			"Lower -parallelism, raise ${polling.attempt_timeout}, or ask for a smaller reply.")
@@ -43,7 +44,7 @@ func Unreachable(err error) observe.Observation {
 	if refusal, refused := errors.AsType[*proxyError](err); refused {
 		return refusal.observe()
 	}
-	seen := observe.Observation{Detail: err.Error(), Evidence: observe.Evidence{Text: err.Error()}}
+	seen := wait.Observation{Detail: err.Error(), Evidence: wait.Evidence{Text: err.Error()}}
 	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
 	opErr, isOp := errors.AsType[*net.OpError](err)
 	certErr, isCert := errors.AsType[*tls.CertificateVerificationError](err)

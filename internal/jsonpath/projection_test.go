@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/testenv"
 	"terraform-provider-readiness/wait"
 )
 
-func judge(path, document string) observe.Observation {
+func judge(path, document string) wait.Observation {
 	states := observe.NewStates([]string{"Up", "0", "true"}, []string{"Failed"})
 	seen, _ := jsonpath.MustParse(path).Judge(jsonpath.NewDocument([]byte(document)), states)
 	return seen
@@ -64,7 +65,7 @@ func TestTheHintForAnUnlistedState(t *testing.T) {
 			"DELETE_COMPLETE PartiallySucceeded WAITING_FOR_READY ScalingUp NoError Degraded Unknown Incomplete",
 	} {
 		for word := range strings.FieldsSeq(words) {
-			hint := jsonpath.Judge(observe.NewStates([]string{"Splendid"}, nil), "s", word).Hint.String()
+			hint := message.Spell(jsonpath.Judge(observe.NewStates([]string{"Splendid"}, nil), "s", word).Hint, message.HCL)
 			for _, list := range []string{"ready", "failed"} {
 				if strings.Contains(hint, "{ "+list+" = [") != (list == offer) {
 					t.Errorf("%s should be offered as %q: %s", word, offer, hint)
@@ -72,7 +73,7 @@ func TestTheHintForAnUnlistedState(t *testing.T) {
 			}
 		}
 	}
-	testenv.Lacks(t, jsonpath.Judge(observe.NewStates([]string{"DELETED"}, nil), "s", "ACTIVE").Hint.String(), "ready =")
+	testenv.Lacks(t, message.Spell(jsonpath.Judge(observe.NewStates([]string{"DELETED"}, nil), "s", "ACTIVE").Hint, message.HCL), "ready =")
 }
 
 func TestReasons(t *testing.T) {

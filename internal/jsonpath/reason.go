@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -62,7 +61,7 @@ func reasonParts(value any) (parts []string) {
 }
 
 // Explain adds the Reason to an observation that is not ready. It goes in Detail, since State is saved and traced.
-func (d *Document) Explain(seen observe.Observation, path *Path) observe.Observation {
+func (d *Document) Explain(seen wait.Observation, path *Path) wait.Observation {
 	if seen.Verdict == wait.Ready {
 		return seen
 	}

@@ -7,29 +7,28 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
 // Judge reads the value at the path through the table, and returns it too.
-func (p *Path) Judge(document *Document, states wait.States) (observe.Observation, any) {
+func (p *Path) Judge(document *Document, states wait.States) (wait.Observation, any) {
 	value, err := document.findState(p)
 	if err != nil {
-		return observe.Observation{State: err.Error(), Hint: "A function in the path met a missing value or another type. " +
+		return wait.Observation{State: err.Error(), Hint: "A function in the path met a missing value or another type. " +
 			"Check ${state_path} against a real reply."}, nil
 	}
 	return Judge(states, p.text, value), value
 }
 
 // Judge reads a decoded JSON value that was found at the named place. Only a listed word can be ready.
-func Judge(states wait.States, place string, value any) observe.Observation {
+func Judge(states wait.States, place string, value any) wait.Observation {
 	switch value := value.(type) {
 	case nil:
-		return observe.Observation{State: "no value at " + place, Detail: states.String(),
+		return wait.Observation{State: "no value at " + place, Detail: states.String(),
 			Hint: message.Format("The reply has nothing at %s. The service may not have set it yet, or the path may be wrong: "+
 				"check ${state_path} against a real reply.", place)}
 	case map[string]any:
-		return observe.Observation{State: "an object at " + place, Detail: states.String(),
+		return wait.Observation{State: "an object at " + place, Detail: states.String(),
 			Hint: "Point ${state_path} at a word, or at a list of words."}
 	case []any:
 		return judgeAll(states, place, value)
@@ -37,7 +36,7 @@ func Judge(states wait.States, place string, value any) observe.Observation {
 
 	word := asListed(states, value)
 	judged := states.Judge(place, word)
-	seen := observe.Observation{Verdict: judged.Verdict, State: judged.State, Detail: judged.Detail}
+	seen := wait.Observation{Verdict: judged.Verdict, State: judged.State, Detail: judged.Detail}
 	if _, listed := states.Lookup(word); !listed {
 		seen.Hint = unlistedHint(states, word)
 	}
@@ -59,11 +58,11 @@ func asListed(states wait.States, value any) string {
 	return word
 }
 
-func judgeAll(states wait.States, place string, values []any) observe.Observation {
+func judgeAll(states wait.States, place string, values []any) wait.Observation {
 	if len(values) == 0 {
-		return observe.Observation{State: "an empty list at " + place, Detail: states.String()}
+		return wait.Observation{State: "an empty list at " + place, Detail: states.String()}
 	}
-	var worst observe.Observation
+	var worst wait.Observation
 	for i, value := range values {
 		seen := Judge(states, place, value)
 		if seen.Verdict == wait.Failed {

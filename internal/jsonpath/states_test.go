@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/testenv"
 	"terraform-provider-readiness/wait"
@@ -27,6 +28,6 @@ func TestStates(t *testing.T) {
 			t.Errorf("%s: verdict %d, want %d", document, got.Verdict, want)
 		}
 	}
-	testenv.Contains(t, jsonpath.Judge(states, "status", "Done").Hint.String(), `states = { ready = ["Done"] }`)
+	testenv.Contains(t, message.Spell(jsonpath.Judge(states, "status", "Done").Hint, message.HCL), `states = { ready = ["Done"] }`)
 	testenv.Contains(t, jsonpath.Judge(states, "a.b", nil).State, "no value at a.b")
 }

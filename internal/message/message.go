@@ -7,17 +7,16 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"terraform-provider-readiness/wait"
 )
 
 // Text is our own words. It names an argument as ${grace}, ${polling.min_interval}, ${provider.ca_file} or ${until = "exists"}.
 // A constant is a Text as it stands. Anything else goes through Format or Plain, so that it can never be taken for an argument.
-type Text string
+type Text = wait.Text
 
 // Warning has a headline, which names no argument.
-type Warning struct {
-	Summary string
-	Detail  Text
-}
+type Warning = wait.Warning
 
 // Plain is text from elsewhere, such as a server's, which is shown as it is.
 func Plain(text string) Text { return Text(strings.ReplaceAll(text, "$", "$$")) }
@@ -56,7 +55,7 @@ func Join(texts ...Text) (joined Text) {
 }
 
 // Sentence ends the text with a period, unless it has an end already.
-func (t Text) Sentence() Text {
+func Sentence(t Text) Text {
 	if strings.HasSuffix(string(t), ".") || strings.HasSuffix(string(t), "?") {
 		return t
 	}
@@ -92,7 +91,7 @@ func HCL(a Argument) string {
 }
 
 // Spell returns the text for the user.
-func (t Text) Spell(spelling Spelling) string {
+func Spell(t Text, spelling Spelling) string {
 	return os.Expand(string(t), func(marked string) string {
 		if marked == "$" {
 			return "$"
@@ -104,14 +103,12 @@ func (t Text) Spell(spelling Spelling) string {
 	})
 }
 
-func (t Text) String() string { return t.Spell(HCL) }
-
 type textError struct {
 	text   Text
 	causes []error
 }
 
-func (e *textError) Error() string   { return e.text.String() }
+func (e *textError) Error() string   { return Spell(e.text, HCL) }
 func (e *textError) Unwrap() []error { return e.causes }
 
 // Errorf is Format for an error. It wraps each error among the values, which take %v.

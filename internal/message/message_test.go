@@ -26,9 +26,9 @@ func TestOnlyOurOwnWordsNameArguments(t *testing.T) {
 			foreign + ", 007, " + foreign},
 		{message.Of(message.Errorf("a: %v", message.Errorf("set ${grace}"))), "a: set grace", "a: set --grace<>"},
 		{message.Of(fmt.Errorf("$a: %w", message.Errorf("set ${grace}"))), "$a: set grace", "$a: set grace"},
-		{message.Join("", "One.", "", "${two}").Sentence(), "One. two.", "One. --two<>."},
+		{message.Sentence(message.Join("", "One.", "", "${two}")), "One. two.", "One. --two<>."},
 	} {
-		if hcl, flag := c.text.String(), c.text.Spell(asFlag); hcl != c.hcl || flag != c.flag {
+		if hcl, flag := message.Spell(c.text, message.HCL), message.Spell(c.text, asFlag); hcl != c.hcl || flag != c.flag {
 			t.Errorf("got %q and %q, want %q and %q", hcl, flag, c.hcl, c.flag)
 		}
 	}

@@ -38,7 +38,7 @@ type Optionals struct {
 type optional struct {
 	name string
 	// pass and miss are the latest of each. A refusal is a pass.
-	pass, miss         Observation
+	pass, miss         wait.Observation
 	passedAt, missedAt time.Time
 	// held is how long it has kept the gate shut while the required checks passed. heldSince is zero while it does not.
 	held, grace time.Duration
@@ -59,21 +59,21 @@ func NewOptionals(policy wait.Policy, rules RuleSet) *Optionals {
 }
 
 // Around wraps the probe of each check of the wait, optional or not. The user's rules must be inside it.
-func (o *Optionals) Around(check Check, probe Probe) Probe {
+func (o *Optionals) Around(check Check, probe wait.Probe) wait.Probe {
 	switch {
 	case check.Optional:
 		state := &optional{name: check.Name}
 		o.checks = append(o.checks, state)
-		return func(ctx context.Context) Observation { return o.attempt(ctx, state, probe) }
+		return func(ctx context.Context) wait.Observation { return o.attempt(ctx, state, probe) }
 	case check.Writes: // It does not run while an optional check misses.
 		return probe
 	}
 	o.waitingFor[check.Name] = true
-	return func(ctx context.Context) Observation {
+	return func(ctx context.Context) wait.Observation {
 		seen := probe(ctx)
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		o.throttled = o.throttled || seen.IsThrottled()
+		o.throttled = o.throttled || IsThrottled(seen)
 		if seen.Verdict == wait.Ready {
 			delete(o.waitingFor, check.Name)
 		} else {
@@ -83,7 +83,7 @@ func (o *Optionals) Around(check Check, probe Probe) Probe {
 	}
 }
 
-func (o *Optionals) attempt(ctx context.Context, check *optional, probe Probe) Observation {
+func (o *Optionals) attempt(ctx context.Context, check *optional, probe wait.Probe) wait.Observation {
 	if seen, ok := o.standIn(check); ok {
 		return seen
 	}
@@ -107,12 +107,12 @@ func (o *Optionals) hasAnswered(check *optional) bool {
 }
 
 // standIn is the pass of a check that is not to be asked now.
-func (o *Optionals) standIn(check *optional) (seen Observation, ok bool) {
+func (o *Optionals) standIn(check *optional) (seen wait.Observation, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	late := !time.Now().Before(o.askUntil)
 	if check.givenUp = check.givenUp || (late && !check.steady(o.policy.StableFor)); check.givenUp {
-		return Observation{Verdict: wait.Ready, State: "left out: not ready in time"}, true
+		return wait.Observation{Verdict: wait.Ready, State: "left out: not ready in time"}, true
 	}
 	resting := o.throttled && check.steady(o.policy.StableFor) && time.Since(check.passedAt) < throttledPace
 	return check.pass, late || resting
@@ -124,21 +124,21 @@ func (c *optional) steady(window time.Duration) bool {
 }
 
 // record returns the observation as a pass, or as a miss that cannot end the wait.
-func (o *Optionals) record(check *optional, seen Observation, now time.Time) Observation {
+func (o *Optionals) record(check *optional, seen wait.Observation, now time.Time) wait.Observation {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if seen.Refusal != "" && !check.passedAt.IsZero() && check.pass.Refusal == "" {
+	if seen.Evidence.Exemption != "" && !check.passedAt.IsZero() && check.pass.Evidence.Exemption == "" {
 		seen.Verdict = wait.Pending // It has served this caller, so the refusal is not normal.
 	}
-	o.throttled = o.throttled || seen.IsThrottled()
+	o.throttled = o.throttled || IsThrottled(seen)
 	switch {
-	case seen.IsThrottled() && check.steady(o.policy.StableFor):
+	case IsThrottled(seen) && check.steady(o.policy.StableFor):
 		check.passedAt = now // This says nothing of the API, so its pass stands.
 	case seen.Verdict != wait.Ready:
 		check.miss, check.missedAt = seen, now
 	default:
-		if seen.Refusal != "" {
-			seen.State, seen.Detail = "left out: "+seen.Refusal, seen.StateAndDetail()
+		if seen.Evidence.Exemption != "" {
+			seen.State, seen.Detail = "left out: "+seen.Evidence.Exemption, seen.StateAndDetail()
 		}
 		check.pass, check.passedAt = seen, now
 	}
@@ -162,7 +162,7 @@ func (o *Optionals) record(check *optional, seen Observation, now time.Time) Obs
 		check.grace = max(check.grace, o.grace)
 	}
 	check.givenUp = check.givenUp || now.After(o.retryUntil) || (alone && check.held >= check.grace)
-	seen.Throttled = seen.IsThrottled()
+	seen.Throttled = IsThrottled(seen)
 	seen.Verdict, seen.Permanent, seen.RetryAfter = wait.Pending, false, min(seen.RetryAfter, o.askUntil.Sub(now))
 	return seen
 }
@@ -181,8 +181,8 @@ func (o *Optionals) LeftOut() (sentence string, warnings []message.Warning) {
 		case check.givenUp:
 			names = append(names, check.name+" (not ready in time)")
 			warnings = append(warnings, check.warning())
-		case check.pass.Refusal != "":
-			names = append(names, fmt.Sprintf("%s (%s)", check.name, check.pass.Refusal))
+		case check.pass.Evidence.Exemption != "":
+			names = append(names, fmt.Sprintf("%s (%s)", check.name, check.pass.Evidence.Exemption))
 		}
 	}
 	if len(names) == 0 {

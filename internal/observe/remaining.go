@@ -11,11 +11,11 @@ import (
 const remainingShown = 15
 
 // Remaining observes a complete list of things that should be gone. It is ready when the list is empty.
-func Remaining[T any](things string, left []T, hint message.Text) Observation {
+func Remaining[T any](things string, left []T, hint message.Text) wait.Observation {
 	if len(left) == 0 {
-		return Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	}
-	seen := Observation{State: things + " left", Detail: fmt.Sprint(len(left)), Hint: hint, complete: true}
+	seen := wait.Observation{State: things + " left", Detail: fmt.Sprint(len(left)), Hint: hint, Evidence: wait.Evidence{Complete: true}}
 	for _, thing := range left[:min(len(left), remainingShown)] {
 		seen.Items = append(seen.Items, fmt.Sprint(thing))
 	}
@@ -26,11 +26,11 @@ func Remaining[T any](things string, left []T, hint message.Text) Observation {
 }
 
 // Readable turns a probe that uses Remaining into one that passes on any complete list.
-func Readable(probe Probe) Probe {
-	return func(ctx context.Context) Observation {
-		if seen := probe(ctx); !seen.complete {
+func Readable(probe wait.Probe) wait.Probe {
+	return func(ctx context.Context) wait.Observation {
+		if seen := probe(ctx); !seen.Evidence.Complete {
 			return seen
 		}
-		return Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	}
 }

@@ -30,7 +30,7 @@ func CheckMatches(ruleCheck, name string) bool {
 
 func (r Rule) hasCode(code string) bool { return strings.EqualFold(r.ErrorCode, code) }
 
-func (r Rule) matches(check string, seen Observation) bool {
+func (r Rule) matches(check string, seen wait.Observation) bool {
 	evidence := seen.Evidence
 	switch {
 	case r.Check != "" && !CheckMatches(r.Check, check),
@@ -51,12 +51,12 @@ type RuleSet struct {
 }
 
 // Apply gives the observation the verdict of the first rule that matches. A second call changes nothing.
-func (r RuleSet) Apply(check string, seen Observation) Observation {
-	if seen.Ruled {
+func (r RuleSet) Apply(check string, seen wait.Observation) wait.Observation {
+	if seen.Evidence.Final {
 		return seen
 	}
 	i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.matches(check, seen) })
-	seen.Ruled, seen.Evidence.Text = true, "" // It may be a whole body, which nothing reads again.
+	seen.Evidence.Final, seen.Evidence.Text = true, "" // It may be a whole body, which nothing reads again.
 	if i >= 0 {
 		rule := r.Rules[i]
 		if seen.State == "" {

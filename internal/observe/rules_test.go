@@ -13,12 +13,12 @@ import (
 )
 
 func TestRules(t *testing.T) {
-	denied := observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute,
-		Evidence: observe.Evidence{Status: 403, Code: "DENIED", Text: "not yet"}}
-	passed := observe.Observation{Verdict: wait.Ready, Evidence: observe.Evidence{Status: 200, Text: "maintenance"}}
+	denied := wait.Observation{Verdict: wait.Doubtful, Grace: time.Minute,
+		Evidence: wait.Evidence{Status: 403, Code: "DENIED", Text: "not yet"}}
+	passed := wait.Observation{Verdict: wait.Ready, Evidence: wait.Evidence{Status: 200, Text: "maintenance"}}
 	for name, c := range map[string]struct {
 		rules []observe.Rule
-		seen  observe.Observation
+		seen  wait.Observation
 		want  wait.Verdict
 		grace time.Duration
 	}{
@@ -49,7 +49,7 @@ func TestRules(t *testing.T) {
 
 func TestASuccessStatusEndsDoubt(t *testing.T) {
 	for status, want := range map[int]bool{200: true, 202: true, 503: false, 0: false} {
-		seen := observe.Observation{Evidence: observe.Evidence{Status: status}}.ForEngine(message.HCL, strings.Clone)
+		seen := observe.ForEngine(wait.Observation{Evidence: wait.Evidence{Status: status}}, message.HCL, strings.Clone)
 		if seen.Progress != want {
 			t.Errorf("a pending %d: progress is %t", status, seen.Progress)
 		}

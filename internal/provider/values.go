@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/message"
 )
 
 func as[T any](value tftypes.Value) (converted T) {
@@ -100,9 +101,9 @@ func completed(plan tftypes.Value, results config.Results) tftypes.Value {
 func reportProblems(diags *diag.Diagnostics, problems config.Problems) {
 	for _, problem := range problems {
 		if problem.Warning {
-			diags.AddAttributeWarning(attributePath(problem.Path), problem.Summary, problem.Detail.String())
+			diags.AddAttributeWarning(attributePath(problem.Path), problem.Summary, message.Spell(problem.Detail, message.HCL))
 		} else {
-			diags.AddAttributeError(attributePath(problem.Path), problem.Summary, problem.Detail.String())
+			diags.AddAttributeError(attributePath(problem.Path), problem.Summary, message.Spell(problem.Detail, message.HCL))
 		}
 	}
 }

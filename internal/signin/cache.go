@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 const (
@@ -31,7 +31,7 @@ type Token struct {
 }
 
 // Fetch signs in. With replace, the last token is old or was refused, so a cache further down must not give it again.
-type Fetch func(ctx context.Context, scope string, replace bool) (Token, *observe.Observation)
+type Fetch func(ctx context.Context, scope string, replace bool) (Token, *wait.Observation)
 
 // Backoff says how long all callers share a failed sign-in. Each pause doubles, from the first to the longest.
 type Backoff struct {
@@ -54,7 +54,7 @@ type Cache struct {
 	mu      sync.Mutex
 	entries map[string]*entry // by scope
 	// throttled is the last failure, and throttledUntil the end of its Retry-After, which holds for every scope.
-	throttled      *observe.Observation
+	throttled      *wait.Observation
 	throttledUntil time.Time
 }
 
@@ -73,7 +73,7 @@ type entry struct {
 	renewAt, replacedRefused time.Time
 
 	// failure is that of the last sign-in, if it failed. It is shared until retryAt.
-	failure             *observe.Observation
+	failure             *wait.Observation
 	retryAt             time.Time
 	failures, throttles int
 }
@@ -89,7 +89,7 @@ func (e *entry) isCurrent() bool {
 }
 
 // result prefers a token that still works to the failure of its renewal.
-func (e *entry) result() (Token, *observe.Observation) {
+func (e *entry) result() (Token, *wait.Observation) {
 	if e.failure == nil || (!e.refused && time.Until(e.token.Expires) > expiryMargin) {
 		return e.token, nil
 	}
@@ -105,7 +105,7 @@ func (e *entry) renewBy(due time.Time) {
 }
 
 // Token returns a token for the scope, or what stood in the way.
-func (c *Cache) Token(ctx context.Context, scope string) (Token, *observe.Observation) {
+func (c *Cache) Token(ctx context.Context, scope string) (Token, *wait.Observation) {
 	if known := c.snapshot(scope); known.isCurrent() {
 		return known.result()
 	}
@@ -161,7 +161,7 @@ func (e *entry) recordToken(token Token, replaced bool) {
 	}
 }
 
-func (c *Cache) recordFailure(e *entry, failure observe.Observation) {
+func (c *Cache) recordFailure(e *entry, failure wait.Observation) {
 	doubled := func(first, longest time.Duration, times int) time.Duration {
 		return min(first<<min(times, 10), longest)
 	}

@@ -7,9 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/signin"
 	"terraform-provider-readiness/internal/testenv"
+	"terraform-provider-readiness/wait"
 )
 
 func TestWhenATokenIsReplaced(t *testing.T) {
@@ -26,7 +26,7 @@ func TestWhenATokenIsReplaced(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				start, issued := time.Now(), []time.Duration{}
-				fetch := func(_ context.Context, _ string, replace bool) (signin.Token, *observe.Observation) {
+				fetch := func(_ context.Context, _ string, replace bool) (signin.Token, *wait.Observation) {
 					if replace || len(issued) == 0 {
 						issued = append(issued, time.Since(start))
 					}
@@ -51,14 +51,14 @@ func TestWhenATokenIsReplaced(t *testing.T) {
 func TestWhenAFailedSignInIsRetried(t *testing.T) {
 	backoff := signin.Backoff{Free: 1, First: 2 * time.Second, Longest: 4 * time.Second,
 		FirstThrottled: 3 * time.Second, LongestThrottled: 6 * time.Second, MaxRetryAfter: 10 * time.Second}
-	for want, failure := range map[string]observe.Observation{
+	for want, failure := range map[string]wait.Observation{
 		"[0s 1s 3s 7s 11s 15s]": {State: "outage"},
-		"[0s 3s 9s 15s]":        {State: "throttled", Evidence: observe.Evidence{Status: 429}},
+		"[0s 3s 9s 15s]":        {State: "throttled", Evidence: wait.Evidence{Status: 429}},
 		"[0s 10s]":              {State: "asked to wait", RetryAfter: time.Hour},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start, tried := time.Now(), []time.Duration{}
-			fetch := func(context.Context, string, bool) (signin.Token, *observe.Observation) {
+			fetch := func(context.Context, string, bool) (signin.Token, *wait.Observation) {
 				tried = append(tried, time.Since(start))
 				return signin.Token{}, &failure
 			}

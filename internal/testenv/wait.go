@@ -14,7 +14,7 @@ func Wait(ctx context.Context, policy wait.Policy, checks ...observe.Check) wait
 	var plain []wait.Check
 	for _, check := range checks {
 		attempt := func(ctx context.Context) wait.Observation {
-			return check.Probe(ctx).ForEngine(message.HCL, strings.Clone)
+			return observe.ForEngine(check.Probe(ctx), message.HCL, strings.Clone)
 		}
 		plain = append(plain, wait.Check{Name: check.Name, Target: check.Target, Writes: check.Writes, Probe: attempt})
 	}
@@ -26,7 +26,7 @@ func Said(warnings ...message.Warning) string {
 	var texts []string
 	for _, warning := range warnings {
 		if warning.Summary != "" {
-			texts = append(texts, warning.Summary+". "+warning.Detail.String())
+			texts = append(texts, warning.Summary+". "+message.Spell(warning.Detail, message.HCL))
 		}
 	}
 	return strings.Join(texts, "\n")

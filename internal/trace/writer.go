@@ -77,11 +77,11 @@ func (w *Writer) write(record Record) {
 }
 
 // Around returns a probe that also records its attempts.
-func (w *Writer) Around(check string, inner observe.Probe) observe.Probe {
+func (w *Writer) Around(check string, inner wait.Probe) wait.Probe {
 	if w == nil {
 		return inner
 	}
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		var mu sync.Mutex
 		var requests []Request
 		began := time.Now()
@@ -97,12 +97,12 @@ func (w *Writer) Around(check string, inner observe.Probe) observe.Probe {
 		mu.Lock()
 		defer mu.Unlock()
 		ended, verdict := Seconds(time.Since(w.began)), seen.Verdict.String()
-		if seen.IsThrottled() {
+		if observe.IsThrottled(seen) {
 			verdict = Throttled
 		}
 		w.add(began, &Attempts{
 			Check: w.secrets.Clean(check), Count: 1, FromSeconds: ended, ToSeconds: ended, Verdict: verdict,
-			Words: w.secrets.Clean(seen.State), Matched: w.secrets.Clean(seen.Matched),
+			Words: w.secrets.Clean(seen.State), Matched: w.secrets.Clean(seen.Evidence.Matched),
 			LatencyMS: time.Since(began).Milliseconds(), Requests: slices.Clone(requests),
 		})
 		return seen

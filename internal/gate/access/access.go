@@ -58,19 +58,19 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			if len(kinds) > 1 {
 				name += "[" + kind + "]"
 			}
-			checks.Sample(name, kind+" in "+address.String(), func(r *run) observe.Probe {
+			checks.Sample(name, kind+" in "+address.String(), func(r *run) wait.Probe {
 				return azureaccess.KeyVault(r.client, address, kind)
 			})
 		}
 	}
 	for _, block := range s.containers.Items {
 		target, mustExist := block.Get().url.Get(), block.Get().mustExist.Or(true)
-		checks.Sample(block.Path().String(), target.URL.String(), func(r *run) observe.Probe {
+		checks.Sample(block.Path().String(), target.URL.String(), func(r *run) wait.Probe {
 			return azureaccess.ListContainer(r.client, target, mustExist)
 		})
 		checks.MarkIndirect(!mustExist)
 		if block.Get().write.Get() {
-			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) observe.Probe {
+			checks.Write(block.Path().String()+"[write]", target.URL.String(), func(r *run) wait.Probe {
 				return r.canaries.Add(azureaccess.BlobCanary(r.client, target, mustExist))
 			})
 			checks.MarkIndirect(!mustExist)
@@ -78,13 +78,13 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	}
 	for _, block := range s.stores.Items {
 		address := block.Get().url.Get()
-		checks.Sample(block.Path().String(), address.String(), func(r *run) observe.Probe {
+		checks.Sample(block.Path().String(), address.String(), func(r *run) wait.Probe {
 			return azureaccess.AppConfiguration(r.client, address)
 		})
 	}
 	for _, block := range s.assignments.Items {
 		a := block.Get()
-		checks.Read(block.Path().String(), a.id.Get().String(), func(r *run) observe.Probe {
+		checks.Read(block.Path().String(), a.id.Get().String(), func(r *run) wait.Probe {
 			attempt, err := azureaccess.RoleAssignment(r.client, a.id.Get(), a.actions.Values(), a.dataActions.Values())
 			r.err = cmp.Or(r.err, err)
 			return attempt
@@ -115,8 +115,8 @@ func (s *spec) Targets() (targets []string) {
 func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
 	if s.hasNoCheck() {
 		// Unlike NoWait, a check that passes keeps min_wait, so that a trial never opens sooner than its sleep.
-		pass := func(context.Context) observe.Observation {
-			return observe.Observation{Verdict: wait.Ready, State: "nothing to check"}
+		pass := func(context.Context) wait.Observation {
+			return wait.Observation{Verdict: wait.Ready, State: "nothing to check"}
 		}
 		return gate.Job{Checks: []observe.Check{{Name: "allow_empty", Probe: pass}}}, nil
 	}

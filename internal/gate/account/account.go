@@ -8,7 +8,6 @@ import (
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 	"terraform-provider-readiness/wait"
@@ -38,23 +37,23 @@ type run struct {
 func (s *spec) checks() (checks gate.Checks[*run]) {
 	workspace := s.workspaceID.Get()
 	if s.roleARN.IsKnown() {
-		checks.Write("cross_account_role", s.roleARN.Get(), func(r *run) observe.Probe {
+		checks.Write("cross_account_role", s.roleARN.Get(), func(r *run) wait.Probe {
 			return r.canaries.Add(r.account.CrossAccountRole(s.roleARN.Get()))
 		})
 	}
 	if s.workspaceID.IsKnown() {
 		checks.Sample("permission_assignments", "workspace "+workspace,
-			func(r *run) observe.Probe { return r.account.PermissionAssignments(workspace) })
+			func(r *run) wait.Probe { return r.account.PermissionAssignments(workspace) })
 		checks.MarkIndirect(true)
 	}
 	if s.metastoreID.IsKnown() {
 		checks.Sample("metastore", "workspace "+workspace,
-			func(r *run) observe.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
+			func(r *run) wait.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
 	}
 	for _, block := range s.endpointRules.Items {
 		rule := block.Get().rule()
 		checks.Sample(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID,
-			func(r *run) observe.Probe { return r.account.PrivateEndpointRule(rule) })
+			func(r *run) wait.Probe { return r.account.PrivateEndpointRule(rule) })
 	}
 	return checks
 }

@@ -56,7 +56,7 @@ func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (re
 	case health.Unread != "":
 		response.Warnings = env.Warnings(message.Warning{Summary: "The mount cluster could not be read",
 			Detail: message.Format("The state of %s is kept as it was. %s %s",
-				desired.ID, health.Unread.Sentence(), forgetAdvice(desired.ID))})
+				desired.ID, message.Sentence(health.Unread), forgetAdvice(desired.ID))})
 	default:
 		response.Warnings = env.Warnings(health.Warnings...)
 		drift.Set(response.Results, health.Drift)

@@ -78,13 +78,13 @@ func (s *spec) connect(env *gate.Environment, recorded config.Results) (c connec
 func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connections]) {
 	if s.databricks.IsKnown() {
 		for _, compute := range dbchecks.Compute {
-			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) observe.Probe {
+			checks.Read(compute.Name, s.workspace.Host.Get().String(), func(c connections) wait.Probe {
 				return compute.Bind(c.workspace)
 			})
 		}
 	}
 	if s.aws.IsKnown() {
-		checks.Read("instances", s.aws.network().String(), func(c connections) observe.Probe {
+		checks.Read("instances", s.aws.network().String(), func(c connections) wait.Probe {
 			if c.terminator != nil {
 				return c.terminator.ListAndTerminate
 			}
@@ -92,12 +92,12 @@ func (s *spec) emptyChecks(subnetsMustExist bool) (checks gate.Checks[connection
 		})
 	}
 	if s.aws.interfaces.Get() {
-		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) observe.Probe {
+		checks.Read("network_interfaces", s.aws.network().String(), func(c connections) wait.Probe {
 			return c.ec2.Interfaces
 		})
 	}
 	for i, id := range s.azureSubnets.Values() {
-		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), id.String(), func(c connections) observe.Probe {
+		checks.Read(fmt.Sprintf("azure_subnet[%d]", i), id.String(), func(c connections) wait.Probe {
 			return c.arm.Drained(id, subnetsMustExist)
 		})
 	}
@@ -180,9 +180,9 @@ func (s *spec) withSetup(job gate.Job, c connections) gate.Job {
 			Probe: observe.Readable(c.arm.Drained(id, true))})
 	}
 	for _, check := range checks {
-		var seen observe.Observation
+		var seen wait.Observation
 		attempt := check.Probe
-		check.Probe = func(ctx context.Context) observe.Observation {
+		check.Probe = func(ctx context.Context) wait.Observation {
 			if seen.Verdict != wait.Ready {
 				seen = attempt(ctx)
 			}

@@ -5,8 +5,8 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
 	probes "terraform-provider-readiness/internal/service/endpoint"
+	"terraform-provider-readiness/wait"
 )
 
 type dnsCheck struct {
@@ -41,7 +41,7 @@ func (c dnsCheck) validate() {
 	}
 }
 
-func (c dnsCheck) probe(r *run) (observe.Probe, error) {
+func (c dnsCheck) probe(r *run) (wait.Probe, error) {
 	record := probes.Record{Name: c.name.Get(), Type: c.recordType.Get(), Server: c.server.Get(), Within: c.within.Values()}
 	for _, given := range c.values.Values() {
 		value, err := record.ParseValue(given)

@@ -62,7 +62,7 @@ type entry struct {
 	name, target string
 	// namedAt is where to report a name that is taken.
 	namedAt config.Node
-	bind    func(*run) (observe.Probe, error)
+	bind    func(*run) (wait.Probe, error)
 	cheap   bool
 }
 

@@ -14,7 +14,6 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/internal/service/databricks"
@@ -180,7 +179,7 @@ func (c httpCheck) validateCredentials(shared http.Header) {
 	}
 }
 
-func (c httpCheck) probe(r *run) (observe.Probe, error) {
+func (c httpCheck) probe(r *run) (wait.Probe, error) {
 	header, secret := c.header(r.secretHeaders)
 	for name := range secret {
 		r.env.Secrets.AddCredential(secret.Get(name))
@@ -237,7 +236,7 @@ func (c httpCheck) signIn(r *run, wanted *probes.HTTP) error {
 type azureService struct{ *azure.Signer }
 
 // JudgeError keeps waiting on what an endpoint may answer while it starts, such as a 404. Only a refusal of the caller gets a grace.
-func (s azureService) JudgeError(reply httpcall.Reply) observe.Observation {
+func (s azureService) JudgeError(reply httpcall.Reply) wait.Observation {
 	seen := s.Signer.JudgeError(reply)
 	if reply.Status != http.StatusUnauthorized && reply.Status != http.StatusForbidden {
 		seen.Verdict, seen.Hint, seen.Permanent = wait.Pending, "", false

@@ -6,8 +6,8 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
 	probes "terraform-provider-readiness/internal/service/endpoint"
+	"terraform-provider-readiness/wait"
 )
 
 type tcpCheck struct {
@@ -32,7 +32,7 @@ func (c tcpCheck) validate() {
 	}
 }
 
-func (c tcpCheck) probe(r *run) (observe.Probe, error) {
+func (c tcpCheck) probe(r *run) (wait.Probe, error) {
 	client, err := r.clientTrusting(c.roots.Get())
 	return probes.Port{Address: c.address.Get(), TLS: c.tls.Get(), ServerName: c.serverName.Get()}.Probe(client), err
 }

@@ -15,6 +15,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	azureop "terraform-provider-readiness/internal/service/azure/operation"
+	"terraform-provider-readiness/wait"
 )
 
 var (
@@ -111,7 +112,7 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 	request.Env.Secrets.AddBody(string(s.start.secretBody.Get()))
 	wanted := s.wait()
 	wanted.Sent = s.alreadySent(request.Prior)
-	wanted.Overrule = func(seen observe.Observation) observe.Observation { return request.Rules.Apply(checkName, seen) }
+	wanted.Overrule = func(seen wait.Observation) wait.Observation { return request.Rules.Apply(checkName, seen) }
 	poller, err := azureop.Follow(credential.Client, wanted)
 	if err != nil {
 		return gate.Job{}, err

@@ -8,8 +8,8 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
+	"terraform-provider-readiness/wait"
 )
 
 // run is what the checks of one wait share.
@@ -23,7 +23,7 @@ type run struct {
 func (s *spec) checks() (checks gate.Checks[*run]) {
 	host := s.workspace.Host.Get().String()
 	if len(s.privateCIDRs.Items) > 0 {
-		checks.Read("private_cidrs", host, func(r *run) observe.Probe { return r.workspace.PrivateAddress })
+		checks.Read("private_cidrs", host, func(r *run) wait.Probe { return r.workspace.PrivateAddress })
 	}
 	reads := s.reads.Values()
 	if s.reads.IsNull() {
@@ -37,37 +37,37 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		if dbchecks.UsesSCIM(name) {
 			add = checks.Read
 		}
-		add(name, host, func(r *run) observe.Probe { return r.workspace.Read(name) })
+		add(name, host, func(r *run) wait.Probe { return r.workspace.Read(name) })
 	}
 	// With no credentials, these would show only the front end again.
 	if s.reads.IsNull() && !s.anonymous.Get() {
 		for _, name := range dbchecks.OptionalReads {
-			checks.Optional(name, host, func(r *run) observe.Probe { return r.workspace.OptionalRead(name) })
+			checks.Optional(name, host, func(r *run) wait.Probe { return r.workspace.OptionalRead(name) })
 		}
 	}
 	if schemas := s.systemSchemas.Values(); len(schemas) > 0 {
-		checks.Read("system_schemas", host, func(r *run) observe.Probe { return r.workspace.SystemSchemas(schemas) })
+		checks.Read("system_schemas", host, func(r *run) wait.Probe { return r.workspace.SystemSchemas(schemas) })
 	}
 	if principals := s.principals.all(); len(principals) > 0 {
-		checks.Read("principals", host, func(r *run) observe.Probe { return r.workspace.Principals(principals) })
+		checks.Read("principals", host, func(r *run) wait.Probe { return r.workspace.Principals(principals) })
 		checks.MarkIndirect(true)
 	}
 	s.grants.addTo(&checks)
 	if s.federation.IsKnown() {
 		id := s.federation.workspaceID.Get()
 		checks.Read("identity_federation", "workspace "+id+" at "+s.federation.host.Get().String(),
-			func(r *run) observe.Probe { return r.account.PermissionAssignments(id) })
+			func(r *run) wait.Probe { return r.account.PermissionAssignments(id) })
 		checks.MarkIndirect(true)
 	}
 	s.running.addChecks(&checks, host)
 	for _, entry := range s.storage.Items {
 		checks.Write(entry.Path().String(), entry.Get().target(),
-			func(r *run) observe.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
+			func(r *run) wait.Probe { return r.workspace.ValidateStorage(entry.Get().request()) })
 		checks.MarkIndirect(!entry.Get().credential.IsKnown())
 	}
 	for _, name := range config.Distinct(s.canaries.Values()) {
 		checks.Write("canary["+name+"]", host,
-			func(r *run) observe.Probe { return r.canaries.Add(r.workspace.Canary(name)) })
+			func(r *run) wait.Probe { return r.canaries.Add(r.workspace.Canary(name)) })
 	}
 	return checks
 }

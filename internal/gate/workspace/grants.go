@@ -8,8 +8,8 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
+	"terraform-provider-readiness/wait"
 )
 
 var securableArguments = [...]struct {
@@ -44,7 +44,7 @@ func (g *grants) addTo(checks *gate.Checks[*run]) {
 	for _, entry := range g.Items {
 		wanted := entry.Get().request()
 		checks.Read(entry.Path().String(), cmp.Or(wanted.Principal, "the caller")+" on "+wanted.On.String(),
-			func(r *run) observe.Probe { return r.workspace.Grant(wanted, directory) })
+			func(r *run) wait.Probe { return r.workspace.Grant(wanted, directory) })
 		checks.MarkIndirect(true)
 	}
 }

@@ -5,8 +5,8 @@ import (
 
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/observe"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
+	"terraform-provider-readiness/wait"
 )
 
 const (
@@ -53,9 +53,9 @@ func (r *running) addChecks(checks *gate.Checks[*run], host string) {
 	if len(warehouses)+len(apps)+len(endpoints) > maxSampled {
 		add = checks.Read
 	}
-	addEach := func(family string, names []string, probe func(dbchecks.Workspace, string) observe.Probe) {
+	addEach := func(family string, names []string, probe func(dbchecks.Workspace, string) wait.Probe) {
 		for _, name := range names {
-			add(family+"["+name+"]", host, func(r *run) observe.Probe { return probe(r.workspace, name) })
+			add(family+"["+name+"]", host, func(r *run) wait.Probe { return probe(r.workspace, name) })
 		}
 	}
 	addEach("warehouse", warehouses, dbchecks.Workspace.Warehouse)

@@ -19,7 +19,7 @@ const stsTimeout = 5 * time.Second
 func (d *Drain) Region() string { return d.api.region }
 
 // Account is the caller's. The network's owner would not do: in a shared subnet, each account sees only its own instances.
-func (d *Drain) Account(ctx context.Context) (string, *observe.Observation) {
+func (d *Drain) Account(ctx context.Context) (string, *wait.Observation) {
 	ctx, cancel := context.WithTimeout(ctx, stsTimeout)
 	defer cancel()
 	caller, problem := d.api.caller(ctx, &sts.GetCallerIdentityInput{})
@@ -27,7 +27,7 @@ func (d *Drain) Account(ctx context.Context) (string, *observe.Observation) {
 		return "", problem
 	}
 	if aws.ToString(caller.Account) == "" {
-		return "", &observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "no account in the reply"}
+		return "", &wait.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "no account in the reply"}
 	}
 	return *caller.Account, nil
 }
@@ -36,7 +36,7 @@ func (d *Drain) Account(ctx context.Context) (string, *observe.Observation) {
 // Call it before the first probe.
 func (d *Drain) RequireAccount(id string) { d.account = id }
 
-func (d *Drain) checkAccount(ctx context.Context) *observe.Observation {
+func (d *Drain) checkAccount(ctx context.Context) *wait.Observation {
 	if d.account == "" || d.accountChecked.Load() {
 		return nil
 	}
@@ -47,11 +47,11 @@ func (d *Drain) checkAccount(ctx context.Context) *observe.Observation {
 			return new(problem.Preliminary("sts:GetCallerIdentity"))
 		}
 	case account != d.account:
-		return &observe.Observation{Verdict: wait.Failed, State: "another AWS account",
+		return &wait.Observation{Verdict: wait.Failed, State: "another AWS account",
 			Detail: fmt.Sprintf("the gate saw %s from account %s, and these credentials are for %s", d.network, d.account, account),
 			Hint: "They cannot see that account's instances. Set ${provider.aws}, AWS_PROFILE or the AWS key variables " +
 				"to the account that made the gate.",
-			Evidence: observe.Evidence{Preliminary: true}}
+			Evidence: wait.Evidence{Preliminary: true}}
 	}
 	d.accountChecked.Store(true)
 	return nil

@@ -42,7 +42,7 @@ type Settings struct {
 }
 
 // operation is one AWS call. It returns the output, or else the reading of what went wrong.
-type operation[In, Out any] func(context.Context, *In) (*Out, *observe.Observation)
+type operation[In, Out any] func(context.Context, *In) (*Out, *wait.Observation)
 
 // api holds the client only inside closures. Once it can reach an interface, the linker keeps all of EC2: 35 MB more.
 type api struct {
@@ -54,7 +54,7 @@ type api struct {
 	vpcs       operation[ec2.DescribeVpcsInput, ec2.DescribeVpcsOutput]
 	terminate  operation[ec2.TerminateInstancesInput, ec2.TerminateInstancesOutput]
 	// dryRun takes only an id, so that no caller can make it a real termination. It is nil if EC2 reports success.
-	dryRun func(ctx context.Context, id string) *observe.Observation
+	dryRun func(ctx context.Context, id string) *wait.Observation
 }
 
 func connect(client httpcall.Client, s Settings) (api, error) {
@@ -70,7 +70,7 @@ func connect(client httpcall.Client, s Settings) (api, error) {
 	}
 
 	service := ec2.NewFromConfig(cfg, func(o *ec2.Options) { o.HTTPClient = strictClient{client} })
-	signIn := func(ctx context.Context) *observe.Observation {
+	signIn := func(ctx context.Context) *wait.Observation {
 		keys, err := cfg.Credentials.Retrieve(ctx)
 		if err != nil {
 			seen := judge(err)
@@ -93,7 +93,7 @@ func connect(client httpcall.Client, s Settings) (api, error) {
 		subnets:    judged(signIn, service.DescribeSubnets),
 		vpcs:       judged(signIn, service.DescribeVpcs),
 		terminate:  terminate,
-		dryRun: func(ctx context.Context, id string) *observe.Observation {
+		dryRun: func(ctx context.Context, id string) *wait.Observation {
 			_, answer := terminate(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{id}, DryRun: aws.Bool(true)})
 			return answer
 		},
@@ -101,9 +101,9 @@ func connect(client httpcall.Client, s Settings) (api, error) {
 }
 
 func judged[In, Out, Options any](
-	signIn func(context.Context) *observe.Observation, call func(context.Context, *In, ...func(*Options)) (*Out, error),
+	signIn func(context.Context) *wait.Observation, call func(context.Context, *In, ...func(*Options)) (*Out, error),
 ) operation[In, Out] {
-	return func(ctx context.Context, input *In) (*Out, *observe.Observation) {
+	return func(ctx context.Context, input *In) (*Out, *wait.Observation) {
 		if problem := signIn(ctx); problem != nil {
 			return nil, problem
 		}
@@ -170,13 +170,13 @@ func expandPaths(paths []string) (expanded []string) {
 // strictClient refuses a reply that is not a whole EC2 answer. The SDK reads an empty or foreign 200 as an empty list.
 type strictClient struct{ client httpcall.Client }
 
-type unusableError struct{ seen observe.Observation }
+type unusableError struct{ seen wait.Observation }
 
 func (e unusableError) Error() string { return e.seen.State }
 
 func (c strictClient) Do(request *http.Request) (*http.Response, error) {
 	if err := httpcall.RequireConfidential(request.URL); err != nil {
-		return nil, unusableError{observe.Observation{Verdict: wait.Failed, State: "bad endpoint", Detail: err.Error()}}
+		return nil, unusableError{wait.Observation{Verdict: wait.Failed, State: "bad endpoint", Detail: err.Error()}}
 	}
 	body, err := io.ReadAll(cmp.Or[io.ReadCloser](request.Body, http.NoBody))
 	if err != nil {

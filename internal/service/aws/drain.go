@@ -83,26 +83,26 @@ func (i instance) String() string {
 }
 
 // eachPage follows the tokens to the end: a page can be empty and still have one.
-func eachPage(fetch func(token *string) (next *string, problem *observe.Observation)) *observe.Observation {
+func eachPage(fetch func(token *string) (next *string, problem *wait.Observation)) *wait.Observation {
 	var token *string
 	for seen := map[string]bool{}; ; seen[*token] = true {
-		var problem *observe.Observation
+		var problem *wait.Observation
 		if token, problem = fetch(token); problem != nil || aws.ToString(token) == "" {
 			return problem
 		}
 		if seen[*token] {
-			return &observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace,
+			return &wait.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace,
 				State: "the list's pages repeat"}
 		}
 	}
 }
 
 // list asks only for the Vendor tag: a pool's instances have no ClusterId.
-func (d *Drain) list(ctx context.Context) (left []instance, problem *observe.Observation) {
+func (d *Drain) list(ctx context.Context) (left []instance, problem *wait.Observation) {
 	if problem = d.checkAccount(ctx); problem != nil {
 		return nil, problem
 	}
-	problem = eachPage(func(token *string) (*string, *observe.Observation) {
+	problem = eachPage(func(token *string) (*string, *wait.Observation) {
 		page, problem := d.api.instances(ctx, &ec2.DescribeInstancesInput{
 			Filters:    []types.Filter{d.network.filter(), filter("tag:Vendor", "Databricks")},
 			MaxResults: aws.Int32(pageSize), NextToken: token,
@@ -144,7 +144,7 @@ func (d *Drain) wanted(found instance) bool {
 }
 
 // Instances is the probe that passes when no instance is left. It only reads.
-func (d *Drain) Instances(ctx context.Context) observe.Observation {
+func (d *Drain) Instances(ctx context.Context) wait.Observation {
 	left, problem := d.list(ctx)
 	if problem != nil {
 		return *problem
@@ -152,7 +152,7 @@ func (d *Drain) Instances(ctx context.Context) observe.Observation {
 	return judgeInstances(left)
 }
 
-func judgeInstances(left []instance) observe.Observation {
+func judgeInstances(left []instance) wait.Observation {
 	return observe.Remaining("instances", left,
 		"Databricks has not terminated them. If they are not shutting down, a cluster or pool "+
 			"outside Terraform may own them, or the cross-account role lost its policy first: put the policy "+
@@ -162,7 +162,7 @@ func judgeInstances(left []instance) observe.Observation {
 
 // Interfaces is the probe that passes when no interface of Databricks' is left.
 // Counting a NAT gateway's, an endpoint's or a bastion's would deadlock the gate.
-func (d *Drain) Interfaces(ctx context.Context) observe.Observation {
+func (d *Drain) Interfaces(ctx context.Context) wait.Observation {
 	instances, problem := d.list(ctx)
 	if problem != nil {
 		return *problem
@@ -173,7 +173,7 @@ func (d *Drain) Interfaces(ctx context.Context) observe.Observation {
 	}
 
 	var left []string
-	problem = eachPage(func(token *string) (*string, *observe.Observation) {
+	problem = eachPage(func(token *string) (*string, *wait.Observation) {
 		page, problem := d.api.interfaces(ctx, &ec2.DescribeNetworkInterfacesInput{
 			Filters: []types.Filter{d.network.filter()}, MaxResults: aws.Int32(pageSize), NextToken: token,
 		})
@@ -211,18 +211,18 @@ func holderOf(found types.NetworkInterface, ours map[string]bool) string {
 }
 
 // Exists is the probe that passes when the VPC or all the subnets are there.
-func (d *Drain) Exists(ctx context.Context) observe.Observation {
+func (d *Drain) Exists(ctx context.Context) wait.Observation {
 	switch missing, problem := d.missingIDs(ctx); {
 	case problem != nil:
 		return *problem
 	case len(missing) > 0:
-		return observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "not found",
-			Detail: strings.Join(missing, ", "), Hint: notFoundHint, Evidence: observe.Evidence{Code: "InvalidID.NotFound"}}
+		return wait.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "not found",
+			Detail: strings.Join(missing, ", "), Hint: notFoundHint, Evidence: wait.Evidence{Code: "InvalidID.NotFound"}}
 	}
-	return observe.Observation{Verdict: wait.Ready}
+	return wait.Observation{Verdict: wait.Ready}
 }
 
-func (d *Drain) missingIDs(ctx context.Context) ([]string, *observe.Observation) {
+func (d *Drain) missingIDs(ctx context.Context) ([]string, *wait.Observation) {
 	missing := slices.Clone(d.network.Subnets)
 	if d.network.VPC != "" {
 		found, problem := d.api.vpcs(ctx, &ec2.DescribeVpcsInput{VpcIds: []string{d.network.VPC}})

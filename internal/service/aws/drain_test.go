@@ -39,7 +39,7 @@ func watch(t *testing.T, ec2 *sim.EC2, network aws.Network) *aws.Drain {
 	return watchWith(t, testenv.Client(), ec2, network)
 }
 
-func ids(seen observe.Observation) string {
+func ids(seen wait.Observation) string {
 	var first []string
 	for _, item := range seen.Items {
 		first = append(first, strings.Fields(item)[0])
@@ -67,7 +67,7 @@ func TestWhatCounts(t *testing.T) {
 		sim.Interface{ID: "eni-endpoint", Type: "vpc_endpoint", Managed: true},
 		sim.Interface{ID: "eni-balancer", Type: "interface", Managed: true},
 	)
-	left := func(network aws.Network) observe.Observation { return watch(t, ec2, network).Instances(t.Context()) }
+	left := func(network aws.Network) wait.Observation { return watch(t, ec2, network).Instances(t.Context()) }
 
 	testenv.Equal(t, ids(left(subnet)), "i-pool i-leaving")
 	testenv.Contains(t, left(subnet).Items[0], "stopped, 1h0m", "DatabricksInstancePoolId=p1")
@@ -105,7 +105,7 @@ func TestNoFaultIsTakenForDrained(t *testing.T) {
 				ec2.Launch(sim.Instance{ID: "i-bastion"})
 			}
 			drain := watch(t, ec2, subnet)
-			for _, check := range []observe.Probe{drain.Instances, drain.Interfaces, observe.Readable(drain.Instances)} {
+			for _, check := range []wait.Probe{drain.Instances, drain.Interfaces, observe.Readable(drain.Instances)} {
 				ec2.Script("", sim.Times(1, nil), sim.Always(c.reply)) // The first page is fine.
 				seen := check(t.Context())
 				testenv.Equal(t, seen.Verdict, c.verdict)
@@ -203,7 +203,7 @@ func TestManyInstancesCostLinearly(t *testing.T) {
 		seen := instances(t.Context())
 		runtime.ReadMemStats(&after)
 		seen.Verdict = wait.Failed
-		last := observe.Check{Name: "instances", Probe: func(context.Context) observe.Observation { return seen }}
+		last := observe.Check{Name: "instances", Probe: func(context.Context) wait.Observation { return seen }}
 		return after.TotalAlloc - before.TotalAlloc, ec2.Count(""),
 			testenv.Wait(t.Context(), wait.DefaultPolicy(time.Hour, 0), last)
 	}

@@ -25,7 +25,7 @@ var (
 const notFoundHint = "Check the ids, the region and the account. A mistyped id would look drained at once."
 
 // judge reads an error of the SDK. It is never ready.
-func judge(err error) observe.Observation {
+func judge(err error) wait.Observation {
 	if unusable, isUnusable := errors.AsType[unusableError](err); isUnusable {
 		return unusable.seen
 	}
@@ -35,9 +35,9 @@ func judge(err error) observe.Observation {
 			errors.Is(err, context.Canceled) {
 			return httpcall.Unreachable(err)
 		}
-		return observe.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "no usable credentials",
+		return wait.Observation{Verdict: wait.Doubtful, Grace: time.Minute, State: "no usable credentials",
 			Detail:   err.Error(),
-			Evidence: observe.Evidence{Text: err.Error()},
+			Evidence: wait.Evidence{Text: err.Error()},
 			Hint:     "Set ${provider.aws}, AWS_PROFILE, or the AWS key variables."}
 	}
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-readiness/wait"
+
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
-	"terraform-provider-readiness/internal/observe"
 )
 
 const (
@@ -51,7 +51,7 @@ type Terminator struct {
 }
 
 // ListAndTerminate is Drain.Instances, and also terminates the instances that its guards allow.
-func (t *Terminator) ListAndTerminate(ctx context.Context) observe.Observation {
+func (t *Terminator) ListAndTerminate(ctx context.Context) wait.Observation {
 	left, problem := t.Drain.list(ctx)
 	if problem != nil {
 		return *problem
@@ -105,7 +105,7 @@ func (t *Terminator) terminate(ctx context.Context, left []instance) (note strin
 }
 
 // send halves a batch that EC2 may have refused for one instance, until that one stands alone. It returns any other problem.
-func (t *Terminator) send(ctx context.Context, ids []string) *observe.Observation {
+func (t *Terminator) send(ctx context.Context, ids []string) *wait.Observation {
 	_, problem := t.Drain.api.terminate(ctx, &ec2.TerminateInstancesInput{InstanceIds: ids})
 	if problem == nil || problem.Evidence.Status/100 != http.StatusBadRequest/100 {
 		t.record(ids...)

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/signin"
+	"terraform-provider-readiness/wait"
 )
 
 // Client is what all checks of one principal share.
@@ -41,7 +42,7 @@ type Caller struct {
 func (c *Client) ARM() *Caller { return &Caller{Client: c, Signer: c.Signer(c.Cloud.Scope())} }
 
 // Send returns the reply, or else what kept the request from being sent.
-func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body []byte) (httpcall.Reply, *observe.Observation) {
+func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body []byte) (httpcall.Reply, *wait.Observation) {
 	if method == http.MethodGet && c.Client.Cloud.Serves(target) && c.Client.reads.Wait(ctx) != nil {
 		return httpcall.Reply{}, new(observe.Queued("Many waits share ARM's read limit. " +
 			"Lower -parallelism, or raise ${polling.min_interval}."))
@@ -68,7 +69,7 @@ func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body 
 // Response is a reply, with its observation if it is not a 2xx.
 type Response struct {
 	httpcall.Reply
-	Problem *observe.Observation
+	Problem *wait.Observation
 	// Gone says that the service itself reported the resource missing.
 	Gone bool
 	At   time.Time

@@ -7,7 +7,7 @@ import (
 	"regexp"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // The scopes of services that put a request id on every reply. Any other scope may be the user's own app.
@@ -18,10 +18,10 @@ var (
 )
 
 // JudgeRedirect implements endpoint.Service. No redirect has a meaning of its own in Azure.
-func (*Signer) JudgeRedirect(httpcall.Reply) *observe.Observation { return nil }
+func (*Signer) JudgeRedirect(httpcall.Reply) *wait.Observation { return nil }
 
 // JudgeAccepted implements endpoint.Service.
-func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *observe.Observation {
+func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *wait.Observation {
 	isStorage := storageScope.MatchString(s.scope)
 	isAzure := isStorage || serviceScope.MatchString(s.scope) || s.client.Cloud.Serves(asked)
 	switch {
@@ -44,7 +44,7 @@ func namesAResource(reply httpcall.Reply) bool {
 	return reply.Decode(&fields) == nil && len(fields.ID)+len(fields.Name)+len(fields.Properties)+len(fields.Value) > 0
 }
 
-func (s *Signer) judgeListedStatus(reply httpcall.Reply, isAzure bool) *observe.Observation {
+func (s *Signer) judgeListedStatus(reply httpcall.Reply, isAzure bool) *wait.Observation {
 	failure := ReadError(reply)
 	isOwn := HasRequestID(reply) || (failure.Code != "" && !failure.foreign)
 	switch {

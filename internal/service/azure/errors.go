@@ -12,6 +12,7 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 const maxErrorDetails = 10
@@ -150,7 +151,7 @@ func (e Error) Has(codes ...string) bool {
 }
 
 // observe starts a pending observation of the reply that held the error.
-func (e Error) observe(reply httpcall.Reply) observe.Observation {
+func (e Error) observe(reply httpcall.Reply) wait.Observation {
 	seen := reply.Observe(e.Code, cmp.Or(e.Message, reply.Excerpt()))
 	seen.Items, seen.Evidence.InnerCodes = e.SupportLines(reply), e.InnerCodes
 	if len(e.InnerCodes) > 0 {

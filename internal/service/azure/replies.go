@@ -7,6 +7,7 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // How long a refusal may last before it fails a check.
@@ -34,7 +35,7 @@ func (c Cloud) isGone(reply httpcall.Reply) bool {
 }
 
 // judgeError reads a reply that is not a 2xx. The signer is nil if no credential was sent.
-func (c Cloud) judgeError(reply httpcall.Reply, signer *Signer) observe.Observation {
+func (c Cloud) judgeError(reply httpcall.Reply, signer *Signer) wait.Observation {
 	if reply.Err != nil {
 		return httpcall.Unreachable(reply.Err)
 	}
@@ -106,12 +107,12 @@ func refusalHint(failure Error) message.Text {
 }
 
 // JudgeError reads an error reply to a request that the signer signed.
-func (s *Signer) JudgeError(reply httpcall.Reply) observe.Observation {
+func (s *Signer) JudgeError(reply httpcall.Reply) wait.Observation {
 	return s.client.Cloud.judgeError(reply, s)
 }
 
 // JudgeSuccess returns an observation for a 2xx whose body is an error and has no state, and nil for any other.
-func (*Signer) JudgeSuccess(reply httpcall.Reply) *observe.Observation {
+func (*Signer) JudgeSuccess(reply httpcall.Reply) *wait.Observation {
 	failure := TopLevelError(reply)
 	if _, word := StandardState(reply); failure.IsEmpty() || word != nil {
 		return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // Signer is an endpoint.Signer for one check, with tokens of one scope.
@@ -21,7 +21,7 @@ type Signer struct {
 func (c *Client) Signer(scope string) *Signer { return &Signer{client: c, scope: scope} }
 
 // Sign implements endpoint.Signer.
-func (s *Signer) Sign(ctx context.Context, header http.Header) *observe.Observation {
+func (s *Signer) Sign(ctx context.Context, header http.Header) *wait.Observation {
 	token, failure := s.client.Tokens.Token(ctx, s.scope)
 	header.Set("Authorization", "Bearer "+token.Value)
 	return failure

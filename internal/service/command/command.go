@@ -29,7 +29,7 @@ type Check struct {
 }
 
 // Probe runs the program once.
-func (c Check) Probe(ctx context.Context) observe.Observation {
+func (c Check) Probe(ctx context.Context) wait.Observation {
 	ran, problem := c.run(ctx)
 	if problem != nil {
 		problem.Evidence.Preliminary = true
@@ -38,9 +38,9 @@ func (c Check) Probe(ctx context.Context) observe.Observation {
 	return c.judge(ran)
 }
 
-func (c Check) judge(ran result) observe.Observation {
-	seen := observe.Observation{State: fmt.Sprint("exit code ", ran.code), Detail: c.lastLines(ran),
-		Evidence: observe.Evidence{Text: strings.TrimSpace(string(ran.stderr) + "\n" + string(ran.stdout))}}
+func (c Check) judge(ran result) wait.Observation {
+	seen := wait.Observation{State: fmt.Sprint("exit code ", ran.code), Detail: c.lastLines(ran),
+		Evidence: wait.Evidence{Text: strings.TrimSpace(string(ran.stderr) + "\n" + string(ran.stdout))}}
 	if ran.cut != notCut || ran.code < 0 {
 		return unfinished(seen, ran)
 	}
@@ -58,7 +58,7 @@ func (c Check) judge(ran result) observe.Observation {
 }
 
 // unfinished is a run with no exit code of its own. No rule can make it ready on half of its output.
-func unfinished(seen observe.Observation, ran result) observe.Observation {
+func unfinished(seen wait.Observation, ran result) wait.Observation {
 	seen.Evidence.Preliminary = true
 	switch ran.cut {
 	case outOfTime:
@@ -74,8 +74,8 @@ func unfinished(seen observe.Observation, ran result) observe.Observation {
 }
 
 // judgeOutput can only narrow a pass.
-func (c Check) judgeOutput(seen observe.Observation, stdout []byte) observe.Observation {
-	state := observe.Observation{Verdict: wait.Ready}
+func (c Check) judgeOutput(seen wait.Observation, stdout []byte) wait.Observation {
+	state := wait.Observation{Verdict: wait.Ready}
 	if c.StatePath != nil {
 		if err := jsonpath.Check(stdout); err != nil {
 			seen.State += ", but the output is not JSON"

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/jsonpath"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/command"
@@ -27,10 +28,10 @@ func check(args ...string) command.Check {
 
 func shell(script string) command.Check { return check("sh", "-c", script) }
 
-func want(t *testing.T, seen observe.Observation, verdict wait.Verdict, says ...string) {
+func want(t *testing.T, seen wait.Observation, verdict wait.Verdict, says ...string) {
 	t.Helper()
 	testenv.Equal(t, seen.Verdict, verdict)
-	testenv.Contains(t, seen.StateAndDetail()+" "+seen.Hint.String(), says...)
+	testenv.Contains(t, seen.StateAndDetail()+" "+message.Spell(seen.Hint, message.HCL), says...)
 }
 
 func TestVerdicts(t *testing.T) {
@@ -120,7 +121,7 @@ func TestNoChildIsLeftOrHoldsTheAttempt(t *testing.T) {
 				c := shell(launch + " & until [ -s pid ]; do sleep 0.01; done; " + then)
 				c.Dir = t.TempDir()
 				ctx, cancel := context.WithCancel(t.Context())
-				ended := make(chan observe.Observation)
+				ended := make(chan wait.Observation)
 				go func() { ended <- c.Probe(ctx) }()
 				if verdict != wait.Ready {
 					testenv.Eventually(t, "the program", func() bool { _, err := os.Stat(c.Dir + "/stop"); return err == nil })

@@ -14,7 +14,6 @@ import (
 	"syscall"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -49,8 +48,8 @@ func (p Program) environment(dir string) []string {
 	return variables
 }
 
-func cannotRun(state string, cause error, hint message.Text) *observe.Observation {
-	seen := &observe.Observation{Verdict: wait.Failed, Permanent: true, State: state, Hint: hint}
+func cannotRun(state string, cause error, hint message.Text) *wait.Observation {
+	seen := &wait.Observation{Verdict: wait.Failed, Permanent: true, State: state, Hint: hint}
 	if cause != nil {
 		seen.Detail, seen.Evidence.Text = cause.Error(), cause.Error()
 	}
@@ -58,7 +57,7 @@ func cannotRun(state string, cause error, hint message.Text) *observe.Observatio
 }
 
 // locate gives the absolute paths of the working folder and of the program.
-func (p Program) locate() (dir, path string, problem *observe.Observation) {
+func (p Program) locate() (dir, path string, problem *wait.Observation) {
 	dir, err := filepath.Abs(p.Dir)
 	if err == nil {
 		_, err = os.Stat(dir + string(filepath.Separator) + ".") // The dot makes a file an error.
@@ -102,7 +101,7 @@ func (p Program) locate() (dir, path string, problem *observe.Observation) {
 }
 
 // refuseBatchFile keeps text from becoming a command: Windows hands such a file's arguments to cmd.exe.
-func refuseBatchFile(path string, args []string) *observe.Observation {
+func refuseBatchFile(path string, args []string) *wait.Observation {
 	extension := strings.ToLower(filepath.Ext(path))
 	if runtime.GOOS != "windows" || (extension != ".bat" && extension != ".cmd") ||
 		!strings.ContainsAny(strings.Join(args, ""), "\"%!^&|<>\r\n") {
@@ -113,12 +112,12 @@ func refuseBatchFile(path string, args []string) *observe.Observation {
 }
 
 // notStarted keeps waiting if only the machine is busy.
-func notStarted(err error) *observe.Observation {
+func notStarted(err error) *wait.Observation {
 	seen := cannotRun("the program cannot be run", err,
 		"If it is a script, check that it starts with #!, that this names a program that exists, and that its lines do not end in CRLF.")
 	for _, busy := range []error{syscall.EAGAIN, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.ETXTBSY} {
 		if errors.Is(err, busy) {
-			return &observe.Observation{State: "the program cannot be started yet", Detail: err.Error(), Throttled: true,
+			return &wait.Observation{State: "the program cannot be started yet", Detail: err.Error(), Throttled: true,
 				Hint: "The machine is short of processes, files or memory, or the program is being written. Lower -parallelism."}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 const (
@@ -63,7 +63,7 @@ func (s *stream) text() []byte {
 }
 
 // run leaves no process behind.
-func (p Program) run(ctx context.Context) (result, *observe.Observation) {
+func (p Program) run(ctx context.Context) (result, *wait.Observation) {
 	dir, path, problem := p.locate()
 	if problem != nil {
 		return result{}, problem

@@ -61,7 +61,7 @@ func (s *Session) Do(ctx context.Context, c Call, result any) Response {
 	if c.body != nil {
 		body, err := json.Marshal(c.body)
 		if err != nil {
-			return Response{Observation: observe.Observation{Verdict: wait.Failed, State: "request cannot be encoded",
+			return Response{Observation: wait.Observation{Verdict: wait.Failed, State: "request cannot be encoded",
 				Detail: err.Error()}}
 		}
 		request.Body = body

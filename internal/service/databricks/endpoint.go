@@ -8,6 +8,7 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 var (
@@ -25,7 +26,7 @@ func isPlatformAPI(target *url.URL) bool {
 }
 
 // JudgeRedirect implements endpoint.Service.
-func (t Target) JudgeRedirect(reply httpcall.Reply) *observe.Observation {
+func (t Target) JudgeRedirect(reply httpcall.Reply) *wait.Observation {
 	if got := t.Judge(reply); got.Cause == CauseNetwork {
 		return &got.Observation
 	}
@@ -33,7 +34,7 @@ func (t Target) JudgeRedirect(reply httpcall.Reply) *observe.Observation {
 }
 
 // JudgeAccepted implements endpoint.Service.
-func (t Target) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *observe.Observation {
+func (t Target) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *wait.Observation {
 	if !reply.Success() {
 		return t.judgeListedStatus(asked, reply)
 	}
@@ -57,7 +58,7 @@ func isJSONList(reply httpcall.Reply) bool {
 	return reply.Decode(&list) == nil && list != nil
 }
 
-func (t Target) judgeListedStatus(asked *url.URL, reply httpcall.Reply) *observe.Observation {
+func (t Target) judgeListedStatus(asked *url.URL, reply httpcall.Reply) *wait.Observation {
 	isAPI := isPlatformAPI(asked)
 	isSCIM := strings.Contains(string(envelopeOf(reply)["schemas"]), "scim:api:messages:2.0:Error")
 	code, text := parseError(reply)

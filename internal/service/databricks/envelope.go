@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // envelope is the top level of a JSON object, which tells an answer from an error, and the API from a gateway.
@@ -46,7 +46,7 @@ func (e envelope) isBareMessage() bool {
 var restAPI = regexp.MustCompile(`^/api/\d`)
 
 // JudgeSuccess is nil unless a 2xx reply holds an error, or is a web page where the API should have answered.
-func (t Target) JudgeSuccess(reply httpcall.Reply) *observe.Observation {
+func (t Target) JudgeSuccess(reply httpcall.Reply) *wait.Observation {
 	var path string
 	if reply.URL != nil {
 		path = reply.URL.Path

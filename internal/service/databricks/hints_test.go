@@ -3,6 +3,7 @@ package databricks_test
 import (
 	"testing"
 
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/service/databricks/dbtest"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -28,7 +29,7 @@ func TestAHintNamesACauseOnlyOnEvidence(t *testing.T) {
 		{sim.Text(200, `{"renamed":1}`), "may have changed", "Something other than the API answered"},
 	} {
 		ws.Script("", sim.Always(c.reply))
-		hint := dbtest.Identity(dbtest.WithToken(t, ws.URL))(t.Context()).Hint.String()
+		hint := message.Spell(dbtest.Identity(dbtest.WithToken(t, ws.URL))(t.Context()).Hint, message.HCL)
 		testenv.Contains(t, hint, c.says)
 		testenv.Lacks(t, hint, c.lacks)
 	}

@@ -152,13 +152,13 @@ func (t Target) Judge(reply httpcall.Reply) Response {
 	case fields.isError() || fields.isBareMessage():
 		return t.judgeError(reply)
 	default:
-		got.Observation = reply.WithVerdict(observe.Observation{Verdict: wait.Ready})
+		got.Observation = reply.WithVerdict(wait.Observation{Verdict: wait.Ready})
 	}
 	return got
 }
 
 // JudgeError reads an error reply through the table.
-func (t Target) JudgeError(reply httpcall.Reply) observe.Observation {
+func (t Target) JudgeError(reply httpcall.Reply) wait.Observation {
 	return t.judgeError(reply).Observation
 }
 
@@ -176,7 +176,7 @@ func (t Target) judgeError(reply httpcall.Reply) Response {
 	for _, row := range replyTable {
 		if (row.statuses == nil || slices.Contains(row.statuses, reply.Status)) &&
 			(row.pattern == nil || row.pattern.MatchString(text)) {
-			seen.State, seen.Matched = seen.State+row.label, observe.MatchedWords(row.pattern, text)
+			seen.State, seen.Evidence.Matched = seen.State+row.label, observe.MatchedWords(row.pattern, text)
 			seen.Verdict, seen.Grace, seen.Hint, seen.Cause = row.verdict, row.grace, row.hint(t, reply), row.cause
 			seen.Permanent, seen.Throttled = row.permanent || row.verdict == wait.Failed, row.cause == CauseThrottled
 			return seen

@@ -7,13 +7,12 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
 // Response is a judged reply. It is Ready when the API gave a JSON object of the call's shape that is not an error.
 type Response struct {
-	observe.Observation
+	wait.Observation
 	Reply httpcall.Reply
 	Cause Cause
 }
@@ -45,11 +44,11 @@ func (r Response) ErrorMatches(pattern *regexp.Regexp) bool {
 }
 
 // InStep reports a step on the way to the check's own question.
-func (r Response) InStep(step string) *observe.Observation { return new(r.Preliminary(step)) }
+func (r Response) InStep(step string) *wait.Observation { return new(r.Preliminary(step)) }
 
 // Pending is for a good reply that is not yet the awaited one.
 func (r Response) Pending(state string, hint message.Text) Response {
-	return Response{Observation: r.Reply.WithVerdict(observe.Observation{State: state, Hint: hint}), Reply: r.Reply}
+	return Response{Observation: r.Reply.WithVerdict(wait.Observation{State: state, Hint: hint}), Reply: r.Reply}
 }
 
 // InProgress is pending for a reply that shows the work going on.

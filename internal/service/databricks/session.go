@@ -13,14 +13,13 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
 // Signer adds credentials to a request's headers.
 type Signer interface {
 	// Sign returns what stood in the way, if anything did.
-	Sign(ctx context.Context, header http.Header) *observe.Observation
+	Sign(ctx context.Context, header http.Header) *wait.Observation
 	// Answered is told the reply to the request with these headers, so that it can drop a bad token.
 	Answered(header http.Header, reply httpcall.Reply)
 	// SignIn names the method, and the principal if it is known. Neither is a secret.
@@ -71,7 +70,7 @@ func NewSession(client httpcall.Client, target Target, credentials Credentials, 
 }
 
 // Sign adds the session's credentials to the headers of a request for its host, or says what stood in the way.
-func (s *Session) Sign(ctx context.Context, header http.Header) *observe.Observation {
+func (s *Session) Sign(ctx context.Context, header http.Header) *wait.Observation {
 	if len(s.PrivateRanges) > 0 {
 		if seen := s.PrivateAddress(ctx); seen.Verdict != wait.Ready {
 			return new(seen.Preliminary("not sent"))

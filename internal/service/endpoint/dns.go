@@ -15,7 +15,6 @@ import (
 	"github.com/miekg/dns"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -58,12 +57,12 @@ func ParseNameServer(text string) (string, error) {
 }
 
 // Probe asks for the record.
-func (r Record) Probe(n httpcall.Network) observe.Probe {
+func (r Record) Probe(n httpcall.Network) wait.Probe {
 	ask := askSystem
 	if r.Server != "" {
 		ask = askServer
 	}
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		answers, err := ask(ctx, n, r)
 		if _, noneOfThatFamily := errors.AsType[*net.AddrError](err); err != nil && !noneOfThatFamily {
 			return httpcall.Unreachable(err)
@@ -72,7 +71,7 @@ func (r Record) Probe(n httpcall.Network) observe.Probe {
 	}
 }
 
-func (r Record) judge(answers []string) observe.Observation {
+func (r Record) judge(answers []string) wait.Observation {
 	var values []string
 	var addresses []netip.Addr
 	for _, answer := range answers {
@@ -86,15 +85,15 @@ func (r Record) judge(answers []string) observe.Observation {
 	slices.Sort(values)
 	switch {
 	case len(values) == 0:
-		return observe.Observation{State: "DNS: no record of that type", Detail: r.Name}
+		return wait.Observation{State: "DNS: no record of that type", Detail: r.Name}
 	case slices.ContainsFunc(r.Values, func(expected string) bool { return !slices.Contains(values, expected) }):
-		return observe.Observation{State: "DNS: another value", Detail: fmt.Sprintf("expected %q, saw %q", r.Values, values),
+		return wait.Observation{State: "DNS: another value", Detail: fmt.Sprintf("expected %q, saw %q", r.Values, values),
 			Hint: "The record may not have changed yet, a resolver may still cache the old one, or the expected value " +
 				"may be wrong. To bypass caches, set server to the zone's own."}
 	case len(r.Within) > 0:
 		return r.Within.Judge(r.Name, addresses)
 	}
-	return observe.Observation{Verdict: wait.Ready}
+	return wait.Observation{Verdict: wait.Ready}
 }
 
 func askSystem(ctx context.Context, n httpcall.Network, r Record) (answers []string, err error) {

@@ -24,7 +24,7 @@ const maxRedirects = 10
 // Signer adds a credential that we obtain to the requests for one origin.
 type Signer interface {
 	// Sign returns what stood in the way, if anything did.
-	Sign(ctx context.Context, header http.Header) *observe.Observation
+	Sign(ctx context.Context, header http.Header) *wait.Observation
 	// Answered lets it drop a token that the reply refused.
 	Answered(header http.Header, reply httpcall.Reply)
 }
@@ -55,8 +55,8 @@ type HTTP struct {
 }
 
 // Probe sends the request through the client.
-func (e HTTP) Probe(c httpcall.Client) observe.Probe {
-	return func(ctx context.Context) observe.Observation {
+func (e HTTP) Probe(c httpcall.Client) wait.Probe {
+	return func(ctx context.Context) wait.Observation {
 		reply, problem := e.fetch(ctx, c)
 		if problem != nil {
 			return *problem
@@ -65,7 +65,7 @@ func (e HTTP) Probe(c httpcall.Client) observe.Probe {
 	}
 }
 
-func (e HTTP) fetch(ctx context.Context, client httpcall.Client) (httpcall.Reply, *observe.Observation) {
+func (e HTTP) fetch(ctx context.Context, client httpcall.Client) (httpcall.Reply, *wait.Observation) {
 	client.Handshake = httpcall.Handshake{ServerName: e.ServerName, Insecure: e.Insecure, OfferHTTP2: true}
 	request := e.Request
 	request.Header = e.Header.Clone()
@@ -113,7 +113,7 @@ func (e HTTP) fetch(ctx context.Context, client httpcall.Client) (httpcall.Reply
 	}
 }
 
-func redirectProblem(reply httpcall.Reply, what string, hint message.Text) observe.Observation {
+func redirectProblem(reply httpcall.Reply, what string, hint message.Text) wait.Observation {
 	seen := reply.Observe("", "")
 	seen.State += " " + what
 	seen.Doubt(observe.DefaultGrace, hint)
@@ -124,7 +124,7 @@ func (e HTTP) accepts(reply httpcall.Reply) bool {
 	return slices.Contains(e.Statuses, reply.Status) || (len(e.Statuses) == 0 && reply.Success())
 }
 
-func (e HTTP) judge(reply httpcall.Reply) observe.Observation {
+func (e HTTP) judge(reply httpcall.Reply) wait.Observation {
 	if reply.Err != nil {
 		seen := httpcall.Unreachable(reply.Err)
 		if _, misnamed := errors.AsType[x509.HostnameError](reply.Err); misnamed && httpcall.Origin(reply.URL) == httpcall.Origin(e.URL) {
@@ -134,7 +134,7 @@ func (e HTTP) judge(reply httpcall.Reply) observe.Observation {
 		return seen
 	}
 	unmet := unmetHeaders(e.ExpectHeaders, reply.Header)
-	state := reply.WithVerdict(observe.Observation{Verdict: wait.Ready})
+	state := reply.WithVerdict(wait.Observation{Verdict: wait.Ready})
 	if e.StatePath != nil {
 		if reply.JSONError() != nil {
 			state = reply.UnexpectedBody()
@@ -153,10 +153,10 @@ func (e HTTP) judge(reply httpcall.Reply) observe.Observation {
 	case !e.accepts(reply):
 		return e.unwantedStatus(reply)
 	case len(unmet) > 0:
-		return reply.WithVerdict(observe.Observation{State: "a header does not match", Detail: strings.Join(unmet, "; ")})
+		return reply.WithVerdict(wait.Observation{State: "a header does not match", Detail: strings.Join(unmet, "; ")})
 	case e.BodyRegex != nil && !e.BodyRegex.Match(reply.Body):
 		// A successful body is not quoted: it may hold anything.
-		return reply.WithVerdict(observe.Observation{State: "the body does not match",
+		return reply.WithVerdict(wait.Observation{State: "the body does not match",
 			Detail: fmt.Sprintf("expected %s in %d bytes", e.BodyRegex, len(reply.Body))})
 	}
 	if reply.Status >= http.StatusBadRequest { // A rule can single out one error among those of a listed status.
@@ -168,7 +168,7 @@ func (e HTTP) judge(reply httpcall.Reply) observe.Observation {
 
 // explain adds the service's reason. An error's message is there already, and a body is read unasked only if it has a
 // state or is a known service's.
-func (e HTTP) explain(seen observe.Observation, reply httpcall.Reply) observe.Observation {
+func (e HTTP) explain(seen wait.Observation, reply httpcall.Reply) wait.Observation {
 	if seen.Verdict == wait.Ready || reply.Err != nil {
 		return seen
 	}
@@ -183,7 +183,7 @@ func (e HTTP) explain(seen observe.Observation, reply httpcall.Reply) observe.Ob
 	return reply.Document().Explain(seen, e.ErrorPath)
 }
 
-func (e HTTP) unwantedStatus(reply httpcall.Reply) observe.Observation {
+func (e HTTP) unwantedStatus(reply httpcall.Reply) wait.Observation {
 	if e.Service != nil && reply.Status >= http.StatusBadRequest {
 		return e.Service.JudgeError(reply)
 	}

@@ -8,17 +8,18 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // Service knows the replies of the API behind a signed check.
 type Service interface {
 	// JudgeError reads a 4xx or 5xx that the check does not accept.
-	JudgeError(httpcall.Reply) observe.Observation
+	JudgeError(httpcall.Reply) wait.Observation
 	// JudgeRedirect is nil unless the service uses this redirect to refuse a request.
-	JudgeRedirect(httpcall.Reply) *observe.Observation
+	JudgeRedirect(httpcall.Reply) *wait.Observation
 	// JudgeAccepted reads a reply whose status the check accepts. It is nil if that can be the service's answer to the
 	// URL that was asked, before any redirect. hasState says that the user's state_path found something in it.
-	JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *observe.Observation
+	JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *wait.Observation
 }
 
 var (
@@ -40,7 +41,7 @@ func (e HTTP) redirectsToSignIn(reply httpcall.Reply) bool {
 }
 
 // refusingRedirect is nil unless the reply turns a signed request away, whether or not it would be followed or accepted.
-func (e HTTP) refusingRedirect(reply httpcall.Reply) *observe.Observation {
+func (e HTTP) refusingRedirect(reply httpcall.Reply) *wait.Observation {
 	if e.Service == nil || !reply.Redirect() {
 		return nil
 	}
@@ -51,7 +52,7 @@ func (e HTTP) refusingRedirect(reply httpcall.Reply) *observe.Observation {
 }
 
 // foreignReply is nil unless something other than the service may have sent a reply that a signed check accepts.
-func (e HTTP) foreignReply(reply httpcall.Reply) *observe.Observation {
+func (e HTTP) foreignReply(reply httpcall.Reply) *wait.Observation {
 	switch {
 	case e.Service == nil:
 		return nil

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -34,19 +33,19 @@ type Port struct {
 }
 
 // Probe connects with the client's dialer and roots. It uses no proxy.
-func (port Port) Probe(c httpcall.Client) observe.Probe {
+func (port Port) Probe(c httpcall.Client) wait.Probe {
 	dial := c.Dialer.DialContext
 	if port.TLS {
 		config := c.TLSConfig()
 		config.ServerName = port.ServerName
 		dial = (&tls.Dialer{NetDialer: &c.Dialer, Config: config}).DialContext
 	}
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		connection, err := dial(ctx, "tcp", port.Address)
 		if err != nil {
 			return httpcall.Unreachable(err)
 		}
 		defer connection.Close()
-		return observe.Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	}
 }

@@ -21,7 +21,7 @@ import (
 	"go.uber.org/goleak"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/service/endpoint"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -48,7 +48,7 @@ func certifiedFor(t *testing.T, client *httpcall.Client, host string) *tls.Confi
 	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}
 }
 
-func tryEndpoint(ctx context.Context, client httpcall.Client, address string, e endpoint.HTTP) observe.Observation {
+func tryEndpoint(ctx context.Context, client httpcall.Client, address string, e endpoint.HTTP) wait.Observation {
 	e.Method = http.MethodGet
 	e.URL, _ = url.Parse(address)
 	return e.Probe(client)(ctx)
@@ -78,7 +78,7 @@ func TestTheTLSName(t *testing.T) {
 			if c.wantState == "" {
 				testenv.Equal(t, server.Count(""), 1)
 			} else {
-				testenv.Contains(t, seen.Hint.String(), "server_name")
+				testenv.Contains(t, message.Spell(seen.Hint, message.HCL), "server_name")
 			}
 		})
 	}

@@ -9,7 +9,6 @@ import (
 
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -60,10 +59,10 @@ var VaultObjects = map[string]VaultObject{
 // KeyVault is the probe that passes when the vault lets the caller get one of VaultObjects.
 // It asks for a name that does not exist,
 // so it reads no secret. A list would prove less: it needs only Key Vault Reader.
-func KeyVault(c *azure.Client, vault *url.URL, objects string) observe.Probe {
+func KeyVault(c *azure.Client, vault *url.URL, objects string) wait.Probe {
 	kind := VaultObjects[objects]
 	service := newDataPlane(c, vaultScope(c.Cloud, vault), kind.role+", or an access policy with Get", nil)
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		switch got := service.ask(ctx, http.MethodGet,
 			withPath(vault, "/"+objects+"/"+canary.AbsentName(), "api-version=7.4")); {
 		case got.Problem == nil:
@@ -72,7 +71,7 @@ func KeyVault(c *azure.Client, vault *url.URL, objects string) observe.Probe {
 			return *got.Problem
 		case azure.ReadError(got.Reply).Has(kind.notFoundCode):
 			// with no evidence, or a rule for 404 would take the pass for an error
-			return observe.Observation{Verdict: wait.Ready}
+			return wait.Observation{Verdict: wait.Ready}
 		default:
 			got.Problem.Hint = message.Format("This is not the vault's own %s. "+
 				"Check the URL, and any proxy in front of it.", kind.notFoundCode)
@@ -82,23 +81,23 @@ func KeyVault(c *azure.Client, vault *url.URL, objects string) observe.Probe {
 }
 
 // AppConfiguration is the probe that passes when the store lets the caller read. Its filter matches no key.
-func AppConfiguration(c *azure.Client, store *url.URL) observe.Probe {
+func AppConfiguration(c *azure.Client, store *url.URL) wait.Probe {
 	service := newDataPlane(c, appConfigurationScope(c.Cloud, store), "App Configuration Data Owner",
 		http.Header{"Accept": {"application/vnd.microsoft.appconfig.kvset+json, application/problem+json"}})
 	service.refusesSilently = true
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		var page struct{ Items []json.RawMessage }
 		got := service.ask(ctx, http.MethodGet, withPath(store, "/kv", "api-version=1.0&key="+canary.AbsentName()))
 		return judgeListing(got, got.Decode(&page) == nil && page.Items != nil && len(page.Items) == 0)
 	}
 }
 
-func judgeListing(got azure.Response, isListing bool) observe.Observation {
+func judgeListing(got azure.Response, isListing bool) wait.Observation {
 	switch {
 	case got.Problem != nil:
 		return *got.Problem
 	case got.Status != http.StatusOK || !isListing || !azure.TopLevelError(got.Reply).IsEmpty():
 		return got.UnexpectedBody()
 	}
-	return observe.Observation{Verdict: wait.Ready, Evidence: observe.Evidence{Status: got.Status}}
+	return wait.Observation{Verdict: wait.Ready, Evidence: wait.Evidence{Status: got.Status}}
 }

@@ -10,7 +10,6 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -44,7 +43,7 @@ type roleCheck struct {
 
 // RoleAssignment is the probe that passes when ARM says that the assignment's principal may take the actions at its scope.
 // With no actions, it takes some from the role. The id comes from ParseRoleAssignmentID.
-func RoleAssignment(c *azure.Client, id azure.ResourceID, actions, dataActions []string) (observe.Probe, error) {
+func RoleAssignment(c *azure.Client, id azure.ResourceID, actions, dataActions []string) (wait.Probe, error) {
 	check := &roleCheck{arm: c.ARM(), id: id}
 	for i, name := range slices.Concat(actions, dataActions) {
 		check.actions = withAction(check.actions, roleAction{ID: name, IsDataAction: i >= len(actions)})
@@ -52,7 +51,7 @@ func RoleAssignment(c *azure.Client, id azure.ResourceID, actions, dataActions [
 	return check.attempt, httpcall.RequireConfidential(c.Cloud.ResourceManager)
 }
 
-func (r *roleCheck) attempt(ctx context.Context) observe.Observation {
+func (r *roleCheck) attempt(ctx context.Context) wait.Observation {
 	if r.principal == "" {
 		if problem := r.readAssignment(ctx); problem != nil {
 			return problem.Preliminary("role assignment")
@@ -73,7 +72,7 @@ func (r *roleCheck) atScope(segments ...string) azure.ResourceID {
 	return slices.Concat(r.scope(), azure.ResourceID{"providers", "Microsoft.Authorization"}, segments)
 }
 
-func (r *roleCheck) readAssignment(ctx context.Context) *observe.Observation {
+func (r *roleCheck) readAssignment(ctx context.Context) *wait.Observation {
 	got := r.arm.Get(ctx, r.arm.Client.Cloud.URL(r.id, authorizationAPIVersion))
 	if got.Problem != nil {
 		return withMissingPermission(got, "Microsoft.Authorization/roleAssignments/read")
@@ -91,7 +90,7 @@ func (r *roleCheck) readAssignment(ctx context.Context) *observe.Observation {
 	return nil
 }
 
-func (r *roleCheck) readDefinition(ctx context.Context) *observe.Observation {
+func (r *roleCheck) readDefinition(ctx context.Context) *wait.Observation {
 	got := r.arm.Get(ctx, r.arm.Client.Cloud.URL(r.atScope("roleDefinitions", r.definition), authorizationAPIVersion))
 	if got.Problem != nil {
 		return withMissingPermission(got, "Microsoft.Authorization/roleDefinitions/read")
@@ -116,13 +115,13 @@ func (r *roleCheck) readDefinition(ctx context.Context) *observe.Observation {
 	if slices.ContainsFunc(role.Permissions, func(p permission) bool { return p.Condition != "" }) {
 		grants = "no action without a condition"
 	}
-	return &observe.Observation{Verdict: wait.Failed, Permanent: true, State: "no action to ask about",
+	return &wait.Observation{Verdict: wait.Failed, Permanent: true, State: "no action to ask about",
 		Detail: fmt.Sprintf("The role %q grants %s.", role.RoleName, grants),
 		Hint:   "Set ${actions} or ${data_actions} to what the principal needs to do, or keep the sleep."}
 }
 
 // withMissingPermission says that a refusal is about the caller, which is easy to confuse with the awaited principal.
-func withMissingPermission(got azure.Response, right message.Text) *observe.Observation {
+func withMissingPermission(got azure.Response, right message.Text) *wait.Observation {
 	needs := "The identity that runs this gate, not the assignment's principal, needs " + right +
 		" at the assignment's scope. If it cannot have that, keep the sleep."
 	switch {

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure/access"
 	"terraform-provider-readiness/internal/service/azure/azuretest"
@@ -26,14 +27,14 @@ const (
 
 func awaitRole(
 	t *testing.T, arm azuretest.Cloud, text string, actions, dataActions []string,
-) (report wait.Report, last observe.Observation) {
+) (report wait.Report, last wait.Observation) {
 	synctest.Test(t, func(t *testing.T) {
 		id, err := access.ParseRoleAssignmentID(text)
 		testenv.NoError(t, err)
 		check, err := access.RoleAssignment(arm.Connect(t), id, actions, dataActions)
 		testenv.NoError(t, err)
 		report = testenv.Wait(t.Context(), wait.DefaultPolicy(30*time.Minute, 30*time.Second), observe.Check{Name: "role",
-			Probe: func(ctx context.Context) observe.Observation {
+			Probe: func(ctx context.Context) wait.Observation {
 				last = check(ctx)
 				return last
 			}})
@@ -130,7 +131,7 @@ func TestWhichActionsStandForARole(t *testing.T) {
 			if c.first == "" {
 				testenv.Equal(t, report.Outcome, wait.CheckFailed)
 				testenv.Equal(t, report.Elapsed, 0)
-				testenv.Contains(t, last.Hint.String(), "Set actions or data_actions")
+				testenv.Contains(t, message.Spell(last.Hint, message.HCL), "Set actions or data_actions")
 				return
 			}
 			body := arm.Requests("/checkAccess")[0].Body
@@ -175,7 +176,7 @@ func TestRepliesThatLeaveARoleUnproved(t *testing.T) {
 				t.Errorf("the gate opened after %s", report.Elapsed)
 			}
 			testenv.Equal(t, report.Elapsed.Truncate(time.Second), c.tolerated)
-			testenv.Contains(t, last.Hint.String(), c.hint)
+			testenv.Contains(t, message.Spell(last.Hint, message.HCL), c.hint)
 			testenv.Equal(t, arm.Count("GET /"), 1)
 		})
 	}
@@ -196,7 +197,7 @@ func TestAnAssignmentsConditionIsNamedAndItsAddressesAreNotFollowed(t *testing.T
 		sim.Assignee, elsewhere.URL, elsewhere.URL+"/"+sim.AssignedRole)))
 	report, last := awaitRole(t, arm, id, nil, nil)
 	testenv.Equal(t, report.Outcome, wait.CheckFailed)
-	testenv.Contains(t, last.Hint.String(), "has a condition")
+	testenv.Contains(t, message.Spell(last.Hint, message.HCL), "has a condition")
 	testenv.Equal(t, arm.Count(group+"/providers/"), arm.Count(""))
 }
 

@@ -46,7 +46,7 @@ func (d accessDecision) answers(action roleAction) bool {
 	return strings.EqualFold(d.ActionID, action.ID) && (d.IsDataAction == nil || *d.IsDataAction == action.IsDataAction)
 }
 
-func (r *roleCheck) checkAccess(ctx context.Context) observe.Observation {
+func (r *roleCheck) checkAccess(ctx context.Context) wait.Observation {
 	question := accessQuestion{Actions: r.actions}
 	question.Subject.Attributes.ObjectID, question.Resource.ID = r.principal, cmp.Or(r.scope().String(), "/")
 	body, _ := json.Marshal(question) // Strings and booleans always encode.
@@ -74,7 +74,7 @@ func (r *roleCheck) checkAccess(ctx context.Context) observe.Observation {
 	return reply.WithVerdict(r.judge(reply, decisions))
 }
 
-func (r *roleCheck) judge(reply httpcall.Reply, decisions []accessDecision) observe.Observation {
+func (r *roleCheck) judge(reply httpcall.Reply, decisions []accessDecision) wait.Observation {
 	var refused, denials []string
 	for _, action := range r.actions {
 		own := slices.DeleteFunc(slices.Clone(decisions), func(d accessDecision) bool { return !d.answers(action) })
@@ -96,7 +96,7 @@ func (r *roleCheck) judge(reply httpcall.Reply, decisions []accessDecision) obse
 		}
 	}
 
-	seen := observe.Observation{State: "not allowed yet",
+	seen := wait.Observation{State: "not allowed yet",
 		Detail: "Principal " + r.principal + " may not take these actions.", Items: append(denials, refused...)}
 	switch {
 	case len(denials) > 0:
@@ -114,12 +114,12 @@ func (r *roleCheck) judge(reply httpcall.Reply, decisions []accessDecision) obse
 		seen.Hint = "A new role assignment can take 10 minutes to work. " +
 			"If it takes longer, check that it still exists and that its role grants these actions with no condition."
 	default:
-		return observe.Observation{Verdict: wait.Ready, State: "allowed", Warnings: r.otherAssignmentWarning(decisions)}
+		return wait.Observation{Verdict: wait.Ready, State: "allowed", Warnings: r.otherAssignmentWarning(decisions)}
 	}
 	return seen
 }
 
-func undecided(reply httpcall.Reply, detail string) observe.Observation {
+func undecided(reply httpcall.Reply, detail string) wait.Observation {
 	seen := reply.Observe("", "")
 	seen.State, seen.Detail = seen.State+" with no usable decision", detail
 	seen.Doubt(observe.DefaultGrace, keepSleepHint)

@@ -10,7 +10,6 @@ import (
 
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -37,20 +36,20 @@ func lacksContainer(got azure.Response) bool {
 }
 
 // passWithoutContainer has no evidence, or a rule for 404 would take the pass for an error.
-func passWithoutContainer() observe.Observation {
-	return observe.Observation{Verdict: wait.Ready, State: "not refused, with no container yet"}
+func passWithoutContainer() wait.Observation {
+	return wait.Observation{Verdict: wait.Ready, State: "not refused, with no container yet"}
 }
 
 // ListContainer is the probe that passes when the caller may list the container's blobs.
 // Listing the containers themselves needs no data role.
 // Unless the container must exist, Storage's word that it is missing passes too.
-func ListContainer(c *azure.Client, container Container, mustExist bool) observe.Probe {
+func ListContainer(c *azure.Client, container Container, mustExist bool) wait.Probe {
 	service := newStorage(c, "Storage Blob Data Reader or Contributor")
 	query := "restype=container&comp=list&maxresults=1"
 	if container.IsDataLake {
 		query = "resource=filesystem&recursive=false&maxResults=1"
 	}
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		got := service.askStorage(ctx, http.MethodGet, withPath(container.URL, "", query))
 		switch {
 		case !mustExist && lacksContainer(got):
@@ -80,7 +79,7 @@ type blobStore struct {
 	writer, remover *dataPlane
 }
 
-func (b blobStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
+func (b blobStore) Write(ctx context.Context, name string) (wait.Observation, httpcall.WriteStatus) {
 	target := withPath(b.container.URL, "/"+name, "")
 	if b.container.IsDataLake {
 		target.RawQuery = "resource=file"
@@ -101,11 +100,11 @@ func (b blobStore) Write(ctx context.Context, name string) (observe.Observation,
 		(!azure.HasRequestID(got.Reply) && got.Header.Get("ETag") == ""):
 		return got.UnexpectedBody(), httpcall.MaybeWritten
 	default:
-		return got.WithVerdict(observe.Observation{Verdict: wait.Ready}), httpcall.Written
+		return got.WithVerdict(wait.Observation{Verdict: wait.Ready}), httpcall.Written
 	}
 }
 
-func (b blobStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+func (b blobStore) Remove(ctx context.Context, name string) (found bool, problem *wait.Observation) {
 	switch got := b.remover.askStorage(ctx, http.MethodDelete, withPath(b.container.URL, "/"+name, "")); {
 	case got.Problem == nil && got.Empty():
 		return azure.HasRequestID(got.Reply), nil

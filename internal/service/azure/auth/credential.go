@@ -65,7 +65,7 @@ func newCredential(client httpcall.Client, settings Settings) (*Credential, erro
 	c := &Credential{Cloud: cloud, settings: settings, client: client,
 		variants: map[string]*Credential{}}
 	c.tokens = signin.NewCache(signInStep, signin.Backoff{First: 400 * time.Millisecond, Longest: 15 * time.Second},
-		func(ctx context.Context, scope string, _ bool) (signin.Token, *observe.Observation) {
+		func(ctx context.Context, scope string, _ bool) (signin.Token, *wait.Observation) {
 			token, failure := c.fetch(ctx, scope)
 			return signin.Token{Value: token.Token, Expires: token.ExpiresOn}, failure
 		})
@@ -74,7 +74,7 @@ func newCredential(client httpcall.Client, settings Settings) (*Credential, erro
 }
 
 // Token returns a token for the scope, or what stood in the way.
-func (c *Credential) Token(ctx context.Context, scope string) (string, *observe.Observation) {
+func (c *Credential) Token(ctx context.Context, scope string) (string, *wait.Observation) {
 	token, failure := c.tokens.Token(ctx, scope)
 	return token.Value, failure
 }
@@ -83,7 +83,7 @@ func (c *Credential) Token(ctx context.Context, scope string) (string, *observe.
 func (c *Credential) Forget(token string) { c.tokens.Forget(token) }
 
 // fetch signs in by the chosen method, and by its fallback where it has one.
-func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToken, *observe.Observation) {
+func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToken, *wait.Observation) {
 	s := c.settings
 	kind, err := s.authMethod()
 	if err != nil {
@@ -106,8 +106,8 @@ func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToke
 }
 
 func (c *Credential) replaceExpiredAssertion(
-	ctx context.Context, scope string, refusal *observe.Observation,
-) (azcore.AccessToken, *observe.Observation) {
+	ctx context.Context, scope string, refusal *wait.Observation,
+) (azcore.AccessToken, *wait.Observation) {
 	switch s := c.settings; {
 	case s.canRequestAssertion():
 		token, failure := c.signIn(ctx, byOIDCRequest, scope)
@@ -129,7 +129,7 @@ func (c *Credential) replaceExpiredAssertion(
 }
 
 // signIn uses a new SDK credential each time, so that no cache below ours can hand back a refused token.
-func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) (azcore.AccessToken, *observe.Observation) {
+func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) (azcore.AccessToken, *wait.Observation) {
 	transport := &signin.Transport{Client: c.client, Abandoned: &c.abandoned}
 	if kind != byManagedIdentity { // Its endpoint is plain HTTP on a link-local address.
 		transport.Allow = httpcall.RequireConfidential
@@ -166,9 +166,9 @@ func (c *Credential) signIn(ctx context.Context, kind authMethod, scope string) 
 }
 
 // badSettings puts the error in the hint, where the arguments that it names stay marked.
-func badSettings(err error) observe.Observation {
-	return observe.Observation{Verdict: wait.Failed, State: "bad settings",
-		Hint: message.Format("The Azure settings cannot be used: %v", err).Sentence()}
+func badSettings(err error) wait.Observation {
+	return wait.Observation{Verdict: wait.Failed, State: "bad settings",
+		Hint: message.Sentence(message.Format("The Azure settings cannot be used: %v", err))}
 }
 
 var entraCode = regexp.MustCompile(`AADSTS\d+`)
@@ -183,10 +183,10 @@ var permanentErrors = map[string]message.Text{
 	"AADSTS53003":   "A conditional access policy blocks this sign-in.",
 }
 
-func judgeSignIn(kind authMethod, last *httpcall.Reply, err error) observe.Observation {
+func judgeSignIn(kind authMethod, last *httpcall.Reply, err error) wait.Observation {
 	switch {
 	case last == nil:
-		seen := observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: string(kind) + " failed",
+		seen := wait.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: string(kind) + " failed",
 			Detail: err.Error()}
 		if kind == byCLI {
 			seen.Hint = cliHint(err)
@@ -199,7 +199,7 @@ func judgeSignIn(kind authMethod, last *httpcall.Reply, err error) observe.Obser
 	case last.Err != nil:
 		return httpcall.Unreachable(last.Err)
 	case kind == byManagedIdentity && last.IsChallenge():
-		return observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "managed identity failed",
+		return wait.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace, State: "managed identity failed",
 			Detail: err.Error(),
 			Hint: "Azure Arc's agent asks for a key file. To read it, run as a member of himds on Linux, " +
 				"or of Hybrid Agent Extension Applications on Windows."}

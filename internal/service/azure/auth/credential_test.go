@@ -14,7 +14,6 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/azure/azuretest"
 	"terraform-provider-readiness/internal/sim"
@@ -33,8 +32,8 @@ func assertAccepted(t *testing.T, entra *sim.Entra, token, scope string) {
 	}
 }
 
-func text(seen observe.Observation) string {
-	return strings.Join(append([]string{seen.State, seen.Detail, seen.Hint.String()}, seen.Items...), " | ")
+func text(seen wait.Observation) string {
+	return strings.Join(append([]string{seen.State, seen.Detail, message.Spell(seen.Hint, message.HCL)}, seen.Items...), " | ")
 }
 
 func TestSignInKinds(t *testing.T) {
@@ -161,6 +160,6 @@ func TestBadSettingsKeepTheirArgumentsMarked(t *testing.T) {
 		"<provider.azure.use_oidc>":                {"use_oidc": "true", "use_cli": "false"},
 	} {
 		_, failure := azuretest.Credential(t, testenv.Client(), entra, given).Token(t.Context(), sim.ARMScope)
-		testenv.Contains(t, failure.Hint.Spell(func(a message.Argument) string { return "<" + a.Path + ">" }), want)
+		testenv.Contains(t, message.Spell(failure.Hint, func(a message.Argument) string { return "<" + a.Path + ">" }), want)
 	}
 }

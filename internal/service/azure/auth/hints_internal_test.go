@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/httpcall"
+	"terraform-provider-readiness/internal/message"
 )
 
 func TestASignInHintFollowsTheEvidence(t *testing.T) {
@@ -32,7 +33,7 @@ func TestASignInHintFollowsTheEvidence(t *testing.T) {
 		if c.kind != byCLI {
 			reply = &httpcall.Reply{URL: &url.URL{Host: "login.example.test"}, Status: 400, Body: []byte(c.text)}
 		}
-		if hint := judgeSignIn(c.kind, reply, errors.New(c.text)).Hint.String(); !strings.Contains(hint, c.hint) {
+		if hint := message.Spell(judgeSignIn(c.kind, reply, errors.New(c.text)).Hint, message.HCL); !strings.Contains(hint, c.hint) {
 			t.Errorf("%s: the hint %q lacks %q", c.text, hint, c.hint)
 		}
 	}

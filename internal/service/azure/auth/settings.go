@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/usertext"
 	"terraform-provider-readiness/wait"
 )
@@ -141,7 +140,7 @@ func (s Settings) quotesError(names ...string) error {
 }
 
 // explainByQuotes explains a failure by a quoted variable that the method reads. One that it does not read does no harm.
-func (s Settings) explainByQuotes(kind authMethod, failure *observe.Observation) {
+func (s Settings) explainByQuotes(kind authMethod, failure *wait.Observation) {
 	read := append([]string{"tenant_id"}, map[authMethod][]string{
 		byOIDCToken:   {"oidc_token", "oidc_token_file_path"},
 		byOIDCRequest: {"oidc_request_url", "oidc_request_token", "ado_pipeline_service_connection_id"},

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/azure/azuretest"
 	"terraform-provider-readiness/internal/sim"
@@ -40,7 +40,7 @@ func TestAnExpiredOIDCToken(t *testing.T) {
 	entra, pipeline := testenv.Started(t, sim.NewEntra()), testenv.Started(t, sim.NewPipeline())
 	t.Setenv("SYSTEM_OIDCREQUESTURI", pipeline.URL)
 	t.Setenv("SYSTEM_ACCESSTOKEN", sim.RequestToken)
-	signIn := func() (string, *observe.Observation) {
+	signIn := func() (string, *wait.Observation) {
 		entra.Script("/token", sim.Times(1,
 			sim.EntraError("AADSTS700024: Client assertion is not within its valid time range.")))
 		return azuretest.Credential(t, testenv.Client(), entra,
@@ -48,7 +48,7 @@ func TestAnExpiredOIDCToken(t *testing.T) {
 	}
 	_, failure := signIn()
 	testenv.Equal(t, failure.Verdict, wait.Failed)
-	testenv.Contains(t, failure.Hint.String(), "ARM_OIDC_TOKEN has expired")
+	testenv.Contains(t, message.Spell(failure.Hint, message.HCL), "ARM_OIDC_TOKEN has expired")
 
 	t.Setenv("AZURESUBSCRIPTION_SERVICE_CONNECTION_ID", sim.ServiceConnection)
 	token, _ := signIn()
@@ -91,7 +91,7 @@ func TestAQuotedSecretIsNamed(t *testing.T) {
 	_, failure := azuretest.Credential(t, testenv.Client(), testenv.Started(t, sim.NewEntra()), nil).Token(t.Context(),
 		sim.ARMScope)
 	testenv.Equal(t, failure.Verdict, wait.Failed)
-	testenv.Contains(t, failure.Hint.String(), "ARM_CLIENT_SECRET", "quote")
+	testenv.Contains(t, message.Spell(failure.Hint, message.HCL), "ARM_CLIENT_SECRET", "quote")
 	testenv.Lacks(t, text(*failure), sim.ClientSecret)
 }
 

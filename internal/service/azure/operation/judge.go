@@ -18,7 +18,7 @@ import (
 
 // judgment is an observation of a 2xx reply, with what the operation keeps of that reply.
 type judgment struct {
-	observe.Observation
+	wait.Observation
 	// word is the state that was read, if there was one.
 	word   string
 	output map[string]string
@@ -86,7 +86,7 @@ func unlistedStatusHint(place, word string) message.Text {
 }
 
 // explain adds the word to an observation, and the service's reason to one that is not ready.
-func (p plan) explain(reply httpcall.Reply, seen observe.Observation, word any) judgment {
+func (p plan) explain(reply httpcall.Reply, seen wait.Observation, word any) judgment {
 	judged := judgment{Observation: reply.WithVerdict(seen), word: azure.TextOf(word),
 		operationFailed: seen.Verdict == wait.Failed}
 	if !judged.operationFailed {
@@ -106,7 +106,7 @@ func (p plan) judgeStateless(s Progress, reply httpcall.Reply) judgment {
 	start := bytes.TrimSpace(reply.Body)
 	switch {
 	case !azure.TopLevelError(reply).IsEmpty():
-		return p.explain(reply, observe.Observation{Verdict: wait.Failed,
+		return p.explain(reply, wait.Observation{Verdict: wait.Failed,
 			State: fmt.Sprintf("HTTP %d with an error", reply.Status)}, nil)
 	case reply.IsWebPage(), len(start) > 0 && (start[0] == '{' || start[0] == '[') && reply.JSONError() != nil:
 		return judgment{Observation: reply.UnexpectedBody()}
@@ -115,7 +115,7 @@ func (p plan) judgeStateless(s Progress, reply httpcall.Reply) judgment {
 		seen.State = fmt.Sprintf("HTTP %d with no state and no Azure request id", reply.Status)
 		return judgment{Observation: seen}
 	}
-	return p.explain(reply, observe.Observation{Verdict: wait.Ready}, nil)
+	return p.explain(reply, wait.Observation{Verdict: wait.Ready}, nil)
 }
 
 var (
@@ -152,7 +152,7 @@ func (p plan) judgeLocation(s Progress, reply httpcall.Reply) judgment {
 		provisioning == nil:
 		return own
 	case status != nil && failureWord.MatchString(own.word):
-		return p.explain(reply, observe.Observation{Verdict: wait.Failed, State: own.State}, status)
+		return p.explain(reply, wait.Observation{Verdict: wait.Failed, State: own.State}, status)
 	}
 	judged.word = own.word
 	return judged

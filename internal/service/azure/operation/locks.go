@@ -47,7 +47,7 @@ type lockPage struct {
 func (p plan) onLocks(s Progress, got azure.Response) transition {
 	pagesBefore := s.emptyPages
 	s.url, s.emptyPages = p.target, 0
-	report := func(seen observe.Observation) transition { return p.afterResource(s, got, judgment{Observation: seen}) }
+	report := func(seen wait.Observation) transition { return p.afterResource(s, got, judgment{Observation: seen}) }
 
 	if got.Problem != nil {
 		seen := *got.Problem
@@ -76,7 +76,7 @@ func (p plan) onLocks(s Progress, got azure.Response) transition {
 				"Check any proxy in front of it."
 			return s.end(*problem)
 		case pagesBefore >= maxEmptyPages:
-			seen := got.WithVerdict(observe.Observation{
+			seen := got.WithVerdict(wait.Observation{
 				State: fmt.Sprintf("the list of locks goes on after %d empty pages", maxEmptyPages)})
 			seen.Doubt(observe.DefaultGrace, "Give a narrower scope.")
 			return report(seen)

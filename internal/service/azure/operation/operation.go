@@ -11,7 +11,6 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -60,7 +59,7 @@ type Wait struct {
 	States               wait.States
 	Export               map[string]*jsonpath.Path
 	// Overrule, if set, applies the user's rules to one step. It must be pure.
-	Overrule func(observe.Observation) observe.Observation
+	Overrule func(wait.Observation) wait.Observation
 }
 
 // Poller follows one Wait. It makes the requests; plan.next decides what each reply means.
@@ -69,7 +68,7 @@ type Poller struct {
 	progress Progress
 	caller   azure.Caller
 	// last is what the latest attempt saw, and nil before the first.
-	last *observe.Observation
+	last *wait.Observation
 }
 
 // Follow prepares a wait. It makes no request.
@@ -97,8 +96,8 @@ func Follow(c *azure.Client, w Wait) (*Poller, error) {
 // Progress is what the replies so far have shown.
 func (p *Poller) Progress() Progress { return p.progress }
 
-// Advance is the operation's observe.Probe. Its first call sends Start, if there is one.
-func (p *Poller) Advance(ctx context.Context) observe.Observation {
+// Advance is the operation's wait.Probe. Its first call sends Start, if there is one.
+func (p *Poller) Advance(ctx context.Context) wait.Observation {
 	// A request that is accepted at the deadline would never be polled.
 	if p.progress.phase == starting && p.last != nil && wait.AtDeadline(ctx) {
 		return *p.last
@@ -108,7 +107,7 @@ func (p *Poller) Advance(ctx context.Context) observe.Observation {
 	return seen
 }
 
-func (p *Poller) advance(ctx context.Context) observe.Observation {
+func (p *Poller) advance(ctx context.Context) wait.Observation {
 	for p.progress.phase != ended {
 		method, body := http.MethodGet, []byte(nil)
 		if p.progress.phase == starting {

@@ -13,15 +13,15 @@ import (
 )
 
 // pollingURL resolves an address from a reply. One that may not be sent the token gives an observation that fails.
-func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *observe.Observation) {
+func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *wait.Observation) {
 	resolved, err := httpcall.ResolveURL(base, address)
 	if err != nil || len(resolved.RawQuery) > 64<<10 {
-		return nil, &observe.Observation{Verdict: wait.Failed, State: source + " is not a usable URL"}
+		return nil, &wait.Observation{Verdict: wait.Failed, State: source + " is not a usable URL"}
 	}
 	if httpcall.Origin(resolved) == httpcall.Origin(p.target) || (p.cloud.Serves(p.target) && p.cloud.Serves(resolved)) {
 		return resolved, nil
 	}
-	return nil, &observe.Observation{Verdict: wait.Failed, State: source + " points at another origin",
+	return nil, &wait.Observation{Verdict: wait.Failed, State: source + " points at another origin",
 		Detail: httpcall.Origin(resolved),
 		Hint: "Nothing was sent there. Only the first request's origin and ARM's own subdomains are polled. " +
 			"Watch the resource with a second wait that has no ${start}."}
@@ -46,7 +46,7 @@ func (p plan) onStatus(s Progress, got azure.Response) transition {
 	case err != nil:
 		judged.Observation = got.UnexpectedBody()
 	default:
-		judged.Observation = got.WithVerdict(observe.Observation{State: "the operation has no status",
+		judged.Observation = got.WithVerdict(wait.Observation{State: "the operation has no status",
 			Detail: azure.TopLevelError(got.Reply).String()})
 		judged.Doubt(observe.DefaultGrace, "The polling URL answers without the status field that ARM's contract asks for.")
 	}
@@ -126,7 +126,7 @@ func (p plan) afterStatus(s Progress, got azure.Response, judged judgment, resul
 		return p.watch(s).proceed()
 	}
 	if s.phase == pollingStatus && s.resultAddress != "" && p.Start.Method == http.MethodPost {
-		var problem *observe.Observation
+		var problem *wait.Observation
 		if result, problem = p.pollingURL(p.target, "The result's address", s.resultAddress); problem != nil {
 			return s.end(*problem)
 		}
@@ -183,14 +183,14 @@ func (p plan) afterResource(s Progress, got azure.Response, judged judgment) tra
 	var missing string
 	judged = p.overruled(judged)
 	if judged.output, missing = p.export(got.Reply); missing != "" && judged.Verdict == wait.Ready {
-		judged.Observation = got.WithVerdict(observe.Observation{State: "no value for export." + missing,
+		judged.Observation = got.WithVerdict(wait.Observation{State: "no value for export." + missing,
 			Detail: p.Export[missing].String(),
-			Hint:   "Each path in ${export} is awaited too. If it may be absent, end it with: || ''", Ruled: true})
+			Hint:   "Each path in ${export} is awaited too. If it may be absent, end it with: || ''", Evidence: wait.Evidence{Final: true}})
 	}
 	return s.record(judged).report(judged.Observation)
 }
 
-func (p plan) judgeDeletion(got azure.Response) observe.Observation {
+func (p plan) judgeDeletion(got azure.Response) wait.Observation {
 	switch {
 	case got.Gone:
 		seen := *got.Problem
@@ -202,7 +202,7 @@ func (p plan) judgeDeletion(got azure.Response) observe.Observation {
 		return got.UnexpectedBody()
 	}
 	_, word := azure.StandardState(got.Reply)
-	seen := observe.Observation{State: "still there", Detail: azure.TextOf(word),
+	seen := wait.Observation{State: "still there", Detail: azure.TextOf(word),
 		Hint: "It has not been deleted. Likely causes are a lock, something that still uses it, or that nothing has deleted it."}
 	if observe.Word(seen.Detail) == "deleting" {
 		seen.Hint = "Azure is still deleting it."

@@ -5,8 +5,8 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure"
+	"terraform-provider-readiness/wait"
 )
 
 // messageFields are where services explain a state, other than in ARM's error object.
@@ -32,7 +32,7 @@ func (p plan) reason(reply httpcall.Reply) string {
 }
 
 // withReason puts the service's reason first in the observation of a reply that is pending.
-func (p plan) withReason(reply httpcall.Reply, seen observe.Observation) observe.Observation {
+func (p plan) withReason(reply httpcall.Reply, seen wait.Observation) wait.Observation {
 	switch reason := p.reason(reply); {
 	case reason == "":
 	case seen.Detail == "":

@@ -96,7 +96,7 @@ func (p plan) lagIn(failure errorTree) *lag {
 	return nil
 }
 
-func (l *lag) doubt(seen *observe.Observation) {
+func (l *lag) doubt(seen *wait.Observation) {
 	seen.Doubt(l.grace, l.hint)
 	seen.Permanent = false
 }
@@ -110,7 +110,7 @@ const idempotentHint = "If repeating it is safe, set ${start.idempotent = true}.
 
 // withLag gives a grace to a failed operation whose cause may clear. One that was canceled is not ours to start again.
 func (p plan) withLag(reply httpcall.Reply, judged judgment) judgment {
-	if judged.operationFailed && !judged.Ruled && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
+	if judged.operationFailed && !judged.Evidence.Final && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
 		if cause := p.lagOf(reply); cause != nil {
 			cause.doubt(&judged.Observation)
 		}
@@ -120,7 +120,7 @@ func (p plan) withLag(reply httpcall.Reply, judged judgment) judgment {
 
 // afterFailure goes on from an operation that has ended in failure. It is never polled again: only a new request can pass.
 // The observation has been through the user's rules.
-func (p plan) afterFailure(s Progress, got azure.Response, seen observe.Observation) transition {
+func (p plan) afterFailure(s Progress, got azure.Response, seen wait.Observation) transition {
 	s.MayBeRunning = false
 	s.failingSince = cmp.Or(s.failingSince, got.At)
 	var why message.Text

@@ -54,7 +54,7 @@ func (p plan) judgeResource(s Progress, reply httpcall.Reply) judgment {
 	case unfinished && (!s.succeeded || reply.Status == http.StatusAccepted):
 		return judgment{Observation: p.withReason(reply, reply.Observe("", ""))}
 	case p.Start == nil && p.Until == UntilReady:
-		return judgment{Observation: reply.WithVerdict(observe.Observation{
+		return judgment{Observation: reply.WithVerdict(wait.Observation{
 			State: "no status or " + azure.ProvisioningPath, Permanent: true,
 			Hint: `The resource has no standard state. If being there is enough, set ${until = "exists"}; ` +
 				"otherwise set ${state_path} or ${preset}."})}
@@ -92,10 +92,10 @@ func (p plan) judgeWatchedField(reply httpcall.Reply) judgment {
 	pending, isKnown := p.Preset.Pending[key]
 	switch {
 	case seen.Verdict == wait.Ready && p.Preset.Requires != "" && !holds(p.Preset.Requires):
-		seen = observe.Observation{State: p.Preset.Unmet}
+		seen = wait.Observation{State: p.Preset.Unmet}
 	case seen.Verdict != wait.Pending, isUsers:
 	case also.Test != "" && key == observe.Word(also.Word) && holds(also.Test):
-		seen = observe.Observation{Verdict: wait.Ready, State: seen.State}
+		seen = wait.Observation{Verdict: wait.Ready, State: seen.State}
 	case isKnown && pending.Grace > 0:
 		seen.Doubt(pending.Grace, pending.Hint)
 	case isKnown:

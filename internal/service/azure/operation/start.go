@@ -7,7 +7,6 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure"
 	"terraform-provider-readiness/wait"
 )
@@ -116,7 +115,7 @@ func (p plan) onAccepted(s Progress, got azure.Response) transition {
 // judgeOnlyReply reads the reply to a POST or DELETE that names nothing to poll.
 func (p plan) judgeOnlyReply(s Progress, reply httpcall.Reply) judgment {
 	if reply.Status == http.StatusAccepted {
-		return judgment{Observation: reply.WithVerdict(observe.Observation{Verdict: wait.Failed,
+		return judgment{Observation: reply.WithVerdict(wait.Observation{Verdict: wait.Failed,
 			State: "POST: HTTP 202 with no polling header",
 			Hint: "The service gave no way to follow the operation. To pass without waiting for it, add: " +
 				message.Argument{Path: "rules", Value: `[{ status = [202], verdict = "ready" }]`}.Text()})}

@@ -54,13 +54,13 @@ type Progress struct {
 	// emptyPages counts those of a list that this attempt has read past.
 	emptyPages int
 	// final is what an ended operation keeps reporting.
-	final observe.Observation
+	final wait.Observation
 }
 
 // transition is the new state after a reply, and what to report.
 type transition struct {
 	Progress
-	seen observe.Observation
+	seen wait.Observation
 	// continues says that there is nothing to report yet, and that the next request follows with no pause.
 	continues bool
 }
@@ -70,17 +70,17 @@ func (s Progress) to(next phase, target *url.URL) Progress {
 	return s
 }
 
-func (s Progress) report(seen observe.Observation) transition {
+func (s Progress) report(seen wait.Observation) transition {
 	return transition{Progress: s, seen: seen}
 }
 
 func (s Progress) proceed() transition { return transition{Progress: s, continues: true} }
 
 // end makes the observation final. Its repeats carry no evidence, so that a rule cannot hold it pending for ever.
-func (s Progress) end(seen observe.Observation) transition {
+func (s Progress) end(seen wait.Observation) transition {
 	s.phase, s.final = ended, seen
 	if seen.Verdict != wait.Ready {
-		s.final.Verdict, s.final.Evidence, s.final.Ruled = wait.Failed, observe.Evidence{}, true
+		s.final.Verdict, s.final.Evidence = wait.Failed, wait.Evidence{Final: true}
 	}
 	return s.report(seen)
 }
@@ -109,7 +109,7 @@ func newPlan(w Wait, cloud azure.Cloud) plan {
 	}
 	p.resourceStates = p.statusStates
 	if w.Overrule == nil {
-		p.Overrule = func(seen observe.Observation) observe.Observation { return seen }
+		p.Overrule = func(seen wait.Observation) wait.Observation { return seen }
 	}
 	if w.StatePath != nil {
 		p.Preset.Requires, p.Preset.AlsoReady = "", Exception{} // They go with the preset's own path.

@@ -70,9 +70,9 @@ func NewReader(client *azure.Client) (*Reader, error) {
 
 // Drained is the probe that passes when nothing but private endpoints holds the subnet.
 // Unless it must exist, a subnet that is gone passes too.
-func (r *Reader) Drained(id azure.ResourceID, mustExist bool) observe.Probe {
+func (r *Reader) Drained(id azure.ResourceID, mustExist bool) wait.Probe {
 	arm := r.client.ARM()
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		subnet, got := getNetworkResource(ctx, arm, id)
 		if problem := got.Problem; problem != nil {
 			if got.Gone && mustExist {
@@ -133,7 +133,7 @@ func addressHint(addresses []reference) message.Text {
 
 func withoutPrivateEndpoints(
 	ctx context.Context, arm *azure.Caller, addresses, endpoints []reference,
-) ([]reference, *observe.Observation) {
+) ([]reference, *wait.Observation) {
 	addresses = slices.DeleteFunc(addresses, func(address reference) bool {
 		return strings.HasPrefix(strings.ToLower(path.Base(address.ID)), "privateendpointipconfig")
 	})

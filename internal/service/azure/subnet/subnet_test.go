@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/azure/azuretest"
 	"terraform-provider-readiness/internal/service/azure/subnet"
 	"terraform-provider-readiness/internal/sim"
@@ -19,7 +18,7 @@ const (
 	private = network + "/subnets/private"
 )
 
-func drained(t *testing.T, arm azuretest.Cloud, mustExist bool) observe.Observation {
+func drained(t *testing.T, arm azuretest.Cloud, mustExist bool) wait.Observation {
 	id, err := subnet.ParseID(private)
 	testenv.NoError(t, err)
 	reader, err := subnet.NewReader(arm.Connect(t))

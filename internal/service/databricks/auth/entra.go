@@ -10,7 +10,6 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/signin"
@@ -35,7 +34,7 @@ type entraSigner struct {
 	settled, knowsTenant atomic.Bool
 }
 
-func (s *entraSigner) Sign(ctx context.Context, header http.Header) *observe.Observation {
+func (s *entraSigner) Sign(ctx context.Context, header http.Header) *wait.Observation {
 	if failure := s.locate(ctx); failure != nil {
 		return failure
 	}
@@ -95,7 +94,7 @@ func (s *entraSigner) SignIn() (method, principal string) {
 func (s *entraSigner) current() *azureauth.Credential { return cmp.Or(s.located.Load(), s.credential) }
 
 // locate has the Azure CLI ask for the workspace's tenant, which its login page names, as the Databricks SDK does.
-func (s *entraSigner) locate(ctx context.Context) *observe.Observation {
+func (s *entraSigner) locate(ctx context.Context) *wait.Observation {
 	if s.settled.Load() || s.target.ForAccount() || !s.credential.NeedsTenant() {
 		return nil
 	}
@@ -106,7 +105,7 @@ func (s *entraSigner) locate(ctx context.Context) *observe.Observation {
 	}
 	located, err := s.credential.ForTarget(tenant, pathSegment(s.target.AzureResourceID, 2))
 	if err != nil {
-		return &observe.Observation{Verdict: wait.Failed, State: "bad settings", Hint: message.Of(err)}
+		return &wait.Observation{Verdict: wait.Failed, State: "bad settings", Hint: message.Of(err)}
 	}
 	s.located.Store(located)
 	if reply.Err == nil && reply.Status < http.StatusInternalServerError && reply.Status != http.StatusTooManyRequests {

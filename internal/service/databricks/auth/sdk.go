@@ -86,7 +86,7 @@ func (s *sdkSigner) Answered(header http.Header, reply httpcall.Reply) {
 	}
 }
 
-func (s *sdkSigner) Sign(ctx context.Context, header http.Header) *observe.Observation {
+func (s *sdkSigner) Sign(ctx context.Context, header http.Header) *wait.Observation {
 	token, failure := s.tokens.Token(ctx, "")
 	maps.Copy(header, token.Header.Clone())
 	return failure
@@ -113,7 +113,7 @@ func (s *sdkSigner) SignIn() (method, principal string) {
 	return kind, principal
 }
 
-func (s *sdkSigner) fetch(ctx context.Context, _ string, replace bool) (signin.Token, *observe.Observation) {
+func (s *sdkSigner) fetch(ctx context.Context, _ string, replace bool) (signin.Token, *wait.Observation) {
 	if err := s.prepare(ctx, replace); err != nil {
 		return signin.Token{}, new(httpcall.Unreachable(err).Preliminary("sign-in"))
 	}
@@ -266,11 +266,11 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 // notConfigured is how the SDK and the Databricks CLI say that a method lacks a setting or a login. They have no type for it.
 var notConfigured = regexp.MustCompile(`(?i)not configured|missing (ActionsID|env var|path)|CLI not found|az login`)
 
-func (s *sdkSigner) judge(last *httpcall.Reply, err error) observe.Observation {
+func (s *sdkSigner) judge(last *httpcall.Reply, err error) wait.Observation {
 	// Host metadata is optional, so its reply is nobody's verdict.
 	if last != nil && (last.URL == nil || !strings.HasSuffix(last.URL.Path, "/databricks-config")) {
 		if foreign, isForeign := errors.AsType[foreignEndpointError](last.Err); isForeign {
-			seen := observe.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace,
+			seen := wait.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace,
 				State: "token endpoint missing, on another host or without TLS",
 				Hint: "No credential was sent there. If that host is yours, set " +
 					"${provider.databricks.discovery_url} to it."}
@@ -286,9 +286,9 @@ func (s *sdkSigner) judge(last *httpcall.Reply, err error) observe.Observation {
 	// What follows these marks is a dump of the settings, with a token in clear.
 	reason, _, _ := strings.Cut(err.Error(), ". Config: ")
 	reason, _, _ = strings.Cut(reason, ". Env: ")
-	seen := observe.Observation{Verdict: wait.Doubtful, Grace: databricks.ShortGrace, State: s.choice.kind + " failed",
+	seen := wait.Observation{Verdict: wait.Doubtful, Grace: databricks.ShortGrace, State: s.choice.kind + " failed",
 		Detail:   reason,
-		Evidence: observe.Evidence{Text: reason}, Hint: message.Format("Check the settings that %s needs.", s.choice.kind)}
+		Evidence: wait.Evidence{Text: reason}, Hint: message.Format("Check the settings that %s needs.", s.choice.kind)}
 	if s.choice.kind == byCLI && s.choice.searched != "" {
 		seen.Hint = message.Join(message.Of(errNoCredentials), s.choice.searched+", and then asked the Databricks CLI.",
 			s.choice.missingHalf(), signInAdvice, "Or run databricks auth login.")

@@ -11,7 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/service/databricks/auth"
 	"terraform-provider-readiness/internal/service/databricks/checks"
@@ -22,7 +21,7 @@ import (
 )
 
 // runManyGates has 50 gates of one provider ask every second for two minutes.
-func runManyGates(t *testing.T, ws *sim.Workspace, check func(*databricks.Session) observe.Probe) {
+func runManyGates(t *testing.T, ws *sim.Workspace, check func(*databricks.Session) wait.Probe) {
 	synctest.Test(t, func(t *testing.T) {
 		access := auth.Access{Client: testenv.Client(), Settings: oauth(), Shared: &auth.Shared{}}
 		access.Client.Transport = ws
@@ -70,7 +69,7 @@ func TestNoSignInStorms(t *testing.T) {
 
 func TestGatesShareSCIMPacing(t *testing.T) {
 	ws := testenv.Workspace(t)
-	runManyGates(t, ws, func(s *databricks.Session) observe.Probe {
+	runManyGates(t, ws, func(s *databricks.Session) wait.Probe {
 		return checks.Workspace{Session: s}.Principals([]checks.Principal{checks.User("late@example.test")})
 	})
 	if got := ws.Count("/Users"); got < 150 || got > 200 {
@@ -115,7 +114,7 @@ func TestASlowCLIReplacesARefusedTokenOnce(t *testing.T) {
 	testenv.NoError(t, os.WriteFile(hold, nil, 0o600))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	interrupted := make(chan observe.Observation, 1)
+	interrupted := make(chan wait.Observation, 1)
 	go func() { interrupted <- check(ctx) }()
 	testenv.Eventually(t, "the second sign-in", func() bool { return strings.Count(runs(), "\n") > perSignIn })
 	cancel()

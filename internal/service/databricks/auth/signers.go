@@ -5,13 +5,13 @@ import (
 	"net/http"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // fixedToken needs no request, where the SDK would first fetch the host's metadata.
 type fixedToken string
 
-func (t fixedToken) Sign(_ context.Context, header http.Header) *observe.Observation {
+func (t fixedToken) Sign(_ context.Context, header http.Header) *wait.Observation {
 	header.Set("Authorization", "Bearer "+string(t))
 	return nil
 }

@@ -27,7 +27,7 @@ type (
 
 func oauth() settings { return settings{"client_id": sim.ClientID, "client_secret": sim.ClientSecret} }
 
-func identity(t *testing.T, address string, s settings) observe.Probe {
+func identity(t *testing.T, address string, s settings) wait.Probe {
 	t.Helper()
 	return dbtest.Identity(dbtest.Open(t, testenv.Client(), s, databricks.Target{Host: dbtest.Host(t, address)}))
 }

@@ -43,19 +43,19 @@ func (a Account) do(ctx context.Context, c databricks.Call, result any) databric
 
 // PermissionAssignments is the probe that passes when principals can be assigned to the workspace.
 // The read is refused just as the write would be.
-func (a Account) PermissionAssignments(workspaceID string) observe.Probe {
+func (a Account) PermissionAssignments(workspaceID string) wait.Probe {
 	list := databricks.Get(a.path("workspaces", workspaceID, "permissionassignments"),
 		nil).Expecting(databricks.ListOf("permission_assignments"))
-	return func(ctx context.Context) observe.Observation { return a.do(ctx, list, nil).Observation }
+	return func(ctx context.Context) wait.Observation { return a.do(ctx, list, nil).Observation }
 }
 
 // MetastoreAssignment is the probe that passes when the workspace has that metastore.
-func (a Account) MetastoreAssignment(workspaceID, metastoreID string) observe.Probe {
+func (a Account) MetastoreAssignment(workspaceID, metastoreID string) wait.Probe {
 	const hint = "The workspace has no metastore yet. Check ${workspace_id}, and that the gate depends on the " +
 		"metastore assignment."
 	read := databricks.Get(a.path("workspaces", workspaceID, "metastore"),
 		nil).Expecting(databricks.ObjectWith("metastore_assignment"))
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		var found struct {
 			Assignment struct {
 				ID string `json:"metastore_id"`
@@ -75,7 +75,7 @@ func (a Account) MetastoreAssignment(workspaceID, metastoreID string) observe.Pr
 	}
 }
 
-func expectMetastore(seen observe.Observation, id, expected string) observe.Observation {
+func expectMetastore(seen wait.Observation, id, expected string) wait.Observation {
 	if seen.Verdict == wait.Ready && expected != "" && !strings.EqualFold(id, expected) {
 		seen.State, seen.Detail = "another metastore", fmt.Sprintf("expected %s, saw %s", expected, id)
 		seen.Doubt(observe.DefaultGrace,
@@ -103,11 +103,11 @@ type endpointRuleStatus struct {
 }
 
 // PrivateEndpointRule is the probe for a rule.
-func (a Account) PrivateEndpointRule(rule EndpointRule) observe.Probe {
+func (a Account) PrivateEndpointRule(rule EndpointRule) wait.Probe {
 	read := databricks.Get(a.path("network-connectivity-configs", rule.ConfigID, "private-endpoint-rules", rule.RuleID),
 		nil).
 		Expecting(databricks.ObjectWith("rule_id", "connection_state"))
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		var status endpointRuleStatus
 		got := a.do(ctx, read, &status)
 		if !got.OK() {
@@ -117,9 +117,9 @@ func (a Account) PrivateEndpointRule(rule EndpointRule) observe.Probe {
 	}
 }
 
-func (r EndpointRule) judge(status endpointRuleStatus) observe.Observation {
+func (r EndpointRule) judge(status endpointRuleStatus) wait.Observation {
 	endpoint := cmp.Or(status.OnAWS, status.OnAzure, status.OnGCP.URI)
-	seen := observe.Observation{State: "the connection is " + cmp.Or(status.State, "not reported yet"), Detail: status.Error}
+	seen := wait.Observation{State: "the connection is " + cmp.Or(status.State, "not reported yet"), Detail: status.Error}
 	switch {
 	case slices.Contains([]string{"REJECTED", "DISCONNECTED", "EXPIRED", "CREATE_FAILED"}, status.State):
 		seen.Verdict, seen.Hint = wait.Failed, "A rule does not recover from this. Fix the cause, and create the rule again."

@@ -5,10 +5,11 @@ import (
 
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/wait"
 )
 
 // App is the probe that passes when the app runs its latest deployment.
-func (w Workspace) App(name string) observe.Probe {
+func (w Workspace) App(name string) wait.Probe {
 	return running[app](w, "/api/2.0/apps", "name", name)
 }
 
@@ -47,8 +48,8 @@ var (
 
 func (a app) key() string { return a.Name }
 
-func (a app) judge() observe.Observation {
-	steps := []observe.Observation{appComputeStates.judge("the app's compute", a.Compute.State, a.Compute.Message)}
+func (a app) judge() wait.Observation {
+	steps := []wait.Observation{appComputeStates.judge("the app's compute", a.Compute.State, a.Compute.Message)}
 	// The old code keeps running while a deployment is pending.
 	latest := cmp.Or(a.Pending, a.Active)
 	if latest != nil {

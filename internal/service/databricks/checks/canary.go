@@ -9,8 +9,8 @@ import (
 
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/wait"
 )
 
 // CanaryNames lists the canaries.
@@ -43,7 +43,7 @@ type fileRequest struct {
 
 // discard is a delete for which an empty 2xx, and Databricks' own "not there", are success too.
 func discard(ctx context.Context, s *databricks.Session, request databricks.Call) (existed bool,
-	problem *observe.Observation) {
+	problem *wait.Observation) {
 	switch got := s.Do(ctx, request.Expecting(databricks.Acknowledgment), nil); {
 	case got.OK():
 		return true, nil
@@ -61,7 +61,7 @@ type fileStore struct {
 	isDBFS            bool
 }
 
-func (f fileStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
+func (f fileStore) Write(ctx context.Context, name string) (wait.Observation, httpcall.WriteStatus) {
 	write := databricks.Post(f.api+"/import",
 		fileRequest{Path: f.folder + name, Content: canaryContent, Format: "AUTO", Overwrite: true})
 	if f.isDBFS {
@@ -71,7 +71,7 @@ func (f fileStore) Write(ctx context.Context, name string) (observe.Observation,
 	return got.Observation, got.WriteStatus()
 }
 
-func (f fileStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+func (f fileStore) Remove(ctx context.Context, name string) (found bool, problem *wait.Observation) {
 	found, problem = discard(ctx, f.session, databricks.Post(f.api+"/delete", fileRequest{Path: f.folder + name}))
 	return found && !f.isDBFS, problem // DBFS also confirms the delete of a path that is not there.
 }
@@ -88,7 +88,7 @@ type dbfsStore struct {
 	inFlight map[string]bool
 }
 
-func (d dbfsStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
+func (d dbfsStore) Write(ctx context.Context, name string) (wait.Observation, httpcall.WriteStatus) {
 	seen, status := d.fileStore.Write(ctx, name)
 	if status == httpcall.InFlight {
 		d.inFlight[name] = true
@@ -96,7 +96,7 @@ func (d dbfsStore) Write(ctx context.Context, name string) (observe.Observation,
 	return seen, status
 }
 
-func (d dbfsStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+func (d dbfsStore) Remove(ctx context.Context, name string) (found bool, problem *wait.Observation) {
 	if d.inFlight[name] {
 		look := databricks.Get(d.api+"/get-status", url.Values{"path": {d.folder + name}})
 		got := d.session.Do(ctx, look.Expecting(databricks.ObjectWith("path")), nil)
@@ -129,7 +129,7 @@ type objectStore struct {
 	mustList bool
 }
 
-func (o *objectStore) Write(ctx context.Context, name string) (observe.Observation, httpcall.WriteStatus) {
+func (o *objectStore) Write(ctx context.Context, name string) (wait.Observation, httpcall.WriteStatus) {
 	o.writes++
 	name = fmt.Sprintf("%s-%d", name, o.writes) // Names must be unique.
 	id, got := o.api.create(ctx, name)
@@ -144,7 +144,7 @@ func (o *objectStore) Write(ctx context.Context, name string) (observe.Observati
 }
 
 // Remove deletes before it lists, or a service that takes one request at a time would only ever get the listing.
-func (o *objectStore) Remove(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+func (o *objectStore) Remove(ctx context.Context, name string) (found bool, problem *wait.Observation) {
 	known := len(o.known)
 	found, problem = o.removeKnown(ctx, name)
 	if problem != nil || len(o.known) < known && !o.mustList {
@@ -163,7 +163,7 @@ func (o *objectStore) Remove(ctx context.Context, name string) (found bool, prob
 	return found || foundListed, problem
 }
 
-func (o *objectStore) removeKnown(ctx context.Context, name string) (found bool, problem *observe.Observation) {
+func (o *objectStore) removeKnown(ctx context.Context, name string) (found bool, problem *wait.Observation) {
 	for id, ownName := range o.known {
 		if !strings.HasPrefix(ownName, name) {
 			continue

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/service/databricks/checks"
 	"terraform-provider-readiness/internal/service/databricks/dbtest"
@@ -18,7 +17,7 @@ func TestAGatewaysJSONPassesNoCheck(t *testing.T) {
 	ws := testenv.Workspace(t)
 	session := workspaceAt(t, ws.URL)
 	account := checks.Account{Session: session.Session}
-	probes := map[string]observe.Probe{
+	probes := map[string]wait.Probe{
 		"admin": session.Admin, "system schemas": session.SystemSchemas([]string{"access"}),
 		"storage":     session.ValidateStorage(checks.Storage{Credential: "c"}),
 		"principals":  session.Principals([]checks.Principal{checks.User("u")}),
@@ -87,7 +86,7 @@ func TestALocalGroupWarns(t *testing.T) {
 func TestOnlyCausesThatCannotClearArePermanent(t *testing.T) {
 	ws := testenv.Workspace(t)
 	session := workspaceAt(t, ws.URL)
-	wantPermanent := func(seen observe.Observation, want bool) {
+	wantPermanent := func(seen wait.Observation, want bool) {
 		t.Helper()
 		if seen.Permanent != want {
 			t.Errorf("Permanent is %t, want %t: %s", seen.Permanent, want, dbtest.Text(seen))
@@ -161,6 +160,6 @@ func TestHintsMarkTheirArguments(t *testing.T) {
 	} {
 		ws.Script("", sim.Always(reply))
 		hint := workspaceAt(t, ws.URL).Read("identity")(t.Context()).Hint
-		testenv.Contains(t, hint.Spell(func(a message.Argument) string { return "<" + a.Path + ">" }), want)
+		testenv.Contains(t, message.Spell(hint, func(a message.Argument) string { return "<" + a.Path + ">" }), want)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/wait"
 )
 
 // membershipAge is how long SCIM's word on a principal's groups is kept.
@@ -51,12 +52,12 @@ type scimMember struct {
 	Meta                  match
 }
 
-func scimQueued() *observe.Observation {
+func scimQueued() *wait.Observation {
 	return new(observe.Queued("SCIM calls are paced, since Databricks limits their rate. Raise ${polling.attempt_timeout}."))
 }
 
 // identify takes an empty name for the caller's.
-func (d *Directory) identify(ctx context.Context, w Workspace, name string) (grantee, *observe.Observation) {
+func (d *Directory) identify(ctx context.Context, w Workspace, name string) (grantee, *wait.Observation) {
 	if name != "" {
 		return grantee{name: name, directory: d}, nil
 	}
@@ -74,7 +75,7 @@ func (d *Directory) identify(ctx context.Context, w Workspace, name string) (gra
 	return grantee{name: d.caller, isCaller: true, directory: d}, nil
 }
 
-func (w Workspace) me(ctx context.Context) (me scimMember, failure *observe.Observation) {
+func (w Workspace) me(ctx context.Context) (me scimMember, failure *wait.Observation) {
 	if w.AwaitSCIMQuota(ctx) != nil {
 		return me, scimQueued()
 	}
@@ -89,7 +90,7 @@ func (w Workspace) me(ctx context.Context) (me scimMember, failure *observe.Obse
 }
 
 // actsAs says whether the owner is the grantee, or one of its groups.
-func (g grantee) actsAs(ctx context.Context, w Workspace, owner string) (bool, *observe.Observation) {
+func (g grantee) actsAs(ctx context.Context, w Workspace, owner string) (bool, *wait.Observation) {
 	isOwner := func(name string) bool { return strings.EqualFold(name, owner) }
 	if isOwner(g.name) || isOwner("account users") || slices.ContainsFunc(g.knownGroups, isOwner) {
 		return true, nil
@@ -102,7 +103,7 @@ func (g grantee) actsAs(ctx context.Context, w Workspace, owner string) (bool, *
 	return !isOwner("admins") && !isOwner("users") && slices.ContainsFunc(groups, isOwner), failure
 }
 
-func (g grantee) groups(ctx context.Context, w Workspace) ([]string, *observe.Observation) {
+func (g grantee) groups(ctx context.Context, w Workspace) ([]string, *wait.Observation) {
 	d := g.directory
 	if d.turn.Acquire(ctx, 1) != nil {
 		return nil, scimQueued()
@@ -122,7 +123,7 @@ func (g grantee) groups(ctx context.Context, w Workspace) ([]string, *observe.Ob
 	return groups, failure
 }
 
-func (g grantee) lookUp(ctx context.Context, w Workspace) ([]scimMember, *observe.Observation) {
+func (g grantee) lookUp(ctx context.Context, w Workspace) ([]scimMember, *wait.Observation) {
 	switch {
 	case g.isCaller:
 		me, failure := w.me(ctx)
@@ -137,7 +138,7 @@ func (g grantee) lookUp(ctx context.Context, w Workspace) ([]scimMember, *observ
 
 // groupsAbove follows nested groups, a level at a time. It leaves out those that are local to the workspace,
 // since a group of the same name in the account has other members.
-func (w Workspace) groupsAbove(ctx context.Context, members []scimMember) (groups []string, failure *observe.Observation) {
+func (w Workspace) groupsAbove(ctx context.Context, members []scimMember) (groups []string, failure *wait.Observation) {
 	for seen := map[string]bool{}; len(members) > 0; {
 		var next []Principal
 		for _, member := range members {
@@ -161,7 +162,7 @@ func (w Workspace) groupsAbove(ctx context.Context, members []scimMember) (group
 }
 
 // members leaves out those that the caller may not see.
-func (w Workspace) members(ctx context.Context, wanted []Principal) (found []scimMember, failure *observe.Observation) {
+func (w Workspace) members(ctx context.Context, wanted []Principal) (found []scimMember, failure *wait.Observation) {
 	for _, batch := range inBatches(wanted) {
 		var terms []string
 		for _, p := range batch {

@@ -16,14 +16,14 @@ import (
 // of a deleted cluster outlive its entry, so only the cloud can say when those are gone.
 var Compute = []struct {
 	Name string
-	Bind func(Workspace) observe.Probe
+	Bind func(Workspace) wait.Probe
 }{
-	{"clusters", func(w Workspace) observe.Probe { return w.liveClusters }},
-	{"instance_pools", func(w Workspace) observe.Probe { return w.livePools }},
-	{"sql_warehouses", func(w Workspace) observe.Probe { return w.liveWarehouses }},
+	{"clusters", func(w Workspace) wait.Probe { return w.liveClusters }},
+	{"instance_pools", func(w Workspace) wait.Probe { return w.livePools }},
+	{"sql_warehouses", func(w Workspace) wait.Probe { return w.liveWarehouses }},
 }
 
-func remaining(got databricks.Response, things string, left []string) observe.Observation {
+func remaining(got databricks.Response, things string, left []string) wait.Observation {
 	if !got.OK() {
 		return got.Observation
 	}
@@ -32,7 +32,7 @@ func remaining(got databricks.Response, things string, left []string) observe.Ob
 			"stop or delete it in the workspace.")
 }
 
-func (w Workspace) liveClusters(ctx context.Context) observe.Observation {
+func (w Workspace) liveClusters(ctx context.Context) wait.Observation {
 	live, got := cluster.ListLive(ctx, w.Session)
 	var left []string
 	for _, c := range live {
@@ -45,7 +45,7 @@ func (w Workspace) liveClusters(ctx context.Context) observe.Observation {
 	return remaining(got, "clusters", left)
 }
 
-func (w Workspace) livePools(ctx context.Context) observe.Observation {
+func (w Workspace) livePools(ctx context.Context) wait.Observation {
 	type page struct {
 		databricks.Paged
 		Pools []struct {
@@ -70,7 +70,7 @@ func (w Workspace) livePools(ctx context.Context) observe.Observation {
 	return remaining(got, "pools", left)
 }
 
-func (w Workspace) liveWarehouses(ctx context.Context) observe.Observation {
+func (w Workspace) liveWarehouses(ctx context.Context) wait.Observation {
 	type page struct {
 		databricks.Paged
 		Warehouses []struct{ ID, Name, State string } `json:"warehouses"`
@@ -94,7 +94,7 @@ func (w Workspace) isAdmin(ctx context.Context) (bool, databricks.Response) {
 }
 
 // Admin is the probe that passes for a workspace admin. Anyone else may not see all compute.
-func (w Workspace) Admin(ctx context.Context) observe.Observation {
+func (w Workspace) Admin(ctx context.Context) wait.Observation {
 	admin, got := w.isAdmin(ctx)
 	if got.OK() && !admin {
 		got = got.Doubtful("the caller is not a workspace admin", databricks.ShortGrace,

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -39,8 +38,8 @@ func (g Grant) withUsage() []Grant {
 }
 
 // Grant is the probe that passes when the principal can use the privileges, by a grant or as an owner.
-func (w Workspace) Grant(grant Grant, directory *Directory) observe.Probe {
-	return func(ctx context.Context) (seen observe.Observation) {
+func (w Workspace) Grant(grant Grant, directory *Directory) wait.Probe {
+	return func(ctx context.Context) (seen wait.Observation) {
 		if grant.On.Type == OnMetastore {
 			// Privileges on any other metastore are of no use in this workspace.
 			if seen, _ = w.metastoreAt(ctx, metastoreSummary, grant.On.Name); seen.Verdict != wait.Ready {
@@ -68,7 +67,7 @@ type effectivePage struct {
 	} `json:"privilege_assignments"`
 }
 
-func (w Workspace) holds(ctx context.Context, who grantee, grant Grant) observe.Observation {
+func (w Workspace) holds(ctx context.Context, who grantee, grant Grant) wait.Observation {
 	on, missing := grant.On, slices.Clone(grant.Privileges)
 	// Asked about one principal, Unity Catalog gives the rows of its groups too. SCIM can know of a membership sooner.
 	list := databricks.Get(unityCatalog+"/effective-permissions/"+string(on.Type)+"/"+url.PathEscape(on.Name),
@@ -113,7 +112,7 @@ func (w Workspace) holds(ctx context.Context, who grantee, grant Grant) observe.
 }
 
 // ownedBy gives no owner if the caller may not see the object.
-func (w Workspace) ownedBy(ctx context.Context, object Securable, who grantee) (string, bool, *observe.Observation) {
+func (w Workspace) ownedBy(ctx context.Context, object Securable, who grantee) (string, bool, *wait.Observation) {
 	path := unityCatalog + "/metastore_summary"
 	if object.Type != OnMetastore {
 		path = unityCatalog + "/" + privilegeModels[object.Type].collection + "/" + url.PathEscape(object.Name)
@@ -132,7 +131,7 @@ func (w Workspace) ownedBy(ctx context.Context, object Securable, who grantee) (
 
 var unknownPrincipal = databricks.AnyOf("PRINCIPAL_DOES_NOT_EXIST", "Could not find principal")
 
-func explainRefusal(got databricks.Response, on Securable) observe.Observation {
+func explainRefusal(got databricks.Response, on Securable) wait.Observation {
 	switch {
 	case got.ErrorMatches(unknownPrincipal):
 		got.Doubt(databricks.AccessGrace, "Unity Catalog does not know the principal. Give a user's name, "+

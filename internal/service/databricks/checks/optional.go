@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -20,11 +19,11 @@ var (
 )
 
 // OptionalRead is the probe for one of OptionalReads. It passes on a refusal that is normal, whatever the user's rules say.
-func (w Workspace) OptionalRead(name string) observe.Probe {
-	return func(ctx context.Context) observe.Observation {
+func (w Workspace) OptionalRead(name string) wait.Probe {
+	return func(ctx context.Context) wait.Observation {
 		got := w.Do(ctx, reads[name].request, nil)
-		if got.Refusal = normalRefusal(got); got.Refusal != "" {
-			got.Verdict, got.Ruled, got.Evidence.Text = wait.Ready, true, ""
+		if got.Evidence.Exemption = normalRefusal(got); got.Evidence.Exemption != "" {
+			got.Verdict, got.Evidence.Final, got.Evidence.Text = wait.Ready, true, ""
 		}
 		return got.Observation
 	}

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/wait"
 )
 
 const (
@@ -104,7 +105,7 @@ func (w Workspace) listPrincipals(ctx context.Context, batch []Principal) (resou
 	read, ids := 0, map[string]bool{}
 	for range scimPages {
 		if w.AwaitSCIMQuota(ctx) != nil {
-			return nil, databricks.Response{Observation: observe.Observation{
+			return nil, databricks.Response{Observation: wait.Observation{
 				State: "not all principals were read in time", TimedOut: true,
 				Hint: "The calls are paced to spare SCIM's quota. " +
 					"For thousands of principals, raise ${polling.attempt_timeout}."}}

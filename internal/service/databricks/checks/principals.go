@@ -43,7 +43,7 @@ func (p Principal) filter() string {
 }
 
 // Principals is the probe that passes when each has exactly one match.
-func (w Workspace) Principals(all []Principal) observe.Probe {
+func (w Workspace) Principals(all []Principal) wait.Probe {
 	watch := &principalWatch{workspace: w, all: all, local: map[Principal]bool{}}
 	return watch.attempt
 }
@@ -60,7 +60,7 @@ type principalWatch struct {
 	samples int
 }
 
-func (w *principalWatch) attempt(ctx context.Context) observe.Observation {
+func (w *principalWatch) attempt(ctx context.Context) wait.Observation {
 	seen := w.ask(ctx)
 	w.passing = seen.Verdict == wait.Ready
 	var local []string
@@ -79,7 +79,7 @@ func (w *principalWatch) attempt(ctx context.Context) observe.Observation {
 
 // ask reads the whole list until it passes, and in each attempt that could open the gate.
 // Those between take one batch each, in turn.
-func (w *principalWatch) ask(ctx context.Context) observe.Observation {
+func (w *principalWatch) ask(ctx context.Context) wait.Observation {
 	if batches := inBatches(w.all); len(batches) > 0 && w.passing && wait.Interim(ctx) {
 		w.samples++
 		return w.lookUp(ctx, batches[w.samples%len(batches)])
@@ -100,7 +100,7 @@ func setOf(principals []Principal) map[Principal]bool {
 }
 
 // lookUp keeps what it has learned when a call fails, so that the next attempt starts with the rest.
-func (w *principalWatch) lookUp(ctx context.Context, wanted []Principal) observe.Observation {
+func (w *principalWatch) lookUp(ctx context.Context, wanted []Principal) wait.Observation {
 	w.missing = nil
 	batches := inBatches(wanted)
 	for at, batch := range batches {

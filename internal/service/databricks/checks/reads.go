@@ -12,7 +12,6 @@ import (
 
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -81,7 +80,7 @@ func ReadNames() []string {
 func UsesSCIM(name string) bool { return reads[name].request.IsSCIM() }
 
 // Read is the probe for one of ReadNames.
-func (w Workspace) Read(name string) observe.Probe {
+func (w Workspace) Read(name string) wait.Probe {
 	switch name {
 	case "metastore":
 		return w.Metastore
@@ -90,14 +89,14 @@ func (w Workspace) Read(name string) observe.Probe {
 	case "settings":
 		return w.settingsService
 	}
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		seen, _ := w.read(ctx, reads[name])
 		return seen
 	}
 }
 
 // read also returns the needed field, if that is a text.
-func (w Workspace) read(ctx context.Context, r read) (observe.Observation, string) {
+func (w Workspace) read(ctx context.Context, r read) (wait.Observation, string) {
 	got := w.doRead(ctx, r.request, nil)
 	if !got.OK() || !got.Reply.Success() || (r.needs == "" && r.request.IsList()) {
 		return got.Observation, ""
@@ -118,19 +117,19 @@ func (w Workspace) read(ctx context.Context, r read) (observe.Observation, strin
 
 // dbfsRoot asks after a file that is not there, since the root can be listed even when it is disabled.
 // The call has no shape, since no success is the right answer.
-func (w Workspace) dbfsRoot(ctx context.Context) observe.Observation {
+func (w Workspace) dbfsRoot(ctx context.Context) wait.Observation {
 	path := "/" + canary.AbsentName()
 	got := w.doRead(ctx, databricks.Get("/api/2.0/dbfs/get-status", url.Values{"path": {path}}), nil)
 	if got.Cause == databricks.CauseNotFound && got.Evidence.Code == "RESOURCE_DOES_NOT_EXIST" &&
 		databricks.IsOwnReply(got.Reply) {
 		// with no evidence, or a rule for 404 would take the pass for an error
-		return observe.Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	}
 	return got.Observation
 }
 
 // settingsService reads one setting, whose value does not matter: the service learns of a new workspace late.
-func (w Workspace) settingsService(ctx context.Context) observe.Observation {
+func (w Workspace) settingsService(ctx context.Context) wait.Observation {
 	var setting struct {
 		Etag string `json:"etag"`
 		Name string `json:"setting_name"`

@@ -6,7 +6,6 @@ import (
 
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -64,7 +63,7 @@ func (api credentialAPI) list(ctx context.Context) (map[string]string, databrick
 	names := map[string]string{}
 	var listed []credentialConfiguration
 	if got.Reply.Success() && got.Reply.Decode(&listed) == nil && listed != nil {
-		got.Observation = observe.Observation{Verdict: wait.Ready}
+		got.Observation = wait.Observation{Verdict: wait.Ready}
 	}
 	for _, configuration := range listed {
 		names[configuration.ID] = configuration.Name

@@ -18,13 +18,13 @@ import (
 type runnable interface {
 	// key is the name or id by which it is asked for.
 	key() string
-	judge() observe.Observation
+	judge() wait.Observation
 }
 
 // running is the probe that reads one member of a collection. keyField is the field in which the reply repeats the key.
-func running[T runnable](w Workspace, collection, keyField, key string) observe.Probe {
+func running[T runnable](w Workspace, collection, keyField, key string) wait.Probe {
 	read := databricks.Get(collection+"/"+url.PathEscape(key), nil).Expecting(databricks.ObjectWith(keyField))
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		var reply T
 		got := w.Do(ctx, read, &reply)
 		switch {
@@ -38,10 +38,10 @@ func running[T runnable](w Workspace, collection, keyField, key string) observe.
 }
 
 // stateTable gives each word of one of the API's enums its verdict.
-type stateTable map[string]observe.Observation
+type stateTable map[string]wait.Observation
 
 // judge keeps the service's own text out of State, which must not change while the cause is the same.
-func (t stateTable) judge(subject, word, reason string) observe.Observation {
+func (t stateTable) judge(subject, word, reason string) wait.Observation {
 	seen, known := t[word]
 	switch {
 	case known:
@@ -56,17 +56,17 @@ func (t stateTable) judge(subject, word, reason string) observe.Observation {
 }
 
 var (
-	passes     = observe.Observation{Verdict: wait.Ready}
-	inProgress = observe.Observation{Progress: true}
+	passes     = wait.Observation{Verdict: wait.Ready}
+	inProgress = wait.Observation{Progress: true}
 )
 
-func doubtful(grace time.Duration, hint message.Text) (seen observe.Observation) {
+func doubtful(grace time.Duration, hint message.Text) (seen wait.Observation) {
 	seen.Doubt(grace, hint)
 	return seen
 }
 
 // stopped is doubtful, since something else may be about to start it.
-func stopped(why message.Text) observe.Observation {
+func stopped(why message.Text) wait.Observation {
 	return doubtful(observe.DefaultGrace, why+" The gate never starts anything, since that costs money. Start it before the gate.")
 }
 
@@ -75,7 +75,7 @@ func joinReasons(reasons ...string) string {
 }
 
 // firstMiss is the first observation that does not pass, or else the last.
-func firstMiss(all ...observe.Observation) observe.Observation {
+func firstMiss(all ...wait.Observation) wait.Observation {
 	for _, seen := range all {
 		if seen.Verdict != wait.Ready {
 			return seen

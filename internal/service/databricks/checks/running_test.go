@@ -9,7 +9,6 @@ import (
 	"github.com/databricks/databricks-sdk-go/service/serving"
 	"github.com/databricks/databricks-sdk-go/service/sql"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks/dbtest"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -21,7 +20,7 @@ const reason = "the service's own reason"
 type verdicts = map[string]wait.Verdict
 
 // judgeEnum puts each word of one of the SDK's enums in a reply made of the SDK's types, and then an unknown word and none.
-func judgeEnum[T ~string, R any](t *testing.T, ws *sim.Workspace, probe observe.Probe, words []T, reply func(T) R, want verdicts) {
+func judgeEnum[T ~string, R any](t *testing.T, ws *sim.Workspace, probe wait.Probe, words []T, reply func(T) R, want verdicts) {
 	t.Helper()
 	for _, word := range append(words, "A_NEW_WORD", "") {
 		verdict, decided := want[string(word)]
@@ -111,7 +110,7 @@ func TestEveryStateOfAServingEndpoint(t *testing.T) {
 func TestARunningCheckAsksForOneNameAndPassesOnNoOther(t *testing.T) {
 	ws := testenv.Workspace(t)
 	w := workspaceAt(t, ws.URL)
-	for path, probe := range map[string]func(string) observe.Probe{
+	for path, probe := range map[string]func(string) wait.Probe{
 		"sql/warehouses": w.Warehouse, "apps": w.App, "serving-endpoints": w.ServingEndpoint,
 	} {
 		dbtest.WantVerdict(t, probe("../a b?c#d%2F")(t.Context()), wait.Doubtful, "Check its name")

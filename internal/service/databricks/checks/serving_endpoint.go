@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
 
 // ServingEndpoint is the probe that passes when the endpoint serves its latest config.
-func (w Workspace) ServingEndpoint(name string) observe.Probe {
+func (w Workspace) ServingEndpoint(name string) wait.Probe {
 	return running[servingEndpoint](w, "/api/2.0/serving-endpoints", "name", name)
 }
 
@@ -55,7 +54,7 @@ var (
 
 func (e servingEndpoint) key() string { return e.Name }
 
-func (e servingEndpoint) judge() observe.Observation {
+func (e servingEndpoint) judge() wait.Observation {
 	// The update comes first, since READY speaks only of the old config.
 	update := servingUpdates.judge("the endpoint's update", e.State.Update, cmp.Or(e.Pending.reason(), e.Config.reason()))
 	if update.Verdict != wait.Ready {
@@ -66,7 +65,7 @@ func (e servingEndpoint) judge() observe.Observation {
 	}
 	seen := servingStates.judge("the endpoint", e.State.Ready, e.Config.reason())
 	if e.State.Ready == "NOT_READY" && slices.ContainsFunc(e.Config.served(), servedEntity.isStarting) {
-		return observe.Observation{State: seen.State + " while a model starts", Detail: seen.Detail, Progress: true}
+		return wait.Observation{State: seen.State + " while a model starts", Detail: seen.Detail, Progress: true}
 	}
 	return seen
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -56,8 +55,8 @@ var (
 )
 
 // ValidateStorage is the probe that has Databricks try the credential. It writes to the bucket, unless ReadOnly.
-func (w Workspace) ValidateStorage(storage Storage) observe.Probe {
-	return func(ctx context.Context) observe.Observation {
+func (w Workspace) ValidateStorage(storage Storage) wait.Probe {
+	return func(ctx context.Context) wait.Observation {
 		var validation struct {
 			Results []storageOperation `json:"results"`
 		}
@@ -112,7 +111,7 @@ func (o storageOperation) lacksNamespace() bool {
 const maxOperations = 20
 
 // judge reads the results, since a failure arrives inside a 200.
-func (s Storage) judge(got databricks.Response, operations []storageOperation) observe.Observation {
+func (s Storage) judge(got databricks.Response, operations []storageOperation) wait.Observation {
 	var passed, empty bool
 	var failed, failedEvents []string
 	for _, o := range operations {

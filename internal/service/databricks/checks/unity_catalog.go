@@ -11,7 +11,7 @@ import (
 )
 
 // Metastore is the probe that passes when the workspace has a metastore: MetastoreID, if that is set.
-func (w Workspace) Metastore(ctx context.Context) observe.Observation {
+func (w Workspace) Metastore(ctx context.Context) wait.Observation {
 	seen, id := w.metastoreAt(ctx, metastoreAssignment, w.MetastoreID)
 	if seen.Verdict == wait.Ready {
 		seen, _ = w.metastoreAt(ctx, metastoreSummary, id)
@@ -26,18 +26,18 @@ var (
 		"cloud", "region")
 )
 
-func (w Workspace) metastoreAt(ctx context.Context, r read, expected string) (observe.Observation, string) {
+func (w Workspace) metastoreAt(ctx context.Context, r read, expected string) (wait.Observation, string) {
 	seen, id := w.read(ctx, r)
 	return expectMetastore(seen, id, expected), id
 }
 
 // SystemSchemas is the probe that passes when each of the schemas can be enabled, or is.
-func (w Workspace) SystemSchemas(names []string) observe.Probe {
+func (w Workspace) SystemSchemas(names []string) wait.Probe {
 	type page struct {
 		databricks.Paged
 		Schemas []struct{ Schema, State string } `json:"schemas"`
 	}
-	return func(ctx context.Context) observe.Observation {
+	return func(ctx context.Context) wait.Observation {
 		seen, id := w.metastoreAt(ctx, metastoreAssignment, w.MetastoreID)
 		if seen.Verdict != wait.Ready {
 			return seen.Preliminary("metastore")

@@ -11,7 +11,7 @@ import (
 )
 
 // Warehouse is the probe that passes when the SQL warehouse is running.
-func (w Workspace) Warehouse(id string) observe.Probe {
+func (w Workspace) Warehouse(id string) wait.Probe {
 	return running[warehouse](w, "/api/2.0/sql/warehouses", "id", id)
 }
 
@@ -28,7 +28,7 @@ type warehouse struct {
 
 var (
 	warehouseStopped = stopped("A warehouse stops when it is idle, or when it cannot launch.")
-	warehouseDeleted = observe.Observation{Verdict: wait.Failed, Permanent: true,
+	warehouseDeleted = wait.Observation{Verdict: wait.Failed, Permanent: true,
 		Hint: "A deleted warehouse does not come back. Check the id in ${warehouses}."}
 	warehouseStates = stateTable{
 		"RUNNING": passes, "STARTING": inProgress,
@@ -44,7 +44,7 @@ var (
 
 func (h warehouse) key() string { return h.ID }
 
-func (h warehouse) judge() observe.Observation {
+func (h warehouse) judge() wait.Observation {
 	failure := h.Health.FailureReason
 	reasons := []string{cmp.Or(h.Health.Summary, h.Health.Message), h.Health.Details, failure.Code}
 	for _, name := range slices.Sorted(maps.Keys(failure.Parameters)) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -52,12 +51,12 @@ type commandStatus struct {
 }
 
 // attempt takes as many steps as the workspace allows without a pause.
-func (c *command) attempt(ctx context.Context) observe.Observation {
+func (c *command) attempt(ctx context.Context) wait.Observation {
 	if c.passed {
-		return observe.Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	}
 	var status commandStatus
-	ask := func(request databricks.Call, needsID bool) *observe.Observation {
+	ask := func(request databricks.Call, needsID bool) *wait.Observation {
 		status = commandStatus{}
 		got := c.session.Do(ctx, request.Expecting(databricks.ObjectWith("id", "status")), &status)
 		if got.OK() && needsID && status.ID == "" {
@@ -87,8 +86,8 @@ func (c *command) attempt(ctx context.Context) observe.Observation {
 		if status.Status == "Error" {
 			return c.failed(ctx, "the context could not be made")
 		} else if status.Status != "Running" {
-			return observe.Observation{State: "command: context is " + status.Status,
-				Progress: status.Status == "Pending", Evidence: observe.Evidence{Preliminary: true}}
+			return wait.Observation{State: "command: context is " + status.Status,
+				Progress: status.Status == "Pending", Evidence: wait.Evidence{Preliminary: true}}
 		}
 		execute := databricks.Post("/api/1.2/commands/execute", commandRef{c.clusterID, c.contextID, "python", listMounts})
 		if problem := ask(execute, true); problem != nil {
@@ -107,7 +106,7 @@ func (c *command) attempt(ctx context.Context) observe.Observation {
 	case status.Status == "Finished" && status.Results.Type != "error":
 		c.reset(ctx)
 		c.passed = true
-		return observe.Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	case status.Status == "Finished", status.Status == "Error", status.Status == "Cancelled":
 		reason := cmp.Or(status.Results.Summary, status.Results.Cause, status.Status)
 		seen := c.failed(ctx, reason)
@@ -117,14 +116,14 @@ func (c *command) attempt(ctx context.Context) observe.Observation {
 		return seen
 	}
 	inProgress := status.Status == "Queued" || status.Status == "Running"
-	return observe.Observation{State: "command is " + status.Status, Progress: inProgress,
-		Evidence: observe.Evidence{Preliminary: true}}
+	return wait.Observation{State: "command is " + status.Status, Progress: inProgress,
+		Evidence: wait.Evidence{Preliminary: true}}
 }
 
-func (c *command) failed(ctx context.Context, reason string) observe.Observation {
+func (c *command) failed(ctx context.Context, reason string) wait.Observation {
 	c.reset(ctx)
 	c.failures++
-	seen := observe.Observation{State: "listing the mounts failed", Detail: reason, Evidence: observe.Evidence{Text: reason},
+	seen := wait.Observation{State: "listing the mounts failed", Detail: reason, Evidence: wait.Evidence{Text: reason},
 		Hint: "The cluster runs, but cannot do what a mount needs. Check that ${data_security_mode} is SINGLE_USER or " +
 			"NONE, that ${single_user_name} is the caller, and that the workspace still allows mounts."}
 	if c.failures >= commandTries {

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks/cluster"
 	"terraform-provider-readiness/internal/service/databricks/dbtest"
 	"terraform-provider-readiness/internal/sim"
@@ -14,7 +13,7 @@ import (
 )
 
 // converge advances until there is a verdict.
-func converge(t *testing.T, ws *sim.Workspace, desired cluster.Desired) (id string, seen observe.Observation) {
+func converge(t *testing.T, ws *sim.Workspace, desired cluster.Desired) (id string, seen wait.Observation) {
 	t.Helper()
 	provisioner := cluster.NewProvisioner(dbtest.WithToken(t, ws.URL), desired)
 	for i := 0; i < 60 && seen.Verdict != wait.Ready && seen.Verdict != wait.Failed; i++ {
@@ -53,7 +52,7 @@ func TestDriftIsFoundAndHealed(t *testing.T) {
 		desired.ID, _ = converge(t, ws, desired)
 		drift := func() string {
 			health := cluster.Inspect(t.Context(), dbtest.WithToken(t, ws.URL), desired)
-			return health.Unread.String() + strings.Join(health.Drift, " ")
+			return string(health.Unread) + strings.Join(health.Drift, " ")
 		}
 		ws.Change(desired.ID, func(stored *sim.Cluster) { maps.Copy(stored.Spec, c.edit) })
 		testenv.Equal(t, drift(), c.want)

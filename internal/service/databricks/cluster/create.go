@@ -9,7 +9,6 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -42,7 +41,7 @@ func newCreation(session api, spec Spec) *creation {
 }
 
 // attempt returns the cluster's id, or else what happened.
-func (c *creation) attempt(ctx context.Context) (string, *observe.Observation) {
+func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 	if c.searchesLeft > 0 {
 		found, got := c.session.findMarked(ctx, stoppedClusters)
 		if at := slices.IndexFunc(found, c.isOurs); at >= 0 {

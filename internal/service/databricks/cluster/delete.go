@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -34,8 +33,8 @@ func NewDeletion(session *databricks.Session, id string, isNew bool) *Deletion {
 	return d
 }
 
-// Advance is the observe.Probe. It passes on two such replies, since a wrong one would leak a pinned cluster.
-func (d *Deletion) Advance(ctx context.Context) observe.Observation {
+// Advance is the wait.Probe. It passes on two such replies, since a wrong one would leak a pinned cluster.
+func (d *Deletion) Advance(ctx context.Context) wait.Observation {
 	step, got := d.takeStep(ctx)
 	if d.absences == 1 {
 		step, got = d.takeStep(ctx)
@@ -44,7 +43,7 @@ func (d *Deletion) Advance(ctx context.Context) observe.Observation {
 	case d.absences >= 2 && time.Now().Before(d.visibleBy) && !wait.AtDeadline(ctx):
 		got = got.Pending("not visible yet", "The cluster is new, and has not shown up yet.")
 	case d.absences >= 2:
-		return observe.Observation{Verdict: wait.Ready}
+		return wait.Observation{Verdict: wait.Ready}
 	case d.absences == 1:
 		got = got.InProgress("to be confirmed")
 	}

@@ -55,23 +55,23 @@ var clusterStates = observe.Override(observe.NewStates([]string{running}, []stri
 	"unknown": wait.Pending,
 })
 
-var stillStarting = observe.Observation{State: "starting", Evidence: observe.Evidence{Preliminary: true}}
+var stillStarting = wait.Observation{State: "starting", Evidence: wait.Evidence{Preliminary: true}}
 
 // next chooses the step for what was read. The observation goes with reportState.
-func (l lifecycle) next(current details, overrides wait.States) (lifecycle, clusterStep, observe.Observation) {
+func (l lifecycle) next(current details, overrides wait.States) (lifecycle, clusterStep, wait.Observation) {
 	switch {
 	case l.needsUnpin:
-		return l, unpinCluster, observe.Observation{}
+		return l, unpinCluster, wait.Observation{}
 	case l.needsPin:
-		return l, pinCluster, observe.Observation{}
+		return l, pinCluster, wait.Observation{}
 	case l.needsUpdate:
-		return l, updateCluster, observe.Observation{}
+		return l, updateCluster, wait.Observation{}
 	case l.pinOnly:
-		return l, reportState, observe.Observation{Verdict: wait.Ready}
+		return l, reportState, wait.Observation{Verdict: wait.Ready}
 	case l.oldRunReads > 0 && current.State == running && current.clusterRun == l.updatedRun:
 		l.oldRunReads--
-		return l, reportState, observe.Observation{State: "waiting for the restart",
-			Evidence: observe.Evidence{Preliminary: true}}
+		return l, reportState, wait.Observation{State: "waiting for the restart",
+			Evidence: wait.Evidence{Preliminary: true}}
 	}
 
 	l.oldRunReads = 0
@@ -83,15 +83,15 @@ func (l lifecycle) next(current details, overrides wait.States) (lifecycle, clus
 	l.starting = l.starting || current.State != terminating // which may be the end of an earlier run
 	seen := jsonpath.Judge(observe.Override(clusterStates, overrides), "the cluster", current.State)
 	if seen.Verdict == wait.Ready {
-		return l, testCluster, observe.Observation{}
+		return l, testCluster, wait.Observation{}
 	}
 	seen.Progress = seen.Verdict == wait.Pending &&
 		slices.Contains([]string{"PENDING", "RESTARTING", "RESIZING", terminating}, current.State)
-	seen.Detail, seen.Evidence = current.StateMessage, observe.Evidence{Text: current.StateMessage, Preliminary: true}
+	seen.Detail, seen.Evidence = current.StateMessage, wait.Evidence{Text: current.StateMessage, Preliminary: true}
 	return l, reportState, seen
 }
 
-func (l lifecycle) nextWhenTerminated(current details, overrides wait.States) (lifecycle, clusterStep, observe.Observation) {
+func (l lifecycle) nextWhenTerminated(current details, overrides wait.States) (lifecycle, clusterStep, wait.Observation) {
 	verdict, overridden := overrides[observe.Word(terminated)]
 	switch {
 	case l.staleReads > 0 && current.EndTime == l.beforeStart.EndTime &&
@@ -105,7 +105,7 @@ func (l lifecycle) nextWhenTerminated(current details, overrides wait.States) (l
 	case overridden && verdict != wait.Pending:
 		return l, reportState, judgeStop(current, 0, overrides)
 	}
-	return l, startCluster, observe.Observation{}
+	return l, startCluster, wait.Observation{}
 }
 
 // restarting records an update that may have reached the cluster, which restarts it if it is running.

@@ -7,7 +7,6 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -43,7 +42,7 @@ type Provisioner struct {
 	// requirements are what refused updates have taught.
 	requirements requirements
 	// last is the previous attempt's observation, and advanced says that the workspace accepted a step in this one.
-	last     *observe.Observation
+	last     *wait.Observation
 	advanced bool
 }
 
@@ -64,11 +63,11 @@ func (p *Provisioner) ClusterID() string { return p.desired.ID }
 func (p *Provisioner) PinRefused() bool { return p.pinRefusal != "" }
 
 // notSentAtDeadline stands for a create, start or update that was not sent, since nothing would follow it up.
-var notSentAtDeadline = &observe.Observation{State: "no time is left for the next step",
-	Evidence: observe.Evidence{Preliminary: true}}
+var notSentAtDeadline = &wait.Observation{State: "no time is left for the next step",
+	Evidence: wait.Evidence{Preliminary: true}}
 
-// Advance is the observe.Probe. It takes as many steps as it can on one read of the cluster.
-func (p *Provisioner) Advance(ctx context.Context) observe.Observation {
+// Advance is the wait.Probe. It takes as many steps as it can on one read of the cluster.
+func (p *Provisioner) Advance(ctx context.Context) wait.Observation {
 	p.advanced = false
 	latest := p.takeSteps(ctx)
 	if latest == notSentAtDeadline && p.last != nil && p.last.Verdict != wait.Ready {
@@ -80,8 +79,8 @@ func (p *Provisioner) Advance(ctx context.Context) observe.Observation {
 	return seen
 }
 
-func (p *Provisioner) takeSteps(ctx context.Context) *observe.Observation {
-	var problem *observe.Observation
+func (p *Provisioner) takeSteps(ctx context.Context) *wait.Observation {
+	var problem *wait.Observation
 	if p.desired.ID == "" {
 		if p.desired.ID, problem = p.creation.attempt(ctx); problem != nil {
 			return problem
@@ -133,7 +132,7 @@ func (p *Provisioner) Cleanup(ctx context.Context) (warnings []message.Warning) 
 	return append(warnings, p.command.close(ctx))
 }
 
-func (p *Provisioner) read(ctx context.Context) (details, *observe.Observation) {
+func (p *Provisioner) read(ctx context.Context) (details, *wait.Observation) {
 	current, got := p.session.getCluster(ctx, p.desired.ID)
 	switch {
 	case got.OK():
@@ -152,14 +151,14 @@ func (p *Provisioner) read(ctx context.Context) (details, *observe.Observation) 
 	return current, got.InStep("read")
 }
 
-func (p *Provisioner) unpin(ctx context.Context) (accepted bool, problem *observe.Observation) {
+func (p *Provisioner) unpin(ctx context.Context) (accepted bool, problem *wait.Observation) {
 	if got := p.session.Do(ctx, clusterAction("unpin", p.desired.ID), nil); !got.OK() {
 		return false, got.InStep("unpin")
 	}
 	return true, nil
 }
 
-func (p *Provisioner) pin(ctx context.Context) (settled bool, problem *observe.Observation) {
+func (p *Provisioner) pin(ctx context.Context) (settled bool, problem *wait.Observation) {
 	got := p.session.Do(ctx, clusterAction("pin", p.desired.ID), nil)
 	if got.OK() {
 		return true, nil
@@ -169,8 +168,8 @@ func (p *Provisioner) pin(ctx context.Context) (settled bool, problem *observe.O
 	}
 	// A new admin's rights, like a new workspace, can be refused for a moment. The limit on pins does not clear so.
 	if p.pinTries++; p.pinTries < maxPinTries && !got.ErrorMatches(pinLimit) && !wait.AtDeadline(ctx) {
-		return false, &observe.Observation{State: "pin: " + got.State, Detail: got.Detail,
-			Evidence: observe.Evidence{Preliminary: true}}
+		return false, &wait.Observation{State: "pin: " + got.State, Detail: got.Detail,
+			Evidence: wait.Evidence{Preliminary: true}}
 	}
 	if already, _ := p.session.isPinned(ctx, p.desired.ID); !already {
 		p.pinRefusal = got.StateAndDetail()
@@ -190,7 +189,7 @@ func isPinRefusal(got databricks.Response) bool {
 }
 
 // update changes only our fields: clusters/edit would drop all the others.
-func (p *Provisioner) update(ctx context.Context, current details) (accepted bool, problem *observe.Observation) {
+func (p *Provisioner) update(ctx context.Context, current details) (accepted bool, problem *wait.Observation) {
 	want := p.desired.Spec.applyToExisting(current, p.desired.Former)
 	if want.requirements = p.requirements; want.requirements.encryption && want.defaultNode {
 		want.NodeType = ""
@@ -206,8 +205,8 @@ func (p *Provisioner) update(ctx context.Context, current details) (accepted boo
 		return true, nil
 	}
 	if current.State != running && current.State != terminated && current.State != errored {
-		return false, &observe.Observation{State: "update: the cluster is " + current.State,
-			Evidence: observe.Evidence{Preliminary: true}}
+		return false, &wait.Observation{State: "update: the cluster is " + current.State,
+			Evidence: wait.Evidence{Preliminary: true}}
 	}
 	if wait.AtDeadline(ctx) {
 		return false, notSentAtDeadline
@@ -229,7 +228,7 @@ func (p *Provisioner) update(ctx context.Context, current details) (accepted boo
 	return accepted, got.InStep("update")
 }
 
-func (p *Provisioner) start(ctx context.Context) (accepted bool, problem *observe.Observation) {
+func (p *Provisioner) start(ctx context.Context) (accepted bool, problem *wait.Observation) {
 	p.command.reset(ctx)
 	if wait.AtDeadline(ctx) {
 		return false, notSentAtDeadline

@@ -32,7 +32,7 @@ func TestAClusterNeedsTheAPIsWordAtEachStep(t *testing.T) {
 		ws := testenv.Workspace(t)
 		ws.Script(route, sim.Always(c.reply))
 		provisioner := newCluster(t, ws)
-		var seen observe.Observation
+		var seen wait.Observation
 		for i := 0; i < 30 && seen.Verdict == wait.Pending; i++ {
 			seen = provisioner.Advance(t.Context())
 		}
@@ -64,9 +64,9 @@ func TestAClusterStartsNoWorkAtTheDeadline(t *testing.T) {
 		ws.Script(route, sim.Always(sim.APIError(429, "REQUEST_LIMIT_EXCEEDED", "m")))
 		provisioner := cluster.NewProvisioner(dbtest.WithToken(t, ws.URL), desired)
 		before := provisioner.Advance(t.Context())
-		var last observe.Observation
+		var last wait.Observation
 		policy := wait.DefaultPolicy(time.Millisecond, 0)
-		testenv.Wait(t.Context(), policy, observe.Check{Probe: func(ctx context.Context) observe.Observation {
+		testenv.Wait(t.Context(), policy, observe.Check{Probe: func(ctx context.Context) wait.Observation {
 			if wait.AtDeadline(ctx) {
 				last = provisioner.Advance(ctx)
 			}

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
+	"terraform-provider-readiness/wait"
 )
 
 // Spec is what the user set. What is empty takes a default on create, and is otherwise left alone.
@@ -187,10 +188,10 @@ func smallestNode(types compute.ListNodeTypesResponse, encrypting bool) (string,
 }
 
 // fillDefaults asks the workspace for the defaults that only it knows.
-func (s api) fillDefaults(ctx context.Context, settings *attributes) *observe.Observation {
+func (s api) fillDefaults(ctx context.Context, settings *attributes) *wait.Observation {
 	choose := func(
 		field *string, argument string, question databricks.Call, reply any, pick func() (string, error),
-	) *observe.Observation {
+	) *wait.Observation {
 		got := s.Do(ctx, question, reply)
 		if got.OK() {
 			if *field, _ = pick(); *field != "" {
@@ -202,7 +203,7 @@ func (s api) fillDefaults(ctx context.Context, settings *attributes) *observe.Ob
 		return got.InStep("default " + argument)
 	}
 
-	var problem *observe.Observation
+	var problem *wait.Observation
 	if settings.SparkVersion == "" {
 		var versions compute.GetSparkVersionsResponse
 		problem = choose(&settings.SparkVersion, "spark_version", databricks.SparkVersions, &versions, func() (string, error) {

@@ -95,12 +95,12 @@ func (t termination) parameterLines() (lines []string) {
 }
 
 // judgeStop reads a cluster that has terminated after failedStarts starts, this one included. Pending means start again.
-func judgeStop(c details, failedStarts int, overrides wait.States) observe.Observation {
+func judgeStop(c details, failedStarts int, overrides wait.States) wait.Observation {
 	starts, hint := c.Termination.policy()
-	seen := observe.Observation{
+	seen := wait.Observation{
 		State: strings.TrimSpace(terminated + " " + c.Termination.Code), Detail: c.StateMessage,
 		Items: c.Termination.parameterLines(), Hint: hint,
-		Evidence: observe.Evidence{Code: c.Termination.Code, Text: c.StateMessage},
+		Evidence: wait.Evidence{Code: c.Termination.Code, Text: c.StateMessage},
 	}
 	if failedStarts >= starts {
 		seen.Verdict = wait.Failed

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/service/databricks/auth"
 	"terraform-provider-readiness/internal/service/databricks/checks"
@@ -47,17 +47,17 @@ func WithToken(t testing.TB, address string) *databricks.Session {
 }
 
 // Identity is the simplest check of a session.
-func Identity(session *databricks.Session) observe.Probe {
+func Identity(session *databricks.Session) wait.Probe {
 	return checks.Workspace{Session: session}.Read("identity")
 }
 
 // Text is all that an observation says.
-func Text(seen observe.Observation) string {
-	return strings.Join(append([]string{seen.State, seen.Detail, seen.Hint.String()}, seen.Items...), " | ")
+func Text(seen wait.Observation) string {
+	return strings.Join(append([]string{seen.State, seen.Detail, message.Spell(seen.Hint, message.HCL)}, seen.Items...), " | ")
 }
 
 // WantVerdict expects the verdict, and each of the parts in the observation's Text.
-func WantVerdict(t testing.TB, seen observe.Observation, verdict wait.Verdict, parts ...string) {
+func WantVerdict(t testing.TB, seen wait.Observation, verdict wait.Verdict, parts ...string) {
 	t.Helper()
 	if seen.Verdict != verdict {
 		t.Errorf("verdict %d, want %d: %s", seen.Verdict, verdict, Text(seen))
