@@ -30,7 +30,7 @@ func (r *rules) arguments() []config.Argument {
 		config.String(&r.grace, "grace", config.Duration,
 			"Replaces every built-in grace period: the time for which a doubtful reply, "+
 				"such as a 401, counts as pending. `0s` fails on the first one.").Changing(config.HowToDelete),
-		config.Objects(&r.list, "rules", (*rule).arguments,
+		config.Blocks(&r.list, "rules", (*rule).arguments,
 			"Your own verdicts on replies, tried in order before the built-in ones. "+
 				"All matchers that a rule gives must match, and it needs one."),
 	}

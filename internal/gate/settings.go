@@ -47,12 +47,12 @@ var AWSRegion = config.Matching(`[a-z]+(-[a-z]+)+-\d+`, "eu-central-1")
 // Arguments declares the provider block.
 func (s *Settings) Arguments() []config.Argument {
 	return []config.Argument{
-		config.Object(&s.databricks, "databricks", "Databricks sign-in. Each gate names its own host. "+
+		config.Block(&s.databricks, "databricks", "Databricks sign-in. Each gate names its own host. "+
 			variableRule(databricksPrefix), s.databricksArguments()...),
-		config.Object(&s.azure, "azure",
+		config.Block(&s.azure, "azure",
 			"Azure sign-in, for ARM and for Azure workspaces with no Databricks credentials. "+variableRule(azurePrefix),
 			s.azureArguments()...),
-		config.Object(&s.aws, "aws",
+		config.Block(&s.aws, "aws",
 			"AWS sign-in, for the drain gate.",
 			config.String(&s.region, "region", blankOr(AWSRegion), readFrom("The region of gates that name none.", "AWS_REGION")),
 			config.String(&s.profile, "profile", config.Trimmed, readFrom("A profile in the shared files.", "AWS_PROFILE")),

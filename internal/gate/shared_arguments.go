@@ -79,7 +79,7 @@ type States struct {
 
 // Argument declares it. The description says what is special in this gate.
 func (s *States) Argument(description string) config.Argument {
-	return config.Object(&s.Node, "states",
+	return config.Block(&s.Node, "states",
 		"Words match without regard to case or surrounding space. A word in no list is pending. "+description,
 		config.Strings(&s.ready, "ready", config.NonBlank, "Words that open the gate."),
 		config.Strings(&s.failed, "failed", config.NonBlank, "Words that end the wait with an error."),

@@ -46,9 +46,9 @@ var (
 func (s *spec) Arguments() []config.Argument {
 	a := &s.aws
 	return []config.Argument{
-		config.Object(&s.databricks, "databricks",
+		config.Block(&s.databricks, "databricks",
 			"Wait until the workspace has no live cluster, pool instance or SQL warehouse.", s.workspace.Arguments()...),
-		config.Object(&a.Node, "aws", "Wait until no EC2 instance with the tag `Vendor=Databricks` is left.",
+		config.Block(&a.Node, "aws", "Wait until no EC2 instance with the tag `Vendor=Databricks` is left.",
 			config.String(&a.region, "region", gate.AWSRegion, "Defaults to the provider's."),
 			config.Strings(&a.subnets, "subnet_ids", subnetID, "The workspace's subnets. Give this or `vpc_id`.").NonEmpty(),
 			config.String(&a.vpc, "vpc_id", vpcID, "The workspace's VPC."),
@@ -56,7 +56,7 @@ func (s *spec) Arguments() []config.Argument {
 				"Wait only for instances that also have these tags. In a value, `*` and `?` are wildcards."),
 			config.Bool(&a.interfaces, "network_interfaces", "Also wait for those instances' interfaces, and for "+
 				"unattached ones. Only on a gate that the workspace depends on."),
-			config.Object(&a.terminate, "terminate",
+			config.Block(&a.terminate, "terminate",
 				"Terminate what is left. It needs `subnet_ids`, and `databricks` with an admin's credentials. "+
 					"Do not use it on subnets that two workspaces share.",
 				config.String(&a.terminateAfter, "after", config.Duration, "How long into the destroy.").Required(),
@@ -64,7 +64,7 @@ func (s *spec) Arguments() []config.Argument {
 					"Tags that an instance must have, exactly. One must be your own. They never narrow the wait.").Required(),
 			),
 		),
-		config.Object(&s.azure, "azure",
+		config.Block(&s.azure, "azure",
 			"Wait until nothing but private endpoints uses the subnets. Only on a gate that the workspace depends on.",
 			config.Strings(&s.azureSubnets, "subnet_ids", subnet.ParseID, "The subnets' ARM ids.").Required().NonEmpty(),
 		),

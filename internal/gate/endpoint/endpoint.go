@@ -45,9 +45,9 @@ func (s *spec) Arguments() []config.Argument {
 		s.when.Argument(),
 		s.secretHeaders.Argument("headers_wo",
 			"Secret headers for every `http` entry, which must then share one origin.").WriteOnly(),
-		config.Objects(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
-		config.Objects(&s.tcp, "tcp", (*tcpCheck).arguments, "Ports that must accept a connection. No proxy is used."),
-		config.Objects(&s.dns, "dns", (*dnsCheck).arguments,
+		config.Blocks(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
+		config.Blocks(&s.tcp, "tcp", (*tcpCheck).arguments, "Ports that must accept a connection. No proxy is used."),
+		config.Blocks(&s.dns, "dns", (*dnsCheck).arguments,
 			"Names that must resolve. In errors and rules they are `dns[0]` and so on."),
 	}
 }

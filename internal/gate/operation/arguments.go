@@ -61,7 +61,7 @@ func (s *spec) Arguments() []config.Argument {
 			"The token's scope for a `url` that is not ARM, such as `https://vault.azure.net/.default`."),
 		config.Bool(&s.anonymous, "anonymous", "Send no credential."),
 		s.headers.Argument("headers", "Headers for every request."),
-		config.Object(&s.start.Node, "start",
+		config.Block(&s.start.Node, "start",
 			"A request to send and follow. After a POST or DELETE there is nothing left to poll, "+
 				"so a later change of `states`, `preset`, `rules` or a path makes no request and keeps the results."+NeverSkipped,
 			config.String(&s.start.method, "method",

@@ -24,7 +24,7 @@ func (p *principals) argument() config.Argument {
 			return principal(name), err
 		}
 	}
-	return config.Object(&p.Node, "principals", "Principals that must be in the workspace.",
+	return config.Block(&p.Node, "principals", "Principals that must be in the workspace.",
 		config.Strings(&p.users, "users", named(dbchecks.User), "By user name."),
 		config.Strings(&p.groups, "groups", named(dbchecks.Group), "By display name."),
 		config.Strings(&p.servicePrincipals, "service_principals", named(dbchecks.ServicePrincipal),
@@ -124,7 +124,7 @@ type federation struct {
 }
 
 func (f *federation) argument() config.Argument {
-	return config.Object(&f.Node, "identity_federation", "Wait until principals can be assigned to the workspace. "+
+	return config.Block(&f.Node, "identity_federation", "Wait until principals can be assigned to the workspace. "+
 		"It signs in for the account host with the provider's credentials, never with a workspace's token.",
 		config.String(&f.host, "account_host", accountHost, "Such as `accounts.cloud.databricks.com`.").Required(),
 		config.String(&f.accountID, "account_id", gate.AccountID, "The Databricks account.").Required(),

@@ -80,7 +80,7 @@ func (s *spec) Arguments() []config.Argument {
 			"Turns on the `metastore` check, and expects this metastore."),
 		config.Strings(&s.systemSchemas, "system_schemas", config.NonBlank,
 			"System schemas that must be enabled, or ready to be."),
-		config.Objects(&s.storage, "storage", (*storage).arguments,
+		config.Blocks(&s.storage, "storage", (*storage).arguments,
 			"Storage that Databricks must confirm it can reach. The check writes to the bucket, unless `read_only`."),
 		s.principals.argument(), s.federation.argument(), s.grants.argument(),
 	)
