@@ -35,29 +35,29 @@ func (h *hold) missed(check, state string, at time.Duration) {
 		return
 	}
 	if h.misses++; h.misses == 1 {
-		h.firstMiss = fmt.Sprintf("%s missed at %s (%s)", check, round(at), state)
+		h.firstMiss = fmt.Sprintf("%s missed at %s (%s)", check, Round(at), state)
 	}
 }
 
-// alone says how the wait would have gone with no MinWait. It is empty if that made no difference.
-func (r Report) alone() string {
+// WithoutMinWait says how the wait would have gone with no MinWait. It is empty if that made no difference.
+func (r Report) WithoutMinWait() string {
 	switch h := r.hold; {
 	case h.misses > 1:
 		return fmt.Sprintf("With no minimum wait, the gate would have opened early: it was ready after %s, but %s, "+
-			"and there were %d such misses in all.", round(h.endedAt), h.firstMiss, h.misses)
+			"and there were %d such misses in all.", Round(h.endedAt), h.firstMiss, h.misses)
 	case h.misses == 1:
 		return fmt.Sprintf("With no minimum wait, the gate would have opened early: it was ready after %s, but %s.",
-			round(h.endedAt), h.firstMiss)
+			Round(h.endedAt), h.firstMiss)
 	case h.wasReady && h.endedAt < r.Policy.MinWait:
-		return fmt.Sprintf("It was ready after %s, and stayed so until the minimum wait of %s was over.", round(h.endedAt),
+		return fmt.Sprintf("It was ready after %s, and stayed so until the minimum wait of %s was over.", Round(h.endedAt),
 			r.Policy.MinWait)
 	case h.hadFailed && h.endedAt < r.Policy.MinWait:
-		return fmt.Sprintf("With no minimum wait, the gate would have failed after %s.", round(h.endedAt))
+		return fmt.Sprintf("With no minimum wait, the gate would have failed after %s.", Round(h.endedAt))
 	}
 	return ""
 }
 
 // holding is the progress line of a wait that only MinWait keeps going.
 func (r Report) holding() string {
-	return fmt.Sprintf("[%s] %s left of the minimum wait", round(r.Elapsed), round(r.Policy.MinWait-r.Elapsed))
+	return fmt.Sprintf("[%s] %s left of the minimum wait", Round(r.Elapsed), Round(r.Policy.MinWait-r.Elapsed))
 }

@@ -30,7 +30,7 @@ func TestMinWait(t *testing.T) {
 		s := always(ready)
 		report := run(t, held(13*second, time.Minute, second), wait.Opened, 13*second, s.check("a"))
 		wantAsked(t, s, 0, 500*ms, second, 6*second, 11*second, 13*second)
-		wantText(t, report.Summary(), "It was ready after 1s, and stayed so until the minimum wait of 13s was over.")
+		wantText(t, report.WithoutMinWait(), "It was ready after 1s, and stayed so until the minimum wait of 13s was over.")
 	})
 	virtual(t, "does so with no window too", func(t *testing.T) {
 		s := always(ready)
@@ -46,7 +46,7 @@ func TestMinWait(t *testing.T) {
 	})
 	virtual(t, "tells of a miss after the gate would have opened", func(t *testing.T) {
 		report := run(t, held(time.Minute, time.Hour, second), wait.Opened, time.Minute, outage(20*second, 30*second).check("a"))
-		wantText(t, report.Summary(), "would have opened early: it was ready after 1s, but a missed at 21s (HTTP 503).")
+		wantText(t, report.WithoutMinWait(), "would have opened early: it was ready after 1s, but a missed at 21s (HTTP 503).")
 		if report.MissesAfterReady != 1 || report.ReadyAfter != second {
 			t.Errorf("%d misses after %s", report.MissesAfterReady, report.ReadyAfter)
 		}
@@ -65,7 +65,7 @@ func TestMinWait(t *testing.T) {
 		virtual(t, "outlasts "+name, func(t *testing.T) {
 			policy := held(5*time.Minute, c.timeout, second)
 			report := run(t, policy, wait.Opened, 5*time.Minute, switching(2*time.Minute, c.miss, ready).check("a"))
-			wantText(t, report.Summary(), "With no minimum wait, the gate would have failed after 1m0s.")
+			wantText(t, report.WithoutMinWait(), "With no minimum wait, the gate would have failed after 1m0s.")
 			if report.WasReady {
 				t.Errorf("it would never have opened, yet is said to be ready after %s", report.ReadyAfter)
 			}

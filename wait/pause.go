@@ -28,9 +28,9 @@ func (p pause) note(checks string, policy Policy) string {
 	if p.asked <= policy.MinInterval || p.asked < min(policy.Timeout/10, time.Minute) {
 		return ""
 	}
-	note := fmt.Sprintf("In a reply to %s, the server asked for a pause of %s (Retry-After).", checks, round(p.asked))
+	note := fmt.Sprintf("In a reply to %s, the server asked for a pause of %s (Retry-After).", checks, Round(p.asked))
 	if p.cut() {
-		note += fmt.Sprintf(" It was cut to %s, to leave time for more attempts.", round(p.taken))
+		note += fmt.Sprintf(" It was cut to %s, to leave time for more attempts.", Round(p.taken))
 	}
 	return note
 }

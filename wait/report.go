@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,15 +21,21 @@ const (
 	CheckFailed
 	// Canceled means that the caller's context ended.
 	Canceled
+	// NoChecks means that there was nothing to ask, which proves nothing.
+	NoChecks
 )
+
+func (o Outcome) String() string {
+	return map[Outcome]string{TimedOut: "timed out", Opened: "opened", CheckFailed: "check failed", Canceled: "canceled",
+		NoChecks: "no checks"}[o]
+}
 
 // Report is the account of a wait, from which errors and progress are rendered.
 type Report struct {
 	Outcome Outcome
 	Policy  Policy
-	Elapsed time.Duration
-	// Ended is when the outcome was clear. Writes in flight may have gone on after it.
-	Ended      time.Time
+	// Elapsed ends when the outcome was clear. Writes in flight may have gone on after it.
+	Elapsed    time.Duration
 	Attempts   int
 	AllPassing bool
 	PassingFor time.Duration
@@ -49,15 +56,20 @@ type Report struct {
 
 	hold      hold
 	throttled bool
+	// These are the context's, if it ended the wait.
+	ctxErr, cause error
 }
 
 // grew says whether relapses made the window longer.
 func (r Report) grew() bool { return r.Window > r.Policy.StableFor }
 
-// growth reads like "the window grew from 10s to 40s after 2 relapses".
-func (r Report) growth() string {
+// Growth reads like "the window grew from 10s to 40s after 2 relapses". It is empty if the window did not grow.
+func (r Report) Growth() string {
 	relapses := "1 relapse"
-	if r.Relapses > 1 {
+	switch {
+	case !r.grew():
+		return ""
+	case r.Relapses > 1:
 		relapses = fmt.Sprintf("%d relapses", r.Relapses)
 	}
 	return fmt.Sprintf("the window grew from %s to %s after %s", r.Policy.StableFor, r.Window, relapses)
@@ -68,31 +80,42 @@ func (r Report) flapping() string {
 	if !r.grew() {
 		return ""
 	}
-	return "The checks all passed and then one missed again, so " + r.growth() + "."
+	return "The checks all passed and then one missed again, so " + r.Growth() + "."
 }
 
-// Err is nil if the gate opened, and otherwise has the headline and the detail.
+// Err is nil if the wait opened. Otherwise its text has the time taken and the Detail. It matches
+// context.DeadlineExceeded if the policy's time ran out, and the context's own error and cause if that ended the wait.
 func (r Report) Err() error {
-	if r.Outcome == Opened {
+	switch r.Outcome {
+	case Opened:
 		return nil
+	case NoChecks:
+		return errors.New("not ready: no check was given")
+	case Canceled:
+		return &waitError{fmt.Sprintf("not ready after %s: %v\n\n%s", Round(r.Elapsed), r.cause, r.Detail()),
+			[]error{r.ctxErr, r.cause}}
 	}
-	return errors.New(r.Headline("not ready") + "\n\n" + r.Detail())
+	err := &waitError{text: fmt.Sprintf("not ready after %s\n\n%s", Round(r.Elapsed), r.Detail())}
+	if r.Outcome == TimedOut {
+		err.causes = []error{context.DeadlineExceeded}
+	}
+	return err
 }
 
-// round shortens a duration for reading.
-func round(d time.Duration) time.Duration {
+type waitError struct {
+	text   string
+	causes []error
+}
+
+func (e *waitError) Error() string   { return e.text }
+func (e *waitError) Unwrap() []error { return e.causes }
+
+// Round shortens a duration as reports do.
+func Round(d time.Duration) time.Duration {
 	if d < 10*time.Second {
 		return d.Round(100 * time.Millisecond)
 	}
 	return d.Round(time.Second)
-}
-
-// Headline is the first line of the error for a wait that did not open. The complaint reads like "Workspace not ready".
-func (r Report) Headline(complaint string) string {
-	if r.Outcome == Canceled {
-		return fmt.Sprintf("%s: canceled after %s", complaint, round(r.Elapsed))
-	}
-	return fmt.Sprintf("%s after %s", complaint, round(r.Elapsed))
 }
 
 // Detail is the timeline and the target of each check, followed by what to do about it.
@@ -103,7 +126,7 @@ func (r Report) Detail() string {
 		paragraphs = append(paragraphs, r.advice(g)...)
 	}
 	var distinct []string
-	for _, paragraph := range append(paragraphs, r.flapping(), r.alone(), r.reason()) {
+	for _, paragraph := range append(paragraphs, r.flapping(), r.WithoutMinWait(), r.reason()) {
 		if paragraph != "" && !slices.Contains(distinct, paragraph) {
 			distinct = append(distinct, paragraph)
 		}
@@ -114,6 +137,18 @@ func (r Report) Detail() string {
 // blames says whether the check kept the gate shut. If time ran out while all were passing, its last miss did.
 func (r Report) blames(t Timeline) bool {
 	return !t.passing() || (r.Outcome == TimedOut && r.AllPassing)
+}
+
+// Culprit is the check that is most to blame: one that failed, or else the first that has a miss to show.
+func (r Report) Culprit() (_ Timeline, found bool) {
+	i := slices.IndexFunc(r.Timelines, func(t Timeline) bool { return t.Failed })
+	if i < 0 {
+		i = slices.IndexFunc(r.Timelines, func(t Timeline) bool { return r.blames(t) && t.Attempts > 0 && !t.alwaysPassed() })
+	}
+	if i < 0 || r.Outcome == Opened {
+		return Timeline{}, false
+	}
+	return r.Timelines[i], true
 }
 
 func (r Report) advice(g group) []string {
@@ -182,7 +217,7 @@ func (r Report) reason() string {
 		return fmt.Sprintf("The timeout of %s ran out. No check was missing, but the service throttled so many attempts "+
 			"that too few passed for the window of %s.", r.Policy.Timeout, r.Policy.StableFor)
 	case r.AllPassing:
-		return fmt.Sprintf("All checks were passing at the end, but only for %s of the window of %s.", round(r.PassingFor),
+		return fmt.Sprintf("All checks were passing at the end, but only for %s of the window of %s.", Round(r.PassingFor),
 			r.Policy.StableFor)
 	case r.stopped():
 		return ""
@@ -192,7 +227,7 @@ func (r Report) reason() string {
 
 // relapse is the progress line for a miss that made the window grow.
 func (r Report) relapse(check string) string {
-	return fmt.Sprintf("[%s] %s missed after all checks had passed, so they must now pass for %s", round(r.Elapsed), check,
+	return fmt.Sprintf("[%s] %s missed after all checks had passed, so they must now pass for %s", Round(r.Elapsed), check,
 		r.Window)
 }
 
@@ -211,14 +246,14 @@ func (r Report) heartbeat() string {
 		return r.holding()
 	}
 	if len(waiting) == 0 {
-		status = fmt.Sprintf("all passing for %s of %s", round(r.PassingFor), r.Window)
+		status = fmt.Sprintf("all passing for %s of %s", Round(r.PassingFor), r.Window)
 	}
 	if r.grew() {
-		status += "; " + r.growth()
+		status += "; " + r.Growth()
 	}
 	limit := r.Policy.limit()
 	if r.Policy.MaxWait > 0 {
 		limit = min(limit, r.Policy.MaxWait)
 	}
-	return fmt.Sprintf("[%s] %s; %s left", round(r.Elapsed), status, round(max(limit-r.Elapsed, 0)))
+	return fmt.Sprintf("[%s] %s; %s left", Round(r.Elapsed), status, Round(max(limit-r.Elapsed, 0)))
 }

@@ -43,8 +43,11 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 	if outcome == Canceled && caller.Err() == nil {
 		outcome = s.outcomeAtMaxWait()
 	}
-	report := s.report(outcome, time.Now())
-	report.Ended = earlier(time.Now(), s.cutoff())
+	if len(checks) == 0 && outcome != Canceled {
+		outcome = NoChecks
+	}
+	report := s.report(outcome, earlier(time.Now(), s.cutoff()))
+	report.ctxErr, report.cause = caller.Err(), context.Cause(caller)
 	running.Wait()
 	return report
 }

@@ -249,7 +249,7 @@ func TestSlowAndCancelled(t *testing.T) {
 		defer cancel()
 		late := wait.Check{Name: "a", Probe: func(ctx context.Context) wait.Observation { <-ctx.Done(); return ready }}
 		report := wait.Run(ctx, exact(time.Hour, 0), []wait.Check{late}, nil)
-		wantText(t, report.Headline("Not ready"), "Not ready: canceled after 7s")
+		wantText(t, report.Err().Error(), "not ready after 7s: context ")
 	})
 }
 

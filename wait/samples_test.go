@@ -107,7 +107,7 @@ func TestExtraSamples(t *testing.T) {
 		s := nth(map[int]wait.Observation{20: {Verdict: wait.Failed, State: "HTTP 501"}})
 		report := run(t, sampling(wait.Serial, time.Hour), wait.Opened, 30*second, s.check("a"))
 		wantCount(t, "requests", &s.requests, 20+20+50)
-		wantText(t, report.Summary(), "an extra sample: HTTP 501", "grew from 10s to 20s")
+		wantText(t, report.Detail(), "an extra sample: HTTP 501", "grew from 10s to 20s")
 	})
 	relapses := map[int]wait.Observation{2: pending, 4: pending, 6: pending}
 	virtual(t, "stand in for growth past twice the window", func(t *testing.T) {

@@ -11,13 +11,22 @@ import (
 type States map[string]Verdict
 
 // Lookup returns the word's verdict, which is Pending if it is not listed.
+// Of keys that differ only in case, the exact one wins. With no exact one they must agree, or the word is Pending.
 func (s States) Lookup(word string) (verdict Verdict, listed bool) {
-	for known, verdict := range s {
-		if strings.EqualFold(strings.TrimSpace(known), strings.TrimSpace(word)) {
-			return verdict, true
-		}
+	word = strings.TrimSpace(word)
+	if exact, found := s[word]; found {
+		return exact, true
 	}
-	return Pending, false
+	for known, theirs := range s {
+		if !strings.EqualFold(strings.TrimSpace(known), word) {
+			continue
+		}
+		if listed && theirs != verdict {
+			return Pending, true
+		}
+		verdict, listed = theirs, true
+	}
+	return verdict, listed
 }
 
 // Judge observes the word that was found at the named place. Only a listed word can be ready.

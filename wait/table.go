@@ -93,10 +93,10 @@ func (t *Timeline) rows() []row {
 }
 
 func between(from, to time.Duration) string {
-	if round(from) == round(to) {
-		return round(from).String()
+	if Round(from) == Round(to) {
+		return Round(from).String()
 	}
-	return fmt.Sprintf("%s-%s", round(from), round(to))
+	return fmt.Sprintf("%s-%s", Round(from), Round(to))
 }
 
 // targets says what each check asked about. It stands apart from the table, because a target can be very long.

@@ -87,5 +87,5 @@ func (t *Timeline) alwaysPassed() bool { return len(t.Spans) == 1 && t.passing()
 // change is the progress line for the newest span.
 func (t *Timeline) change() string {
 	span := t.Spans[len(t.Spans)-1]
-	return fmt.Sprintf("[%s] %s: %s", round(span.From), t.Check, span.text())
+	return fmt.Sprintf("[%s] %s: %s", Round(span.From), t.Check, span.text())
 }

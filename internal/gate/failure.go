@@ -32,9 +32,16 @@ func (r *run) failure() *Message {
 	case r.startErr != nil:
 		return new(r.cannotStart(r.op, r.env, r.startErr))
 	}
-	return &Message{r.report.Headline(r.headline(r.op)),
+	return &Message{r.headline(r.op) + r.ending(),
 		paragraphs(strings.TrimRight(r.report.Detail()+" "+r.env.Show(r.moreTime()), " "), r.env.Show(r.completion.Advice),
 			r.credentials())}
+}
+
+func (r *run) ending() string {
+	if r.report.Outcome == wait.Canceled {
+		return ": canceled after " + wait.Round(r.report.Elapsed).String()
+	}
+	return " after " + wait.Round(r.report.Elapsed).String()
 }
 
 // asError adds the ways to go on.
@@ -65,23 +72,9 @@ func (r *run) asWarning(failure Message) Message {
 	return failure
 }
 
-// culprit is the check that kept the gate shut: one that failed, or else one that is not passing, or else one that missed.
-func culprit(report wait.Report) (_ wait.Timeline, found bool) {
-	for _, blames := range []func(wait.Timeline) bool{
-		func(t wait.Timeline) bool { return t.Failed },
-		func(t wait.Timeline) bool { return t.Attempts > 0 && t.Last.Verdict != wait.Ready },
-		func(t wait.Timeline) bool { return t.LastMiss.State != "" },
-	} {
-		if i := slices.IndexFunc(report.Timelines, blames); i >= 0 && report.Outcome != wait.Opened {
-			return report.Timelines[i], true
-		}
-	}
-	return wait.Timeline{}, false
-}
-
 // blamedTarget is the gate's first target, unless it has several checks. Then it is the longest that the culprit names.
 func (r *run) blamedTarget() (blamed string) {
-	timeline, _ := culprit(r.report)
+	timeline, _ := r.report.Culprit()
 	targets := r.targets()
 	for _, target := range targets {
 		if len(r.report.Timelines) > 1 && len(target) > len(blamed) && strings.Contains(timeline.Target, r.env.Secrets.Clean(target)) {

@@ -85,7 +85,7 @@ func (r *run) traceEnd() trace.End {
 	if r.report.AllPassing {
 		end.PassingSinceSeconds = new(trace.Seconds(r.report.Elapsed - r.report.PassingFor))
 	}
-	switch blamed, found := culprit(r.report); {
+	switch blamed, found := r.report.Culprit(); {
 	case r.report.Outcome == wait.Canceled:
 	case r.skipped:
 		end.Outcome = trace.Skipped

@@ -48,7 +48,7 @@ type run struct {
 	op  Operation
 	env *Environment
 	// began is before the files of credentials were read.
-	began time.Time
+	began, waitBegan time.Time
 
 	// If the wait was skipped or could not start, the report holds only the time that min_wait took.
 	skipped  bool
@@ -89,15 +89,16 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 		request.Env = env.noting(&r.signIns)
 		job, r.startErr = c.prepareInTime(ctx, op, request)
 	}
+	r.waitBegan = time.Now()
 	if job.NoWait && r.startErr == nil {
-		r.report = wait.Report{Outcome: wait.Opened, WasReady: true, Ended: time.Now()}
+		r.report = wait.Report{Outcome: wait.Opened, WasReady: true}
 	} else {
 		logs := c.openLogs(op, env, choice, job, progress)
 		r.wait(ctx, job.Checks, request.Rules, logs)
 		r.warnings = append(r.warnings, logs.close(r.lastLine(), r.traceEnd())...)
 	}
 	if job.Finish != nil && r.startErr == nil {
-		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), r.report.Ended.Add(observe.CleanupTimeout))
+		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), r.waitBegan.Add(r.report.Elapsed+observe.CleanupTimeout))
 		defer cancel()
 		r.completion = job.Finish(cleanupCtx, r.report.Outcome == wait.Opened)
 	}
@@ -192,7 +193,7 @@ func (r *run) results() config.Results {
 	ReadyAt.Set(results, time.Now().UTC().Format(time.RFC3339))
 	WaitedSeconds.Set(results, trace.Seconds(report.Elapsed))
 	Attempts.Set(results, report.Attempts)
-	summary := strings.TrimSpace(report.Summary() + " " + r.leftOut)
+	summary := strings.TrimSpace(summarize(report) + " " + r.leftOut)
 	if r.skipped {
 		summary = "Skipped. " + summary
 	} else if report.Outcome != wait.Opened {

@@ -3,12 +3,12 @@ package gate
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/trace"
 	"terraform-provider-readiness/wait"
 )
 
@@ -19,34 +19,50 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 		checks = nil
 		policy.MinWait -= time.Since(r.began).Truncate(time.Second)
 	}
-	var mu sync.Mutex // Concurrent samples share a check's warnings.
-	warnings := make([][]message.Warning, len(checks))
-	ruled := make([]wait.Check, len(checks))
-	optionals := observe.NewOptionals(policy, rules)
-	for i, check := range checks {
-		attempt := optionals.Around(check, logs.trace.Around(check.Name, func(ctx context.Context) wait.Observation {
-			return rules.Apply(check.Name, check.Probe(ctx))
-		}))
-		ruled[i] = wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
-			Cheap: check.Cheap}
-		ruled[i].Probe = func(ctx context.Context) wait.Observation {
-			ctx, requests := httpcall.BeginAttempt(ctx)
-			defer requests.End()
-			seen := attempt(ctx)
-			if observe.IsThrottled(seen) {
-				requests.Throttled()
-			}
-			mu.Lock()
-			warnings[i] = seen.Warnings
-			mu.Unlock()
-			shown := observe.ForEngine(seen, r.env.Spelling, r.env.Secrets.Clean)
-			shown.Throttled = shown.Throttled || (seen.Verdict == wait.Ready && requests.Paced())
-			return shown
-		}
+	steps := pipeline{r.env, rules, observe.NewOptionals(checks, policy, rules), logs.trace}
+	var forEngine []wait.Check
+	for _, check := range checks {
+		forEngine = append(forEngine, wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
+			Cheap: check.Cheap, Probe: func(ctx context.Context) wait.Observation { return steps.attempt(ctx, check) }})
 	}
-	r.report = wait.Run(ctx, policy, ruled, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
-	r.warnings = append(slices.Concat(r.warnings, slices.Concat(warnings...)), openedAtDeadline(r.report))
-	r.noteOptionals(optionals)
+	r.report = wait.Run(ctx, policy, forEngine, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
+	for _, timeline := range r.report.Timelines {
+		r.warnings = append(r.warnings, timeline.Last.Warnings...)
+	}
+	r.warnings = append(r.warnings, openedAtDeadline(r.report))
+	r.noteOptionals(steps.optionals)
+}
+
+// pipeline is an observation's way from a probe to the engine.
+type pipeline struct {
+	env       *Environment
+	rules     observe.RuleSet
+	optionals *observe.Optionals
+	trace     *trace.Writer
+}
+
+func (p pipeline) attempt(ctx context.Context, check observe.Check) wait.Observation {
+	if seen, rests := p.optionals.StandIn(check); rests {
+		return observe.ForEngine(seen, p.env.Spelling, p.env.Secrets.Clean)
+	}
+	ctx, cancel := p.optionals.Limit(ctx, check)
+	defer cancel()
+	ctx, requests := httpcall.BeginAttempt(ctx)
+	defer requests.End()
+	ctx, record := p.trace.Attempt(ctx, check.Name)
+
+	seen := check.Probe(ctx)
+	if !check.AppliesRules {
+		seen = p.rules.Apply(check.Name, seen)
+	}
+	record(seen)
+	if observe.IsThrottled(seen) {
+		requests.Throttled()
+	}
+	seen = p.optionals.Soften(check, seen)
+	seen = observe.ForEngine(seen, p.env.Spelling, p.env.Secrets.Clean)
+	seen.Throttled = seen.Throttled || (seen.Verdict == wait.Ready && requests.Paced())
+	return seen
 }
 
 // noteOptionals says which an open gate left out. They are never why a gate failed, so an error does not show them.

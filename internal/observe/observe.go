@@ -49,6 +49,8 @@ type Check struct {
 	Name, Target  string
 	Probe         wait.Probe
 	Writes, Cheap bool
+	// AppliesRules marks a probe with several steps, which gives each reply to the user's rules before it takes the next.
+	AppliesRules bool
 	// Optional checks can delay a wait, but never fail it. See Optionals.
 	Optional bool
 	// Indirect checks do not ask the service that will decide, as the identity that will act. The next step can fail after one.

@@ -26,8 +26,9 @@ type Optionals struct {
 	// askUntil leaves time for a whole window without them. A miss after retryUntil leaves too little for the pause that follows it.
 	askUntil, retryUntil time.Time
 
-	mu     sync.Mutex
 	checks []*optional
+
+	mu sync.Mutex
 	// waitingFor has the required reading checks that are not passing.
 	waitingFor map[string]bool
 	// throttled says that the service has limited requests, whose quota the required checks need more.
@@ -47,7 +48,7 @@ type optional struct {
 }
 
 // NewOptionals is for a wait that starts now.
-func NewOptionals(policy wait.Policy, rules RuleSet) *Optionals {
+func NewOptionals(checks []Check, policy wait.Policy, rules RuleSet) *Optionals {
 	now, room := time.Now(), policy.Timeout-policy.StableFor
 	retries := room - 2*policy.MaxInterval
 	o := &Optionals{policy: policy, grace: optionalGrace, waitingFor: map[string]bool{},
@@ -55,49 +56,65 @@ func NewOptionals(policy wait.Policy, rules RuleSet) *Optionals {
 	if rules.Grace != nil {
 		o.grace = *rules.Grace
 	}
+	for _, check := range checks {
+		if check.Optional {
+			o.checks = append(o.checks, &optional{name: check.Name})
+		} else if !check.Writes { // A write does not run while an optional check misses.
+			o.waitingFor[check.Name] = true
+		}
+	}
 	return o
 }
 
-// Around wraps the probe of each check of the wait, optional or not. The user's rules must be inside it.
-func (o *Optionals) Around(check Check, probe wait.Probe) wait.Probe {
-	switch {
-	case check.Optional:
-		state := &optional{name: check.Name}
-		o.checks = append(o.checks, state)
-		return func(ctx context.Context) wait.Observation { return o.attempt(ctx, state, probe) }
-	case check.Writes: // It does not run while an optional check misses.
-		return probe
-	}
-	o.waitingFor[check.Name] = true
-	return func(ctx context.Context) wait.Observation {
-		seen := probe(ctx)
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.throttled = o.throttled || IsThrottled(seen)
-		if seen.Verdict == wait.Ready {
-			delete(o.waitingFor, check.Name)
-		} else {
-			o.waitingFor[check.Name] = true
-		}
-		return seen
-	}
+func (o *Optionals) find(check Check) *optional {
+	return o.checks[slices.IndexFunc(o.checks, func(known *optional) bool { return known.name == check.Name })]
 }
 
-func (o *Optionals) attempt(ctx context.Context, check *optional, probe wait.Probe) wait.Observation {
-	if seen, ok := o.standIn(check); ok {
+// StandIn is the pass of an optional check that is not to be asked now.
+func (o *Optionals) StandIn(check Check) (seen wait.Observation, ok bool) {
+	if !check.Optional {
+		return seen, false
+	}
+	return o.standIn(o.find(check))
+}
+
+// Limit ends an optional check's attempt in time for a window without it.
+func (o *Optionals) Limit(ctx context.Context, check Check) (context.Context, context.CancelFunc) {
+	if !check.Optional {
+		return ctx, func() {}
+	}
+	return context.WithDeadline(ctx, o.askUntil)
+}
+
+// Soften takes note of every check's observation, and turns an optional one's into a pass, or a miss that cannot end the wait.
+func (o *Optionals) Soften(check Check, seen wait.Observation) wait.Observation {
+	if !check.Optional {
+		o.noteRequired(check, seen)
 		return seen
 	}
-	ctx, cancel := context.WithDeadline(ctx, o.askUntil)
-	defer cancel()
-	seen := probe(ctx)
+	state := o.find(check)
 	// A slow reply that was cut off says nothing against the earlier ones.
-	if cutOff := !time.Now().Before(o.askUntil); !cutOff || !o.hasAnswered(check) {
-		seen = o.record(check, seen, time.Now())
+	if cutOff := !time.Now().Before(o.askUntil); !cutOff || !o.hasAnswered(state) {
+		seen = o.record(state, seen, time.Now())
 	}
-	if last, ok := o.standIn(check); ok {
+	if last, ok := o.standIn(state); ok {
 		return last
 	}
 	return seen
+}
+
+func (o *Optionals) noteRequired(check Check, seen wait.Observation) {
+	if check.Writes {
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.throttled = o.throttled || IsThrottled(seen)
+	if seen.Verdict == wait.Ready {
+		delete(o.waitingFor, check.Name)
+	} else {
+		o.waitingFor[check.Name] = true
+	}
 }
 
 func (o *Optionals) hasAnswered(check *optional) bool {
@@ -106,7 +123,6 @@ func (o *Optionals) hasAnswered(check *optional) bool {
 	return !check.passedAt.IsZero() || !check.missedAt.IsZero()
 }
 
-// standIn is the pass of a check that is not to be asked now.
 func (o *Optionals) standIn(check *optional) (seen wait.Observation, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

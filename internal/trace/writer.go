@@ -76,23 +76,23 @@ func (w *Writer) write(record Record) {
 	w.file.Write(string(line))
 }
 
-// Around returns a probe that also records its attempts.
-func (w *Writer) Around(check string, inner wait.Probe) wait.Probe {
+// Attempt watches the requests that are made with the returned context. record writes them down, with what they showed.
+func (w *Writer) Attempt(ctx context.Context, check string) (_ context.Context, record func(wait.Observation)) {
 	if w == nil {
-		return inner
+		return ctx, func(wait.Observation) {}
 	}
-	return func(ctx context.Context) wait.Observation {
-		var mu sync.Mutex
-		var requests []Request
-		began := time.Now()
-		seen := inner(httpcall.Watch(ctx, func(request httpcall.Request, reply httpcall.Reply, latency time.Duration) {
-			described := w.describe(request, reply, latency)
-			mu.Lock()
-			defer mu.Unlock()
-			requests = append(requests[max(len(requests)-maxRequests+1, 0):], described)
-		}))
+	var mu sync.Mutex
+	var requests []Request
+	began := time.Now()
+	watched := httpcall.Watch(ctx, func(request httpcall.Request, reply httpcall.Reply, latency time.Duration) {
+		described := w.describe(request, reply, latency)
+		mu.Lock()
+		defer mu.Unlock()
+		requests = append(requests[max(len(requests)-maxRequests+1, 0):], described)
+	})
+	return watched, func(seen wait.Observation) {
 		if errors.Is(ctx.Err(), context.Canceled) { // The wait is over, and did not count it.
-			return seen
+			return
 		}
 		mu.Lock()
 		defer mu.Unlock()
@@ -105,7 +105,6 @@ func (w *Writer) Around(check string, inner wait.Probe) wait.Probe {
 			Words: w.secrets.Clean(seen.State), Matched: w.secrets.Clean(seen.Evidence.Matched),
 			LatencyMS: time.Since(began).Milliseconds(), Requests: slices.Clone(requests),
 		})
-		return seen
 	}
 }
 

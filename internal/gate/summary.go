@@ -1,10 +1,12 @@
-package wait
+package gate
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-readiness/wait"
 )
 
 const summaryItems = 4
@@ -21,7 +23,7 @@ func someOf(texts []string) string {
 var beforePath = regexp.MustCompile(`^([^/?#]*://)?[^/?#]*`)
 
 // targetNames says what the checks ask, in a few words.
-func targetNames(timelines []Timeline) string {
+func targetNames(timelines []wait.Timeline) string {
 	var targets []string
 	for _, check := range timelines {
 		if target := beforePath.FindString(check.Target); target != "" && !slices.Contains(targets, target) {
@@ -31,11 +33,11 @@ func targetNames(timelines []Timeline) string {
 	return someOf(targets)
 }
 
-// Summary is one line on what was checked, and what had to be waited for. It quotes no Detail, and no target's path,
+// summarize gives one line on what was checked, and what had to be waited for. It quotes no Detail, and no target's path,
 // so it is fit to save.
-func (r Report) Summary() string { return strings.TrimSpace(r.checked() + " " + r.alone()) }
+func summarize(r wait.Report) string { return strings.TrimSpace(checked(r) + " " + r.WithoutMinWait()) }
 
-func (r Report) checked() string {
+func checked(r wait.Report) string {
 	if len(r.Timelines) == 0 {
 		return "Nothing was checked."
 	}
@@ -50,7 +52,7 @@ func (r Report) checked() string {
 			if i+1 < len(t.Spans) {
 				until = t.Spans[i+1].From
 			}
-			waitedFor = append(waitedFor, fmt.Sprintf("%s for %s (%s)", round(until), t.Check, span.State))
+			waitedFor = append(waitedFor, fmt.Sprintf("%s for %s (%s)", wait.Round(until), t.Check, span.State))
 			break
 		}
 	}
@@ -63,8 +65,8 @@ func (r Report) checked() string {
 		return line + ". No check had to be waited for."
 	}
 	line += ". Waited " + someOf(waitedFor)
-	if r.grew() {
-		line += "; " + r.growth()
+	if growth := r.Growth(); growth != "" {
+		line += "; " + growth
 	}
 	if r.CutShort {
 		line += ", and the timeout cut it short"
