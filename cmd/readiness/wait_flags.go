@@ -43,7 +43,7 @@ func flagName(argument string) string { return strings.ReplaceAll(argument, "_",
 func (in *input) isStructured() bool { return in.Nesting != config.NotNested || in.Type.IsMapType() }
 
 func (in *input) isList() bool {
-	return in.Nesting == config.NestedObjects || in.Nesting == config.NestedBlocks || in.Type.IsListType()
+	return in.Nesting == config.NestedBlocks || in.Type.IsListType()
 }
 
 func addFlags(cmd *cobra.Command, arguments []config.Argument) (all inputs) {

@@ -20,7 +20,7 @@ func flagSpelling(own, settings inputs) message.Spelling {
 		end := strings.IndexAny(path+".", ".[")
 		at := slices.IndexFunc(among, func(in *input) bool { return in.Name == path[:end] })
 		if at < 0 {
-			return message.HCL(message.Argument{Path: path, Value: a.Value})
+			return message.Assignment(message.Argument{Path: path, Value: a.Value})
 		}
 		return among[at].spell(path[end:], a.Value)
 	}
@@ -31,9 +31,9 @@ func (in *input) spell(inside, value string) string {
 	flag := "--" + in.flag
 	switch key, isKey := strings.CutPrefix(inside, "."); {
 	case isKey:
-		return message.HCL(message.Argument{Path: key, Value: value}) + " in " + flag
+		return message.Assignment(message.Argument{Path: key, Value: value}) + " in " + flag
 	case inside != "":
-		return message.HCL(message.Argument{Path: flag + inside, Value: value})
+		return message.Assignment(message.Argument{Path: flag + inside, Value: value})
 	case in.IsSensitive:
 		return fmt.Sprintf("--%[1]s-env or --%[1]s-file", in.stem)
 	case value == "", value == "true":

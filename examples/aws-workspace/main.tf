@@ -85,7 +85,12 @@ resource "readiness_account_gate" "role" {
 
 # Destroyed after the workspace: holds the network until the last interface is gone.
 resource "readiness_drain_gate" "network" {
-  aws        = { region = local.region, subnet_ids = module.vpc.private_subnets, network_interfaces = true }
+  aws {
+    region             = local.region
+    subnet_ids         = module.vpc.private_subnets
+    network_interfaces = true
+  }
+
   triggers   = { subnets = join(",", module.vpc.private_subnets) }
   depends_on = [module.vpc, aws_iam_role_policy_attachment.cross_account]
 }
@@ -147,8 +152,15 @@ resource "readiness_workspace_gate" "this" {
 
 # Destroyed before the workspace: holds it, and its permissions, until the instances are gone.
 resource "readiness_drain_gate" "compute" {
-  databricks = { host = readiness_workspace_gate.this.provider_host }
-  aws        = { region = local.region, subnet_ids = module.vpc.private_subnets }
+  databricks {
+    host = readiness_workspace_gate.this.provider_host
+  }
+
+  aws {
+    region     = local.region
+    subnet_ids = module.vpc.private_subnets
+  }
+
   triggers   = { workspace = databricks_mws_workspaces.this.workspace_id }
   depends_on = [aws_iam_role_policy_attachment.cross_account]
 }
@@ -216,9 +228,15 @@ resource "aws_iam_role_policy" "lake" {
 
 # Waits until Databricks can reach the bucket. The location's name is plain text: a reference to it would be a cycle.
 resource "readiness_workspace_gate" "lake" {
-  host       = readiness_workspace_gate.this.provider_host
-  checks     = []
-  storage    = [{ credential = databricks_storage_credential.lake.name, url = local.lake_url, external_location = "${local.name}-lake" }]
+  host   = readiness_workspace_gate.this.provider_host
+  checks = []
+
+  storage {
+    credential        = databricks_storage_credential.lake.name
+    url               = local.lake_url
+    external_location = "${local.name}-lake"
+  }
+
   triggers   = { role = aws_iam_role.lake.unique_id }
   depends_on = [aws_iam_role_policy.lake]
 }

@@ -45,7 +45,10 @@ resource "azurerm_subnet" "apps" {
 
 # App Service keeps its link on the subnet for up to 20 minutes after the app is deleted.
 resource "readiness_drain_gate" "subnet" {
-  azure    = { subnet_ids = [azurerm_subnet.apps.id] }
+  azure {
+    subnet_ids = [azurerm_subnet.apps.id]
+  }
+
   triggers = { subnet = azurerm_subnet.apps.id }
 }
 

@@ -27,12 +27,16 @@ resource "readiness_workspace_gate" "live" {
 resource "readiness_endpoint_gate" "live" {
   count = length(readiness_workspace_gate.live)
 
-  http = [{
+  http {
     url        = "${readiness_workspace_gate.live[0].url}/api/2.0/workspace/get-status?path=/"
     auth       = "databricks"
     state_path = "object_type"
-    states     = { ready = ["DIRECTORY"] }
-  }]
+
+    states {
+      ready = ["DIRECTORY"]
+    }
+  }
+
   triggers = { workspace = readiness_workspace_gate.live[0].id }
   grace    = "10s"
   timeouts { create = "1m" }

@@ -7,6 +7,11 @@ resource "readiness_lro_wait" "running" {
   resource_id = azurerm_kusto_cluster.this.id
   api_version = "2024-04-13"
   state_path  = "properties.state"
-  states      = { ready = ["Running"], failed = ["Deleted"] }
-  triggers    = { cluster = azurerm_kusto_cluster.this.uri }
+
+  states {
+    ready  = ["Running"]
+    failed = ["Deleted"]
+  }
+
+  triggers = { cluster = azurerm_kusto_cluster.this.uri }
 }

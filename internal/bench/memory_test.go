@@ -44,7 +44,11 @@ func largeEndpoints(t *testing.T, gates int, path string) (string, *sim.Server) 
 }
 resource "readiness_endpoint_gate" "many" {
   count = %d
-  http  = [{ url = %q, state_path = %q, states = { ready = ["Succeeded", "up"] } }]
+  http {
+    url = %q
+    state_path = %q
+    states { ready = ["Succeeded", "up"] }
+  }
 }`, testenv.RootFile, gates, server.URL, path), server
 }
 
@@ -55,9 +59,13 @@ func largeOperations(t *testing.T, gates int) (string, *sim.Server) {
 	arm.On("GET "+id, largeReply(false))
 	return fmt.Sprintf(`provider "readiness" {
   ca_file = %q
-  azure = {
-    tenant_id = %q, client_id = %q, client_secret = %q
-    active_directory_authority_host = %q, resource_manager_endpoint = %q, disable_instance_discovery = true
+  azure {
+    tenant_id = %q
+    client_id = %q
+    client_secret = %q
+    active_directory_authority_host = %q
+    resource_manager_endpoint = %q
+    disable_instance_discovery = true
   }
 }
 resource "readiness_lro_wait" "many" {

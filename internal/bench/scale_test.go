@@ -26,7 +26,7 @@ func gates(t *testing.T, count int) (string, *sim.Workspace) {
 	ws.Script("", sim.For(3*time.Second, sim.NoWorkers))
 	return fmt.Sprintf(`provider "readiness" {
   ca_file    = %q
-  databricks = { token = %q }
+  databricks { token = %q }
 }
 resource "readiness_workspace_gate" "many" {
   count      = %d

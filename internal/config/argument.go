@@ -8,14 +8,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Nesting says whether an argument has arguments of its own, and how they are written.
+// Nesting says whether an argument is a block, and whether it may be repeated.
 type Nesting int
 
-// Terraform refuses a misspelled key in a block, and silently drops one in an object. So new structures are blocks.
+// Every structure is a block, since Terraform refuses a misspelled key in a block and silently drops one in an object.
 const (
 	NotNested Nesting = iota
-	NestedObject
-	NestedObjects
 	NestedBlock
 	NestedBlocks
 )
@@ -30,7 +28,7 @@ const (
 	UpdateOnly
 	// HowToWait plans nothing, unless the gate waits on destroy. The argument is a string, a flag, or a block of them.
 	HowToWait
-	// HowToDelete is HowToWait for an argument that the deletion of what a resource owns reads too.
+	// HowToDelete is like HowToWait, but a resource that owns its target also reads the argument on delete.
 	HowToDelete
 	// Replace replaces the resource.
 	Replace
@@ -51,7 +49,7 @@ type Argument struct {
 	OnChange       Effect
 
 	nonEmpty, allowsNullElements bool
-	// node is the target's, and fill parses the rest of the target from a value.
+	// node points into the target, and fill parses a value into the target.
 	node *Node
 	fill func(raw cty.Value)
 	// choices is nil unless the argument is a string or a list of them.
@@ -158,32 +156,17 @@ func Ints(target *List[int], name string, check func(int) error, description str
 	return list(target, name, fromNumber(check), description)
 }
 
-// Object declares an object, as in name = { ... }.
-func Object(target *Node, name, description string, fields ...Argument) Argument {
-	return Argument{Name: name, Description: description, Nesting: NestedObject, Fields: func() []Argument { return fields },
-		node: target, fill: func(raw cty.Value) { target.readObject(raw, fields) }}
-}
-
 // Block declares a block that may be written once.
 func Block(target *Node, name, description string, fields ...Argument) Argument {
-	block := Object(target, name, description, fields...)
-	block.Nesting, block.fill = NestedBlock, func(raw cty.Value) { target.readFields(raw, fields) }
-	return block
+	return Argument{Name: name, Description: description, Nesting: NestedBlock, Fields: func() []Argument { return fields },
+		node: target, fill: func(raw cty.Value) { target.readFields(raw, fields) }}
 }
 
-// Objects declares a list of objects, as in name = [{ ... }].
-func Objects[T any](target *List[T], name string, fields func(*T) []Argument, description string) Argument {
-	return Argument{Name: name, Description: description, Nesting: NestedObjects,
-		Fields: func() []Argument { return fields(new(T)) },
-		node:   &target.Node, fill: target.filler(func(item *Value[T], raw cty.Value) { item.readObject(raw, fields(&item.value)) })}
-}
-
-// Blocks declares a block that may be repeated.
+// Blocks declares a block that may be repeated. With none, the list may be null or empty, so test it with IsEmpty.
 func Blocks[T any](target *List[T], name string, fields func(*T) []Argument, description string) Argument {
-	blocks := Objects(target, name, fields, description)
-	blocks.Nesting = NestedBlocks
-	blocks.fill = target.filler(func(item *Value[T], raw cty.Value) { item.readFields(raw, fields(&item.value)) })
-	return blocks
+	return Argument{Name: name, Description: description, Nesting: NestedBlocks,
+		Fields: func() []Argument { return fields(new(T)) },
+		node:   &target.Node, fill: target.filler(func(item *Value[T], raw cty.Value) { item.readFields(raw, fields(&item.value)) })}
 }
 
 func single[T any](target *Value[T], name string, kind scalar[T], description string) Argument {

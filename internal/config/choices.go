@@ -47,7 +47,7 @@ func KeyOf[T any](table map[string]T) Parser[T] {
 	}
 }
 
-// choicesOf asks the parser itself, so that what is offered cannot differ from what is accepted.
+// choicesOf reads the choices from the parser's error, so the list always matches what the parser accepts.
 func choicesOf[T any](parse Parser[T]) []string {
 	_, err := parse("")
 	unknown, _ := errors.AsType[unknownChoice](err)

@@ -22,12 +22,14 @@ func (a Argument) same(before, after cty.Value) bool {
 		return false
 	case a.OnChange == Replace && isEmpty(before) && isEmpty(after):
 		return true // Writing triggers = {} is no reason to replace anything.
+	case a.Nesting == NestedBlocks && isEmpty(before) && isEmpty(after):
+		return true
 	case before.IsNull() || after.IsNull():
 		return before.IsNull() == after.IsNull()
-	case a.Nesting == NestedObject || a.Nesting == NestedBlock:
+	case a.Nesting == NestedBlock:
 		return len(Changed(a.Fields(), before, after)) == 0
-	case a.Nesting != NotNested:
-		a.Nesting = NestedObject
+	case a.Nesting == NestedBlocks:
+		a.Nesting = NestedBlock
 		return slices.EqualFunc(before.AsValueSlice(), after.AsValueSlice(), a.same)
 	}
 	return after.IsWhollyKnown() && before.RawEquals(after)

@@ -37,6 +37,7 @@ func TestChanged(t *testing.T) {
 		"added block":                   {block, `null`, x, true},
 		"secret in a block":             {block, x, xWithSecret, false},
 		"secret in a repeated block":    {blocks, "[" + x + "]", "[" + xWithSecret + "]", false},
+		"no blocks, null to empty":      {blocks, `null`, `[]`, false},
 		"one more block":                {blocks, "[" + x + "]", "[" + x + "," + x + "]", true},
 		"reordered blocks":              {blocks, "[" + x + "," + y + "]", "[" + y + "," + x + "]", true},
 		"unknown block":                 {blocks, "[" + x + "]", "[unknown]", true},

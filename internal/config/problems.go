@@ -55,8 +55,6 @@ type Problem struct {
 	Detail  message.Text
 	// AboutTerraform marks a warning that means nothing to another front end.
 	AboutTerraform bool
-	// yields marks a warning that an error about the same value makes needless.
-	yields bool
 }
 
 // Problems are those of one configuration.
@@ -64,11 +62,6 @@ type Problems []Problem
 
 // add drops a repeat, as when two timeouts inherit one bad value.
 func (p *Problems) add(problem Problem) {
-	if !problem.Warning {
-		*p = slices.DeleteFunc(*p, func(other Problem) bool {
-			return other.yields && cty.Path(problem.Path).HasPrefix(cty.Path(other.Path))
-		})
-	}
 	if !slices.ContainsFunc(*p, func(other Problem) bool { return other.Summary == problem.Summary && other.Detail == problem.Detail }) {
 		*p = append(*p, problem)
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -86,26 +85,11 @@ func (n *Node) readFields(raw cty.Value, fields []Argument) {
 		}
 		n.include(*node)
 	}
-	// Terraform drops these before we see them. Other callers do not.
+	// Terraform refuses unknown keys itself. The command relies on this check.
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		_, err := OneOf(Names(fields)...)(name)
 		n.invalidate("%v", cmp.Or(err, fmt.Errorf("%q must be in lower case", name)))
 	}
-}
-
-// readObject warns of an object that sets nothing, which is all that is left of one whose keys are misspelled.
-// It is no error, since modules pass nulls on purpose.
-func (n *Node) readObject(raw cty.Value, fields []Argument) {
-	n.readFields(raw, fields)
-	if n.state != Valid || n.hasInvalid || slices.ContainsFunc(fields, func(field Argument) bool { return !field.node.IsNull() }) {
-		return
-	}
-	n.problems.add(Problem{Path: n.path, Warning: true, AboutTerraform: true, yields: true,
-		Summary: n.path.String() + " sets nothing",
-		Detail: message.Format("%s is given, but all of its fields are null. "+
-			"Terraform silently drops a key that it does not know, "+
-			"so check the spelling. The keys are: %s. If it is meant to be empty, leave it out or set it to null.",
-			n.path, strings.Join(Names(fields), ", "))})
 }
 
 // Names lists the arguments' names.

@@ -28,15 +28,15 @@ func (r *rule) arguments() []config.Argument {
 
 // sample has one argument of each kind.
 type sample struct {
-	name              config.Value[string]
-	flag              config.Value[bool]
-	status            config.Value[int]
-	codes             config.List[int]
-	hosts             config.List[string]
-	headers, labels   config.Map[string]
-	object, block     config.Node
-	inObject, inBlock rule
-	objects, blocks   config.List[rule]
+	name            config.Value[string]
+	flag            config.Value[bool]
+	status          config.Value[int]
+	codes           config.List[int]
+	hosts           config.List[string]
+	headers, labels config.Map[string]
+	block           config.Node
+	inBlock         rule
+	blocks          config.List[rule]
 
 	root     config.Node
 	problems config.Problems
@@ -54,14 +54,12 @@ func read(t *testing.T, text string) *sample {
 		config.Strings(&s.hosts, "hosts", config.NonBlank, ""),
 		config.StringMap(&s.headers, "headers", config.NonBlank, ""),
 		config.StringMap(&s.labels, "labels", config.NonBlank, "").AllowNullElements(),
-		config.Object(&s.object, "object", "", s.inObject.arguments()...),
 		config.Block(&s.block, "block", "", s.inBlock.arguments()...),
-		config.Objects(&s.objects, "objects", (*rule).arguments, ""),
 		config.Blocks(&s.blocks, "blocks", (*rule).arguments, ""),
 	}
 	s.root = config.Read(testenv.Object(t, text), arguments, &s.problems)
 
-	nodes := []config.Node{s.inObject.after.Node, s.inBlock.after.Node}
+	nodes := []config.Node{s.inBlock.after.Node}
 	for _, argument := range arguments {
 		nodes = append(nodes, argument.Node())
 	}
@@ -71,7 +69,7 @@ func read(t *testing.T, text string) *sample {
 	for entry := range maps.Values(s.headers.Entries) {
 		nodes = append(nodes, entry.Node)
 	}
-	for _, item := range slices.Concat(s.objects.Items, s.blocks.Items) {
+	for _, item := range s.blocks.Items {
 		nodes = append(nodes, item.Node, item.Get().after.Node)
 	}
 	for _, node := range nodes {
@@ -101,34 +99,31 @@ func TestNullUnknownAndInvalidAreToldApart(t *testing.T) {
 	cases := map[string]states{
 		``: {"name": null, "hosts": null, "headers": null, "block": null,
 			"block.after": null, "blocks": null},
-		`name = null`:                        {"name": null},
-		`name = unknown`:                     {"name": unknown},
-		`name = " "`:                         {"name": invalid},
-		`name = "a", flag = false`:           {"name": valid, "flag": valid},
-		`hosts = unknown, headers = unknown`: {"hosts": unknown, "headers": unknown},
-		`hosts = [], headers = {}`:           {"hosts": empty, "headers": empty},
-		`hosts = ["a", unknown]`:             {"hosts": partial, "hosts[0]": valid, "hosts[1]": unknown},
-		`hosts = ["a", ""]`:                  {"hosts": invalid, "hosts[0]": valid, "hosts[1]": invalid},
-		`hosts = [null]`:                     {"hosts": invalid, "hosts[0]": "invalid null"},
-		`headers = {a = "x", b = unknown}`:   {"headers": partial, `headers["a"]`: valid, `headers["b"]`: unknown},
-		`headers = {a = "x", b = ""}`:        {"headers": invalid, `headers["a"]`: valid, `headers["b"]`: invalid},
-		`labels = {a = null}`:                {"labels": empty},
-		`labels = {a = unknown}`:             {"labels": partial},
-		`codes = []`:                         {"codes": invalid},
-		`codes = unknown`:                    {"codes": unknown},
-		`codes = [unknown]`:                  {"codes": partial},
-	}
-	for _, one := range []string{"object", "block"} {
-		cases[one+` = unknown`] = states{one: unknown, one + ".after": unknown}
-		cases[one+` = {after = unknown}`] = states{one: partial, one + ".after": unknown}
-		cases[one+` = {after = "x"}`] = states{one: invalid, one + ".after": invalid}
-		cases[one+` = {after = "1s"}`] = states{one: valid, one + ".after": valid}
-		many := one + "s"
-		cases[many+` = unknown`] = states{many: unknown}
-		cases[many+` = []`] = states{many: empty}
-		cases[many+` = [unknown]`] = states{many: partial, many + "[0]": unknown, many + "[0].after": unknown}
-		cases[many+` = [{after = unknown}]`] = states{many: partial, many + "[0]": partial, many + "[0].after": unknown}
-		cases[many+` = [{after = "1s"}, {after = "x"}]`] = states{many: invalid, many + "[0]": valid, many + "[1].after": invalid}
+		`name = null`:                              {"name": null},
+		`name = unknown`:                           {"name": unknown},
+		`name = " "`:                               {"name": invalid},
+		`name = "a", flag = false`:                 {"name": valid, "flag": valid},
+		`hosts = unknown, headers = unknown`:       {"hosts": unknown, "headers": unknown},
+		`hosts = [], headers = {}`:                 {"hosts": empty, "headers": empty},
+		`hosts = ["a", unknown]`:                   {"hosts": partial, "hosts[0]": valid, "hosts[1]": unknown},
+		`hosts = ["a", ""]`:                        {"hosts": invalid, "hosts[0]": valid, "hosts[1]": invalid},
+		`hosts = [null]`:                           {"hosts": invalid, "hosts[0]": "invalid null"},
+		`headers = {a = "x", b = unknown}`:         {"headers": partial, `headers["a"]`: valid, `headers["b"]`: unknown},
+		`headers = {a = "x", b = ""}`:              {"headers": invalid, `headers["a"]`: valid, `headers["b"]`: invalid},
+		`labels = {a = null}`:                      {"labels": empty},
+		`labels = {a = unknown}`:                   {"labels": partial},
+		`codes = []`:                               {"codes": invalid},
+		`codes = unknown`:                          {"codes": unknown},
+		`codes = [unknown]`:                        {"codes": partial},
+		`block = unknown`:                          {"block": unknown, "block.after": unknown},
+		`block = {after = unknown}`:                {"block": partial, "block.after": unknown},
+		`block = {after = "x"}`:                    {"block": invalid, "block.after": invalid},
+		`block = {after = "1s"}`:                   {"block": valid, "block.after": valid},
+		`blocks = unknown`:                         {"blocks": unknown},
+		`blocks = []`:                              {"blocks": empty},
+		`blocks = [unknown]`:                       {"blocks": partial, "blocks[0]": unknown, "blocks[0].after": unknown},
+		`blocks = [{after = unknown}]`:             {"blocks": partial, "blocks[0]": partial, "blocks[0].after": unknown},
+		`blocks = [{after = "1s"}, {after = "x"}]`: {"blocks": invalid, "blocks[0]": valid, "blocks[1].after": invalid},
 	}
 	for text, want := range cases {
 		t.Run(text, func(t *testing.T) {
@@ -162,14 +157,14 @@ func TestProblemsNameTheirPlace(t *testing.T) {
 		{`headers = {Host = ""}`, `headers["Host"]`, "it is empty"},
 		{`headers = {Host = null}`, `headers["Host"]`, "it is null"},
 		{`labels = ["a"]`, "labels", "{ name = value }"},
-		{`object = "a"`, "object", "{ name = value }"},
-		{`object = {after = "5"}`, "object.after", "no unit"},
+		{`block = "a"`, "block", "{ name = value }"},
+		{`block = {after = "5"}`, "block.after", "no unit"},
 		{`block = {}`, "block", "it needs after"},
 		{`blocks = [{after = "1s"}, {after = "5"}]`, "blocks[1].after", "no unit"},
 		{`blocks = [{after = "1s"}, {}]`, "blocks[1]", "it needs after"},
-		{`objects = [null]`, "objects[0]", "it is null"},
+		{`blocks = [null]`, "blocks[0]", "it is null"},
 		{`namo = "a"`, "", `Did you mean "name"?`},
-		{`object = {after = "1s", aftr = "1s"}`, "object", `Did you mean "after"?`},
+		{`block = {after = "1s", aftr = "1s"}`, "block", `Did you mean "after"?`},
 		{`blocks = [{after = "1s", After = "1s"}]`, "blocks[0]", "must be in lower case"},
 	} {
 		t.Run(c.text, func(t *testing.T) {

@@ -8,6 +8,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"terraform-provider-readiness/wait"
 )
 
@@ -66,7 +69,7 @@ func Sentence(t Text) Text {
 type Argument struct {
 	// Path starts with "provider." for a setting of the provider.
 	Path string
-	// Value is HCL, or empty if the text gives none.
+	// Value is HCL, or empty if the text gives none. For a block it is an object, or a list of one object.
 	Value string
 }
 
@@ -78,8 +81,35 @@ func (a Argument) Text() Text {
 // Spelling is how a front end writes an argument.
 type Spelling func(Argument) string
 
-// HCL is the spelling for Terraform.
+// HCL is the spelling for Terraform. A block with several arguments is put in words, since HCL allows only one on a line.
 func HCL(a Argument) string {
+	switch fields := blockFields(a.Value); len(fields) {
+	case 0:
+		return Assignment(a)
+	case 1:
+		return a.Path + " { " + fields[0] + " }"
+	default:
+		return "a " + a.Path + " block with " + strings.Join(fields, " and ")
+	}
+}
+
+// blockFields returns each "name = value" of a block's value, and nothing for any other value.
+func blockFields(value string) (fields []string) {
+	source := []byte(value)
+	expression, _ := hclsyntax.ParseExpression(source, "", hcl.InitialPos) // What does not parse is no object.
+	if list, isList := expression.(*hclsyntax.TupleConsExpr); isList && len(list.Exprs) == 1 {
+		expression = list.Exprs[0]
+	}
+	if object, isObject := expression.(*hclsyntax.ObjectConsExpr); isObject {
+		for _, item := range object.Items {
+			fields = append(fields, string(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()).SliceBytes(source)))
+		}
+	}
+	return fields
+}
+
+// Assignment spells any argument as name = value, which is how the value of a flag holds a block.
+func Assignment(a Argument) string {
 	name := a.Path
 	if setting, ofProvider := strings.CutPrefix(name, "provider."); ofProvider {
 		name = "the provider's " + setting

@@ -49,7 +49,7 @@ func (a *gateAction) ValidateConfig(_ context.Context, req action.ValidateConfig
 }
 
 func (a *gateAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
-	// The engine calls this on our goroutine, as the unbuffered channel behind it needs.
+	// SendProgress writes to an unbuffered channel, so it must not be called after Invoke returns. The engine calls it on this goroutine.
 	progress := func(line string) { resp.SendProgress(action.InvokeProgressEvent{Message: line}) }
 	a.run(ctx, a.validate(req.Config.Raw, &resp.Diagnostics), nil, gate.Invoke, &resp.Diagnostics, progress)
 }

@@ -51,9 +51,9 @@ func TestCompatMoveFromTheRealTimeSleep(t *testing.T) {
 				sim.RoleARN, sim.Token)},
 		"workspace": {"readiness_workspace_gate",
 			fmt.Sprintf("host = %q\nchecks = [\"identity\"]\ntoken_wo = %q", ws.URL, sim.Token)},
-		"endpoint": {"readiness_endpoint_gate", fmt.Sprintf("tcp = [{ address = %q }]", ws.Address())},
-		"put":      {"readiness_lro_wait", byID + `start = { method = "PUT" }`},
-		"post":     {"readiness_lro_wait", byID + `start = { method = "POST" }`},
+		"endpoint": {"readiness_endpoint_gate", fmt.Sprintf("tcp { address = %q }", ws.Address())},
+		"put":      {"readiness_lro_wait", byID + `start { method = "PUT" }`},
+		"post":     {"readiness_lro_wait", byID + `start { method = "POST" }`},
 	}
 	before, after := "", arm.signingIn(bySecret)
 	for name, gate := range gates {
@@ -121,7 +121,7 @@ action "readiness_workspace_gate" "this" {
 action "readiness_lro_wait" "this" {
   config {
     %s
-    start = { method = "PUT" }
+    start { method = "PUT" }
   }
 }
 resource "terraform_data" "workspace" {
@@ -163,7 +163,7 @@ func TestCompatMoveToAWaitOnDestroy(t *testing.T) {
 	const onlyDestroy, both = `destroy_duration = "1ms"`, "create_duration = \"1ms\"\ndestroy_duration = \"1ms\""
 	const subnet = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
 	const watch, drain = "resource_id = \"" + subnet + "\"\napi_version = \"1\"\n",
-		`azure = { subnet_ids = ["` + subnet + `"] }`
+		`azure { subnet_ids = ["` + subnet + `"] }`
 	start := func(t *testing.T, sleep, gateType, arguments, state string) (*testenv.Project, azureCloud) {
 		t.Helper()
 		t.Parallel()
@@ -237,7 +237,7 @@ func TestCompatAMoveReplacesTheGateWhereTheSleepWouldHaveBeen(t *testing.T) {
 			fmt.Sprintf(follower, name, "time_sleep")
 		after += fmt.Sprintf(`
 resource "readiness_endpoint_gate" %q {
-  tcp = [{ address = %q }]
+  tcp { address = %q }
   stable_for = "0s"
   triggers   = %s
 }

@@ -67,7 +67,7 @@ func TestCompatDrainAgainstMoto(t *testing.T) {
 	// moto gives NAT gateways and endpoints plain interfaces, so those are tested against the simulator.
 
 	config := func(target, timeouts string) string {
-		return withAWS(endpoint, "") + drainGate("aws = { "+target+" }", `databricks = { host = "`+ws.URL+`" }`,
+		return withAWS(endpoint, "") + drainGate("aws { "+target+" }", `databricks { host = "`+ws.URL+`" }`,
 			`grace = "0s"`, timeouts)
 	}
 	const brief = `timeouts { delete = "3s" }`
@@ -80,7 +80,10 @@ func TestCompatDrainAgainstMoto(t *testing.T) {
 		step{Config: config(inOurs+", network_interfaces = true", brief)},
 		step{Config: config(inOurs+", network_interfaces = true", brief), Destroy: true,
 			ExpectError: says("instances left: 1", "interfaces left: 1", pool+" running", "on "+pool)},
-		step{Config: config(inOurs+`, terminate = { after = "1s", tags = { Team = "data" } }`, "")},
+		step{Config: config(inOurs+`, terminate {
+  after = "1s"
+  tags = { Team = "data" }
+}`, "")},
 	)
 	testenv.Contains(t, a.said(), "terminated 1 instances. "+pool)
 	for id, want := range map[string]types.InstanceStateName{pool: "terminated", bastion: "running", neighbour: "running"} {

@@ -23,7 +23,7 @@ var (
 		},
 		gate.AsEphemeral: {
 			"canaries":          "An ephemeral gate refuses these, since they write. Use the resource or the action.",
-			"storage":           "Storage that Databricks must confirm it can read. An entry without `read_only = true` is refused.",
+			"storage":           "Storage that Databricks must confirm it can read. A block without `read_only = true` is refused.",
 			"storage.read_only": "Must be `true`, so that only reads are tried.",
 			"http.method":       "`GET` (the default), `HEAD` or `OPTIONS`. Any other is refused, since it may write.",
 			"id":                "Random, and new for each wait.",

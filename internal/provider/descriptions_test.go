@@ -31,9 +31,6 @@ func descriptionsIn(prefix string, block *tfprotov6.SchemaBlock) map[string]stri
 	texts := map[string]string{}
 	for _, a := range block.Attributes {
 		texts[prefix+a.Name] = a.Description
-		if a.NestedType != nil {
-			maps.Copy(texts, descriptionsIn(prefix+a.Name+".", &tfprotov6.SchemaBlock{Attributes: a.NestedType.Attributes}))
-		}
 	}
 	for _, nested := range block.BlockTypes {
 		texts[prefix+nested.TypeName] = nested.Block.Description
@@ -73,7 +70,7 @@ func everyArgument(arguments []config.Argument) cty.Value {
 	values := map[string]cty.Value{}
 	for _, a := range arguments {
 		switch {
-		case a.Nesting == config.NestedObjects || a.Nesting == config.NestedBlocks:
+		case a.Nesting == config.NestedBlocks:
 			values[a.Name] = cty.ListVal([]cty.Value{everyArgument(a.Fields())})
 		case a.Nesting != config.NotNested:
 			values[a.Name] = everyArgument(a.Fields())

@@ -12,7 +12,7 @@ func TestADrainRemembersItsAccountAndRegion(t *testing.T) {
 	t.Parallel()
 	ec2 := testenv.Started(t, sim.NewEC2())
 	ec2.Launch(stuck)
-	config := withAWS(ec2.URL, "") + drainGate(`aws = { `+inSubnet+` }`)
+	config := withAWS(ec2.URL, "") + drainGate(`aws { `+inSubnet+` }`)
 	project := testenv.NewProject(t, config)
 	project.Run("apply")
 

@@ -24,8 +24,13 @@ const (
 var stuck = sim.Instance{ID: "i-stuck", Tags: sim.Tags("Vendor=Databricks", "DatabricksInstancePoolId=p1", "Team=data")}
 
 func withAWS(endpoint, more string) string {
-	return providerBlock(fmt.Sprintf(`databricks = { token = %q }
-  aws = { region = "eu-central-1", endpoint = %q, access_key = %q, secret_key = "aws-secret" }
+	return providerBlock(fmt.Sprintf(`databricks { token = %q }
+  aws {
+    region = "eu-central-1"
+    endpoint = %q
+    access_key = %q
+    secret_key = "aws-secret"
+  }
   %s`,
 		sim.Token, endpoint, sim.AccessKey, more))
 }
@@ -69,7 +74,7 @@ resource "terraform_data" %q {
 			config := withAWS(ec2.URL, "") + part("network", "", "test -e terminated") +
 				part("policy", "", "test -e terminated") + part("cluster", "terraform_data.pool", "true")
 			if gated {
-				config += drainGate(`aws = { `+inSubnet+` }`, "depends_on = ["+above+"]") +
+				config += drainGate(`aws { `+inSubnet+` }`, "depends_on = ["+above+"]") +
 					part("pool", theDrain, "touch pool-deleted")
 			} else {
 				config += part("pool", above, "touch pool-deleted")
@@ -97,20 +102,23 @@ func TestDrainGateLifecycle(t *testing.T) {
 	ws.Script("/sql/warehouses", sim.Always(sim.Text(200,
 		`{"warehouses":[{"id":"off","state":"STOPPED"},{"id":"w1","name":"bi","state":"STOPPING"}]}`)))
 	provider := withAWS(ec2.URL, "")
-	everything := provider + drainGate(`aws = { vpc_id = "vpc-0a", network_interfaces = true }`,
-		`databricks = { host = "`+ws.URL+`" }`, impatient)
+	everything := provider + drainGate(`aws {
+  vpc_id = "vpc-0a"
+  network_interfaces = true
+}`,
+		`databricks { host = "`+ws.URL+`" }`, impatient)
 
 	a.run(step{
-		Config:      provider + drainGate(`aws = { subnet_ids = ["subnet-0a", "subnet-typo"] }`, `grace = "0s"`),
+		Config:      provider + drainGate(`aws { subnet_ids = ["subnet-0a", "subnet-typo"] }`, `grace = "0s"`),
 		ExpectError: says("InvalidSubnetID.NotFound", "mistyped"),
 	}, step{
 		PreConfig: func() {
 			ec2.Script("Action=DescribeInstances", sim.Times(1, sim.EC2Error(403, "UnauthorizedOperation")))
 		},
-		Config:      provider + drainGate(`aws = { `+inSubnet+` }`, `grace = "0s"`),
+		Config:      provider + drainGate(`aws { `+inSubnet+` }`, `grace = "0s"`),
 		ExpectError: says("cannot read its targets", "ec2:DescribeInstances"),
 	}, step{
-		Config: provider + drainGate(`aws = { `+inSubnet+` }`),
+		Config: provider + drainGate(`aws { `+inSubnet+` }`),
 	}, step{ // It passes with everything still running, so it did not drain.
 		Config: everything, ConfigPlanChecks: plans(theDrain, plancheck.ResourceActionUpdate),
 		Check: checking(func() { testenv.Contains(t, a.said(), "not a workspace admin") }),
@@ -140,7 +148,7 @@ func TestSkipDrain(t *testing.T) {
 	t.Parallel()
 	ec2 := testenv.Started(t, sim.NewEC2())
 	ec2.Launch(stuck)
-	gate := drainGate(`aws = { `+inSubnet+` }`, impatient)
+	gate := drainGate(`aws { `+inSubnet+` }`, impatient)
 	project := testenv.NewProject(t, withAWS(ec2.URL, "skip_drain = false")+gate)
 	project.Run("apply")
 	for value, complaint := range map[string]string{"false": "i-stuck", "please": "must be true or false"} {
@@ -159,8 +167,14 @@ func TestSkipDrain(t *testing.T) {
 func TestTerminateActsOnlyOnDestroy(t *testing.T) {
 	a, ec2, ws := accept(t), testenv.Started(t, sim.NewEC2()), testenv.Workspace(t)
 	ec2.Launch(stuck)
-	gate := drainGate(`aws = { `+inSubnet+`, terminate = { after = "0s", tags = { Team = "data" } } }`,
-		`databricks = { host = "`+ws.URL+`" }`)
+	gate := drainGate(`aws {
+  `+inSubnet+`
+  terminate {
+    after = "0s"
+    tags = { Team = "data" }
+  }
+}`,
+		`databricks { host = "`+ws.URL+`" }`)
 	onlyDryRuns := func() {
 		testenv.Equal(t, ec2.Count("Action=TerminateInstances"), ec2.Count("Action=TerminateInstances&DryRun=true"))
 	}
@@ -181,7 +195,7 @@ func TestAzureSubnetDrain(t *testing.T) {
 	arm.On("GET "+group+"/privateEndpoints/pe",
 		sim.Text(200, `{"properties":{"networkInterfaces":[{"id":"`+group+`/networkInterfaces/pe-nic"}]}}`))
 	config := func(more string) string {
-		return arm.signingIn(bySecret) + drainGate(`azure = { subnet_ids = ["`+subnet+`"] }`, impatient, more)
+		return arm.signingIn(bySecret) + drainGate(`azure { subnet_ids = ["`+subnet+`"] }`, impatient, more)
 	}
 	replies := func(reply ...sim.Reply) func() { return func() { arm.On("GET "+subnet, reply...) } }
 
@@ -201,20 +215,35 @@ func TestAzureSubnetDrain(t *testing.T) {
 }
 
 func TestDrainGateValidation(t *testing.T) {
-	const workspace = `databricks = { host = "h.example.test" }; `
+	const workspace = `databricks { host = "h.example.test" }; `
 	terminate := func(where, tags string) string {
-		return `aws = { ` + where + `, terminate = { after = "5m", tags = ` + tags + ` } }`
+		return `aws {
+  ` + where + `
+  terminate {
+    after = "5m"
+    tags = ` + tags + `
+  }
+}`
 	}
 	wantRefusals(t, "readiness_drain_gate", []refusal{
 		{``, "Invalid aws", "no target"},
-		{`aws = {}`, "Invalid aws", "subnet_ids or vpc_id"},
-		{`aws = { vpc_id = "vpc-1", ` + inSubnet + ` }`, "Invalid aws.vpc_id", "together with subnet_ids"},
-		{`aws = { subnet_ids = [] }`, "Invalid aws.subnet_ids", "empty"},
-		{`aws = { subnet_ids = ["subnet-*"] }`, "Invalid aws.subnet_ids[0]", "does not look like"},
-		{`aws = { vpc_id = "vpc-1", region = "x.example.test/" }`, "Invalid aws.region", "eu-central-1"},
-		{`aws = { vpc_id = "vpc-1", tags = { Vendor = "Other" } }`, `Invalid aws.tags["Vendor"]`, "match nothing"},
-		{`azure = { subnet_ids = [] }`, "Invalid azure.subnet_ids", "empty"},
-		{`azure = { subnet_ids = ["/subscriptions/s/resourceGroups/g"] }`, "Invalid azure.subnet_ids[0]", "/subnets/NAME"},
+		{`aws {}`, "Invalid aws", "subnet_ids or vpc_id"},
+		{`aws {
+  vpc_id = "vpc-1"
+  ` + inSubnet + `
+}`, "Invalid aws.vpc_id", "together with subnet_ids"},
+		{`aws { subnet_ids = [] }`, "Invalid aws.subnet_ids", "empty"},
+		{`aws { subnet_ids = ["subnet-*"] }`, "Invalid aws.subnet_ids[0]", "does not look like"},
+		{`aws {
+  vpc_id = "vpc-1"
+  region = "x.example.test/"
+}`, "Invalid aws.region", "eu-central-1"},
+		{`aws {
+  vpc_id = "vpc-1"
+  tags = { Vendor = "Other" }
+}`, `Invalid aws.tags["Vendor"]`, "match nothing"},
+		{`azure { subnet_ids = [] }`, "Invalid azure.subnet_ids", "empty"},
+		{`azure { subnet_ids = ["/subscriptions/s/resourceGroups/g"] }`, "Invalid azure.subnet_ids[0]", "/subnets/NAME"},
 		{workspace + `stable_for = "5s"; timeouts { delete = "5s" }`, "Invalid stable_for", "raise timeouts.delete"},
 		{workspace + `timeouts { delete = "5m" }; ` + terminate(inSubnet, `{ Team = "a" }`),
 			"Invalid aws.terminate.after", "times out first"},
@@ -234,7 +263,7 @@ func TestAStateThatDoesNotParseIsNeverDrained(t *testing.T) {
 	t.Parallel()
 	ec2 := testenv.Started(t, sim.NewEC2())
 	project := testenv.NewProject(t, withAWS(ec2.URL, "")+fmt.Sprintf(`resource "readiness_drain_gate" "this" {
-  aws        = { subnet_ids = [%q] }
+  aws { subnet_ids = [%q] }
   stable_for = "0s"
 }`, sim.Subnet))
 	project.Run("apply")

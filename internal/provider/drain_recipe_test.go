@@ -14,7 +14,10 @@ func TestWhatElseTheTeardownRecipeChanges(t *testing.T) {
 	ws, other, ec2 := testenv.Workspace(t), testenv.Workspace(t), testenv.Started(t, sim.NewEC2())
 	project := testenv.NewProject(t, withAWS(ec2.URL, "")+fmt.Sprintf(`
 resource "readiness_drain_gate" "network" {
-  aws        = { %[2]s, network_interfaces = true }
+  aws {
+    %[2]s
+    network_interfaces = true
+  }
   stable_for = "0s"
 }
 resource "terraform_data" "workspace" {
@@ -28,8 +31,8 @@ resource "readiness_workspace_gate" "gate" {
   triggers   = { workspace = terraform_data.workspace.id }
 }
 resource "readiness_drain_gate" "compute" {
-  databricks = { host = readiness_workspace_gate.gate.provider_host }
-  aws        = { %[2]s }
+  databricks { host = readiness_workspace_gate.gate.provider_host }
+  aws { %[2]s }
   triggers   = { workspace = terraform_data.workspace.id }
   stable_for = "30ms" %[3]s
   timeouts { delete = "1s" }
@@ -69,7 +72,7 @@ func TestOnlyTriggersOutliveAFailedReplacement(t *testing.T) {
 	gate := func(name, wiring string) string {
 		return fmt.Sprintf(`
 resource "readiness_endpoint_gate" %q {
-  http       = [{ url = %q }]
+  http { url = %q }
   stable_for = "0s"
   timeouts { create = "1s" }
   %s

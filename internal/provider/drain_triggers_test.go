@@ -20,7 +20,7 @@ resource "terraform_data" "workspace" {
   triggers_replace = %[1]q
 }
 `, subnet) +
-			drainGate(`aws = { subnet_ids = [terraform_data.workspace.output] }`, `timeouts { delete = "2s" }`, triggers)
+			drainGate(`aws { subnet_ids = [terraform_data.workspace.output] }`, `timeouts { delete = "2s" }`, triggers)
 	}
 	const triggers = `triggers = { workspace = terraform_data.workspace.id }`
 	project := testenv.NewProject(t, config(sim.Subnet, ""))

@@ -19,7 +19,7 @@ func endpointGate(arguments ...string) string {
 		strings.Join(arguments, "\n") + "\n}\n"
 }
 
-func httpEntry(url, more string) string { return fmt.Sprintf("http = [{ url = %q, %s }]", url, more) }
+func httpEntry(url, more string) string { return fmt.Sprintf("http {\nurl = %q\n%s\n}", url, more) }
 
 const giveUp = `timeouts { create = "2s" }`
 
@@ -56,12 +56,21 @@ func TestAuthWaitsForAnyObject(t *testing.T) {
 	ws.Script("/warehouses", sim.Times(2, sim.NoWorkers))
 	credentials := providerBlock(azureSettings(entra, bySecret) +
 		fmt.Sprintf("\ndatabricks = { client_id = %q, client_secret = %q }", sim.ClientID, sim.ClientSecret))
-	a.run(step{Config: credentials + endpointGate(fmt.Sprintf(`http = [
-		{ url = "%s/api/2.1/unity-catalog/catalogs", auth = "databricks",
-		  state_path = "map(&name, catalogs)", states = { ready = ["main"] } },
-		{ url = "%[1]s/api/2.0/sql/warehouses", auth = "databricks" },
-		{ url = "%s/secrets/s", auth = "azure", scope = "https://vault.azure.net/.default" },
-	]`, ws.URL, vault.URL))})
+	a.run(step{Config: credentials + endpointGate(fmt.Sprintf(`http {
+  url = "%s/api/2.1/unity-catalog/catalogs"
+  auth = "databricks"
+  state_path = "map(&name, catalogs)"
+  states { ready = ["main"] }
+}
+http {
+  url = "%[1]s/api/2.0/sql/warehouses"
+  auth = "databricks"
+}
+http {
+  url = "%s/secrets/s"
+  auth = "azure"
+  scope = "https://vault.azure.net/.default"
+}`, ws.URL, vault.URL))})
 	testenv.Equal(t, entra.Count("/token"), 2)
 }
 
@@ -87,7 +96,8 @@ func TestAProxyFromTheEnvironment(t *testing.T) {
 		_, _ = io.Copy(client, upstream)
 	}))
 	project := testenv.NewProject(t, providerBlock("")+
-		endpointGate(`http = [{ url = "https://app.example.test/health" }, { url = "http://plain.example.test/" }]`))
+		endpointGate(`http { url = "https://app.example.test/health" }
+http { url = "http://plain.example.test/" }`))
 	project.Env = []string{"HTTPS_PROXY=" + proxy.URL, "HTTP_PROXY=" + proxy.URL}
 	project.Run("apply")
 	testenv.AtLeast(t, origin.Count("/health"), 1)
@@ -98,13 +108,13 @@ func TestEndpointGateValidation(t *testing.T) {
 	entry := func(more string) string { return httpEntry("https://h.example.test", more) }
 	wantRefusals(t, "readiness_endpoint_gate", []refusal{
 		{`tcp = []`, "Invalid http", "no check"},
-		{`http = [{}]`, "Invalid http[0]", "needs url"},
+		{`http {}`, "Invalid http[0]", "needs url"},
 		{httpEntry("h.example.test/health", ""), "Invalid http[0].url", "https://"},
 		{httpEntry("https://user:pass@h.example.test", ""), "Invalid http[0].url", "password"},
 		{entry(`body_regex = "["`), "Invalid http[0].body_regex", "RE2"},
-		{entry(`state_path = "a.", states = { ready = ["x"] }`), "Invalid http[0].state_path", "JMESPath"},
+		{entry(`state_path = "a.", states { ready = ["x"] }`), "Invalid http[0].state_path", "JMESPath"},
 		{entry(`state_path = "a"`), "Invalid http[0].state_path", "never open"},
-		{entry(`states = { ready = ["x"] }`), "Invalid http[0].states", "needs state_path"},
+		{entry(`states { ready = ["x"] }`), "Invalid http[0].states", "needs state_path"},
 		{entry(`status = []`), "Invalid http[0].status", "empty"},
 		{entry(`method = "HEAD", body_regex = "x"`), "Invalid http[0].method", "no body"},
 		{entry(`ca_pem = "ca.pem"`), "Invalid http[0].ca_pem", "file()"},
@@ -116,16 +126,40 @@ func TestEndpointGateValidation(t *testing.T) {
 		{httpEntry("http://h.example.test", `auth = "databricks"`), "Invalid http[0].url", "plain HTTP"},
 		{httpEntry("http://h.example.test", `headers_wo = { key = "x" }`), "sent over plain HTTP", "https://"},
 		{entry(`headers = { Authorization = "x" }`), "saved in state", "headers_wo"},
-		{`headers_wo = { a = "b" }; http = [{ url = "https://a.test" }, { url = "https://a.test:8443" }]`,
+		{`headers_wo = { a = "b" }; http { url = "https://a.test" }
+http { url = "https://a.test:8443" }`,
 			"Invalid headers_wo", "Move it into the entry"},
-		{`tcp = [{ name = "a", address = "h:1" }, { name = "a", address = "h:2" }]`, "Invalid tcp[1].name", "its own"},
-		{`tcp = [{ address = "db.example.test" }]`, "Invalid tcp[0].address", "host and a port"},
-		{`tcp = [{ address = "h:1", server_name = "h" }]`, "Invalid tcp[0].server_name", "tls = true"},
-		{`dns = [{ name = "https://h" }]`, "Invalid dns[0].name", "host name"},
-		{`dns = [{ name = "h", type = "A", values = ["other.test"] }]`, "Invalid dns[0].values[0]", "CNAME"},
-		{`dns = [{ name = "h", type = "TXT", within_cidrs = ["10.0.0.0/8"] }]`, "Invalid dns[0].within_cidrs",
+		{`tcp {
+  name = "a"
+  address = "h:1"
+}
+tcp {
+  name = "a"
+  address = "h:2"
+}`, "Invalid tcp[1].name", "its own"},
+		{`tcp { address = "db.example.test" }`, "Invalid tcp[0].address", "host and a port"},
+		{`tcp {
+  address = "h:1"
+  server_name = "h"
+}`, "Invalid tcp[0].server_name", "tls = true"},
+		{`dns { name = "https://h" }`, "Invalid dns[0].name", "host name"},
+		{`dns {
+  name = "h"
+  type = "A"
+  values = ["other.test"]
+}`, "Invalid dns[0].values[0]", "CNAME"},
+		{`dns {
+  name = "h"
+  type = "TXT"
+  within_cidrs = ["10.0.0.0/8"]
+}`, "Invalid dns[0].within_cidrs",
 			"no address"},
 		{body: `headers_wo = { a = "b" }; http = [{ url = "https://A.test/1" }, { url = "https://a.test:443/2" }, UNKNOWN]`},
-		{body: `http = UNKNOWN; dns = [{ name = UNKNOWN, type = UNKNOWN, values = ["x"], server = "::1" }]`},
+		{body: `http = UNKNOWN; dns {
+  name = UNKNOWN
+  type = UNKNOWN
+  values = ["x"]
+  server = "::1"
+}`},
 	})
 }

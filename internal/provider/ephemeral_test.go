@@ -20,10 +20,10 @@ ephemeral "readiness_workspace_gate" "this" {
   timeouts { open = "1m" }
 }
 ephemeral "readiness_endpoint_gate" "this" {
-  http = [{
+  http {
     url        = "${ephemeral.readiness_workspace_gate.this.url}/api/2.2/jobs/list"
     headers_wo = { Authorization = "Bearer %[2]s" }
-  }]
+  }
   stable_for = "0s"
 }
 resource "terraform_data" "user" { depends_on = [ephemeral.readiness_endpoint_gate.this] }
@@ -42,9 +42,20 @@ resource "terraform_data" "user" { depends_on = [ephemeral.readiness_endpoint_ga
 ephemeral "readiness_workspace_gate" "this" {
   host     = "h.example.test"
   canaries = ["dbfs"]
-  storage  = [{ credential = "c", url = "s3://a/", read_only = true }, { credential = "c", url = "s3://b/" }]
+  storage {
+    credential = "c"
+    url = "s3://a/"
+    read_only = true
+  }
+  storage {
+    credential = "c"
+    url = "s3://b/"
+  }
 }
-ephemeral "readiness_endpoint_gate" "this" { http = [{ url = "https://h.example.test", method = "POST" }] }`)
+ephemeral "readiness_endpoint_gate" "this" { http {
+  url = "https://h.example.test"
+  method = "POST"
+} }`)
 	refused := project.Fail("validate")
 	testenv.Contains(t, refused, "canaries is not valid: it writes", "storage[1] is not valid: it writes",
 		"http[0].method is not valid: it writes")

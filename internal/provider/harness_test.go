@@ -109,13 +109,16 @@ func providerBlock(settings string) string {
 	return fmt.Sprintf("provider \"readiness\" {\n  ca_file = %q\n  %s\n}\n", testenv.RootFile, settings)
 }
 
-func withToken() string { return providerBlock(fmt.Sprintf("databricks = { token = %q }", sim.Token)) }
+func withToken() string { return providerBlock(fmt.Sprintf("databricks { token = %q }", sim.Token)) }
 
 func azureSettings(entra *sim.Entra, more string) string {
-	return fmt.Sprintf(`azure = {
-    tenant_id = %q, client_id = %q, active_directory_authority_host = %q, disable_instance_discovery = true
-    %s
-  }`, sim.TenantID, sim.ClientID, entra.URL, more)
+	return fmt.Sprintf(`azure {
+  tenant_id = %q
+  client_id = %q
+  active_directory_authority_host = %q
+  disable_instance_discovery = true
+  %s
+}`, sim.TenantID, sim.ClientID, entra.URL, more)
 }
 
 var bySecret = fmt.Sprintf("client_secret = %q\n", sim.ClientSecret)

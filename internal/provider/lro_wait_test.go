@@ -58,7 +58,10 @@ func TestTheSyncJobIsSentOnlyWhenItShouldBe(t *testing.T) {
 	arm.On("PUT "+thing, sim.Provisioning(201, "New"))
 	arm.On("GET "+thing, job("Running"), job("Completed"))
 	const preset, start = `preset = "automation_sync_job"`,
-		`start = { method = "PUT", body = jsonencode({ commitId = "" }) }`
+		`start {
+  method = "PUT"
+  body = jsonencode({ commitId = "" })
+}`
 	puts := func(count int) func(map[string]string) {
 		return func(got map[string]string) {
 			testenv.Equal(t, arm.Count("PUT /"), count)
@@ -72,11 +75,20 @@ func TestTheSyncJobIsSentOnlyWhenItShouldBe(t *testing.T) {
 		step{Config: arm.wait(byID, preset, start), Check: then(theWait, puts(1))},
 		step{Config: arm.wait(byID, preset, start, `export = { job = "properties.sourceControlSyncJobId" }`),
 			Check: then(theWait, func(got map[string]string) { puts(1)(got); testenv.Equal(t, got["output.job"], "j1") })},
-		step{Config: arm.wait(respelled, preset, `start = { method = "put", body = "{ \"commitId\": \"\" }" }`),
+		step{Config: arm.wait(respelled, preset, `start {
+  method = "put"
+  body = "{ \"commitId\": \"\" }"
+}`),
 			Check: then(theWait, puts(1))},
-		step{Config: arm.wait(byID, preset, `start = { method = "PUT", body = jsonencode({ commitId = "2" }) }`),
+		step{Config: arm.wait(byID, preset, `start {
+  method = "PUT"
+  body = jsonencode({ commitId = "2" })
+}`),
 			ConfigPlanChecks: plans(theWait, plancheck.ResourceActionUpdate), Check: then(theWait, puts(2))},
-		step{Config: arm.wait(byID, preset, `start = { method = "PUT", body = jsonencode({ commitId = "2" }) }`,
+		step{Config: arm.wait(byID, preset, `start {
+  method = "PUT"
+  body = jsonencode({ commitId = "2" })
+}`,
 			`triggers = { run = "2" }`), Check: then(theWait, puts(3))},
 	)
 	testenv.Equal(t, arm.Count("PUT /"), 3)
@@ -91,8 +103,8 @@ func TestAfterAPostAChangeOfTableKeepsTheResults(t *testing.T) {
 			"op-1Succeeded")
 	})
 	a.run(
-		step{Config: arm.wait(byID, `start = { method = "POST" }; export = { name = "name" }`), Check: kept},
-		step{Config: arm.wait(byID, `start = { method = "POST" }; export = { other = "x" }; states = { failed = ["Succeeded"] }`),
+		step{Config: arm.wait(byID, `start { method = "POST" }; export = { name = "name" }`), Check: kept},
+		step{Config: arm.wait(byID, `start { method = "POST" }; export = { other = "x" }; states { failed = ["Succeeded"] }`),
 			Check: kept},
 	)
 	testenv.Equal(t, arm.trace(), "POST one")
@@ -107,7 +119,7 @@ func TestWhereTheTokenGoes(t *testing.T) {
 	query := "?z=1&sig=" + signature + "&a=%7e"
 	replies := func(first sim.Reply) func() { return func() { arm.On("PUT "+thing, first) } }
 	put := func(run string) string {
-		return arm.wait(byID, `start = { method = "PUT" }; grace = "0s"; triggers = { run = "`+run+`" }`)
+		return arm.wait(byID, `start { method = "PUT" }; grace = "0s"; triggers = { run = "`+run+`" }`)
 	}
 
 	testenv.DNS.Set("arm.example.test", "A 127.0.0.1")
@@ -145,7 +157,10 @@ func TestASecretBodyStaysSecret(t *testing.T) {
 	arm.On("PUT "+thing, sim.ARMError(400, "BadPassword", "The password hunter2-value is weak"),
 		sim.Provisioning(200, "Succeeded"))
 	project := testenv.NewProject(t, arm.wait(byID,
-		`start = { method = "PUT", body_wo = jsonencode({ password = var.password }) }`)+
+		`start {
+  method = "PUT"
+  body_wo = jsonencode({ password = var.password })
+}`)+
 		"variable \"password\" { ephemeral = true }")
 	project.Env = []string{"TF_VAR_password=hunter2-value", "TF_LOG=TRACE"}
 	refused := project.Fail("apply")
@@ -166,13 +181,23 @@ func TestOperationValidation(t *testing.T) {
 		{`resource_id = "/subscriptions/s"; api_version = "1&x=2"`, "Invalid api_version", "only the version"},
 		{`url = "management.azure.com/x"`, "Invalid url", "https://"},
 		{`url = "http://h.example.test"`, "Invalid url", "plain HTTP"},
-		{id + `states = { ready = ["Done"], failed = [" done"] }`, "Invalid states.ready[0]", "in failed too"},
+		{id + `states {
+  ready = ["Done"]
+  failed = [" done"]
+}`, "Invalid states.ready[0]", "in failed too"},
 		{id + `state_path = "properties..x"`, "Invalid state_path", "JMESPath"},
 		{id + `export = { a = "[" }`, `Invalid export["a"]`, "JMESPath"},
-		{id + `start = { method = "PUT", body = "a=b" }`, "Invalid start.body", "jsonencode"},
-		{id + `start = { method = "PUT", body = "1", body_wo = "1" }`, "Invalid start.body_wo", "together with body"},
-		{id + `start = { method = "GET" }`, "Invalid start.method", "PUT, PATCH"},
-		{id + `start = { method = "PUT" }; until = "gone"`, "Invalid until", "does not lead to"},
+		{id + `start {
+  method = "PUT"
+  body = "a=b"
+}`, "Invalid start.body", "jsonencode"},
+		{id + `start {
+  method = "PUT"
+  body = "1"
+  body_wo = "1"
+}`, "Invalid start.body_wo", "together with body"},
+		{id + `start { method = "GET" }`, "Invalid start.method", "PUT, PATCH"},
+		{id + `start { method = "PUT" }; until = "gone"`, "Invalid until", "does not lead to"},
 		{id + `until = "exists"; preset = "vnet_peering"`, "Invalid preset", "does not read it"},
 		{id + `preset = "vnet_peer"`, "Invalid preset", `"vnet_peering"?`},
 		{id + `headers = { a = "1\nb: 2" }`, `Invalid headers["a"]`, "line break"},

@@ -278,7 +278,7 @@ func TestMountClusterValidation(t *testing.T) {
 		{host + `autotermination_minutes = 5`, "Invalid autotermination_minutes", "from 10"},
 		{host + `data_security_mode = "SINGLEUSER"`, "Invalid data_security_mode", `"SINGLE_USER"?`},
 		{host + `custom_tags = { readiness_marker = "x" }`, "Invalid custom_tags", "another name"},
-		{body: host + `existing_cluster_id = "a"; pinned = true; states = { ready = ["RESIZING"] }`},
+		{body: host + `existing_cluster_id = "a"; pinned = true; states { ready = ["RESIZING"] }`},
 		{body: `host = UNKNOWN; existing_cluster_id = UNKNOWN; spark_conf = UNKNOWN; autotermination_minutes = UNKNOWN`},
 	})
 }

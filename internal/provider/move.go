@@ -18,7 +18,8 @@ type movableResource struct{ gateResource }
 
 var _ resource.ResourceWithMoveState = (*movableResource)(nil)
 
-// sleepKey holds a gate.Sleep in private state. The move does not see the configuration, so the plan says what is dropped.
+// sleepKey holds a gate.Sleep in private state. A move cannot see the configuration,
+// so the warning about dropped durations has to wait for the plan.
 const sleepKey = "time_sleep"
 
 type privateState interface {
@@ -39,7 +40,8 @@ func (r *movableResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	}
 }
 
-// Update forgets the sleep even if a wait on create fails: the plan has warned, and nothing is meant to hold a destroy.
+// Update removes the sleep's durations from private state. A gate that waits on create does so even if its wait fails,
+// since it should never delay a destroy, and the plan has already warned of that.
 func (r *movableResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	r.gateResource.Update(ctx, req, resp)
 	if !resp.Diagnostics.HasError() || r.read(req.Config.Raw).Spec.Lifecycle() == gate.WaitsOnCreate {

@@ -29,7 +29,7 @@ func TestProgressFileAndSummary(t *testing.T) {
 	testenv.Lacks(t, fmt.Sprint(lines), sim.Token)
 
 	// The block wins over the variable, and a file that cannot be written only warns.
-	project.Write("main.tf", providerBlock(fmt.Sprintf("databricks = { token = %q }\nprogress_file = \"no/such/folder\"",
+	project.Write("main.tf", providerBlock(fmt.Sprintf("databricks { token = %q }\nprogress_file = \"no/such/folder\"",
 		sim.Token))+gates)
 	testenv.Contains(t, project.Run("apply", "-replace="+theGate), "The progress file cannot be written",
 		"No check had to be waited for.")

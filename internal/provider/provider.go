@@ -35,10 +35,11 @@ func (p readiness) Metadata(_ context.Context, _ provider.MetadataRequest, resp 
 }
 
 func (readiness) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	attributes, _ := fieldsOf(new(gate.Settings).Arguments())
+	attributes, blocks := fieldsOf(new(gate.Settings).Arguments())
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Gates that block until a real endpoint answers, and say why when it never does.",
 		Attributes:          retyped[schema.Attribute](attributes),
+		Blocks:              retyped[schema.Block](blocks),
 	}
 }
 

@@ -14,7 +14,10 @@ func TestAnEncodedEchoIsMaskedAndTheCauseIsKept(t *testing.T) {
 	encoded := base64.StdEncoding.EncodeToString([]byte("hunter2/value-1"))
 	arm.On("PUT "+thing, sim.ARMError(400, "SkuNotAvailable", "Standard_D2 is not available: "+encoded+", HUNTER2%2fVALUE"))
 	project := testenv.NewProject(t, arm.wait(byID,
-		`start = { method = "PUT", body_wo = jsonencode({ sku = "Available", size = "Standard_D2", password = var.password }) }`)+
+		`start {
+  method = "PUT"
+  body_wo = jsonencode({ sku = "Available", size = "Standard_D2", password = var.password })
+}`)+
 		"variable \"password\" { ephemeral = true }")
 	project.Env = []string{"TF_VAR_password=hunter2/value-1"}
 	refused := project.Fail("apply")

@@ -72,7 +72,7 @@ func (r *gateResource) ValidateConfig(_ context.Context, req resource.ValidateCo
 	r.validate(req.Config.Raw, &resp.Diagnostics)
 }
 
-// updateWarning is needed because a provider cannot see what depends on it.
+// updateWarning goes with every update, because a provider cannot see whether a data source depends on the gate.
 var updateWarning = gate.Message{Summary: "This update defers data sources",
 	Detail: "A data source that depends on this gate, or is in a module that does, is read only during the apply, which can replace " +
 		"what uses it. If this plan shows that, apply the gate alone first, with -target."}
@@ -139,7 +139,7 @@ func (r *gateResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	}
 }
 
-// Read keeps the state: that a gate once passed stays true, and nothing of ours may break a later plan.
+// Read makes no request. State records that the gate passed once, and a later outage must not break a plan.
 func (r *gateResource) Read(context.Context, resource.ReadRequest, *resource.ReadResponse) {}
 
 // Delete sees only state and the provider block.

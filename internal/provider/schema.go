@@ -30,14 +30,6 @@ func fieldsOf(arguments []config.Argument) (map[string]schema.Attribute, map[str
 		switch a.Nesting {
 		case config.NotNested:
 			attributes[a.Name] = attributeOf(a, false)
-		case config.NestedObject:
-			fields, _ := fieldsOf(a.Fields())
-			attributes[a.Name] = schema.SingleNestedAttribute{Optional: true, Attributes: fields,
-				MarkdownDescription: a.Description}
-		case config.NestedObjects:
-			fields, _ := fieldsOf(optionalInSchema(a.Fields()))
-			attributes[a.Name] = schema.ListNestedAttribute{Optional: true,
-				NestedObject: schema.NestedAttributeObject{Attributes: fields}, MarkdownDescription: a.Description}
 		case config.NestedBlock:
 			fields, nested := fieldsOf(a.Fields())
 			blocks[a.Name] = schema.SingleNestedBlock{Attributes: fields, Blocks: nested, MarkdownDescription: a.Description}
@@ -48,17 +40,6 @@ func fieldsOf(arguments []config.Argument) (map[string]schema.Attribute, map[str
 		}
 	}
 	return attributes, blocks
-}
-
-// optionalInSchema leaves the required fields of a list's entries to our reader.
-// The framework would refuse an unknown entry for lacking them.
-func optionalInSchema(fields []config.Argument) []config.Argument {
-	for i, field := range fields {
-		if field.IsRequired {
-			fields[i].IsRequired, fields[i].Description = false, "Required. "+field.Description
-		}
-	}
-	return fields
 }
 
 func attributeOf(a config.Argument, computed bool) schema.Attribute {

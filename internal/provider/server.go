@@ -56,25 +56,41 @@ func (s server) OpenEphemeralResource(ctx context.Context,
 	return s.frameworkServer.OpenEphemeralResource(ctx, req)
 }
 
-// ValidateResourceConfig leaves a required argument that is null to our reader, for which it is only a warning in a trial.
+// missingRequired is the framework's error for a required argument that is null. Our reader reports that instead:
+// the framework also demands the arguments of a block that is absent or unknown, and in a trial it must be only a warning.
+const missingRequired = "Missing Configuration for Required Attribute"
+
+// writeOnlyRefused is a false error. Framework 1.19 refuses every write-only argument of an action as too new for
+// the CLI, though any CLI with actions has them. An ordinary argument would be saved in the plan.
+const writeOnlyRefused = "WriteOnly Attribute Not Allowed"
+
+func without(diagnostics []*tfprotov6.Diagnostic, summaries ...string) []*tfprotov6.Diagnostic {
+	return slices.DeleteFunc(diagnostics, func(d *tfprotov6.Diagnostic) bool { return slices.Contains(summaries, d.Summary) })
+}
+
 func (s server) ValidateResourceConfig(ctx context.Context,
 	req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	resp, err := s.frameworkServer.ValidateResourceConfig(ctx, req)
 	if resp != nil {
-		resp.Diagnostics = slices.DeleteFunc(resp.Diagnostics,
-			func(d *tfprotov6.Diagnostic) bool { return d.Summary == "Missing Configuration for Required Attribute" })
+		resp.Diagnostics = without(resp.Diagnostics, missingRequired)
 	}
 	return resp, err
 }
 
-// ValidateActionConfig drops a false error. Framework 1.19 refuses every write-only argument of an action as too new for
-// the CLI, though any CLI with actions has them. Ordinary arguments are no way out: they are saved in the plan.
+func (s server) ValidateEphemeralResourceConfig(ctx context.Context,
+	req *tfprotov6.ValidateEphemeralResourceConfigRequest) (*tfprotov6.ValidateEphemeralResourceConfigResponse, error) {
+	resp, err := s.frameworkServer.ValidateEphemeralResourceConfig(ctx, req)
+	if resp != nil {
+		resp.Diagnostics = without(resp.Diagnostics, missingRequired)
+	}
+	return resp, err
+}
+
 func (s server) ValidateActionConfig(ctx context.Context,
 	req *tfprotov6.ValidateActionConfigRequest) (*tfprotov6.ValidateActionConfigResponse, error) {
 	resp, err := s.frameworkServer.ValidateActionConfig(ctx, req)
 	if resp != nil {
-		resp.Diagnostics = slices.DeleteFunc(resp.Diagnostics,
-			func(d *tfprotov6.Diagnostic) bool { return d.Summary == "WriteOnly Attribute Not Allowed" })
+		resp.Diagnostics = without(resp.Diagnostics, missingRequired, writeOnlyRefused)
 	}
 	return resp, err
 }

@@ -54,7 +54,7 @@ func TestThePlanWarnsOfMissingCredentials(t *testing.T) {
 		{workspaceGate("127.0.0.1:1", `anonymous = true`), nil, ""},
 		{lroWait(byID), nil, "No Azure credentials are configured"},
 		{lroWait(byID), azureVariables, ""},
-		{later + `provider "readiness" { azure = { client_secret = terraform_data.later.id } }` + "\n" + lroWait(byID),
+		{later + `provider "readiness" { azure { client_secret = terraform_data.later.id } }` + "\n" + lroWait(byID),
 			nil, ""},
 	} {
 		project.Write("main.tf", c.config)
@@ -79,6 +79,8 @@ func TestFilesWithAByteOrderMark(t *testing.T) {
 
 	a.run(step{Config: strings.Replace(arm.signingIn(bySecret), testenv.RootFile, testenv.File(t, "roots.pem", roots), 1) +
 		workspaceGate(ws.URL, `grace = "0s"`, "token_wo = "+marked(sim.Token)) +
-		lroWait(byID, `start = { method = "PUT", body = `+marked("{}")+" }")})
+		lroWait(byID, `start {
+  method = "PUT"
+  body = `+marked("{}")+"\n}")})
 	testenv.Equal(t, arm.Requests("PUT /")[0].Body, "{}\r\n")
 }

@@ -101,7 +101,7 @@ func allNull(object tftypes.Type) tftypes.Value {
 	return tftypes.NewValue(object, fields)
 }
 
-// groupBlocks sets the nesting mode that the framework has no word for.
+// groupBlocks sets the nesting mode "group", which the protocol has and the framework does not offer.
 func groupBlocks(arguments []config.Argument, schema *tfprotov6.Schema) {
 	for _, block := range schema.Block.BlockTypes {
 		if slices.ContainsFunc(arguments, func(a config.Argument) bool { return a.Name == block.TypeName && a.IsHowToWait() }) {

@@ -18,7 +18,7 @@ func TestATrialOfARightASlowAndAWrongGate(t *testing.T) {
 	right, slow, wrong := testenv.Workspace(t), testenv.Workspace(t), testenv.Workspace(t)
 	slow.Script("", sim.For(3*time.Second, sim.Unavailable))
 	wrong.Script("", sim.Always(sim.APIError(400, "BAD_REQUEST", "A reply that we judge wrongly.")))
-	config := providerBlock(fmt.Sprintf("databricks = { token = %q }\ntrace_file = \"trace.jsonl\"", sim.Token)) + fmt.Sprintf(`
+	config := providerBlock(fmt.Sprintf("databricks { token = %q }\ntrace_file = \"trace.jsonl\"", sim.Token)) + fmt.Sprintf(`
 resource "readiness_workspace_gate" "this" {
   for_each   = { right = %q, slow = %q, wrong = %q }
   host       = each.value
@@ -56,8 +56,11 @@ func TestAnEphemeralGateWhoseTargetIsDownCanBePassed(t *testing.T) {
 	server := testenv.Started(t, sim.NewServer(nil))
 	project := testenv.NewProject(t, fmt.Sprintf(`
 ephemeral "readiness_endpoint_gate" "this" {
-  http  = [{ url = %q }]
-  rules = [{ status = [404], verdict = "failed" }]
+  http { url = %q }
+  rules {
+    status = [404]
+    verdict = "failed"
+  }
 }
 resource "terraform_data" "user" { depends_on = [ephemeral.readiness_endpoint_gate.this] }`, server.URL))
 	project.Env = []string{"READINESS_ON_FAILURE=warn"}
@@ -72,7 +75,7 @@ resource "terraform_data" "user" { depends_on = [ephemeral.readiness_endpoint_ga
 func TestATrialOnlyWarnsOfAValueThatTurnsOutEmpty(t *testing.T) {
 	t.Parallel()
 	right := testenv.Workspace(t)
-	config := providerBlock(fmt.Sprintf("databricks = { token = %q }", sim.Token)) + fmt.Sprintf(`
+	config := providerBlock(fmt.Sprintf("databricks { token = %q }", sim.Token)) + fmt.Sprintf(`
 resource "terraform_data" "late" { input = { empty = "", none = tostring(null), list = slice(["a"], 0, 0) } }
 locals { late = terraform_data.late.output }
 resource "readiness_workspace_gate" "right" {
@@ -107,7 +110,7 @@ resource "readiness_lro_wait" "wrong" {
   trial_for   = "1s"
 }
 resource "readiness_drain_gate" "wrong" {
-  aws       = { subnet_ids = local.late.list }
+  aws { subnet_ids = local.late.list }
   trial_for = "1s"
 }
 output "gates" {

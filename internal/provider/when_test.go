@@ -37,7 +37,10 @@ func TestWhenChangesInPlace(t *testing.T) {
 func TestWhenRefusalsOfAnOperation(t *testing.T) {
 	const locks = `preset = "no_locks"; resource_id = "/subscriptions/s`
 	wantRefusals(t, "readiness_lro_wait", []refusal{
-		{byID + onDestroy + `start = { method = "PUT", body_wo = "{}" }`, "start", "only watches"},
+		{byID + onDestroy + `start {
+  method = "PUT"
+  body_wo = "{}"
+}`, "start", "only watches"},
 		{byID + onDestroy + `export = { id = "id" }`, "export", "Remove it"},
 		{byID + `when = "delete"`, "when", "create, destroy"},
 		{byID + onDestroy + `stable_for = "2m"; timeouts { delete = "1m" }`, "stable_for", "timeouts.delete"},
@@ -47,14 +50,16 @@ func TestWhenRefusalsOfAnOperation(t *testing.T) {
 		{locks + `"`, "", ""},
 		{`preset = UNKNOWN; resource_id = "/subscriptions/s"`, "", ""},
 		{locks + `/providers/Microsoft.Authorization/locks/keep"`, "resource_id", "names one lock"},
-		{locks + `"; start = { method = "DELETE" }`, "start", "only lists"},
+		{locks + `"; start { method = "DELETE" }`, "start", "only lists"},
 	})
 }
 
 func TestWhenRefusalsOfAnEndpoint(t *testing.T) {
-	const check = onDestroy + `http = [{ url = "https://a.test"`
+	const check = onDestroy + `http {
+  url = "https://a.test"`
 	wantRefusals(t, "readiness_endpoint_gate", []refusal{
-		{check + ` }]`, "", ""},
+		{check + `
+}`, "", ""},
 		{check + ` }]; headers_wo = { Key = "k" }`, "headers_wo", "sign in with auth"},
 		{check + `, headers_wo = { Key = "k" } }]`, "http[0].headers_wo", "never saved"},
 		{check + `, body_wo = "b" }]`, "http[0].body_wo", "never saved"},

@@ -47,14 +47,14 @@ func matrixRows(t *testing.T) (provider string, rows map[string]matrixRow) {
 		"account": {"account_gate", host + fmt.Sprintf("account_id = %q\nworkspace_id = %q", sim.AccountID, sim.WorkspaceID),
 			noVersion, nil},
 		"access":   {"access_gate", fmt.Sprintf("key_vault { url = %q }", vault.URL), noVersion, nil},
-		"endpoint": {"endpoint_gate", fmt.Sprintf("tcp = [{ address = %q }]", ws.Address()), noVersion, nil},
+		"endpoint": {"endpoint_gate", fmt.Sprintf("tcp { address = %q }", ws.Address()), noVersion, nil},
 		"command":  {"command_gate", `command = ["true"]`, noVersion, nil},
 		// With a version in the url, api_version can be added and removed.
 		"operation": {"lro_wait", fmt.Sprintf("url = %q\nexport = { state = \"properties.provisioningState\" }",
 			arm.URL+thing+"?api-version=1"), nil, nil},
 		"cluster": {"mount_cluster", host + `cluster_name = "CELL"`,
 			[]string{"api_version", "min_wait", "on_failure"}, []string{"grace", "polling"}},
-		"drain":   {"drain_gate", "aws = { " + inSubnet + " }", noVersion, everything},
+		"drain":   {"drain_gate", "aws { " + inSubnet + " }", noVersion, everything},
 		"destroy": {"command_gate", "command = [\"true\"]\nwhen = \"destroy\"", []string{"api_version", "timeouts"}, everything},
 	}
 }

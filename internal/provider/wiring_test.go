@@ -88,11 +88,11 @@ func TestWiringReplacesAWorkspaceInTwoSteps(t *testing.T) {
 resource "terraform_data" "workspace" { input = %q }
 provider "readiness" {
   alias      = "workspace"
-  databricks = { audience = readiness_workspace_gate.this.url }
+  databricks { audience = readiness_workspace_gate.this.url }
 }
 resource "readiness_endpoint_gate" "inside" {
   provider   = readiness.workspace
-  tcp        = [{ address = %q }]
+  tcp { address = %q }
   stable_for = "0s"
 }
 `, ws.URL, ws.Address()))

@@ -85,7 +85,7 @@ func TestCanariesAreRemovedAfterAnInterrupt(t *testing.T) {
 }
 
 func federation(host string) string {
-	return fmt.Sprintf("identity_federation = { account_host = %q, account_id = %q, workspace_id = %q }", host,
+	return fmt.Sprintf("identity_federation {\naccount_host = %q\naccount_id = %q\nworkspace_id = %q\n}", host,
 		sim.AccountID, sim.WorkspaceID)
 }
 
@@ -113,7 +113,11 @@ func TestPrincipalsStayTextAndFewAtOnce(t *testing.T) {
 
 	a.run(step{Config: withToken() + workspaceGate(ws.URL,
 		`system_schemas = ["Access", "billing", "compute", "lakeflow"]`, `timeouts { create = "30s" }`,
-		fmt.Sprintf(`principals = { groups = [%s], users = ["O'Brien+1@example.test"], service_principals = [%q, "ci"] }`,
+		fmt.Sprintf(`principals {
+  groups = [%s]
+  users = ["O'Brien+1@example.test"]
+  service_principals = [%q, "ci"]
+}`,
 			strings.Join(quoted, ", "), sim.ClientID))})
 	// The groups were not asked for again while the user was missing.
 	found := ws.Requests("/Users")[2].At
@@ -125,7 +129,11 @@ func TestStorageBeforeAndAfterItsLocation(t *testing.T) {
 	a, ws := accept(t), testenv.Workspace(t)
 	config := func(run, more string) string {
 		return withToken() + workspaceGate(ws.URL,
-			`storage = [{ credential = "la\"ke", url = "s3://lake/a b", read_only = true`+more+` }]`,
+			`storage {
+  credential = "la\"ke"
+  url = "s3://lake/a b"
+  read_only = true`+more+`
+}`,
 			`triggers = { run = "`+run+`" }`)
 	}
 	a.run(
@@ -145,7 +153,7 @@ func TestTheAccountHasItsOwnSignIn(t *testing.T) {
 		fmt.Sprintf("token_wo = %q", sim.Token))
 	a.run(
 		step{Config: withToken() + gate, ExpectError: says("cannot sign in to the account", "belongs to "+ws.URL)},
-		step{Config: providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID,
+		step{Config: providerBlock(fmt.Sprintf("databricks {\nclient_id = %q\nclient_secret = %q\n}", sim.ClientID,
 			sim.ClientSecret)) + gate},
 	)
 	testenv.Equal(t, account.Count("/oidc/accounts/"), 1)
@@ -162,7 +170,7 @@ func TestPrivateCIDRs(t *testing.T) {
 		}
 		return nil, nil
 	}
-	oauth := providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID,
+	oauth := providerBlock(fmt.Sprintf("databricks {\nclient_id = %q\nclient_secret = %q\n}", sim.ClientID,
 		sim.ClientSecret))
 	config := func(more string) string {
 		return oauth + workspaceGate(ws.Named(name), `private_cidrs = ["127.0.0.0/29"]`, more)
@@ -188,20 +196,30 @@ func TestDeepCheckValidation(t *testing.T) {
 	wantRefusals(t, "readiness_workspace_gate", []refusal{
 		{host + `private_cidrs = ["10.0.0.0/33"]`, "Invalid private_cidrs[0]", "like 10.20.0.0/24"},
 		{host + `canaries = ["init_script"]`, "Invalid canaries[0]", `"global_init_script"?`},
-		{host + `checks = []; canaries = []; principals = { users = [] }`, "Invalid checks", "open at once"},
-		{host + `storage = [{ url = "s3://b" }]`, "Invalid storage[0]", "needs credential"},
-		{host + `storage = [{ credential = "c" }]`, "Invalid storage[0]", "needs url"},
-		{host + `storage = [{ credential = "c", url = "lake" }]`, "Invalid storage[0].url", "s3://"},
+		{host + `checks = []; canaries = []; principals { users = [] }`, "Invalid checks", "open at once"},
+		{host + `storage { url = "s3://b" }`, "Invalid storage[0]", "needs credential"},
+		{host + `storage { credential = "c" }`, "Invalid storage[0]", "needs url"},
+		{host + `storage {
+  credential = "c"
+  url = "lake"
+}`, "Invalid storage[0].url", "s3://"},
 		{host + strings.Replace(federation("a.example.test"), sim.AccountID, "../x", 1),
 			"Invalid identity_federation.account_id", "does not look like"},
 		{anonymous + allCanaries, "Invalid canaries", "anonymous"},
 		{anonymous + `metastore_id = "m"`, "Invalid metastore_id", "anonymous"},
 		{anonymous + `system_schemas = ["a"]`, "Invalid system_schemas", "anonymous"},
-		{anonymous + `principals = { users = ["a"] }`, "Invalid principals", "anonymous"},
-		{anonymous + `storage = [{ credential = "c", url = "s3://b" }]`, "Invalid storage", "anonymous"},
+		{anonymous + `principals { users = ["a"] }`, "Invalid principals", "anonymous"},
+		{anonymous + `storage {
+  credential = "c"
+  url = "s3://b"
+}`, "Invalid storage", "anonymous"},
 		{anonymous + federation("a.example.test"), "Invalid identity_federation", "anonymous"},
 		{body: anonymous + `checks = []; private_cidrs = ["10.0.0.1/8", "fd00::1"]; canaries = []`},
 		{body: host + `checks = []; metastore_id = UNKNOWN; storage = [UNKNOWN]; principals = UNKNOWN; identity_federation = UNKNOWN`},
-		{body: host + allCanaries + `; rules = [{ check = "canary", status = [403], verdict = "pending" }]`},
+		{body: host + allCanaries + `; rules {
+  check = "canary"
+  status = [403]
+  verdict = "pending"
+}`},
 	})
 }

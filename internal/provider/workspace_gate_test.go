@@ -93,7 +93,7 @@ func TestWorkspaceGateOnEachCloud(t *testing.T) {
 	for _, name := range []string{azure, aws, gcp} {
 		testenv.DNS.Set(name, "A 127.0.0.1")
 	}
-	oauth := providerBlock(fmt.Sprintf("databricks = { client_id = %q, client_secret = %q }", sim.ClientID,
+	oauth := providerBlock(fmt.Sprintf("databricks {\nclient_id = %q\nclient_secret = %q\n}", sim.ClientID,
 		sim.ClientSecret))
 	hasID := func(id string) func(map[string]string) {
 		return func(got map[string]string) { testenv.Equal(t, got["workspace_id"], id) }
@@ -116,7 +116,7 @@ func TestValuesThatAreUnknownAtPlan(t *testing.T) {
 	ws.Script("/Me", sim.Times(5, sim.Unavailable),
 		sim.Always(writing(laterState, `{"version":4,"outputs":{"seen":{"value":"after","type":"string"}}}`)))
 	config := func(check string) string {
-		return providerBlock("databricks = { token = terraform_data.later.output.token }") + fmt.Sprintf(`
+		return providerBlock("databricks { token = terraform_data.later.output.token }") + fmt.Sprintf(`
 resource "terraform_data" "later" { input = { host = %q, token = %q, checks = [%q], window = "10ms" } }
 resource "readiness_workspace_gate" "this" {
   host       = terraform_data.later.output.host
@@ -162,14 +162,34 @@ func TestWorkspaceGateValidation(t *testing.T) {
 		{host + `checks = []`, "Invalid checks", "open at once"},
 		{host + `token_wo = " "`, "Invalid token_wo", "empty"},
 		{host + `token_wo = "x"; anonymous = true`, "Invalid token_wo", "Remove one"},
-		{host + `rules = [{ message_regex = "(", verdict = "ready" }]`, "Invalid rules[0].message_regex", "RE2"},
-		{host + `rules = [{ status = [400] }]`, "Invalid rules[0]", "needs verdict"},
-		{host + `rules = [{ verdict = "failed" }]`, "Invalid rules[0]", "every reply"},
-		{host + `rules = [{ check = "identity", verdict = "ready" }]`, "Invalid rules[0]", "every reply"},
-		{host + `rules = [{ status = [40], verdict = "ready" }]`, "Invalid rules[0].status[0]", "100 to 599"},
-		{host + `rules = [{ status = [400], verdict = "redy" }]`, "Invalid rules[0].verdict", `"ready"?`},
-		{host + `rules = [{ status = [400], verdict = "ready", grace = "1s" }]`, "Invalid rules[0].grace", "pending"},
-		{host + `rules = [{ check = "jobs", status = [400], verdict = "ready" }]`, "Invalid rules[0].check",
+		{host + `rules {
+  message_regex = "("
+  verdict = "ready"
+}`, "Invalid rules[0].message_regex", "RE2"},
+		{host + `rules { status = [400] }`, "Invalid rules[0]", "needs verdict"},
+		{host + `rules { verdict = "failed" }`, "Invalid rules[0]", "every reply"},
+		{host + `rules {
+  check = "identity"
+  verdict = "ready"
+}`, "Invalid rules[0]", "every reply"},
+		{host + `rules {
+  status = [40]
+  verdict = "ready"
+}`, "Invalid rules[0].status[0]", "100 to 599"},
+		{host + `rules {
+  status = [400]
+  verdict = "redy"
+}`, "Invalid rules[0].verdict", `"ready"?`},
+		{host + `rules {
+  status = [400]
+  verdict = "ready"
+  grace = "1s"
+}`, "Invalid rules[0].grace", "pending"},
+		{host + `rules {
+  check = "jobs"
+  status = [400]
+  verdict = "ready"
+}`, "Invalid rules[0].check",
 			"identity, spark_versions"},
 		{body: host + `stable_for = "1h30m"; timeouts { create = " 2h " }; polling { min_interval = "90s" }`},
 		{body: `host = "http://h.example.test"; anonymous = true`},

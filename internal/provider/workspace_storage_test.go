@@ -14,13 +14,21 @@ const (
 func TestAnEmptyReadOnlyContainerWarnsBeforeItsLocationExists(t *testing.T) {
 	a, ws := accept(t), testenv.Workspace(t)
 	a.run(step{Config: withToken() + workspaceGate(ws.URL,
-		`storage = [{ role_arn = "`+lakeRole+`", url = "s3://lake/", external_location = "lake", read_only = true }]`)})
+		`storage {
+  role_arn = "`+lakeRole+`"
+  url = "s3://lake/"
+  external_location = "lake"
+  read_only = true
+}`)})
 	testenv.Contains(t, a.said(), "storage is empty", "skip_validation")
 }
 
 func TestStorageTakesOneIdentity(t *testing.T) {
 	entry := func(fields string) string {
-		return `host = "h.example.test"; storage = [{ url = "s3://b", ` + fields + ` }]`
+		return `host = "h.example.test"; storage {
+  url = "s3://b"
+  ` + fields + `
+}`
 	}
 	wantRefusals(t, "readiness_workspace_gate", []refusal{
 		{entry(`read_only = true`), "Invalid storage[0]", "role_arn or access_connector_id"},

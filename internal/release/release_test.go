@@ -43,7 +43,10 @@ resource "readiness_workspace_gate" "this" {
   stable_for = "0s"
 }
 resource "readiness_endpoint_gate" "this" {
-  http       = [{ url = "${readiness_workspace_gate.this.url}/api/2.2/jobs/list", auth = "databricks" }]
+  http {
+    url = "${readiness_workspace_gate.this.url}/api/2.2/jobs/list"
+    auth = "databricks"
+  }
   stable_for = "0s"
 }
 resource "readiness_lro_wait" "this" {
@@ -52,7 +55,7 @@ resource "readiness_lro_wait" "this" {
   until     = "gone"
 }
 resource "readiness_drain_gate" "this" {
-  databricks = { host = readiness_workspace_gate.this.url }
+  databricks { host = readiness_workspace_gate.this.url }
   stable_for = "0s"
 }
 resource "readiness_mount_cluster" "this" {

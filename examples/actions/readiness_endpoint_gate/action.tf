@@ -1,5 +1,7 @@
 action "readiness_endpoint_gate" "app" {
   config {
-    http = [{ url = "https://app.example.com/health" }]
+    http {
+      url = "https://app.example.com/health"
+    }
   }
 }

@@ -3,6 +3,9 @@ action "readiness_lro_wait" "restart" {
   config {
     resource_id = "${azurerm_postgresql_flexible_server.this.id}/restart"
     api_version = "2024-08-01"
-    start       = { method = "POST" }
+
+    start {
+      method = "POST"
+    }
   }
 }

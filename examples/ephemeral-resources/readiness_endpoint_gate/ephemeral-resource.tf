@@ -1,5 +1,8 @@
 ephemeral "readiness_endpoint_gate" "database" {
-  tcp        = [{ address = "db.example.com:5432" }]
+  tcp {
+    address = "db.example.com:5432"
+  }
+
   stable_for = "0s"
 }
 

@@ -16,7 +16,11 @@ resource "readiness_command_gate" "login" {
   triggers = { server = azurerm_postgresql_flexible_server.this.id }
 
   # psql exits with 2 for a wrong password, as it does for a server that is not up yet.
-  rules = [{ message_regex = "password authentication failed", verdict = "pending", grace = "1m" }]
+  rules {
+    message_regex = "password authentication failed"
+    verdict       = "pending"
+    grace         = "1m"
+  }
 }
 
 # A table has been created, such as by a migration that runs elsewhere.

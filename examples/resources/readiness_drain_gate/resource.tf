@@ -1,6 +1,12 @@
 resource "readiness_drain_gate" "compute" {
-  databricks = { host = databricks_mws_workspaces.this.workspace_url }
-  aws        = { region = "eu-central-1", subnet_ids = module.vpc.private_subnets }
+  databricks {
+    host = databricks_mws_workspaces.this.workspace_url
+  }
+
+  aws {
+    region     = "eu-central-1"
+    subnet_ids = module.vpc.private_subnets
+  }
 
   # Replacing the workspace replaces the gate, which drains the old one first.
   triggers = { workspace = databricks_mws_workspaces.this.workspace_id }

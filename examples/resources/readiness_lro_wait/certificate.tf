@@ -4,13 +4,17 @@ resource "readiness_lro_wait" "certificate" {
   api_version = "2023-12-01"
   triggers    = { order = azurerm_app_service_certificate_order.this.id }
 
-  start = {
+  start {
     method = "PUT"
     body = jsonencode({
       location   = "global"
       properties = { keyVaultId = azurerm_key_vault.this.id, keyVaultSecretName = "site" }
     })
   }
+
   preset = "certificate_order_certificate"
-  states = { ready = ["Initialized"] }
+
+  states {
+    ready = ["Initialized"]
+  }
 }

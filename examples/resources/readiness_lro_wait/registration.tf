@@ -2,8 +2,13 @@
 resource "readiness_lro_wait" "register" {
   resource_id = "/subscriptions/${var.subscription_id}/providers/Microsoft.Databricks/register"
   api_version = "2021-04-01"
-  start       = { method = "POST", idempotent = true }
-  triggers    = { subscription = var.subscription_id }
+
+  start {
+    method     = "POST"
+    idempotent = true
+  }
+
+  triggers = { subscription = var.subscription_id }
 }
 
 resource "readiness_lro_wait" "registered" {

@@ -8,7 +8,11 @@ resource "readiness_lro_wait" "sync" {
   api_version = "2023-11-01"
   triggers    = { job = random_uuid.job.result }
 
-  start  = { method = "PUT", body = jsonencode({ properties = { commitId = "" } }) }
+  start {
+    method = "PUT"
+    body   = jsonencode({ properties = { commitId = "" } })
+  }
+
   preset = "automation_sync_job"
   export = { job = "properties.sourceControlSyncJobId" }
 }

@@ -3,11 +3,11 @@ resource "readiness_workspace_gate" "connector" {
   checks = []
 
   # On AWS, give role_arn = aws_iam_role.lake.arn in place of access_connector_id.
-  storage = [{
+  storage {
     access_connector_id = azurerm_databricks_access_connector.lake.id
     url                 = "abfss://lake@${azurerm_storage_account.lake.primary_dfs_host}/"
     external_location   = "lake"
-  }]
+  }
 
   triggers   = { assignment = azurerm_role_assignment.lake.id }
   depends_on = [azurerm_storage_container.lake]

@@ -1,5 +1,7 @@
 provider "readiness" {
-  databricks = { google_service_account = var.provisioner_service_account }
+  databricks {
+    google_service_account = var.provisioner_service_account
+  }
 }
 
 resource "readiness_workspace_gate" "gcp" {

@@ -3,11 +3,12 @@ resource "readiness_workspace_gate" "catalog" {
   metastore_id   = databricks_metastore_assignment.this.metastore_id
   system_schemas = ["access"]
 
-  identity_federation = {
+  identity_federation {
     account_host = "accounts.azuredatabricks.net"
     account_id   = var.account_id
     workspace_id = databricks_metastore_assignment.this.workspace_id
   }
+
   triggers = { assignment = databricks_metastore_assignment.this.id }
 }
 
@@ -26,8 +27,12 @@ resource "databricks_mws_permission_assignment" "engineers" {
 
 # Grants in the workspace depend on this one.
 resource "readiness_workspace_gate" "engineers" {
-  host       = readiness_workspace_gate.this.provider_host
-  checks     = []
-  principals = { groups = [databricks_group.engineers.display_name] }
-  triggers   = { assignment = databricks_mws_permission_assignment.engineers.id }
+  host   = readiness_workspace_gate.this.provider_host
+  checks = []
+
+  principals {
+    groups = [databricks_group.engineers.display_name]
+  }
+
+  triggers = { assignment = databricks_mws_permission_assignment.engineers.id }
 }

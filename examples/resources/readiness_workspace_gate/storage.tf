@@ -3,7 +3,11 @@ resource "readiness_workspace_gate" "lake" {
   checks = []
 
   # The location's name is plain text: a reference to it would be a cycle.
-  storage = [{ credential = databricks_storage_credential.lake.name, url = "s3://lake/", external_location = "lake" }]
+  storage {
+    credential        = databricks_storage_credential.lake.name
+    url               = "s3://lake/"
+    external_location = "lake"
+  }
 
   triggers   = { role = aws_iam_role.lake.unique_id }
   depends_on = [aws_iam_role_policy_attachment.lake]

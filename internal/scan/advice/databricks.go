@@ -108,8 +108,8 @@ func proposeStorage(d *draft) {
 	if len(places) == 1 && d.instance(places[0].Node) == "" && places[0].Attribute("for_each") != nil {
 		place := places[0]
 		over := d.need(d.restate(place.Block, place.Attribute("for_each"), nil), "the external locations")
-		d.add("%s", repeatedStructure("storage", over, d.storageEntry(place.Node, func(name string) string {
-			return d.restate(place.Block, place.Attribute(name), map[string]string{"each.key": "key", "each.value": "value"})
+		d.add("%s", dynamicBlock("storage", over, d.storageEntry(place.Node, func(name string) string {
+			return d.restate(place.Block, place.Attribute(name), map[string]string{"each.key": "storage.key", "each.value": "storage.value"})
 		})))
 	} else {
 		var entries []string
@@ -117,7 +117,7 @@ func proposeStorage(d *draft) {
 			entries = append(entries,
 				d.storageEntry(place.Node, func(name string) string { return d.copyArgument(place.Node, name) }))
 		}
-		d.add("%s", Structure("storage", true, entries...))
+		d.add("%s", NestedBlocks("storage", entries...))
 	}
 	d.triggerOn(d.before.matching(cloudRoles+" "+scriptRunners), "id", host)
 }

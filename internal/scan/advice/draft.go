@@ -56,18 +56,18 @@ func (d *draft) covers(before, after string) {
 	}
 }
 
-// Structure writes a nested structure from its fields, as lines. With a list, there is one for each element.
-func Structure(name string, isList bool, bodies ...string) string {
-	objects := "{\n" + strings.Join(bodies, "\n}, {\n") + "\n}"
-	if isList {
-		objects = "[" + objects + "]"
+// NestedBlocks writes one block for each body.
+func NestedBlocks(name string, bodies ...string) string {
+	var blocks []string
+	for _, body := range bodies {
+		blocks = append(blocks, name+" {\n"+body+"\n}")
 	}
-	return name + " = " + objects
+	return strings.Join(blocks, "\n\n")
 }
 
-// repeatedStructure is Structure for each element of a collection, which the body reads as key and value.
-func repeatedStructure(name, collection, body string) string {
-	return name + " = [for key, value in " + collection + " : {\n" + body + "\n}]"
+// dynamicBlock repeats a block over a collection. The body reads each element as name.key and name.value.
+func dynamicBlock(name, collection, body string) string {
+	return NestedBlocks(`dynamic "`+name+`"`, "for_each = "+collection+"\n"+NestedBlocks("content", body))
 }
 
 // triggerKeys name a resource by the last word of its kind.

@@ -16,7 +16,7 @@ type rule struct {
 	check func(*linter, []*module.Block)
 }
 
-var rules = []rule{unknownKeyRule, deferredDataSourceRule, missingTriggersRule}
+var rules = []rule{deferredDataSourceRule, missingTriggersRule}
 
 // linter runs one rule on one module.
 type linter struct {

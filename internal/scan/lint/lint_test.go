@@ -27,28 +27,7 @@ func TestLint(t *testing.T) {
 	gate := func(body string) string {
 		return "resource \"readiness_endpoint_gate\" \"g\" {\ntriggers = { id = a.b.id }\n" + body + "\n}\n"
 	}
-	const typo = `readiness_endpoint_gate.http has no key "body_regexp", and Terraform drops it without a word. ` +
-		`Did you mean "body_regex"? (unknown-key)`
 	for name, test := range map[string][2]string{
-		"right.tf":       {gate(`http = [{ url = "u", body_regex = "x", headers = { any = 1 }, (var.k) = 1 }]`), ""},
-		"entra.tf":       {`provider "readiness" { databricks = { azure_client_id = 1, azure_client_secret = 1, azure_tenant_id = 1 } }`, ""},
-		"plain.tf":       {gate("http = [{\nbody_regexp = 1 }]"), ":4 " + typo},
-		"conditional.tf": {gate(`http = var.a ? null : [for u in var.b : merge(u, { "body_regexp" = 1 })]`), typo},
-		"local.tf": {
-			gate(`http = concat(local.a, local.a)`) +
-				"locals {\na = [local.b.c, local.a]\nb = { c = { body_regexp = 1 } }\n}", ":7 " + typo,
-		},
-		"default.tf":  {gate("http = var.a") + `variable "a" { default = [{ body_regexp = 1 }] }`, typo},
-		"reshaped.tf": {gate(`http = [for c in [{ name = 1 }] : { url = c.name }]`), ""},
-		"json.tf.json": {
-			`{"ephemeral": {"readiness_endpoint_gate": {"g": {"http": [{"body_regexp": 1}]}}}}`, ":1 " + typo,
-		},
-		"action.tf": {
-			"action \"readiness_endpoint_gate\" \"g\" {\nconfig {\nhttp = [{ body_regexp = 1 }]\n}\n}", typo,
-		},
-		"provider.tf": {`provider "readiness" { databricks = { tokn = 1 } }`, `Did you mean "token"?`},
-		"on-gate.tf":  {`provider "readiness" { databricks = { host = 1 } }`, "It belongs on the gate"},
-		"far.tf":      {gate(`dns = [{ zone = 1 }]`), "Its keys are name, server, type, values, within_cidrs."},
 		"depends.tf": {
 			gate(`when = "destroy"`) + `data "a" "b" { depends_on = [readiness_endpoint_gate.g] }`,
 			":5 data.a.b depends directly on readiness_endpoint_gate.g,",
@@ -70,8 +49,8 @@ func TestLint(t *testing.T) {
 	}
 }
 
-func TestLintFindsNoWrongKeyInTheExamples(t *testing.T) {
-	testenv.Lacks(t, problemsIn(t, filepath.Join(testenv.Repository(), "examples")), "has no key", "depends directly")
+func TestLintFindsNoDeferredDataSourceInTheExamples(t *testing.T) {
+	testenv.Lacks(t, problemsIn(t, filepath.Join(testenv.Repository(), "examples")), "depends directly")
 }
 
 func TestAModuleBehindAGate(t *testing.T) {

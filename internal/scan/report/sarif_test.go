@@ -29,7 +29,7 @@ type decodedRun struct {
 }
 
 func sarifAt(t *testing.T, line int) decodedRun {
-	problem := module.Problem{File: "a.tf", Line: line, Rule: "unknown-key", Message: "It is bad."}
+	problem := module.Problem{File: "a.tf", Line: line, Rule: "missing-triggers", Message: "It is bad."}
 	var out strings.Builder
 	testenv.NoError(t, report.SARIF(&out, report.Result{
 		Waits: []*advice.Wait{
@@ -60,8 +60,8 @@ func TestSARIFKeepsItsReleasedRuleIDs(t *testing.T) {
 replace role []
 delete lock [map[justification:why kind:inSource]]
 keep unknown []
-problem unknown-key []
-problem unknown-key [map[justification:because kind:inSource]]`)
+problem missing-triggers []
+problem missing-triggers [map[justification:because kind:inSource]]`)
 }
 
 func TestSARIFFingerprintsDifferAndSurviveAMove(t *testing.T) {

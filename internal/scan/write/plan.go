@@ -210,15 +210,15 @@ func (p *planner) replacement(wait *advice.Wait, trial *module.Node) (map[*modul
 
 func (p *planner) finish() (plan Plan, err error) {
 	for root, signIns := range p.signIns {
-		var structures []string
+		var blocks []string
 		for _, s := range signIns {
 			if s.settings != "" && ownProvider(root) == nil {
-				structures = append(structures, advice.Structure(s.service, false, s.settings))
+				blocks = append(blocks, advice.NestedBlocks(s.service, s.settings))
 			}
 		}
-		if len(structures) > 0 {
+		if len(blocks) > 0 {
 			p.added[filepath.Join(root.Dir, signInFile)] = []string{
-				format("provider \"readiness\" {\n" + strings.Join(structures, "\n\n") + "\n}\n"),
+				format("provider \"readiness\" {\n" + strings.Join(blocks, "\n\n") + "\n}\n"),
 			}
 		}
 	}

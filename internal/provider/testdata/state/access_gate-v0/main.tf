@@ -17,12 +17,19 @@ resource "readiness_access_gate" "this" {
   stable_for = "0s"
   grace      = "15m"
   polling {
-    min_interval = "10ms"
-    max_interval = "1s"
+    min_interval    = "10ms"
+    max_interval    = "1s"
     attempt_timeout = "20s"
   }
-  rules      = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending" }]
-  triggers   = { role = "1" }
+
+  rules {
+    status        = [409]
+    error_code    = "Conflict"
+    message_regex = "busy"
+    verdict       = "pending"
+  }
+
+  triggers = { role = "1" }
   timeouts {
     create = "5m"
     update = "6m"

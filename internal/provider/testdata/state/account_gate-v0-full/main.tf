@@ -20,7 +20,15 @@ resource "readiness_account_gate" "this" {
     max_interval    = "1s"
     attempt_timeout = "20s"
   }
-  rules    = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
+
+  rules {
+    status        = [409]
+    error_code    = "Conflict"
+    message_regex = "busy"
+    verdict       = "pending"
+    grace         = "1m"
+  }
+
   triggers = { run = "1" }
   timeouts {
     create = "5m"

@@ -6,8 +6,14 @@ resource "readiness_command_gate" "this" {
   failed_exit_codes = [3]
   stdout_regex      = "state"
   state_path        = "state"
-  states            = { ready = ["up"], pending = ["starting"], failed = ["down"] }
-  error_path        = "why"
+
+  states {
+    ready   = ["up"]
+    pending = ["starting"]
+    failed  = ["down"]
+  }
+
+  error_path = "why"
 
   stable_for = "0s"
   grace      = "90s"
@@ -18,7 +24,15 @@ resource "readiness_command_gate" "this" {
     max_interval    = "1s"
     attempt_timeout = "20s"
   }
-  rules    = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
+
+  rules {
+    status        = [409]
+    error_code    = "Conflict"
+    message_regex = "busy"
+    verdict       = "pending"
+    grace         = "1m"
+  }
+
   triggers = { run = "1" }
   timeouts {
     create = "5m"

@@ -6,10 +6,14 @@ resource "readiness_command_gate" "this" {
   failed_exit_codes = [3]
   stdout_regex      = "state"
   state_path        = "state"
-  states            = { ready = ["up"] }
-  error_path        = "why"
-  stable_for        = "0s"
-  min_wait          = "10ms"
-  on_failure        = "warn"
-  triggers          = { id = "1" }
+
+  states {
+    ready = ["up"]
+  }
+
+  error_path = "why"
+  stable_for = "0s"
+  min_wait   = "10ms"
+  on_failure = "warn"
+  triggers   = { id = "1" }
 }

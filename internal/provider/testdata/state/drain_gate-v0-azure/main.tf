@@ -1,5 +1,7 @@
 resource "readiness_drain_gate" "this" {
-  azure = { subnet_ids = ["/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"] }
+  azure {
+    subnet_ids = ["/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"]
+  }
 
   stable_for = "0s"
   grace      = "90s"
@@ -10,7 +12,15 @@ resource "readiness_drain_gate" "this" {
     max_interval    = "1s"
     attempt_timeout = "20s"
   }
-  rules    = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
+
+  rules {
+    status        = [409]
+    error_code    = "Conflict"
+    message_regex = "busy"
+    verdict       = "pending"
+    grace         = "1m"
+  }
+
   triggers = { run = "1" }
   timeouts {
     create = "5m"

@@ -1,5 +1,5 @@
 resource "readiness_endpoint_gate" "this" {
-  http = [{
+  http {
     name           = "api"
     url            = "https://workspace.example.test:443/api/2.0/workspace/get-status"
     auth           = "databricks"
@@ -8,10 +8,25 @@ resource "readiness_endpoint_gate" "this" {
     status         = [200]
     state_path     = "object_type"
     error_path     = "why"
-    states         = { ready = ["DIRECTORY"], pending = ["FILE"], failed = ["LIBRARY"] }
-  }]
-  tcp = [{ name = "tls", address = "workspace.example.test:443", tls = true }]
-  dns = [{ name = "127.0.0.1", type = "A", within_cidrs = ["127.0.0.0/8"] }]
+
+    states {
+      ready   = ["DIRECTORY"]
+      pending = ["FILE"]
+      failed  = ["LIBRARY"]
+    }
+  }
+
+  tcp {
+    name    = "tls"
+    address = "workspace.example.test:443"
+    tls     = true
+  }
+
+  dns {
+    name         = "127.0.0.1"
+    type         = "A"
+    within_cidrs = ["127.0.0.0/8"]
+  }
 
   stable_for = "0s"
   grace      = "90s"
@@ -22,7 +37,15 @@ resource "readiness_endpoint_gate" "this" {
     max_interval    = "1s"
     attempt_timeout = "20s"
   }
-  rules    = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
+
+  rules {
+    status        = [409]
+    error_code    = "Conflict"
+    message_regex = "busy"
+    verdict       = "pending"
+    grace         = "1m"
+  }
+
   triggers = { run = "1" }
   timeouts {
     create = "5m"

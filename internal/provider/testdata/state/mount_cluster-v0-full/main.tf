@@ -5,7 +5,10 @@ resource "readiness_mount_cluster" "this" {
   custom_tags             = { Team = "data" }
   autotermination_minutes = 20
   pinned                  = true
-  states                  = { pending = ["SOME_CODE"] }
+
+  states {
+    pending = ["SOME_CODE"]
+  }
 
   stable_for = "0s"
   grace      = "90s"
@@ -14,7 +17,15 @@ resource "readiness_mount_cluster" "this" {
     max_interval    = "1s"
     attempt_timeout = "20s"
   }
-  rules = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
+
+  rules {
+    status        = [409]
+    error_code    = "Conflict"
+    message_regex = "busy"
+    verdict       = "pending"
+    grace         = "1m"
+  }
+
   timeouts {
     create = "5m"
     update = "6m"

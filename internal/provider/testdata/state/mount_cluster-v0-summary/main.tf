@@ -5,6 +5,10 @@ resource "readiness_mount_cluster" "this" {
   custom_tags             = { Team = "data" }
   autotermination_minutes = 20
   pinned                  = true
-  states                  = { pending = ["SOME_CODE"] }
+
+  states {
+    pending = ["SOME_CODE"]
+  }
+
   polling { max_interval = "10ms" }
 }

@@ -4,6 +4,10 @@ resource "readiness_mount_cluster" "this" {
   spark_conf              = { "spark.sql.shuffle.partitions" = "1" }
   custom_tags             = { Team = "data" }
   autotermination_minutes = 20
-  states                  = { pending = ["SOME_CODE"] }
+
+  states {
+    pending = ["SOME_CODE"]
+  }
+
   polling { max_interval = "10ms" }
 }

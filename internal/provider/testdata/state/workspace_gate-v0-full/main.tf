@@ -3,13 +3,25 @@ resource "readiness_workspace_gate" "this" {
   checks         = ["identity", "jobs"]
   canaries       = ["dbfs"]
   system_schemas = ["access"]
-  principals     = { groups = ["analysts"], users = [], service_principals = [] }
-  storage        = [{ credential = "lake", url = "s3://lake/", read_only = true }]
-  identity_federation = {
+
+  principals {
+    groups             = ["analysts"]
+    users              = []
+    service_principals = []
+  }
+
+  storage {
+    credential = "lake"
+    url        = "s3://lake/"
+    read_only  = true
+  }
+
+  identity_federation {
     account_host = "workspace.example.test:443"
     account_id   = "acc00000-0000-4000-8000-000000000002"
     workspace_id = "1234567890123456"
   }
+
   grant {
     catalog    = "main"
     privileges = ["BROWSE"]
@@ -24,7 +36,15 @@ resource "readiness_workspace_gate" "this" {
     max_interval    = "1s"
     attempt_timeout = "20s"
   }
-  rules    = [{ status = [409], error_code = "Conflict", message_regex = "busy", verdict = "pending", grace = "1m" }]
+
+  rules {
+    status        = [409]
+    error_code    = "Conflict"
+    message_regex = "busy"
+    verdict       = "pending"
+    grace         = "1m"
+  }
+
   triggers = { run = "1" }
   timeouts {
     create = "5m"
