@@ -116,7 +116,7 @@ func readText(t *testing.T, path string) string {
 }
 
 func TestScanLeavesAnIgnoredBlock(t *testing.T) {
-	const gate = "resource \"readiness_endpoint_gate\" \"e\" {\n  triggers = { a = 1 }\n  http = { uri = 1 }\n}\n"
+	const gate = "resource \"readiness_endpoint_gate\" \"e\" {\n  http { url = 1 }\n}\n"
 	source := strings.Replace(vaultWithSleep, `resource "time_sleep"`,
 		"# readiness:ignore it reboots\nresource \"time_sleep\"", 1) + "// readiness:ignore on purpose\n" + gate
 	enterModule(t, source)

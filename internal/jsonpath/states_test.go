@@ -28,6 +28,6 @@ func TestStates(t *testing.T) {
 			t.Errorf("%s: verdict %d, want %d", document, got.Verdict, want)
 		}
 	}
-	testenv.Contains(t, message.Spell(jsonpath.Judge(states, "status", "Done").Hint, message.HCL), `states = { ready = ["Done"] }`)
+	testenv.Contains(t, message.Spell(jsonpath.Judge(states, "status", "Done").Hint, message.HCL), `states { ready = ["Done"] }`)
 	testenv.Contains(t, jsonpath.Judge(states, "a.b", nil).State, "no value at a.b")
 }

@@ -67,7 +67,7 @@ func TestCompatDrainAgainstMoto(t *testing.T) {
 	// moto gives NAT gateways and endpoints plain interfaces, so those are tested against the simulator.
 
 	config := func(target, timeouts string) string {
-		return withAWS(endpoint, "") + drainGate("aws { "+target+" }", `databricks { host = "`+ws.URL+`" }`,
+		return withAWS(endpoint, "") + drainGate(block("aws", target), `databricks { host = "`+ws.URL+`" }`,
 			`grace = "0s"`, timeouts)
 	}
 	const brief = `timeouts { delete = "3s" }`
@@ -77,10 +77,10 @@ func TestCompatDrainAgainstMoto(t *testing.T) {
 		step{Config: config(fmt.Sprintf("vpc_id = %q", *vpc), brief)},
 		step{Config: config(fmt.Sprintf("vpc_id = %q", *vpc), brief), Destroy: true,
 			ExpectError: says("instances left: 2")},
-		step{Config: config(inOurs+", network_interfaces = true", brief)},
-		step{Config: config(inOurs+", network_interfaces = true", brief), Destroy: true,
+		step{Config: config(inOurs+"; network_interfaces = true", brief)},
+		step{Config: config(inOurs+"; network_interfaces = true", brief), Destroy: true,
 			ExpectError: says("instances left: 1", "interfaces left: 1", pool+" running", "on "+pool)},
-		step{Config: config(inOurs+`, terminate {
+		step{Config: config(inOurs+`; terminate {
   after = "1s"
   tags = { Team = "data" }
 }`, "")},

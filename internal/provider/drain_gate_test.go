@@ -227,21 +227,13 @@ func TestDrainGateValidation(t *testing.T) {
 	}
 	wantRefusals(t, "readiness_drain_gate", []refusal{
 		{``, "Invalid aws", "no target"},
+		{`databricks { host = null }`, "Invalid databricks", "host"},
 		{`aws {}`, "Invalid aws", "subnet_ids or vpc_id"},
-		{`aws {
-  vpc_id = "vpc-1"
-  ` + inSubnet + `
-}`, "Invalid aws.vpc_id", "together with subnet_ids"},
+		{block("aws", `vpc_id = "vpc-1"; `+inSubnet+``), "Invalid aws.vpc_id", "together with subnet_ids"},
 		{`aws { subnet_ids = [] }`, "Invalid aws.subnet_ids", "empty"},
 		{`aws { subnet_ids = ["subnet-*"] }`, "Invalid aws.subnet_ids[0]", "does not look like"},
-		{`aws {
-  vpc_id = "vpc-1"
-  region = "x.example.test/"
-}`, "Invalid aws.region", "eu-central-1"},
-		{`aws {
-  vpc_id = "vpc-1"
-  tags = { Vendor = "Other" }
-}`, `Invalid aws.tags["Vendor"]`, "match nothing"},
+		{block("aws", `vpc_id = "vpc-1"; region = "x.example.test/"`), "Invalid aws.region", "eu-central-1"},
+		{block("aws", `vpc_id = "vpc-1"; tags = { Vendor = "Other" }`), `Invalid aws.tags["Vendor"]`, "match nothing"},
 		{`azure { subnet_ids = [] }`, "Invalid azure.subnet_ids", "empty"},
 		{`azure { subnet_ids = ["/subscriptions/s/resourceGroups/g"] }`, "Invalid azure.subnet_ids[0]", "/subnets/NAME"},
 		{workspace + `stable_for = "5s"; timeouts { delete = "5s" }`, "Invalid stable_for", "raise timeouts.delete"},
@@ -254,7 +246,7 @@ func TestDrainGateValidation(t *testing.T) {
 			"your own"},
 		{workspace + terminate(inSubnet, `{ Team = "a*" }`), `Invalid aws.terminate.tags["Team"]`, "no wildcard"},
 		{workspace + terminate(inSubnet, `{ Team = "" }`), `Invalid aws.terminate.tags["Team"]`, "not empty"},
-		{body: `databricks = UNKNOWN; azure = UNKNOWN; timeouts { create = "1s" }; ` +
+		{body: unknownBlock("databricks", `host = "h"`) + unknownBlock("azure", `subnet_ids = []`) + `timeouts { create = "1s" }; ` +
 			terminate("subnet_ids = UNKNOWN", "UNKNOWN")},
 	})
 }

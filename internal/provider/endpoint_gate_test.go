@@ -19,7 +19,7 @@ func endpointGate(arguments ...string) string {
 		strings.Join(arguments, "\n") + "\n}\n"
 }
 
-func httpEntry(url, more string) string { return fmt.Sprintf("http {\nurl = %q\n%s\n}", url, more) }
+func httpEntry(url, more string) string { return block("http", fmt.Sprintf("url = %q; %s", url, more)) }
 
 const giveUp = `timeouts { create = "2s" }`
 
@@ -28,8 +28,8 @@ func TestTheRequestAndItsSecrets(t *testing.T) {
 	server.Script("", sim.Times(1, sim.Echo(401)), sim.Always(sim.Blank))
 	config := func(key, more string) string {
 		return endpointGate(httpEntry(server.URL+"/a b?q=x y",
-			`method = "post", headers = { Host = "app.example.test", X-Plain = "1" }, `+
-				`headers_wo = { X-Key = "`+key+`" }, body_wo = jsonencode({ password = "body-secret" })`),
+			`method = "post"; headers = { Host = "app.example.test", X-Plain = "1" }; `+
+				`headers_wo = { X-Key = "`+key+`" }; body_wo = jsonencode({ password = "body-secret" })`),
 			`headers_wo = { Authorization = "Basic c2hhcmVk" }`, more)
 	}
 	a.run(
@@ -46,7 +46,7 @@ func TestTheRequestAndItsSecrets(t *testing.T) {
 		"Basic c2hhcmVk", "X-Plain:[1]", "application/json", "body-secret")
 }
 
-var clientCertificate = fmt.Sprintf("ca_pem = %q, client_cert_pem = %q, client_key_pem_wo = %q", sim.Root().CertPEM,
+var clientCertificate = fmt.Sprintf("ca_pem = %q; client_cert_pem = %q; client_key_pem_wo = %q", sim.Root().CertPEM,
 	sim.Leaf().CertPEM, sim.Leaf().KeyPEM)
 
 func TestAuthWaitsForAnyObject(t *testing.T) {
@@ -55,7 +55,7 @@ func TestAuthWaitsForAnyObject(t *testing.T) {
 	vault.On("GET /secrets/s", sim.ARMError(401, "Expired", "m"), sim.Blank)
 	ws.Script("/warehouses", sim.Times(2, sim.NoWorkers))
 	credentials := providerBlock(azureSettings(entra, bySecret) +
-		fmt.Sprintf("\ndatabricks = { client_id = %q, client_secret = %q }", sim.ClientID, sim.ClientSecret))
+		fmt.Sprintf("\ndatabricks {\nclient_id = %q\nclient_secret = %q\n}", sim.ClientID, sim.ClientSecret))
 	a.run(step{Config: credentials + endpointGate(fmt.Sprintf(`http {
   url = "%s/api/2.1/unity-catalog/catalogs"
   auth = "databricks"
@@ -107,59 +107,36 @@ http { url = "http://plain.example.test/" }`))
 func TestEndpointGateValidation(t *testing.T) {
 	entry := func(more string) string { return httpEntry("https://h.example.test", more) }
 	wantRefusals(t, "readiness_endpoint_gate", []refusal{
-		{`tcp = []`, "Invalid http", "no check"},
-		{`http {}`, "Invalid http[0]", "needs url"},
+		{``, "Invalid http", "no check"},
+		{`http { url = null }`, "Invalid http[0]", "needs url"},
 		{httpEntry("h.example.test/health", ""), "Invalid http[0].url", "https://"},
 		{httpEntry("https://user:pass@h.example.test", ""), "Invalid http[0].url", "password"},
 		{entry(`body_regex = "["`), "Invalid http[0].body_regex", "RE2"},
-		{entry(`state_path = "a.", states { ready = ["x"] }`), "Invalid http[0].state_path", "JMESPath"},
+		{entry(`state_path = "a."; states { ready = ["x"] }`), "Invalid http[0].state_path", "JMESPath"},
 		{entry(`state_path = "a"`), "Invalid http[0].state_path", "never open"},
 		{entry(`states { ready = ["x"] }`), "Invalid http[0].states", "needs state_path"},
 		{entry(`status = []`), "Invalid http[0].status", "empty"},
-		{entry(`method = "HEAD", body_regex = "x"`), "Invalid http[0].method", "no body"},
+		{entry(`method = "HEAD"; body_regex = "x"`), "Invalid http[0].method", "no body"},
 		{entry(`ca_pem = "ca.pem"`), "Invalid http[0].ca_pem", "file()"},
 		{entry(`client_cert_pem = "x"`), "Invalid http[0]", "go together"},
-		{entry(`client_cert_pem = "x", client_key_pem_wo = "y"`), "Invalid http[0].client_cert_pem", "pair"},
+		{entry(`client_cert_pem = "x"; client_key_pem_wo = "y"`), "Invalid http[0].client_cert_pem", "pair"},
 		{entry(`auth = "azure"`), "Invalid http[0].auth", "needs a scope"},
-		{entry(`auth = "databricks", headers_wo = { authorization = "x" }`), "Invalid http[0].auth",
+		{entry(`auth = "databricks"; headers_wo = { authorization = "x" }`), "Invalid http[0].auth",
 			"replace the Authorization"},
 		{httpEntry("http://h.example.test", `auth = "databricks"`), "Invalid http[0].url", "plain HTTP"},
 		{httpEntry("http://h.example.test", `headers_wo = { key = "x" }`), "sent over plain HTTP", "https://"},
 		{entry(`headers = { Authorization = "x" }`), "saved in state", "headers_wo"},
-		{`headers_wo = { a = "b" }; http { url = "https://a.test" }
-http { url = "https://a.test:8443" }`,
-			"Invalid headers_wo", "Move it into the entry"},
-		{`tcp {
-  name = "a"
-  address = "h:1"
-}
-tcp {
-  name = "a"
-  address = "h:2"
-}`, "Invalid tcp[1].name", "its own"},
+		{`headers_wo = { a = "b" }; http { url = "https://a.test" }; http { url = "https://a.test:8443" }`,
+			"Invalid headers_wo", "Move it into the block"},
+		{block("tcp", `name = "a"; address = "h:1"`) + block("tcp", `name = "a"; address = "h:2"`), "Invalid tcp[1].name", "its own"},
 		{`tcp { address = "db.example.test" }`, "Invalid tcp[0].address", "host and a port"},
-		{`tcp {
-  address = "h:1"
-  server_name = "h"
-}`, "Invalid tcp[0].server_name", "tls = true"},
+		{block("tcp", `address = "h:1"; server_name = "h"`), "Invalid tcp[0].server_name", "tls = true"},
 		{`dns { name = "https://h" }`, "Invalid dns[0].name", "host name"},
-		{`dns {
-  name = "h"
-  type = "A"
-  values = ["other.test"]
-}`, "Invalid dns[0].values[0]", "CNAME"},
-		{`dns {
-  name = "h"
-  type = "TXT"
-  within_cidrs = ["10.0.0.0/8"]
-}`, "Invalid dns[0].within_cidrs",
+		{block("dns", `name = "h"; type = "A"; values = ["other.test"]`), "Invalid dns[0].values[0]", "CNAME"},
+		{block("dns", `name = "h"; type = "TXT"; within_cidrs = ["10.0.0.0/8"]`), "Invalid dns[0].within_cidrs",
 			"no address"},
-		{body: `headers_wo = { a = "b" }; http = [{ url = "https://A.test/1" }, { url = "https://a.test:443/2" }, UNKNOWN]`},
-		{body: `http = UNKNOWN; dns {
-  name = UNKNOWN
-  type = UNKNOWN
-  values = ["x"]
-  server = "::1"
-}`},
+		{body: `headers_wo = { a = "b" }; http { url = "https://A.test/1" }; http { url = "https://a.test:443/2" }; ` +
+			`http { url = UNKNOWN }`},
+		{body: unknownBlock("http", `url = "https://a.test"`) + block("dns", `name = UNKNOWN; type = UNKNOWN; values = ["x"]; server = "::1"`)},
 	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestInsecureIsRefusedBesideCredentials(t *testing.T) {
-	insecure := func(more string) string { return httpEntry("https://h", "insecure = true, "+more) }
+	insecure := func(more string) string { return httpEntry("https://h", "insecure = true; "+more) }
 	const at = "http[0].insecure"
 	wantRefusals(t, "readiness_endpoint_gate", []refusal{
 		{insecure(`auth = "databricks"`), at, "in auth"},
@@ -24,8 +24,8 @@ func TestInsecureIsRefusedBesideCredentials(t *testing.T) {
 		{insecure(`headers = { cookie = "b" }`), at, "header cookie"},
 		{insecure(`headers = { X-API-Key = "b" }`), at, "header X-API-Key"},
 		{insecure(fmt.Sprintf("ca_pem = %q", sim.Root().CertPEM)), at, "ignored"},
-		{insecure(`headers = { Host = "a", Accept = "b" }, server_name = "a"`), "", ""},
-		{httpEntry("https://h", `insecure = false, body_wo = "b"`), "", ""},
+		{insecure(`headers = { Host = "a", Accept = "b" }; server_name = "a"`), "", ""},
+		{httpEntry("https://h", `insecure = false; body_wo = "b"`), "", ""},
 		{httpEntry("http://h", `server_name = "a"`), "http[0].server_name", "plain HTTP"},
 		{httpEntry("https://h", `expect_headers = { a = "1", A = "2" }`), "expect_headers", "twice"},
 	})
@@ -37,12 +37,12 @@ func TestInsecureAtApply(t *testing.T) {
 	a.run(
 		step{
 			Config: "resource \"terraform_data\" \"later\" { input = true }\n" +
-				endpointGate(httpEntry(server.URL, `insecure = terraform_data.later.output, body_wo = "hush"`)),
+				endpointGate(httpEntry(server.URL, `insecure = terraform_data.later.output; body_wo = "hush"`)),
 			ExpectError: says("the credential in body_wo"),
 		},
 		step{
 			PreConfig: func() { testenv.Equal(t, server.Count(""), 0) },
-			Config:    endpointGate(httpEntry(server.URL, `insecure = true, expect_headers = { x-VERSION = "2" }`)),
+			Config:    endpointGate(httpEntry(server.URL, `insecure = true; expect_headers = { x-VERSION = "2" }`)),
 		},
 	)
 	testenv.Equal(t, server.Count(""), 2)

@@ -52,10 +52,12 @@ ephemeral "readiness_workspace_gate" "this" {
     url = "s3://b/"
   }
 }
-ephemeral "readiness_endpoint_gate" "this" { http {
-  url = "https://h.example.test"
-  method = "POST"
-} }`)
+ephemeral "readiness_endpoint_gate" "this" {
+  http {
+    url    = "https://h.example.test"
+    method = "POST"
+  }
+}`)
 	refused := project.Fail("validate")
 	testenv.Contains(t, refused, "canaries is not valid: it writes", "storage[1] is not valid: it writes",
 		"http[0].method is not valid: it writes")

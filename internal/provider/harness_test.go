@@ -104,6 +104,16 @@ func (l listener) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	return resp, err
 }
 
+// block writes a block from arguments that "; " separates.
+func block(name, arguments string) string {
+	return name + " {\n" + strings.ReplaceAll(arguments, "; ", "\n") + "\n}\n"
+}
+
+// unknownBlock is for wantRefusals: a dynamic block whose count is not known yet.
+func unknownBlock(name, arguments string) string {
+	return block(`dynamic "`+name+`"`, "for_each = UNKNOWN; "+block("content", arguments))
+}
+
 // providerBlock trusts the simulator's root, and adds the settings.
 func providerBlock(settings string) string {
 	return fmt.Sprintf("provider \"readiness\" {\n  ca_file = %q\n  %s\n}\n", testenv.RootFile, settings)

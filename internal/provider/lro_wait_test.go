@@ -181,21 +181,11 @@ func TestOperationValidation(t *testing.T) {
 		{`resource_id = "/subscriptions/s"; api_version = "1&x=2"`, "Invalid api_version", "only the version"},
 		{`url = "management.azure.com/x"`, "Invalid url", "https://"},
 		{`url = "http://h.example.test"`, "Invalid url", "plain HTTP"},
-		{id + `states {
-  ready = ["Done"]
-  failed = [" done"]
-}`, "Invalid states.ready[0]", "in failed too"},
+		{id + block("states", `ready = ["Done"]; failed = [" done"]`), "Invalid states.ready[0]", "in failed too"},
 		{id + `state_path = "properties..x"`, "Invalid state_path", "JMESPath"},
 		{id + `export = { a = "[" }`, `Invalid export["a"]`, "JMESPath"},
-		{id + `start {
-  method = "PUT"
-  body = "a=b"
-}`, "Invalid start.body", "jsonencode"},
-		{id + `start {
-  method = "PUT"
-  body = "1"
-  body_wo = "1"
-}`, "Invalid start.body_wo", "together with body"},
+		{id + block("start", `method = "PUT"; body = "a=b"`), "Invalid start.body", "jsonencode"},
+		{id + block("start", `method = "PUT"; body = "1"; body_wo = "1"`), "Invalid start.body_wo", "together with body"},
 		{id + `start { method = "GET" }`, "Invalid start.method", "PUT, PATCH"},
 		{id + `start { method = "PUT" }; until = "gone"`, "Invalid until", "does not lead to"},
 		{id + `until = "exists"; preset = "vnet_peering"`, "Invalid preset", "does not read it"},
@@ -203,6 +193,8 @@ func TestOperationValidation(t *testing.T) {
 		{id + `headers = { a = "1\nb: 2" }`, `Invalid headers["a"]`, "line break"},
 		{id + `scope = "https://vault.azure.net"`, "Invalid scope", "together with resource_id"},
 		{id + `headers = { authorization = "x" }; anonymous = true`, "saved in state", "headers_wo"},
-		{body: `resource_id = UNKNOWN; url = UNKNOWN; start = UNKNOWN; states = UNKNOWN; export = UNKNOWN; headers = { a = UNKNOWN }`},
+		{body: `resource_id = UNKNOWN; url = UNKNOWN; export = UNKNOWN; headers = { a = UNKNOWN }; ` +
+			unknownBlock("start", `method = "PUT"`) + unknownBlock("states", "")},
+		{body: id + `states {}`},
 	})
 }

@@ -17,12 +17,7 @@ import (
 
 func describeAttributes(prefix string, attributes []*tfprotov6.SchemaAttribute) (lines []string) {
 	for _, a := range attributes {
-		kind := fmt.Sprint(a.Type)
-		if a.NestedType != nil {
-			kind = a.NestedType.Nesting.String()
-			lines = append(lines, describeAttributes(prefix+"."+a.Name, a.NestedType.Attributes)...)
-		}
-		line := prefix + "." + a.Name + " " + strings.ReplaceAll(kind, "tftypes.", "")
+		line := prefix + "." + a.Name + " " + strings.ReplaceAll(fmt.Sprint(a.Type), "tftypes.", "")
 		for _, flag := range []struct {
 			set  bool
 			name string

@@ -54,7 +54,7 @@ func TestThePlanWarnsOfMissingCredentials(t *testing.T) {
 		{workspaceGate("127.0.0.1:1", `anonymous = true`), nil, ""},
 		{lroWait(byID), nil, "No Azure credentials are configured"},
 		{lroWait(byID), azureVariables, ""},
-		{later + `provider "readiness" { azure { client_secret = terraform_data.later.id } }` + "\n" + lroWait(byID),
+		{later + block(`provider "readiness"`, `azure { client_secret = terraform_data.later.id }`) + lroWait(byID),
 			nil, ""},
 	} {
 		project.Write("main.tf", c.config)

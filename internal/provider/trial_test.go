@@ -89,7 +89,10 @@ resource "readiness_workspace_gate" "wrong" {
   trial_for = "1s"
 }
 resource "readiness_endpoint_gate" "wrong" {
-  tcp       = [for address in local.late.list : { address = address }]
+  dynamic "tcp" {
+    for_each = local.late.list
+    content { address = tcp.value }
+  }
   trial_for = "1s"
 }
 resource "readiness_access_gate" "wrong" {

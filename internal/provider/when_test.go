@@ -37,10 +37,7 @@ func TestWhenChangesInPlace(t *testing.T) {
 func TestWhenRefusalsOfAnOperation(t *testing.T) {
 	const locks = `preset = "no_locks"; resource_id = "/subscriptions/s`
 	wantRefusals(t, "readiness_lro_wait", []refusal{
-		{byID + onDestroy + `start {
-  method = "PUT"
-  body_wo = "{}"
-}`, "start", "only watches"},
+		{byID + onDestroy + block("start", `method = "PUT"; body_wo = "{}"`), "start", "only watches"},
 		{byID + onDestroy + `export = { id = "id" }`, "export", "Remove it"},
 		{byID + `when = "delete"`, "when", "create, destroy"},
 		{byID + onDestroy + `stable_for = "2m"; timeouts { delete = "1m" }`, "stable_for", "timeouts.delete"},
@@ -55,14 +52,12 @@ func TestWhenRefusalsOfAnOperation(t *testing.T) {
 }
 
 func TestWhenRefusalsOfAnEndpoint(t *testing.T) {
-	const check = onDestroy + `http {
-  url = "https://a.test"`
+	check := func(more string) string { return onDestroy + httpEntry("https://a.test", more) }
 	wantRefusals(t, "readiness_endpoint_gate", []refusal{
-		{check + `
-}`, "", ""},
-		{check + ` }]; headers_wo = { Key = "k" }`, "headers_wo", "sign in with auth"},
-		{check + `, headers_wo = { Key = "k" } }]`, "http[0].headers_wo", "never saved"},
-		{check + `, body_wo = "b" }]`, "http[0].body_wo", "never saved"},
-		{check + `, client_cert_pem = UNKNOWN, client_key_pem_wo = "k" }]`, "http[0].client_key_pem_wo", "never saved"},
+		{check(""), "", ""},
+		{check("") + `headers_wo = { Key = "k" }`, "headers_wo", "sign in with auth"},
+		{check(`headers_wo = { Key = "k" }`), "http[0].headers_wo", "never saved"},
+		{check(`body_wo = "b"`), "http[0].body_wo", "never saved"},
+		{check(`client_cert_pem = UNKNOWN; client_key_pem_wo = "k"`), "http[0].client_key_pem_wo", "never saved"},
 	})
 }

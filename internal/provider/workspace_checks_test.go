@@ -132,15 +132,16 @@ func TestStorageBeforeAndAfterItsLocation(t *testing.T) {
 			`storage {
   credential = "la\"ke"
   url = "s3://lake/a b"
-  read_only = true`+more+`
+  read_only = true
+  `+more+`
 }`,
 			`triggers = { run = "`+run+`" }`)
 	}
 	a.run(
-		step{Config: config("1", `, external_location = "lake"`)},
+		step{Config: config("1", `external_location = "lake"`)},
 		step{PreConfig: func() { ws.AddLocation("lake") }, Config: config("2", ""),
 			ExpectError: says("Name that location in storage.external_location")},
-		step{Config: config("3", `, external_location = "lake"`)},
+		step{Config: config("3", `external_location = "lake"`)},
 	)
 	testenv.Contains(t, ws.Requests("/validate")[1].Body,
 		`{"storage_credential_name":"la\"ke","url":"s3://lake/a b","read_only":true}`)
@@ -198,28 +199,19 @@ func TestDeepCheckValidation(t *testing.T) {
 		{host + `canaries = ["init_script"]`, "Invalid canaries[0]", `"global_init_script"?`},
 		{host + `checks = []; canaries = []; principals { users = [] }`, "Invalid checks", "open at once"},
 		{host + `storage { url = "s3://b" }`, "Invalid storage[0]", "needs credential"},
-		{host + `storage { credential = "c" }`, "Invalid storage[0]", "needs url"},
-		{host + `storage {
-  credential = "c"
-  url = "lake"
-}`, "Invalid storage[0].url", "s3://"},
+		{host + `storage {; credential = "c"; url = null; }`, "Invalid storage[0]", "needs url"},
+		{host + block("storage", `credential = "c"; url = "lake"`), "Invalid storage[0].url", "s3://"},
 		{host + strings.Replace(federation("a.example.test"), sim.AccountID, "../x", 1),
 			"Invalid identity_federation.account_id", "does not look like"},
 		{anonymous + allCanaries, "Invalid canaries", "anonymous"},
 		{anonymous + `metastore_id = "m"`, "Invalid metastore_id", "anonymous"},
 		{anonymous + `system_schemas = ["a"]`, "Invalid system_schemas", "anonymous"},
 		{anonymous + `principals { users = ["a"] }`, "Invalid principals", "anonymous"},
-		{anonymous + `storage {
-  credential = "c"
-  url = "s3://b"
-}`, "Invalid storage", "anonymous"},
+		{anonymous + block("storage", `credential = "c"; url = "s3://b"`), "Invalid storage", "anonymous"},
 		{anonymous + federation("a.example.test"), "Invalid identity_federation", "anonymous"},
 		{body: anonymous + `checks = []; private_cidrs = ["10.0.0.1/8", "fd00::1"]; canaries = []`},
-		{body: host + `checks = []; metastore_id = UNKNOWN; storage = [UNKNOWN]; principals = UNKNOWN; identity_federation = UNKNOWN`},
-		{body: host + allCanaries + `; rules {
-  check = "canary"
-  status = [403]
-  verdict = "pending"
-}`},
+		{body: host + `checks = []; metastore_id = UNKNOWN; ` + unknownBlock("storage", `url = "s3://b"`) + unknownBlock("principals", "") +
+			unknownBlock("identity_federation", `account_host = "a"; account_id = "b"; workspace_id = "c"`)},
+		{body: host + allCanaries + `; ` + block("rules", `check = "canary"; status = [403]; verdict = "pending"`)},
 	})
 }

@@ -162,39 +162,19 @@ func TestWorkspaceGateValidation(t *testing.T) {
 		{host + `checks = []`, "Invalid checks", "open at once"},
 		{host + `token_wo = " "`, "Invalid token_wo", "empty"},
 		{host + `token_wo = "x"; anonymous = true`, "Invalid token_wo", "Remove one"},
-		{host + `rules {
-  message_regex = "("
-  verdict = "ready"
-}`, "Invalid rules[0].message_regex", "RE2"},
-		{host + `rules { status = [400] }`, "Invalid rules[0]", "needs verdict"},
+		{host + block("rules", `message_regex = "("; verdict = "ready"`), "Invalid rules[0].message_regex", "RE2"},
+		{host + block("rules", `status = [400]; verdict = null`), "Invalid rules[0]", "needs verdict"},
 		{host + `rules { verdict = "failed" }`, "Invalid rules[0]", "every reply"},
-		{host + `rules {
-  check = "identity"
-  verdict = "ready"
-}`, "Invalid rules[0]", "every reply"},
-		{host + `rules {
-  status = [40]
-  verdict = "ready"
-}`, "Invalid rules[0].status[0]", "100 to 599"},
-		{host + `rules {
-  status = [400]
-  verdict = "redy"
-}`, "Invalid rules[0].verdict", `"ready"?`},
-		{host + `rules {
-  status = [400]
-  verdict = "ready"
-  grace = "1s"
-}`, "Invalid rules[0].grace", "pending"},
-		{host + `rules {
-  check = "jobs"
-  status = [400]
-  verdict = "ready"
-}`, "Invalid rules[0].check",
+		{host + block("rules", `check = "identity"; verdict = "ready"`), "Invalid rules[0]", "every reply"},
+		{host + block("rules", `status = [40]; verdict = "ready"`), "Invalid rules[0].status[0]", "100 to 599"},
+		{host + block("rules", `status = [400]; verdict = "redy"`), "Invalid rules[0].verdict", `"ready"?`},
+		{host + block("rules", `status = [400]; verdict = "ready"; grace = "1s"`), "Invalid rules[0].grace", "pending"},
+		{host + block("rules", `check = "jobs"; status = [400]; verdict = "ready"`), "Invalid rules[0].check",
 			"identity, spark_versions"},
 		{body: host + `stable_for = "1h30m"; timeouts { create = " 2h " }; polling { min_interval = "90s" }`},
 		{body: `host = "http://h.example.test"; anonymous = true`},
-		{body: `host = UNKNOWN; checks = UNKNOWN; polling { min_interval = UNKNOWN }; rules = UNKNOWN; ` +
+		{body: `host = UNKNOWN; checks = UNKNOWN; polling { min_interval = UNKNOWN }; ` + unknownBlock("rules", `verdict = "ready"`) +
 			`stable_for = "5h"; timeouts { create = UNKNOWN }`},
-		{body: host + `checks = [UNKNOWN]; rules = [UNKNOWN, { check = "jobs", status = UNKNOWN, verdict = UNKNOWN, grace = "1s" }]`},
+		{body: host + `checks = [UNKNOWN]; ` + block("rules", `check = "jobs"; status = UNKNOWN; verdict = UNKNOWN; grace = "1s"`)},
 	})
 }

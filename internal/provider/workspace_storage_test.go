@@ -32,14 +32,14 @@ func TestStorageTakesOneIdentity(t *testing.T) {
 	}
 	wantRefusals(t, "readiness_workspace_gate", []refusal{
 		{entry(`read_only = true`), "Invalid storage[0]", "role_arn or access_connector_id"},
-		{entry(`credential = "c", role_arn = "` + lakeRole + `"`), "Invalid storage[0]",
+		{entry(`credential = "c"; role_arn = "` + lakeRole + `"`), "Invalid storage[0]",
 			"credential and role_arn. Keep only one"},
-		{entry(`role_arn = "` + lakeRole + `", access_connector_id = "` + lakeConnector + `"`), "Invalid storage[0]",
+		{entry(`role_arn = "` + lakeRole + `"; access_connector_id = "` + lakeConnector + `"`), "Invalid storage[0]",
 			"Keep only one"},
 		{entry(`role_arn = "arn:aws:iam::1:instance-profile/p"`), "Invalid storage[0].role_arn", "instance-profile"},
 		{entry(`access_connector_id = "/subscriptions/s/resourceGroups/g"`), "Invalid storage[0].access_connector_id",
 			"accessConnectors/NAME"},
 		{body: entry(`role_arn = UNKNOWN`)},
-		{body: entry(`credential = "c", access_connector_id = UNKNOWN`)},
+		{body: entry(`credential = "c"; access_connector_id = UNKNOWN`)},
 	})
 }
