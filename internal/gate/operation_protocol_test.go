@@ -32,7 +32,7 @@ func TestOperationProtocol(t *testing.T) {
 		"a made-up word": {`states = { ready = ["Splendid"], pending = ["Succeeded"] }`,
 			routes{"GET": {state(200, "Succeeded"), state(200, "Splendid")}}, "", "state=Splendid"},
 		"an unlisted word": {`timeouts = { create = "2s" }`, routes{"GET": {state(200, "Active")}}, "",
-			`add: states = { ready = ["Active"] }`},
+			`add: states { ready = ["Active"] }`},
 		"no state field": {`timeouts = { create = "2s" }`, routes{"GET": {object}}, "", `set until = "exists"`},
 		"until exists": {brief + `until = "exists"; export = { id = "id" }`,
 			routes{"GET": {sim.NotFound, sim.NotFound, sim.NotFound, sim.NotFound, object}}, "", "output.id=7"},

@@ -107,7 +107,7 @@ func (s *States) GoWith(statePath config.Node) {
 	case s.IsKnown() && statePath.IsNull():
 		s.Errorf("it needs state_path, to say where the state is")
 	case statePath.IsKnown() && !s.HasUnknown() && !slices.Contains(slices.Collect(maps.Values(s.Table())), wait.Ready):
-		statePath.Errorf("no word is ready, so the gate could never open. Add states = { ready = [...] }")
+		statePath.Errorf("no word is ready, so the gate could never open. Add states { ready = [...] }")
 	}
 }
 

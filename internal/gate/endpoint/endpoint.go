@@ -44,7 +44,7 @@ func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
 		s.when.Argument(),
 		s.secretHeaders.Argument("headers_wo",
-			"Secret headers for every `http` entry, which must then share one origin.").WriteOnly(),
+			"Secret headers for every `http` block, which must then share one origin.").WriteOnly(),
 		config.Blocks(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
 		config.Blocks(&s.tcp, "tcp", (*tcpCheck).arguments, "Ports that must accept a connection. No proxy is used."),
 		config.Blocks(&s.dns, "dns", (*dnsCheck).arguments,
@@ -133,9 +133,9 @@ func (s *spec) Validate(*gate.Config) {
 
 	switch origins = config.Distinct(origins); {
 	case s.http.IsEmpty() && s.tcp.IsEmpty() && s.dns.IsEmpty():
-		s.http.Errorf("with no check, the gate would open at once. Add an entry to ${http}, ${tcp} or ${dns}")
+		s.http.Errorf("with no check, the gate would open at once. Add ${http}, ${tcp} or ${dns}")
 	case len(s.secretHeaders.Entries) > 0 && len(origins) > 1:
-		s.secretHeaders.Errorf("it would go to both %s. Move it into the entry that it is for", strings.Join(origins[:2], " and "))
+		s.secretHeaders.Errorf("it would go to both %s. Move it into the block that it is for", strings.Join(origins[:2], " and "))
 	}
 }
 
