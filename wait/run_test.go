@@ -129,7 +129,7 @@ func TestSchedule(t *testing.T) {
 		slow := wait.Check{Name: "slow", Probe: func(context.Context) wait.Observation { time.Sleep(3 * second); return ready }}
 		run(t, exact(time.Minute, 0), wait.TimedOut, 63*second, switching(second, ready, pending).check("a"), slow)
 	})
-	virtual(t, "no check opens nothing", func(t *testing.T) { run(t, exact(second, 0), wait.TimedOut, 0) })
+	virtual(t, "no check opens nothing", func(t *testing.T) { run(t, exact(second, 0), wait.NoChecks, 0) })
 }
 
 func TestWindow(t *testing.T) {
