@@ -89,7 +89,7 @@ func newGateCommand(definition *gate.Definition, network httpcall.Network) *cobr
 	return cmd
 }
 
-// addHelpFlags parts -h from --help. Cobra answers both with status 0, and a script that meant -h HOST takes that for ready.
+// addHelpFlags separates -h from --help. Cobra answers both with status 0, and a script that meant -h HOST takes that for ready.
 func addHelpFlags(cmd *cobra.Command) (short *bool) {
 	cmd.Flags().Bool("help", false, "Show this help.")
 	short = cmd.Flags().BoolP("h", "h", false, "")

@@ -53,20 +53,18 @@ func addFlags(cmd *cobra.Command, arguments []config.Argument) (all inputs) {
 	return all
 }
 
-// addSettingFlags adds the provider block. Each setting answers to --provider-NAME, and to --NAME unless the gate has taken that.
+// addSettingFlags adds the provider block. A setting is --NAME, or --provider-NAME if the gate has its own --NAME.
 func addSettingFlags(cmd *cobra.Command) (all inputs) {
 	for _, argument := range new(gate.Settings).Arguments() {
 		name, wording := flagName(argument.Name), commandWording["provider."+argument.Name]
 		switch {
 		case argument.Name == "skip_drain": // Not running the command does the same.
 		case argument.Name == "on_failure": // The gate has its own.
+		case slices.Contains(unusedSettings[cmd.Name()], argument.Name):
 		case cmd.Flags().Lookup(name) != nil:
 			all = append(all, addFlag(cmd, "provider-"+name, argument, wording))
 		default:
-			in := addFlag(cmd, name, argument, wording)
-			cmd.Flags().Lookup(name).Hidden = slices.Contains(unusedSettings[cmd.Name()], argument.Name)
-			cmd.Flags().VarPF(&in.direct, "provider-"+name, "", "").Hidden = true
-			all = append(all, in)
+			all = append(all, addFlag(cmd, name, argument, wording))
 		}
 	}
 	return all

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// unusedSettings are the provider's settings that a gate never reads. Their flags are accepted, but hidden.
+// unusedSettings are the provider's settings that a gate never reads. It has no flags for them.
 var unusedSettings = map[string][]string{
 	"workspace": {"aws"},
 	"account":   {"aws"},

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"terraform-provider-readiness/internal/usertext"
+
 	"github.com/agext/levenshtein"
 )
 
@@ -28,7 +30,7 @@ func (e unknownChoice) Error() string {
 // OneOf accepts the choices in any letter case. For anything else it lists them, and suggests one that is near.
 func OneOf[T ~string](choices ...T) Parser[T] {
 	return func(text string) (T, error) {
-		typed := strings.ToLower(trim(text))
+		typed := strings.ToLower(usertext.Trim(text))
 		names := make([]string, len(choices))
 		for i, choice := range choices {
 			if names[i] = string(choice); strings.ToLower(names[i]) == typed {
@@ -56,7 +58,7 @@ func choicesOf[T any](parse Parser[T]) []string {
 
 // Nearest is the name that was most likely meant, if any is near: a few letters off, cut short, or with words more or less.
 func Nearest(typed string, names []string) (nearest string, found bool) {
-	plain := func(text string) string { return strings.ReplaceAll(strings.ToLower(trim(text)), "-", "_") }
+	plain := func(text string) string { return strings.ReplaceAll(strings.ToLower(usertext.Trim(text)), "-", "_") }
 	typed = plain(typed)
 	// No name is this long, and the distance costs the square of the length.
 	if typed == "" || len(typed) > 100 {

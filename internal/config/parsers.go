@@ -7,25 +7,22 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"terraform-provider-readiness/internal/usertext"
 )
 
 // Verbatim accepts any string as it is.
 func Verbatim(text string) (string, error) { return text, nil }
 
 // WithoutBOM accepts any string, and drops the byte-order mark that file() keeps.
-func WithoutBOM(text string) (string, error) { return strings.TrimPrefix(text, "\ufeff"), nil }
+func WithoutBOM(text string) (string, error) { return usertext.Decode([]byte(text)), nil }
 
 // Trimmed accepts any string, and drops a byte-order mark and the space around it.
-func Trimmed(text string) (string, error) { return trim(text), nil }
-
-func trim(text string) string {
-	return strings.TrimFunc(text, func(c rune) bool { return c == '\ufeff' || unicode.IsSpace(c) })
-}
+func Trimmed(text string) (string, error) { return usertext.Trim(text), nil }
 
 // NonBlank is for values that mean nothing when blank, which is usually an unset variable.
 func NonBlank(text string) (string, error) {
-	if text = trim(text); text == "" {
+	if text = usertext.Trim(text); text == "" {
 		return "", errors.New("it is empty. Give a value, or leave it out")
 	}
 	return text, nil
@@ -82,7 +79,7 @@ func Regexp(text string) (*regexp.Regexp, error) {
 func Matching(pattern, example string) Parser[string] {
 	shape := regexp.MustCompile("^(?:" + pattern + ")$")
 	return func(text string) (string, error) {
-		if text = strings.ToLower(trim(text)); !shape.MatchString(text) {
+		if text = strings.ToLower(usertext.Trim(text)); !shape.MatchString(text) {
 			return "", fmt.Errorf("%q does not look like %s", text, example)
 		}
 		return text, nil

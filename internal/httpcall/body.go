@@ -2,12 +2,12 @@ package httpcall
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"io"
 	"net/http"
-	"strings"
+
+	"terraform-provider-readiness/internal/usertext"
 )
 
 const (
@@ -20,17 +20,7 @@ const (
 var errTooLarge = errors.New("the reply is larger than 8 MiB")
 
 func (c Client) readBody(ctx context.Context, request Request, response *http.Response) ([]byte, error) {
-	body := io.Reader(response.Body)
-	// net/http unpacks only the gzip that it asked for itself.
-	if !response.Uncompressed && strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
-		unpacked, err := gzip.NewReader(body)
-		if errors.Is(err, io.EOF) { // A HEAD or a 304 has the header and no body.
-			return nil, nil
-		} else if err != nil {
-			return nil, err
-		}
-		body = unpacked
-	}
+	body := response.Body
 	content, err := io.ReadAll(io.LimitReader(body, smallBodyBytes+1))
 	if err == nil && len(content) > smallBodyBytes {
 		if !request.Writes {
@@ -43,5 +33,5 @@ func (c Client) readBody(ctx context.Context, request Request, response *http.Re
 	if len(content) > MaxBodyBytes {
 		return nil, errTooLarge
 	}
-	return bytes.TrimPrefix(content, []byte("\xef\xbb\xbf")), err
+	return usertext.UTF8(content), err
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/usertext"
 )
 
 const maxHeaderBytes = 256 << 10
@@ -52,7 +53,7 @@ type Request struct {
 	URL    *url.URL
 	Header http.Header
 	Body   []byte
-	// Writes says that only the reply tells what the request did, so the limiter must never drop it.
+	// Writes marks a request that changes something. Only its reply tells what it did, so the limiter never drops that.
 	Writes bool
 }
 
@@ -117,6 +118,10 @@ func (c Client) exchange(ctx context.Context, request Request, reply *Reply) err
 	for name, values := range request.Header {
 		outgoing.Header[name] = values
 	}
+	// net/http asks for gzip by itself, and unpacks it only then. It does not ask on a HEAD, which has no body.
+	if request.Method != http.MethodHead && strings.Contains(strings.ToLower(request.Header.Get("Accept-Encoding")), "gzip") {
+		outgoing.Header.Del("Accept-Encoding")
+	}
 	if host := request.Header.Get("Host"); host != "" {
 		outgoing.Host = host
 	}
@@ -175,7 +180,7 @@ func (c Client) WithRoots(pem string) (Client, error) {
 	} else {
 		roots = x509.NewCertPool()
 	}
-	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(pem, "\ufeff"))) {
+	if !roots.AppendCertsFromPEM(usertext.UTF8([]byte(pem))) {
 		return c, errors.New("it holds no PEM certificate")
 	}
 	c.Roots = roots

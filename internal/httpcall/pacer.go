@@ -34,7 +34,7 @@ type pacer struct {
 	// recent has the times of the requests that were accepted in the last second, and accepted counts all.
 	recent   []time.Time
 	accepted int
-	// refused has, for each URL whose last reply throttled, what accepted was then.
+	// refused maps each URL whose last reply was throttled to the value of accepted at that time.
 	refused map[string]int
 	// rate is the one that was set at throttledAt.
 	throttledAt time.Time
@@ -59,7 +59,7 @@ func (p *pacer) interval(now time.Time) time.Duration {
 	return max(time.Duration(float64(time.Second)/(p.rate*math.Exp2(doublings))), 1)
 }
 
-// wait gives up after half of the time that the request has, so that one that is sent can still be answered.
+// wait gives up after half of the request's time, which leaves the other half for the reply.
 func (p *pacer) wait(ctx context.Context) error {
 	queue := ctx
 	if deadline, set := ctx.Deadline(); set {
@@ -110,6 +110,6 @@ func (p *pacer) noteThrottled(url string, sent time.Time) {
 	}
 	p.dropOld(now)
 	p.throttledAt, p.rate = now, max(float64(len(p.recent))/2, leastRate)
-	// The first refusal may follow a burst of any size, and one of a few requests says little of a rate.
+	// The measured rate is unreliable at the first refusal, which may follow a burst, and when there were few requests.
 	p.searching = !wasPaced || p.rate == leastRate
 }

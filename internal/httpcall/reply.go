@@ -90,7 +90,7 @@ func (r Reply) UnexpectedBody() wait.Observation {
 	return seen
 }
 
-// The redactor reads no further, and an observation may be kept for the whole wait.
+// Longer text is cut: the redactor would not read it, and an observation may stay in memory for the whole wait.
 const maxExcerptBytes = 32 << 10
 
 var pageTitle = regexp.MustCompile(`(?is)<title[^>]*>(.*?)</title>`)

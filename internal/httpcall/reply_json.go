@@ -6,7 +6,7 @@ import (
 	"terraform-provider-readiness/internal/jsonpath"
 )
 
-// parsedBody is what has been worked out about a body. The copies of a reply share it, since its judges ask the same things.
+// parsedBody is what has been worked out about a body. The copies of a reply share it, so the body is parsed only once.
 type parsedBody struct {
 	text     string
 	members  map[string]json.RawMessage

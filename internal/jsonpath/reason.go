@@ -7,7 +7,7 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-// The redactor reads no further, and an observation may be kept for the whole wait.
+// Longer text is cut: the redactor would not read it, and an observation may stay in memory for the whole wait.
 const maxReasonBytes = 32 << 10
 
 // usualReasons lists where services explain a state.

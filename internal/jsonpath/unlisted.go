@@ -18,7 +18,7 @@ var (
 		`rejected|denied|timed ?out|timeout|expired|crash|crashed|broken|invalid|unsuccessful|unhealthy|rollback|rolled back)\b`)
 	teardownWord = regexp.MustCompile(`\b(deleted?|removed|destroyed|gone|terminated|stopped|deallocated|drained|disabled|` +
 		`inactive|offline|down|paused|suspended|detached|disconnected|unregistered)\b`)
-	// qualifier turns the meaning of the words around it, as in NotReady, NoError or WAITING_FOR_READY.
+	// qualifier matches a word that reverses the meaning of the words around it, as in NotReady, NoError or WAITING_FOR_READY.
 	qualifier = regexp.MustCompile(`\b(not?|non|un|never|without|partial|partially|almost|pre|for|to|until|pending|waiting|` +
 		`awaiting|becoming|getting|retry|retrying|recovering)\b|ing up$`)
 

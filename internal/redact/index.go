@@ -10,30 +10,30 @@ const (
 	// A match is found by one anchor, a few bytes of the secret, and then grown in both directions.
 	anchorBytes = 8
 	longSecret  = 256
-	// About what the index spends on a secret apart from its text, in bytes of text.
+	// The index's fixed cost for each secret, expressed as a length of text.
 	secretOverhead = 64
 )
 
-// reach says which echoes of a secret are masked. Each allows for escapes, base64 and wrapped lines.
-type reach int
+// matchMode says which echoes of a secret are masked. Each allows for escapes, base64 and wrapped lines.
+type matchMode int
 
 const (
-	whenQuoted reach = iota // in its own case, as a quoted value
-	asWritten               // in its own case, not inside a word
-	asWord                  // in any case, not inside a word
-	whenWhole               // in any case, anywhere
-	inPieces                // also a long enough piece
+	whenQuoted matchMode = iota // in its own case, as a quoted value
+	asWritten                   // in its own case, not inside a word
+	asWord                      // in any case, not inside a word
+	whenWhole                   // in any case, anywhere
+	inPieces                    // also a long enough piece
 )
 
 type secret struct {
-	text  string
-	reach reach
+	text string
+	mode matchMode
 }
 
 // pattern is a secret as it appears in a reading.
 type pattern struct {
 	exact, folded string
-	reach         reach
+	mode          matchMode
 	hasSpace      bool
 }
 
@@ -66,7 +66,7 @@ func (x *secretIndex) add(s secret) {
 	for _, form := range []reading{written, decoded, literal(strings.ReplaceAll(s.text, " ", "+"))} {
 		if exact := string(form.text); len(exact) >= shortestSecret && !slices.Contains(seen, exact) {
 			seen = append(seen, exact)
-			x.addPattern(pattern{exact, fold(form.text), s.reach, len(written.text) < len(s.text)})
+			x.addPattern(pattern{exact, fold(form.text), s.mode, len(written.text) < len(s.text)})
 		}
 	}
 }
@@ -83,7 +83,7 @@ func (x *secretIndex) addPattern(p pattern) {
 		return
 	}
 	step := shortestPiece - anchorBytes
-	if p.reach != inPieces {
+	if p.mode != inPieces {
 		step = len(p.folded)
 	} else if len(p.folded) > longSecret {
 		step = anchorBytes
@@ -136,11 +136,11 @@ func (p *pattern) grow(folded string, at, offset int) (start, end int) {
 
 func (p *pattern) accepts(r reading, start, end int) bool {
 	if end-start < len(p.folded) {
-		return p.reach == inPieces && end-start >= shortestPiece
+		return p.mode == inPieces && end-start >= shortestPiece
 	}
 	sameCase := string(r.text[start:end]) == p.exact
 	alone := !r.splitsWord(start) && !r.splitsWord(end)
-	switch p.reach {
+	switch p.mode {
 	case whenQuoted:
 		return sameCase && alone && start > 0 && strings.IndexByte(`"'=>`, r.text[start-1]) >= 0 && !r.origins[start].afterSpace
 	case asWritten:

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"terraform-provider-readiness/internal/usertext"
 )
 
 var (
@@ -43,8 +45,8 @@ func keyFileSecrets(text string) []secret {
 	if !strings.Contains(text, `"client_email"`) {
 		return nil
 	}
-	return slices.DeleteFunc(documentSecrets("", strings.TrimPrefix(text, "\ufeff")), func(s secret) bool {
-		return s.reach < asWord || strings.HasSuffix(s.text, ".gserviceaccount.com")
+	return slices.DeleteFunc(documentSecrets("", usertext.Trim(text)), func(s secret) bool {
+		return s.mode < asWord || strings.HasSuffix(s.text, ".gserviceaccount.com")
 	})
 }
 
@@ -61,7 +63,7 @@ func addressSecrets(text string) (secrets []secret) {
 		}
 	}
 	for _, s := range pairSecrets(text) {
-		if s.reach >= asWord {
+		if s.mode >= asWord {
 			secrets = append(secrets, s)
 		}
 	}
@@ -112,7 +114,7 @@ func pairSecrets(text string) (secrets []secret) {
 }
 
 func bodySecrets(body string) []secret {
-	body = strings.TrimSpace(strings.TrimPrefix(body, "\ufeff"))
+	body = usertext.Trim(body)
 	fields := documentSecrets("", body)
 	if fields == nil {
 		form, _ := url.ParseQuery(body) // It returns the fields that it could read.
@@ -128,7 +130,7 @@ func bodySecrets(body string) []secret {
 	if fields == nil {
 		return plainSecrets([]string{body})
 	}
-	// Not in pieces: those would be the names and ordinary values that an error needs.
+	// Match only the whole text: its pieces include names and ordinary values that an error needs to show.
 	return append(fields, secret{body, whenWhole})
 }
 

@@ -14,7 +14,7 @@ import (
 const (
 	// Mask stands in for what is hidden.
 	Mask = "[redacted]"
-	// Masking anything shorter would shred the message and give the secret away by its gaps.
+	// Masking anything shorter would shred the message and give the secret away by what is missing.
 	shortestSecret = 4
 	maxScanBytes   = 16 << 10
 	maxLineRunes   = 1000

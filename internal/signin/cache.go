@@ -35,7 +35,7 @@ type Fetch func(ctx context.Context, scope string, replace bool) (Token, *wait.O
 
 // Backoff says how long all callers share a failed sign-in. Each pause doubles, from the first to the longest.
 type Backoff struct {
-	// Free failures in a row may be retried at once, so that a passing fault costs no time.
+	// Free is how many failures in a row are retried at once, so that a passing fault costs no time.
 	Free           int
 	First, Longest time.Duration
 	// These are the least Retry-After of a throttled sign-in.
@@ -69,7 +69,7 @@ type entry struct {
 	token    Token
 	obtained time.Time
 	refused  bool
-	// renewAt is when the token is to be replaced, or zero for never. replacedRefused is when a refused one last was.
+	// renewAt is when to replace the token, or zero for never. replacedRefused is when a refused token was last replaced.
 	renewAt, replacedRefused time.Time
 
 	// failure is that of the last sign-in, if it failed. It is shared until retryAt.

@@ -1,25 +1,51 @@
-// Package usertext reads files and variables as people really save them.
+// Package usertext turns bytes into text. It is the one place that knows about byte order marks.
 package usertext
 
 import (
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
+	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Decode reads text as editors and PowerShell save it: UTF-8, or what a byte order mark says.
-func Decode(content []byte) string {
+const maxBytes = 64 << 20
+
+var (
+	errTooLarge = errors.New("it has more than 64 MiB")
+	errNotText  = errors.New("it has NUL bytes, as UTF-16 with no byte order mark does. Save it as UTF-8")
+)
+
+// UTF8 converts from the encoding that a byte order mark names, and drops the mark. Other content is unchanged.
+func UTF8(content []byte) []byte {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // What cannot be decoded is replaced.
-	return string(decoded)
+	return decoded
 }
 
-var errNotText = errors.New("it has NUL bytes, as UTF-16 with no byte order mark does. Save it as UTF-8")
+// Decode is UTF8, as a string.
+func Decode(content []byte) string { return string(UTF8(content)) }
 
-// Read is Decode for a file. It keeps the space around the text.
+// Trim decodes a value that may have come from a file, and drops the space around it.
+func Trim(text string) string { return strings.TrimSpace(Decode([]byte(text))) }
+
+// ReadBytes is os.ReadFile with a size limit.
+func ReadBytes(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	content, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if len(content) > maxBytes {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errTooLarge}
+	}
+	return content, err
+}
+
+// Read decodes a text file. It keeps the space around the text.
 func Read(path string) (string, error) {
 	content, err := ReadBytes(path)
 	text := Decode(content)
@@ -27,22 +53,4 @@ func Read(path string) (string, error) {
 		return "", &fs.PathError{Op: "read", Path: path, Err: errNotText}
 	}
 	return text, err
-}
-
-// Trim drops the space and the byte-order mark around a value that may have come from file().
-func Trim(text string) string {
-	return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(text), "\ufeff"))
-}
-
-// IsQuoted says that a variable's value still has the quotes that a shell would have removed, as with docker's --env-file or cmd's set.
-func IsQuoted(value string) bool {
-	return len(value) >= 2 && (value[0] == '"' || value[0] == '\'') && value[len(value)-1] == value[0]
-}
-
-// CheckUnquoted returns an error that names the variable, and not its value, if that value IsQuoted.
-func CheckUnquoted(variable, value string) error {
-	if !IsQuoted(Trim(value)) {
-		return nil
-	}
-	return fmt.Errorf("the value of %s begins and ends with a quote; set it without the quotes", variable)
 }

@@ -2,6 +2,7 @@ package usertext_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
 
 	"terraform-provider-readiness/internal/testenv"
@@ -20,4 +21,11 @@ func TestAFileReadsTheSameOrSaysWhyNot(t *testing.T) {
 			testenv.NoError(t, err)
 		}
 	}
+}
+
+func TestAFilePastTheLimitIsNamed(t *testing.T) {
+	path := testenv.File(t, "huge", "")
+	testenv.NoError(t, os.Truncate(path, 64<<20+1))
+	_, err := usertext.Read(path)
+	testenv.Contains(t, fmt.Sprint(err), path, "more than 64 MiB")
 }

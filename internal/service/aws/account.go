@@ -42,7 +42,7 @@ func (d *Drain) checkAccount(ctx context.Context) *wait.Observation {
 	}
 	switch account, problem := d.Account(ctx); {
 	case problem != nil:
-		// STS may be out of reach where EC2 is not. A caller who sees the network is then good enough.
+		// A network may allow EC2 and block STS. A caller who sees the network is then good enough.
 		if d.Exists(ctx).Verdict != wait.Ready {
 			return new(problem.Preliminary("sts:GetCallerIdentity"))
 		}

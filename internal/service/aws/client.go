@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/xml"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -44,7 +43,7 @@ type Settings struct {
 // operation is one AWS call. It returns the output, or else the reading of what went wrong.
 type operation[In, Out any] func(context.Context, *In) (*Out, *wait.Observation)
 
-// api holds the client only inside closures. Once it can reach an interface, the linker keeps all of EC2: 35 MB more.
+// api holds the client only inside closures. If it were stored in an interface, the linker keeps all of EC2: 35 MB more.
 type api struct {
 	region     string
 	caller     operation[sts.GetCallerIdentityInput, sts.GetCallerIdentityOutput]
@@ -60,10 +59,11 @@ type api struct {
 func connect(client httpcall.Client, s Settings) (api, error) {
 	cfg, err := loadConfig(client, s)
 	if err != nil {
-		return api{}, s.explain(fmt.Errorf("the AWS settings cannot be used: %w", err))
+		return api{}, message.Errorf("the AWS settings cannot be used: %v. %s", err, s.sharedFilesHint())
 	}
 	if cfg.Region == "" {
-		return api{}, s.explain(message.Errorf("there is no AWS region. Set ${aws.region}, ${provider.aws.region} or AWS_REGION"))
+		return api{}, message.Errorf("there is no AWS region. Set ${aws.region}, ${provider.aws.region} or AWS_REGION. %s",
+			s.sharedFilesHint())
 	}
 	if loaded, isBuildable := cfg.HTTPClient.(*awshttp.BuildableClient); isBuildable {
 		client.Roots = loaded.GetTransport().TLSClientConfig.RootCAs // now with AWS_CA_BUNDLE
@@ -74,7 +74,7 @@ func connect(client httpcall.Client, s Settings) (api, error) {
 		keys, err := cfg.Credentials.Retrieve(ctx)
 		if err != nil {
 			seen := judge(err)
-			seen.Hint = message.Join(s.markedFile(), seen.Hint)
+			seen.Hint = message.Join(seen.Hint, s.sharedFilesHint())
 			return new(seen.Preliminary("AWS sign-in"))
 		}
 		if s.SignedIn != nil {

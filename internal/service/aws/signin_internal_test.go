@@ -8,7 +8,7 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-func TestASharedFileSignsInOrItsByteOrderMarkIsNamed(t *testing.T) {
+func TestASharedFileSignsInOrIsNamed(t *testing.T) {
 	ec2 := testenv.Started(t, sim.NewEC2())
 	profile := "[ci]\r\naws_access_key_id = " + sim.AccessKey + "\r\naws_secret_access_key = hush-hush\r\n"
 	var named string
@@ -19,7 +19,7 @@ func TestASharedFileSignsInOrItsByteOrderMarkIsNamed(t *testing.T) {
 	}
 	for _, content := range []string{"\ufeff" + profile, "\xff\xfe[\x00c\x00i\x00]\x00"} {
 		_, err := open(content)
-		testenv.Contains(t, fmt.Sprint(err), "credentials starts with a byte order mark")
+		testenv.Contains(t, fmt.Sprint(err), "/credentials and ", "no byte order mark")
 		testenv.Lacks(t, fmt.Sprint(err), "hush")
 	}
 	service, err := open("\ufeff# The mark spoils only this line.\r\n" + profile)

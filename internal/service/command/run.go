@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/httpcall"
+	"terraform-provider-readiness/internal/usertext"
 	"terraform-provider-readiness/wait"
 )
 
@@ -55,11 +56,7 @@ func (s *stream) read(stop context.CancelCauseFunc) {
 }
 
 func (s *stream) text() []byte {
-	text := bytes.TrimPrefix(s.content, []byte("\ufeff"))
-	if !bytes.Contains(text, []byte("\r\n")) {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(usertext.UTF8(s.content), []byte("\r\n"), []byte("\n"))
 }
 
 // run leaves no process behind.

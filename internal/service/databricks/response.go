@@ -28,7 +28,7 @@ func (r Response) WriteStatus() httpcall.WriteStatus {
 	return r.Reply.WriteStatus(r.Evidence.Code != "" || IsOwnReply(r.Reply))
 }
 
-// NotFound needs Databricks' own code, since a bare 404 may be a proxy's.
+// NotFound says that Databricks itself reports the object missing. A proxy can send a bare 404, or NOT_FOUND, too.
 func (r Response) NotFound() bool {
 	code := r.Evidence.Code
 	return (r.Reply.Status == http.StatusNotFound || r.Reply.Status == http.StatusBadRequest) && !r.Reply.IsMarkup() &&
@@ -43,7 +43,7 @@ func (r Response) ErrorMatches(pattern *regexp.Regexp) bool {
 	return !r.OK() && pattern.MatchString(r.Evidence.Code+" "+r.Evidence.Text)
 }
 
-// InStep reports a step on the way to the check's own question.
+// InStep labels the observation as that of an earlier step, and not of the check's main request.
 func (r Response) InStep(step string) *wait.Observation { return new(r.Preliminary(step)) }
 
 // Pending is for a good reply that is not yet the awaited one.

@@ -85,7 +85,7 @@ func (s *Session) Sign(ctx context.Context, header http.Header) *wait.Observatio
 	return s.signer.Sign(ctx, header)
 }
 
-// Answered lets the session drop a token that the reply casts doubt on.
+// Answered lets the session drop a token that the reply suggests is bad.
 func (s *Session) Answered(header http.Header, reply httpcall.Reply) {
 	if s.signer != nil {
 		s.signer.Answered(header, reply)

@@ -12,7 +12,7 @@ type Shape struct {
 	declared bool
 	list     string
 	fields   []string
-	// trustsHeader is for a write whose reply has no documented field: Databricks' header vouches for any that it gains.
+	// trustsHeader accepts any object that comes with Databricks' header. It is for a write whose reply has no documented field.
 	trustsHeader bool
 }
 

@@ -106,7 +106,7 @@ func (e HTTP) fetch(ctx context.Context, client httpcall.Client) (httpcall.Reply
 				return reply, new(redirectProblem(reply, "to another origin",
 					"The secret body was not sent there. Point url at the final address."))
 			}
-			// Any header may be a secret, so none goes on, even if a later redirect leads back.
+			// Any header may be a secret, so all are dropped, even if a later redirect leads back to the first origin.
 			request.Header, client.Certificates, client.Handshake = nil, nil, httpcall.Handshake{OfferHTTP2: true}
 		}
 		request.URL = next

@@ -70,7 +70,7 @@ func (e HTTP) foreignReply(reply httpcall.Reply) *wait.Observation {
 	return e.Service.JudgeAccepted(e.URL, reply, e.hasState(reply))
 }
 
-// hasState does not count what the path makes of any JSON at all, as `!clusters` does.
+// hasState ignores a value that the path would give for any JSON, as `!clusters` does.
 func (e HTTP) hasState(reply httpcall.Reply) bool {
 	if e.StatePath == nil {
 		return false

@@ -64,11 +64,6 @@ func (s Settings) cloudName() (string, error) {
 }
 
 func (s Settings) cloud() (cloud azure.Cloud, err error) {
-	err = s.quotesError("environment", metadataHost, "active_directory_authority_host", "resource_manager_endpoint",
-		"resource_manager_audience")
-	if err != nil {
-		return cloud, err
-	}
 	if cloud.Name, err = s.cloudName(); err != nil {
 		return cloud, err
 	}

@@ -101,7 +101,6 @@ func (c *Credential) fetch(ctx context.Context, scope string) (azcore.AccessToke
 	if failure == nil {
 		return token, nil
 	}
-	s.explainByQuotes(kind, failure)
 	return token, new(failure.Preliminary(signInStep))
 }
 

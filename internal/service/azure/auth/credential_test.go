@@ -58,7 +58,6 @@ func TestSignInKinds(t *testing.T) {
 		"PEM in UTF-16":       {"ARM_CLIENT_CERTIFICATE_PATH": file("\xff\xfe" + wide(bundle))},
 		"PEM with a BOM":      {"ARM_CLIENT_CERTIFICATE": "\ufeff" + bundle},
 		"AZURE_CLIENT_ID":     {"ARM_CLIENT_SECRET": sim.ClientSecret, "ARM_CLIENT_ID": "", "AZURE_CLIENT_ID": sim.ClientID},
-		"unused quotes":       {"ARM_CLIENT_SECRET": sim.ClientSecret, "ARM_OIDC_TOKEN": `"stale"`},
 		"OIDC before secret":  {"ARM_USE_OIDC": "1", "ARM_OIDC_TOKEN": sim.Assertion, "ARM_CLIENT_SECRET": "stale"},
 		"OIDC only when used": {"ARM_OIDC_TOKEN": "stale", "ARM_CLIENT_SECRET": sim.ClientSecret},
 		"AKS": {"ARM_USE_AKS_WORKLOAD_IDENTITY": "true", "ARM_CLIENT_ID": "", "AZURE_CLIENT_ID": sim.ClientID,

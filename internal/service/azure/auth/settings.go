@@ -11,7 +11,6 @@ import (
 
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/usertext"
-	"terraform-provider-readiness/wait"
 )
 
 // Setting describes one argument of the provider's azure block. Its variable is ARM_ and its name in capitals.
@@ -70,8 +69,6 @@ const (
 	// These say where the target is, for an Azure CLI that was given no tenant.
 	targetTenant       = "target_tenant"
 	targetSubscription = "target_subscription"
-	// quotedIn, before a setting's name, holds the variable that gave it a value in quotes.
-	quotedIn = "quoted_in:"
 )
 
 // argument names a setting in a message.
@@ -86,7 +83,7 @@ func (s Settings) hasAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return s[name] != "" })
 }
 
-// withEnvironment fills the gaps from the variables.
+// withEnvironment fills the empty settings from the variables.
 func (s Settings) withEnvironment() (Settings, error) {
 	merged := Settings{}
 	merged.fill(metadataHost, "ARM_METADATA_HOSTNAME")
@@ -96,8 +93,7 @@ func (s Settings) withEnvironment() (Settings, error) {
 		if value := merged[setting.Name]; setting.Flag && value != "" {
 			on, err := strconv.ParseBool(value)
 			if err != nil {
-				return nil, cmp.Or(merged.quotesError(setting.Name),
-					fmt.Errorf("%s must be true or false", setting.Variables()[0]))
+				return nil, fmt.Errorf("%s must be true or false, with no quotes", setting.Variables()[0])
 			}
 			merged[setting.Name] = strconv.FormatBool(on)
 		}
@@ -120,45 +116,7 @@ func (s Settings) withEnvironment() (Settings, error) {
 // fill gives an empty setting the value of the first variable that has one.
 func (s Settings) fill(name string, variables ...string) {
 	for _, variable := range variables {
-		if s[name] != "" {
-			return
-		}
-		if s[name] = usertext.Trim(os.Getenv(variable)); usertext.IsQuoted(s[name]) {
-			s[quotedIn+name] = variable
-		}
-	}
-}
-
-// quotesError names the first of the settings whose variable still has its quotes.
-func (s Settings) quotesError(names ...string) error {
-	for _, name := range names {
-		if variable := s[quotedIn+name]; variable != "" {
-			return usertext.CheckUnquoted(variable, s[name])
-		}
-	}
-	return nil
-}
-
-// explainByQuotes explains a failure by a quoted variable that the method reads. One that it does not read does no harm.
-func (s Settings) explainByQuotes(kind authMethod, failure *wait.Observation) {
-	read := append([]string{"tenant_id"}, map[authMethod][]string{
-		byOIDCToken:   {"oidc_token", "oidc_token_file_path"},
-		byOIDCRequest: {"oidc_request_url", "oidc_request_token", "ado_pipeline_service_connection_id"},
-		bySecret:      {"client_secret", "client_secret_file_path"},
-		byCertificate: {"client_certificate", "client_certificate_path"},
-	}[kind]...)
-	if kind != byCLI {
-		read = append(read, "client_id", "client_id_file_path")
-	}
-	if kind == byCertificate && failure.Verdict == wait.Failed { // A password can really have quotes.
-		read = append(read, "client_certificate_password")
-	}
-	if err := s.quotesError(read...); err != nil && failure.Verdict != wait.Pending {
-		hint := message.Format("The likely cause: %s.", err)
-		if failure.Detail == "" { // The hint is then all that says what failed.
-			hint = message.Join(failure.Hint, hint)
-		}
-		failure.Verdict, failure.Hint = wait.Failed, hint
+		s[name] = cmp.Or(s[name], usertext.Trim(os.Getenv(variable)))
 	}
 }
 

@@ -69,8 +69,7 @@ func TestCloudsFromVariables(t *testing.T) {
 		"ARM_METADATA_HOSTNAME=arm.test":                                                    "names a private cloud",
 		"ARM_METADATA_HOSTNAME=arm.test" + endpoints:                                        "login.test",
 
-		`ARM_ENVIRONMENT="china"`: "ARM_ENVIRONMENT begins and ends with a quote",
-		`ARM_USE_OIDC='true'`:     "ARM_USE_OIDC begins and ends with a quote",
+		`ARM_USE_OIDC='true'`: "ARM_USE_OIDC must be true or false",
 	} {
 		t.Run(want, func(t *testing.T) {
 			for pair := range strings.FieldsSeq(variables) {
@@ -84,15 +83,6 @@ func TestCloudsFromVariables(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestAQuotedSecretIsNamed(t *testing.T) {
-	t.Setenv("ARM_CLIENT_SECRET", `"`+sim.ClientSecret+`"`)
-	_, failure := azuretest.Credential(t, testenv.Client(), testenv.Started(t, sim.NewEntra()), nil).Token(t.Context(),
-		sim.ARMScope)
-	testenv.Equal(t, failure.Verdict, wait.Failed)
-	testenv.Contains(t, message.Spell(failure.Hint, message.HCL), "ARM_CLIENT_SECRET", "quote")
-	testenv.Lacks(t, text(*failure), sim.ClientSecret)
 }
 
 func TestInCloud(t *testing.T) {

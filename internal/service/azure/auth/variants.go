@@ -33,9 +33,7 @@ func (c *Credential) With(given Settings) (*Credential, error) {
 			changes[other] = ""
 		}
 	}
-	for name, value := range given {
-		changes[name], changes[quotedIn+name] = value, ""
-	}
+	maps.Copy(changes, given)
 	if given["client_id"] != "" {
 		changes[cliFirst] = "false"
 	}

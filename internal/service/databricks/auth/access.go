@@ -95,7 +95,7 @@ func (a Access) signer(target databricks.Target, choice signInChoice) (databrick
 	}
 }
 
-// readGoogleKey returns the key's JSON. The SDK would read its file itself, and refuse a byte order mark.
+// readGoogleKey returns the key's JSON. The SDK could read the file, but the key in it must be masked in errors.
 func readGoogleKey(given string) (string, error) {
 	if given == "" || strings.HasPrefix(given, "{") {
 		return given, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -39,7 +38,7 @@ const byCLI = "databricks-cli"
 // chooseSignIn always names a kind: left to itself, the SDK tries them all and hides why they failed.
 func chooseSignIn(block Settings, target databricks.Target) (signInChoice, error) {
 	if target.Token != "" {
-		own := Settings{"token": cleaned(target.Token), "profile": block["profile"], "config_file": block["config_file"]}
+		own := Settings{"token": usertext.Trim(target.Token), "profile": block["profile"], "config_file": block["config_file"]}
 		all, _ := readSources(own, target) // The gate's own token works whatever state the rest is in.
 		own["account_id"] = cmp.Or(block["account_id"], all.environment.settings["account_id"],
 			all.profile.settings["account_id"])
@@ -51,19 +50,6 @@ func chooseSignIn(block Settings, target databricks.Target) (signInChoice, error
 		choice.choose(&all, target)
 		err = choice.usable()
 	}
-	quoted := all.quotedVariables()
-	for _, name := range slices.Sorted(maps.Keys(quoted)) {
-		if err == nil && slices.Contains(neverQuoted[choice.kind], name) && usertext.IsQuoted(choice.settings[name]) {
-			return choice, quoted[name]
-		}
-		choice.notes = append(choice.notes, "Check the environment: "+quoted[name].Error()+".")
-	}
-	if choice.kind == "env-oidc" {
-		variable := cmp.Or(choice.settings["oidc_token_env"], "DATABRICKS_OIDC_TOKEN")
-		if err := usertext.CheckUnquoted(variable, os.Getenv(variable)); err != nil {
-			return choice, err
-		}
-	}
 	if err != nil || choice.searched != "" {
 		choice.notes = append(choice.notes, all.fileProblems...)
 	}
@@ -71,14 +57,6 @@ func chooseSignIn(block Settings, target databricks.Target) (signInChoice, error
 		err = message.Errorf("%v\n\n%s", err, strings.Join(choice.notes, " "))
 	}
 	return choice, err
-}
-
-// neverQuoted are the settings with which each method cannot work if they are in quotes. A password can.
-var neverQuoted = map[string][]string{
-	"pat": {"token"}, "basic": {"username"}, "oauth-m2m": {"client_id", "client_secret"},
-	"metadata-service": {"metadata_service_url"},
-	"file-oidc":        {"client_id", "databricks_id_token_filepath"}, "env-oidc": {"client_id", "oidc_token_env"},
-	"github-oidc": {"client_id"}, "azure-devops-oidc": {"client_id"},
 }
 
 func (c *signInChoice) choose(all *sources, target databricks.Target) {

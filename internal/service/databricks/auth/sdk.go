@@ -1,11 +1,9 @@
 package auth
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -130,7 +128,7 @@ func (s *sdkSigner) fetch(ctx context.Context, _ string, replace bool) (signin.T
 		}
 	}
 	token := signin.Token{Value: tokenValue(signed), Header: signed}
-	if secondTokens(signed) == "" { // The last reply dates only one of two tokens, so the SDK renews those.
+	if secondTokens(signed) == "" { // With two tokens, the last reply gives the expiry of only one, so renewal is left to the SDK.
 		token.Expires = expiry(last)
 	}
 	return token, nil
@@ -149,7 +147,7 @@ func expiry(last *httpcall.Reply) time.Time {
 	return time.Time{}
 }
 
-// prepare leaves an idle configuration in current. With replace, that holds no token from before.
+// prepare waits out any abandoned call, and sets current. With replace, it starts afresh, with no cached token.
 func (s *sdkSigner) prepare(ctx context.Context, replace bool) error {
 	if s.current != nil && s.current.abandoned != nil {
 		call := s.current.abandoned
@@ -159,7 +157,7 @@ func (s *sdkSigner) prepare(ctx context.Context, replace bool) error {
 		case <-time.After(time.Until(call.started.Add(hungAfter))):
 			replace = true
 		case <-call.done:
-			// A slow program's token is now in the SDK's cache. To replace that one too would never end.
+			// Use the token that the slow program left in the SDK's cache: another run would time out again.
 			s.current.abandoned, replace = nil, !call.worked
 		}
 	}
@@ -199,27 +197,6 @@ func (l settingsLoader) Configure(cfg *config.Config) error {
 	return config.ConfigAttributes.ResolveFromStringMapWithSource(cfg, l, config.Source{Type: config.SourceFile})
 }
 
-// cleanAssertions cleans the OIDC token on its way out, since the SDK sends the bytes of its file or variable as they are.
-type cleanAssertions struct{ next http.RoundTripper }
-
-func (c cleanAssertions) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Body == nil {
-		return c.next.RoundTrip(request)
-	}
-	defer request.Body.Close()
-	body, err := io.ReadAll(request.Body)
-	if err != nil {
-		return nil, err
-	}
-	if form, err := url.ParseQuery(string(body)); err == nil && form.Has("subject_token") {
-		form.Set("subject_token", cleaned(form.Get("subject_token")))
-		body = []byte(form.Encode())
-	}
-	fixed := request.Clone(request.Context())
-	fixed.Body, fixed.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	return c.next.RoundTrip(fixed)
-}
-
 func (s *sdkSigner) configure() *sdkSignIn {
 	transport := &signin.Transport{Client: s.client, Allow: s.allow, Abandoned: &s.abandoned}
 	return &sdkSignIn{transport: transport, config: &config.Config{
@@ -229,7 +206,7 @@ func (s *sdkSigner) configure() *sdkSignIn {
 		AzureResourceID:          s.target.AzureResourceID,
 		AuthType:                 s.choice.kind,
 		Loaders:                  []config.Loader{settingsLoader(s.choice.settings)},
-		HTTPTransport:            cleanAssertions{transport},
+		HTTPTransport:            transport,
 		DisableAsyncTokenRefresh: true,
 	}}
 }
@@ -267,7 +244,7 @@ func (s *sdkSigner) allow(destination *url.URL) error {
 var notConfigured = regexp.MustCompile(`(?i)not configured|missing (ActionsID|env var|path)|CLI not found|az login`)
 
 func (s *sdkSigner) judge(last *httpcall.Reply, err error) wait.Observation {
-	// Host metadata is optional, so its reply is nobody's verdict.
+	// The SDK works without the host's metadata, so a failed request for that is not the cause.
 	if last != nil && (last.URL == nil || !strings.HasSuffix(last.URL.Path, "/databricks-config")) {
 		if foreign, isForeign := errors.AsType[foreignEndpointError](last.Err); isForeign {
 			seen := wait.Observation{Verdict: wait.Doubtful, Grace: observe.DefaultGrace,
@@ -280,6 +257,10 @@ func (s *sdkSigner) judge(last *httpcall.Reply, err error) wait.Observation {
 			return seen
 		}
 		if got := s.target.Judge(*last); !got.OK() {
+			if s.choice.kind == "file-oidc" && last.Status/100 == 4 && got.Verdict != wait.Pending {
+				got.Hint = message.Join(got.Hint, message.Format("The Databricks SDK sends %s as it is, so it must hold "+
+					"only the token, in UTF-8 with no byte order mark.", s.choice.settings["databricks_id_token_filepath"]))
+			}
 			return got.Observation
 		}
 	}

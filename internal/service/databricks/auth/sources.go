@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/databricks/databricks-sdk-go/config"
-	ini "gopkg.in/ini.v1"
 
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/usertext"
@@ -32,9 +32,6 @@ type sources struct {
 	fileProblems []string
 }
 
-// cleaned undoes what saving a value in a file adds to it.
-func cleaned(value string) string { return usertext.Trim(usertext.Decode([]byte(value))) }
-
 // parseSettings keeps the values that the SDK knows, without those that mean "off".
 // It names the first that the SDK cannot read.
 func parseSettings(value func(*config.ConfigAttribute) (text, name string)) (Settings, error) {
@@ -42,7 +39,7 @@ func parseSettings(value func(*config.ConfigAttribute) (text, name string)) (Set
 	settings := Settings{}
 	for _, attribute := range config.ConfigAttributes {
 		text, name := value(&attribute)
-		if text = cleaned(text); text == "" {
+		if text = usertext.Trim(text); text == "" {
 			continue
 		}
 		if attribute.SetS(&cfg, text) != nil {
@@ -59,7 +56,7 @@ func readSources(configured Settings, target databricks.Target) (sources, error)
 	block := Settings{}
 	for name, value := range configured {
 		if block[name] = value; name != "password" { // A password may end in a space.
-			block[name] = cleaned(value)
+			block[name] = usertext.Trim(value)
 		}
 	}
 	environment, err := parseSettings((*config.ConfigAttribute).ReadEnv)
@@ -109,20 +106,23 @@ func (s *sources) inOrder() []source {
 	return []source{s.block, s.environment, s.profile}
 }
 
-// readProfile does what the SDK's loader does, which cannot read UTF-16.
+// readProfile keeps the profile apart from the other sources, so that its token stays bound to its host.
 func (s *sources) readProfile() error {
-	file, err := loadINI(s.file)
+	file, err := config.LoadFile(s.file)
 	if errors.Is(err, os.ErrNotExist) {
 		if s.named == "" {
 			return nil
 		}
 		return fmt.Errorf("the profile %s is not in %s, which does not exist", s.named, s.file)
 	}
-	if err != nil {
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 		return err
 	}
+	if err != nil { // The parser's own error quotes the line, which may be a token.
+		return fmt.Errorf("%s is not valid INI: it must be UTF-8, with lines of [profile] or name = value", s.file)
+	}
 	asked := cmp.Or(s.named, strings.TrimSpace(file.Section("__settings__").Key("default_profile").String()))
-	name := cmp.Or(asked, ini.DefaultSection)
+	name := cmp.Or(asked, "DEFAULT")
 	values := file.Section(name).KeysHash()
 	if len(values) == 0 {
 		if asked == "" {
@@ -150,34 +150,6 @@ func (s *sources) readProfile() error {
 	settings["profile"] = name
 	s.profile = source{name: "the profile " + name, settings: settings, isProfile: true}
 	return nil
-}
-
-func loadINI(path string) (*ini.File, error) {
-	expanded := path
-	if rest, inHome := strings.CutPrefix(path, "~"); inHome {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		expanded = home + rest
-	}
-	text, err := usertext.Read(expanded)
-	if err != nil {
-		return nil, err
-	}
-	file, err := ini.LoadSources(ini.LoadOptions{SpaceBeforeInlineComment: true}, []byte(text))
-	if err == nil {
-		return file, nil
-	}
-	// The parser's own error quotes the line, which may be a token.
-	if bad, isBad := errors.AsType[ini.ErrDelimiterNotFound](err); isBad {
-		at := slices.IndexFunc(strings.Split(text, "\n"),
-			func(line string) bool { return strings.TrimSpace(line) == strings.TrimSpace(bad.Line) })
-		if at >= 0 {
-			return nil, fmt.Errorf("%s is not valid INI: line %d is neither [profile] nor name = value", path, at+1)
-		}
-	}
-	return nil, fmt.Errorf("%s is not valid INI", path)
 }
 
 func (s source) belongsElsewhere(host databricks.Host) bool {
@@ -220,19 +192,4 @@ func (s *sources) workspaceID(target databricks.Target) string {
 		}
 	}
 	return ""
-}
-
-// quotedVariables has an error for each Databricks variable in force that still has its quotes, by its setting's name.
-func (s *sources) quotedVariables() map[string]error {
-	quoted := map[string]error{}
-	for _, attribute := range config.ConfigAttributes {
-		value, variable := attribute.ReadEnv()
-		if !strings.HasPrefix(variable, "DATABRICKS_") || s.block.settings[attribute.Name] != "" {
-			continue
-		}
-		if err := usertext.CheckUnquoted(variable, value); err != nil {
-			quoted[attribute.Name] = err
-		}
-	}
-	return quoted
 }

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
 	azureauth "terraform-provider-readiness/internal/service/azure/auth"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/service/databricks/auth"
@@ -22,23 +20,14 @@ import (
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	ws := testenv.Workspace(t)
-	utf16 := func(order unicode.Endianness, mark unicode.BOMPolicy) func(string) string {
-		return func(text string) string {
-			encoded, err := unicode.UTF16(order, mark).NewEncoder().String(text + "\r\n")
-			testenv.NoError(t, err)
-			return encoded
-		}
-	}
 	for name, saved := range map[string]func(string) string{
-		"CRLF":     func(text string) string { return strings.ReplaceAll(text+"\n", "\n", "\r\n") },
-		"BOM":      func(text string) string { return "\ufeff" + text },
-		"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
+		"CRLF": func(text string) string { return strings.ReplaceAll(text+"\n", "\n", "\r\n") },
+		"BOM":  func(text string) string { return "\ufeff" + text },
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, block := range []settings{
 				{"token": saved(sim.Token)},
 				{"config_file": testenv.File(t, "cfg", saved("[DEFAULT]\ntoken = "+sim.Token))},
-				{"databricks_id_token_filepath": testenv.File(t, "jwt", saved(sim.Assertion))},
 			} {
 				dbtest.WantVerdict(t, identity(t, ws.URL, block)(t.Context()), wait.Ready)
 			}
@@ -48,6 +37,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestARefusedTokenFileIsNamed(t *testing.T) {
+	ws := testenv.Workspace(t)
+	plain, marked := testenv.File(t, "jwt", sim.Assertion), testenv.File(t, "jwt", "\ufeff"+sim.Assertion)
+	dbtest.WantVerdict(t, identity(t, ws.URL, settings{"databricks_id_token_filepath": plain})(t.Context()), wait.Ready)
+	dbtest.WantVerdict(t, identity(t, ws.URL, settings{"databricks_id_token_filepath": marked})(t.Context()),
+		wait.Doubtful, marked, "byte order mark")
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	for says, c := range map[string]struct {
@@ -55,17 +52,14 @@ func TestMistakesAreNamed(t *testing.T) {
 		environment variables
 	}{
 		"the DATABRICKS_* variables and the default profile of": {},
-		"not valid INI: line 2":                                 {file: "[DEFAULT]\nabcd\n"},
-		`has "Token", which is ignored`:                         {file: "[DEFAULT]\nhost = ws.example.test\nToken = abcd\n"},
+		"cfg is not valid INI":          {file: "[DEFAULT]\nabcd\n"},
+		`has "Token", which is ignored`: {file: "[DEFAULT]\nhost = ws.example.test\nToken = abcd\n"},
 		`write "token", in lower case`: {"[ci]\nToken = abcd\n",
 			variables{"DATABRICKS_CONFIG_PROFILE": "ci"}},
-		"a client_id but no client_secret":      {"", variables{"DATABRICKS_CLIENT_ID": "abcd"}},
-		"DATABRICKS_TOKEN begins and ends":      {"", variables{"DATABRICKS_TOKEN": `"abcd"`}},
-		"DATABRICKS_OIDC_TOKEN begins and ends": {"", variables{"DATABRICKS_OIDC_TOKEN": `"abcd"`}},
-		"DATABRICKS_HOST begins and ends": {"",
+		"a client_id but no client_secret": {"", variables{"DATABRICKS_CLIENT_ID": "abcd"}},
+		"it must be UTF-8":                 {file: "\xff\xfe" + strings.Join(strings.Split("[DEFAULT]\r\ntoken = abcd\r\n", ""), "\x00") + "\x00"},
+		`belongs to "ws.example.test"`: {"",
 			variables{"DATABRICKS_TOKEN": "abcd", "DATABRICKS_HOST": `"ws.example.test"`}},
-		"DATABRICKS_CLIENT_SECRET begins and ends": {"",
-			variables{"DATABRICKS_CLIENT_ID": "a", "DATABRICKS_CLIENT_SECRET": "'abcd'"}},
 	} {
 		t.Run(says, func(t *testing.T) {
 			setenv(t, c.environment)

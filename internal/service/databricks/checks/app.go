@@ -25,7 +25,7 @@ type appStatus struct{ State, Message string }
 
 type appDeployment struct{ Status appStatus }
 
-// No state fails at once, since a name outlives its failures: a new deployment may be about to replace them.
+// No state fails the gate at once, since a new deployment under the same name may be about to replace a failed one.
 var (
 	appStopped       = stopped("The app's compute was stopped, or was created with no_compute.")
 	appComputeStates = stateTable{

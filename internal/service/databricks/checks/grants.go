@@ -143,7 +143,7 @@ func explainRefusal(got databricks.Response, on Securable) wait.Observation {
 	return got.Observation
 }
 
-// missingHint is given the owners that could have stood in for a grant. One that cannot be seen is empty.
+// missingHint takes the owners, who need no grant. An owner that the caller cannot see is an empty string.
 func missingHint(grant Grant, missing []Privilege, owners []string) message.Text {
 	hint, kind := message.Text("Check that the gate depends on the grant, and on the principal's group memberships."), grant.On.Type
 	if use := privilegeModels[kind].use; slices.Contains(missing, use) {

@@ -33,7 +33,7 @@ func NewDeletion(session *databricks.Session, id string, isNew bool) *Deletion {
 	return d
 }
 
-// Advance is the wait.Probe. It passes on two such replies, since a wrong one would leak a pinned cluster.
+// Advance is the wait.Probe. It needs two replies in a row that say the cluster is gone: one wrong reply would leak it.
 func (d *Deletion) Advance(ctx context.Context) wait.Observation {
 	step, got := d.takeStep(ctx)
 	if d.absences == 1 {

@@ -35,7 +35,7 @@ type lifecycle struct {
 	// starting says that a start is under way, so that TERMINATED means that it failed.
 	starting     bool
 	failedStarts int
-	// beforeStart is the cluster as it was when it was started, which staleReads more reads may repeat.
+	// beforeStart is the cluster as read before the start. Up to staleReads later reads may still show it.
 	beforeStart details
 	staleReads  int
 	// updatedRun is the run that an update ends, which oldRunReads more reads may still show.

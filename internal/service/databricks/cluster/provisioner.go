@@ -166,7 +166,7 @@ func (p *Provisioner) pin(ctx context.Context) (settled bool, problem *wait.Obse
 	if !isPinRefusal(got) {
 		return false, got.InStep("pin")
 	}
-	// A new admin's rights, like a new workspace, can be refused for a moment. The limit on pins does not clear so.
+	// A new admin's rights, like a new workspace, can be refused for a moment. A refusal for too many pins is permanent.
 	if p.pinTries++; p.pinTries < maxPinTries && !got.ErrorMatches(pinLimit) && !wait.AtDeadline(ctx) {
 		return false, &wait.Observation{State: "pin: " + got.State, Detail: got.Detail,
 			Evidence: wait.Evidence{Preliminary: true}}
