@@ -31,6 +31,8 @@ linters:
             - "**/internal/scan/module/**"
             - "**/internal/sim/**"
             - "!$test"
+          allow:
+            - terraform-provider-readiness/internal/usertext
           deny: [{ pkg: terraform-provider-readiness/, desc: it knows nothing else of the project }]
         reader:
           list-mode: lax
@@ -39,6 +41,7 @@ linters:
             - "!$test"
           allow:
             - terraform-provider-readiness/internal/message
+            - terraform-provider-readiness/internal/usertext
           deny: [{ pkg: terraform-provider-readiness/, desc: the reader knows no gate or service }]
         observations:
           list-mode: lax
@@ -64,6 +67,7 @@ linters:
             - terraform-provider-readiness/internal/observe
             - terraform-provider-readiness/internal/jsonpath
             - terraform-provider-readiness/internal/redact
+            - terraform-provider-readiness/internal/usertext
             - terraform-provider-readiness/internal/httpcall
           deny: [{ pkg: terraform-provider-readiness/, desc: imports point down only }]
         trace:

@@ -18,7 +18,7 @@ const (
 	leastRate = 1
 	// The rate doubles this often while the origin's quota is not known.
 	searchDoubling = 2 * time.Second
-	// Once it is, the rate stays near half of it at first, and is back at all of it after this long.
+	// Once the quota is known, the rate starts at half of it, and climbs back to the full quota over this long.
 	recovery = 30 * time.Second
 )
 

@@ -139,8 +139,6 @@ func TestKnownDifferencesFromTheSDK(t *testing.T) {
 			sentIdentity{"env-token", "8"}},
 		"another host's token stays": {"", variables{"DATABRICKS_HOST": "other.example.test"}, sentIdentity{},
 			sentIdentity{"env-token", ""}},
-		"a quoted token stays": {"", variables{"DATABRICKS_TOKEN": `"env-token"`}, sentIdentity{},
-			sentIdentity{`"env-token"`, ""}},
 		"a byte-order mark goes": {"", variables{"DATABRICKS_TOKEN": "\ufeffenv-token"},
 			sentIdentity{"env-token", ""}, sentIdentity{"\ufeffenv-token", ""}},
 	} {

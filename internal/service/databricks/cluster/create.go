@@ -83,7 +83,7 @@ func (c *creation) attempt(ctx context.Context) (string, *wait.Observation) {
 	}
 	if outcome := got.WriteStatus(); outcome != httpcall.NotWritten {
 		c.searchesLeft = searchesBeforeResending
-		// A workspace that is starting answers 503 again and again. Empty searches are enough to settle that.
+		// Databricks' own 503 is routine while a workspace starts, so empty searches suffice to show that nothing was made.
 		if outcome == httpcall.InFlight || !databricks.IsOwnReply(got.Reply) {
 			c.unanswered++
 		}

@@ -24,7 +24,7 @@ const (
 // The API can repeat the previous termination for a few reads after a start.
 const maxStaleReads = 5
 
-// It can also go on saying RUNNING after an update. The limit is for an update that needs no restart.
+// The API can go on saying RUNNING after an update. After this many reads, we assume that it needed no restart.
 const maxReadsBeforeRestart = 12
 
 // lifecycle is how far a cluster has come in one wait. Its methods are pure.
