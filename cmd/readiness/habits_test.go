@@ -128,5 +128,5 @@ func TestHelpShowsOnlyTheSettingsThatAGateUses(t *testing.T) {
 		testenv.Equal(t, strings.Join(shown, " "), want)
 		testenv.InOrder(t, help, "Common flags:", "--timeout string", "--quiet", "Trials and logs:", "Retries:")
 	}
-	waitFor(t, 0, "command", "--stable-for=0s", `--aws=region = "eu-central-1"`, "--", "true")
+	waitFor(t, 2, "command", "--stable-for=0s", `--aws=region = "eu-central-1"`, "--", "true")
 }
