@@ -81,7 +81,7 @@ func newGateCommand(definition *gate.Definition, network httpcall.Network) *cobr
 		}
 		account, status := runGate(parsed, env, out)
 		if account.Results != nil && format == "json" {
-			maps.Copy(account.Results, parsed.Spec.PlanTimeResults(nil))
+			maps.Copy(account.Results, parsed.PlanTimeResults(nil))
 			return cmp.Or(out.account(account), status)
 		}
 		return status

@@ -26,7 +26,7 @@ func TestEveryArgumentOfEveryGateButTheClusterHasAFlag(t *testing.T) {
 		}
 	}
 	for _, definition := range all.Definitions {
-		if definition.New().Lifecycle() == gate.OwnsTarget {
+		if definition.NoTrial {
 			testenv.Equal(t, help[definition], "")
 			continue
 		}

@@ -29,18 +29,25 @@ func (c *Config) Decide(prior *Config, changed []config.Argument) Change {
 	}
 	// Replacing a gate that waits on destroy runs that wait. Adding its first trigger, or removing its last,
 	// says nothing about what it guards, which may well be in use.
-	if prior.Spec.Lifecycle() == WaitsOnDestroy && (prior.triggers.IsEmpty() || c.triggers.IsEmpty()) {
+	if prior.Lifecycle() == WaitsOnDestroy && (prior.triggers.IsEmpty() || c.triggers.IsEmpty()) {
 		usual.ReplacedBy = ""
 	}
-	return c.Spec.PlanChange(usual, prior)
+	if c.Definition.HasWhen {
+		// An update waits when the gate switches to waiting on create, and never while it waits on destroy.
+		usual.Waits = !c.When.OnDestroy() && (usual.Waits || c.Lifecycle() != prior.Lifecycle())
+	}
+	if spec, ok := c.Spec.(ChangePlanner); ok {
+		return spec.PlanChange(usual, prior)
+	}
+	return usual
 }
 
 // KeepsStored says that an edit of how to wait need not reach state, since no destroy will read it there.
 // The answer must not depend on whether anything else changed, which the plan may not know yet and the apply may not contradict.
 func (c *Config) KeepsStored(prior *Config, argument config.Argument) bool {
-	before := prior.Spec.Lifecycle()
+	before := prior.Lifecycle()
 	switch {
-	case prior.JustMoved(), before == WaitsOnDestroy, c.Spec.Lifecycle() == WaitsOnDestroy:
+	case prior.JustMoved(), before == WaitsOnDestroy, c.Lifecycle() == WaitsOnDestroy:
 		return false
 	case before == OwnsTarget:
 		return argument.OnChange != config.HowToDelete

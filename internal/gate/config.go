@@ -29,6 +29,8 @@ const (
 type Config struct {
 	Definition *Definition
 	Spec       Spec
+	// When is null unless the definition has HasWhen.
+	When When
 	// Results are those in state.
 	Results  config.Results
 	Problems config.Problems
@@ -39,8 +41,6 @@ type Config struct {
 	timing   timing
 	trial    trial
 	rules    rules
-	// declared is bound to the fields above, and to the spec's.
-	declared []config.Argument
 }
 
 // Arguments declares all the arguments of a form of the gate.
@@ -50,6 +50,9 @@ func (d *Definition) Arguments(form Form) []config.Argument {
 
 func (c *Config) arguments() []config.Argument {
 	all := slices.Concat(c.Spec.Arguments(), c.timing.arguments(c.Definition, c.form), c.rules.arguments())
+	if c.Definition.HasWhen {
+		all = slices.Insert(all, 0, c.When.argument())
+	}
 	all = append(all, config.String(&c.name, "name", parseName,
 		"Names the gate in progress lines, traces and reports, and for `READINESS_SKIP`.").Changing(config.HowToWait))
 	if !c.Definition.NoTrial {
@@ -76,11 +79,12 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 			delete(values, output.Name)
 		}
 	}
-	c.declared = c.arguments()
-	root := config.Read(cty.ObjectVal(values), c.declared, &c.Problems)
-	c.Spec.Validate(c)
+	root := config.Read(cty.ObjectVal(values), c.arguments(), &c.Problems)
+	if spec, ok := c.Spec.(Validator); ok {
+		spec.Validate(c)
+	}
 	if form == AsEphemeral {
-		for _, argument := range c.Spec.Writes() {
+		for _, argument := range c.Writes() {
 			argument.Errorf("it writes, and an ephemeral gate also runs during every plan. "+
 				"Remove it, or use the readiness_%s resource", d.Name)
 		}
@@ -101,7 +105,7 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 
 // MainOperation is the wait that the gate is for, where there is no state.
 func (c *Config) MainOperation() Operation {
-	if c.Spec.Lifecycle() == WaitsOnDestroy {
+	if c.Lifecycle() == WaitsOnDestroy {
 		return Delete
 	}
 	return Invoke
@@ -109,5 +113,5 @@ func (c *Config) MainOperation() Operation {
 
 // JustMoved is true of a gate's state from its move from a time_sleep until its first wait has passed.
 func (c *Config) JustMoved() bool {
-	return c != nil && c.Spec.Lifecycle() != OwnsTarget && !Attempts.IsSet(c.Results)
+	return c != nil && c.Lifecycle() != OwnsTarget && !Attempts.IsSet(c.Results)
 }

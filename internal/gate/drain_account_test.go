@@ -60,7 +60,7 @@ func TestTheRecordLastsAsLongAsTheNetwork(t *testing.T) {
 	for arguments, kept := range map[string]bool{
 		inOurSubnet + `databricks = { host = "a.test" }`: true, `aws = { vpc_id = "vpc-1" }`: false,
 	} {
-		_, known := read(t, drain.Definition, arguments).Spec.PlanTimeResults(state)["aws_account_id"]
+		_, known := read(t, drain.Definition, arguments).PlanTimeResults(state)["aws_account_id"]
 		testenv.Equal(t, known, kept)
 	}
 }

@@ -47,7 +47,7 @@ func (r *run) ending() string {
 // asError adds the ways to go on.
 func (r *run) asError(failure Message) Message {
 	var onDestroy, offer string
-	if r.op == Delete && r.Spec.Lifecycle() == WaitsOnDestroy {
+	if r.op == Delete && r.Lifecycle() == WaitsOnDestroy {
 		if onDestroy = skipDrainAdvice; r.form != AsCommand {
 			onDestroy = resumeAdvice + " " + skipDrainAdvice
 		}

@@ -26,10 +26,12 @@ type Definition struct {
 	TriggersDescription string
 	// Sampling is how a default window takes extra samples of the cheap checks.
 	Sampling wait.Sampling
-	// Skipped is the warning of a gate whose wait on destroy the user skips.
+	// Skipped replaces the usual warning for a wait on destroy that the user skips.
 	Skipped message.Warning
-	// NoTrial is for a resource that is no mere gate. It has no triggers, min_wait, on_failure or ready.
+	// NoTrial is for a resource that creates something, and so cannot stand in for a sleep. It has no triggers, min_wait, on_failure or ready.
 	NoTrial bool
+	// HasWhen adds the when argument, which moves the wait from create to destroy.
+	HasWhen bool
 	// HasAction and HasEphemeral say which forms it has beside the resource.
 	HasAction, HasEphemeral bool
 	// Subcommand is nil for a gate that needs state.
@@ -48,81 +50,13 @@ type Subcommand struct {
 	WordsEndFlags bool
 }
 
-// Spec is one gate's arguments as Go types, and its behavior. Embed Defaults for the methods that most gates share.
-type Spec interface {
-	// Arguments declares the arguments, bound to the spec's fields.
-	Arguments() []config.Argument
-	// Validate checks what involves more than one argument. Values may be unknown. The Config has the common ones.
-	Validate(*Config)
-	// CheckNames lists what the user's rules may name.
-	CheckNames() []string
-	// Targets lists what the checks ask about, as addresses or ids with no query, for READINESS_SKIP and the trace.
-	Targets() []string
-	// Needs says which credentials the wait signs in with. Values may be unknown.
-	Needs() Needs
-	// Apply prepares the wait of a create or an update. It makes no request.
-	Apply(Request) (Job, error)
-
-	// DefaultStableFor can replace the definition's window.
-	DefaultStableFor(usual time.Duration) time.Duration
-	// Writes lists the arguments that make the wait change something, which an ephemeral gate refuses.
-	Writes() []config.Node
-	// Produces says that the wait makes or returns something, so that neither a skip nor the provider may excuse it.
-	Produces() bool
-	// Lifecycle says when the gate waits.
-	Lifecycle() Lifecycle
-	// Destroy prepares the wait of a destroy. It is not called for WaitsOnCreate.
-	Destroy(Request) (Job, error)
-	// PlanChange can overrule what the arguments' declarations say about a change.
-	PlanChange(usual Change, prior *Config) Change
-	// PlanTimeResults gives the results that are known before the wait, since an unknown one ripples through the plan.
-	// prior is nil on create and replace.
-	PlanTimeResults(prior *Config) config.Results
-}
-
-// Lifecycle says when a gate waits. Its stable_for applies to that wait alone.
-type Lifecycle int
-
-const (
-	// WaitsOnCreate waits on create and update, and does nothing on destroy.
-	WaitsOnCreate Lifecycle = iota
-	// WaitsOnDestroy holds a destroy, unless the user skips it.
-	WaitsOnDestroy
-	// OwnsTarget waits on create and update, and deletes what it made on destroy.
-	OwnsTarget
-	// Undecided is that of a gate whose when is unknown or invalid.
-	Undecided
-)
-
-// Defaults is the part of Spec for a gate that only waits on create and update.
-type Defaults struct{}
-
-// DefaultStableFor implements Spec.
-func (Defaults) DefaultStableFor(usual time.Duration) time.Duration { return usual }
-
-// Writes implements Spec.
-func (Defaults) Writes() []config.Node { return nil }
-
-// Produces implements Spec.
-func (Defaults) Produces() bool { return false }
-
-// Lifecycle implements Spec.
-func (Defaults) Lifecycle() Lifecycle { return WaitsOnCreate }
-
-// Destroy implements Spec.
-func (Defaults) Destroy(Request) (Job, error) { return Job{NoWait: true}, nil }
-
-// PlanChange implements Spec.
-func (Defaults) PlanChange(usual Change, _ *Config) Change { return usual }
-
-// PlanTimeResults implements Spec.
-func (Defaults) PlanTimeResults(*Config) config.Results { return config.Results{} }
-
 // Request is what a spec is given to prepare a job.
 type Request struct {
 	Env *Environment
 	// Prior is the resource's state, and nil on create.
 	Prior *Config
+	// Operation is the one that waits. Run sets it.
+	Operation Operation
 	// Stateless says that no create has come before this wait, as with the command. Run sets it.
 	Stateless bool
 	// Rules are the user's, for a probe that applies them to each of its steps. Run sets them.

@@ -18,7 +18,10 @@ type Needs struct {
 // MissingCredentials warns, with no request, if a gate has no credentials of any kind. Its wait would show that only
 // after the workspace has been built.
 func (c *Config) MissingCredentials(e *Environment) []Message {
-	needs := c.Spec.Needs()
+	var needs Needs
+	if spec, ok := c.Spec.(CredentialUser); ok {
+		needs = spec.Needs()
+	}
 	if e == nil || e.settings.root.HasUnknown() || c.skippedBy() != "" || (!needs.Azure && len(needs.Databricks) == 0) {
 		return nil
 	}

@@ -47,7 +47,10 @@ type run struct {
 	*Config
 	op  Operation
 	env *Environment
-	// began is before the files of credentials were read.
+	// choice and userRules are the on_failure and the rules that apply.
+	choice    onFailure
+	userRules observe.RuleSet
+	// Credential files are read between began and waitBegan.
 	began, waitBegan time.Time
 
 	// If the wait was skipped or could not start, the report holds only the time that min_wait took.
@@ -64,46 +67,76 @@ type run struct {
 
 // Run blocks until the operation's wait ends. progress may be nil.
 func (c *Config) Run(ctx context.Context, op Operation, request Request, progress func(line string)) Response {
-	if op == Delete && c.Spec.Lifecycle() == WaitsOnCreate {
+	if op == Delete && c.Lifecycle() == WaitsOnCreate {
 		return Response{}
 	}
-	env := request.Env
-	skipWarning, skipErr := c.skipWarning(op, env)
-	choice, choiceErr := c.onFailure(env)
-	r := &run{Config: c, op: op, env: env, began: time.Now(), skipped: skipWarning.Summary != "", warnings: []message.Warning{skipWarning}}
-	switch err := cmp.Or(skipErr, choiceErr); {
-	case c.isTrial() && c.Policy(op).MaxWait == 0:
+	r := &run{Config: c, op: op, env: request.Env, began: time.Now()}
+	if c.isTrial() && c.Policy(op).MaxWait == 0 { // The sleep would not have waited either.
 		r.skipped = true
 		return Response{Results: r.results()}
-	case c.isTrial():
-		r.startErr = cmp.Or(err, c.Problems.Err())
-	case err != nil:
-		return Response{NotStarted: true, Failure: new(c.cannotStart(op, env, err))}
-	case r.invalid() != nil:
-		return Response{NotStarted: true, Failure: r.invalid()}
 	}
+	if refusal := r.readSettings(); refusal != nil {
+		return Response{NotStarted: true, Failure: refusal}
+	}
+	job := r.start(ctx, request)
+	r.await(ctx, job, progress)
+	r.finish(ctx, job)
+	return r.response()
+}
 
-	var job Job
-	if !r.skipped && r.startErr == nil {
-		request.Rules, request.Stateless = c.ruleSet(), c.form != AsResource
-		request.Env = env.noting(&r.signIns)
-		job, r.startErr = c.prepareInTime(ctx, op, request)
+// readSettings decides whether the wait is skipped, and what a failure means. It returns an error that ends the run at once.
+// A trial has none, since it takes its time and only warns.
+func (r *run) readSettings() *Message {
+	skipWarning, skipErr := r.skipWarning(r.op, r.env)
+	r.skipped, r.warnings = skipWarning.Summary != "", []message.Warning{skipWarning}
+	var choiceErr error
+	r.choice, choiceErr = r.onFailure(r.env)
+	switch err := cmp.Or(skipErr, choiceErr); {
+	case r.isTrial():
+		r.startErr = cmp.Or(err, r.Problems.Err())
+		return nil
+	case err != nil:
+		return new(r.cannotStart(r.op, r.env, err))
 	}
-	r.waitBegan = time.Now()
-	if job.NoWait && r.startErr == nil {
-		r.report = wait.Report{Outcome: wait.Opened, WasReady: true}
-	} else {
-		logs := c.openLogs(op, env, choice, job, progress)
-		r.wait(ctx, job.Checks, request.Rules, logs)
-		r.warnings = append(r.warnings, logs.close(r.lastLine(), r.traceEnd())...)
+	return r.invalid()
+}
+
+// start gets the job from the spec. It is empty if the wait is skipped or cannot start.
+func (r *run) start(ctx context.Context, request Request) (job Job) {
+	if r.skipped || r.startErr != nil {
+		return Job{}
 	}
-	if job.Finish != nil && r.startErr == nil {
-		cleanupCtx, cancel := context.WithDeadline(context.WithoutCancel(ctx), r.waitBegan.Add(r.report.Elapsed+observe.CleanupTimeout))
-		defer cancel()
-		r.completion = job.Finish(cleanupCtx, r.report.Outcome == wait.Opened)
-	}
+	r.userRules = r.ruleSet()
+	request.Operation, request.Rules, request.Stateless = r.op, r.userRules, r.form != AsResource
+	request.Env = r.env.noting(&r.signIns)
+	job, r.startErr = r.prepareInTime(ctx, request)
 	r.warnings = append(job.Warnings, r.warnings...)
-	return r.response(choice)
+	if r.startErr != nil {
+		return Job{}
+	}
+	return job
+}
+
+// await runs the job's checks, with the progress file and the trace open.
+func (r *run) await(ctx context.Context, job Job, progress func(line string)) {
+	r.waitBegan = time.Now()
+	if job.NoWait {
+		r.report = wait.Report{Outcome: wait.Opened, WasReady: true}
+		return
+	}
+	logs := r.openLogs(r.op, r.env, r.choice, job, progress)
+	r.wait(ctx, job.Checks, r.userRules, logs)
+	r.warnings = append(r.warnings, logs.close(r.lastLine(), r.traceEnd())...)
+}
+
+// finish lets the job clean up, even after an interrupt.
+func (r *run) finish(ctx context.Context, job Job) {
+	if job.Finish == nil {
+		return
+	}
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), r.waitBegan.Add(r.report.Elapsed+observe.CleanupTimeout))
+	defer cancel()
+	r.completion = job.Finish(ctx, r.report.Outcome == wait.Opened)
 }
 
 // invalid refuses to wait from a value that does not parse: it reads as empty, and an empty target would look drained.
@@ -122,16 +155,16 @@ func (r *run) invalid() *Message {
 }
 
 // prepareInTime keeps a file that blocks from outlasting the timeout or an interrupt.
-func (c *Config) prepareInTime(ctx context.Context, op Operation, request Request) (Job, error) {
+func (c *Config) prepareInTime(ctx context.Context, request Request) (Job, error) {
 	const ordinaryReads = 2 * time.Second // These are not cut short.
-	policy := c.Policy(op)
+	policy := c.Policy(request.Operation)
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(policy.MaxWait, policy.Timeout))
 	defer cancel()
 	var job Job
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		job, err = c.prepare(op, request)
+		job, err = c.prepare(request)
 		done <- err
 	}()
 	select {
@@ -148,13 +181,6 @@ func (c *Config) prepareInTime(ctx context.Context, op Operation, request Reques
 	}
 }
 
-func (c *Config) prepare(op Operation, request Request) (Job, error) {
-	if op == Delete {
-		return c.Spec.Destroy(request)
-	}
-	return c.Spec.Apply(request)
-}
-
 // lastLine ends the wait in the progress file.
 func (r *run) lastLine() string {
 	if r.failure() != nil {
@@ -163,7 +189,7 @@ func (r *run) lastLine() string {
 	return fmt.Sprintf("[%s] %s", r.report.Elapsed.Round(100*time.Millisecond), map[bool]string{true: "skipped", false: "open"}[r.skipped])
 }
 
-func (r *run) response(choice onFailure) (response Response) {
+func (r *run) response() (response Response) {
 	response.Warnings = r.env.Warnings(append(r.warnings, r.completion.Warnings...)...)
 	if audit := r.completion.Audit; audit != nil {
 		response.Warnings = append(response.Warnings, Message{audit.Summary, r.env.Secrets.Mask(audit.Detail)})
@@ -172,7 +198,7 @@ func (r *run) response(choice onFailure) (response Response) {
 	response.Account = Account{Results: r.results(), Timelines: r.report.Timelines, Failure: failure}
 	switch {
 	case failure == nil:
-	case choice == warn && r.report.Outcome != wait.Canceled:
+	case r.choice == warn && r.report.Outcome != wait.Canceled:
 		response.Warnings = append(response.Warnings, r.asWarning(*failure))
 	default:
 		response.Failure, response.NotStarted = new(r.asError(*failure)), r.startErr != nil
@@ -183,7 +209,7 @@ func (r *run) response(choice onFailure) (response Response) {
 	return response
 }
 
-// results has every one, since Terraform refuses a result that is left unknown.
+// results sets every result, since Terraform refuses a result that is left unknown.
 func (r *run) results() config.Results {
 	results, report := config.Results{}, r.report
 	for _, output := range r.Definition.AllOutputs() {
@@ -223,7 +249,7 @@ func (e *Environment) Show(text message.Text) string {
 	return e.Secrets.Clean(message.Spell(text, e.Spelling))
 }
 
-// Warnings shows each one. It drops empty ones and repeats.
+// Warnings spells and redacts each warning. It drops empty ones and repeats.
 func (e *Environment) Warnings(warnings ...message.Warning) (shown []Message) {
 	for _, warning := range config.Distinct(warnings) {
 		if warning.Summary != "" {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"os"
@@ -23,7 +24,7 @@ func (c *Config) targets() []string {
 
 // skippedBy is the entry of READINESS_SKIP that names the gate, if one does.
 func (c *Config) skippedBy() string {
-	if c.Spec.Produces() {
+	if c.MustRun() {
 		return ""
 	}
 	for entry := range strings.SplitSeq(os.Getenv(skipVariable), ",") {
@@ -109,7 +110,7 @@ func (c *Config) skipValue(env *Environment, target string) string {
 
 // skipOffer ends an error. The indent keeps Terraform from breaking the value across lines.
 func (c *Config) skipOffer(env *Environment, target string) string {
-	if c.Spec.Produces() {
+	if c.MustRun() {
 		return ""
 	}
 	how := "set"
@@ -127,13 +128,13 @@ func (c *Config) skipWarning(op Operation, env *Environment) (message.Warning, e
 			Detail: message.Format("%s has %q, so nothing was checked, and what this gate waits for may not have happened yet.",
 				skipVariable, entry)}, nil
 	}
-	if op != Delete || c.Spec.Lifecycle() == OwnsTarget {
+	if op != Delete || c.Lifecycle() == OwnsTarget {
 		return message.Warning{}, nil
 	}
 	if skip, err := env.skipsDrain(); !skip {
 		return message.Warning{}, err
 	}
-	return c.Definition.Skipped, nil
+	return cmp.Or(c.Definition.Skipped, waitSkipped), nil
 }
 
 // label tells one gate from another: by its name, or else by its first targets.

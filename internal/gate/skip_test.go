@@ -42,7 +42,7 @@ func TestEveryFailureEndsWithAValueThatSkipsIt(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			t.Setenv("READINESS_SKIP", "")
 			value := c.offer(t, w.definition, w.op, w.arguments+briefly)
-			if read(t, w.definition, w.arguments).Spec.Produces() {
+			if read(t, w.definition, w.arguments).MustRun() {
 				t.Setenv("READINESS_SKIP", "all")
 				testenv.Equal(t, value+c.offer(t, w.definition, w.op, w.arguments+briefly), "")
 				return

@@ -15,7 +15,7 @@ type Sleep struct {
 
 // Dropped warns of each of the sleep's waits that this gate does not take over.
 func (c *Config) Dropped(sleep Sleep) []Message {
-	switch lifecycle := c.Spec.Lifecycle(); {
+	switch lifecycle := c.Lifecycle(); {
 	case lifecycle == WaitsOnCreate && sleep.Destroy != "":
 		return []Message{{"destroy_duration is dropped",
 			"The time_sleep waited " + sleep.Destroy + " on destroy, and this gate does not. " +
@@ -44,7 +44,7 @@ func (c *Config) afterMove(prior *Config) Change {
 // DestroyJustMoved stands in for Run on a gate whose state has none of its arguments yet, not even on_failure.
 // The sleep is what was last applied, so the destroy does what the sleep would have done.
 func (c *Config) DestroyJustMoved(ctx context.Context, env *Environment, sleep Sleep) Response {
-	if sleep.Destroy == "" && c.Spec.Lifecycle() != WaitsOnDestroy {
+	if sleep.Destroy == "" && c.Lifecycle() != WaitsOnDestroy {
 		return Response{}
 	}
 	skipped, err := c.skipWarning(Delete, env)

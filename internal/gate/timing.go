@@ -100,11 +100,7 @@ func (t *timing) timeout(op Operation) duration {
 
 // hasWindow is true of the waits that the gate is for.
 func (c *Config) hasWindow(op Operation) bool {
-	return (op == Delete) == (c.Spec.Lifecycle() == WaitsOnDestroy)
-}
-
-func (c *Config) defaultWindow() time.Duration {
-	return c.Spec.DefaultStableFor(c.Definition.StableFor)
+	return (op == Delete) == (c.Lifecycle() == WaitsOnDestroy)
 }
 
 // window is the user's, or else the default. A default that the timeout has no room for gives way, with a warning.
@@ -166,7 +162,7 @@ func (c *Config) validateTiming() {
 		t.minInterval.Errorf("it is longer than max_interval. Lower it, or raise max_interval")
 	}
 	c.warnOfUnusedTimeouts()
-	if t.stableFor.IsUnknown() || t.stableFor.IsInvalid() || c.Spec.Lifecycle() == Undecided {
+	if t.stableFor.IsUnknown() || t.stableFor.IsInvalid() || c.Lifecycle() == Undecided {
 		return
 	}
 	operations := []Operation{Create, Update, Delete}
@@ -193,7 +189,7 @@ func (c *Config) validateTiming() {
 // warnOfUnusedTimeouts catches a limit that is meant for the gate's one wait, but names another operation.
 func (c *Config) warnOfUnusedTimeouts() {
 	t := &c.timing
-	if !c.hasWhen() || c.Spec.Lifecycle() != WaitsOnDestroy || !t.destroy.IsNull() {
+	if !c.Definition.HasWhen || c.Lifecycle() != WaitsOnDestroy || !t.destroy.IsNull() {
 		return
 	}
 	for _, unused := range []duration{t.create, t.update} {

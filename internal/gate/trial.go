@@ -47,10 +47,10 @@ func (t *trial) arguments() []config.Argument {
 }
 
 // isTrial is true even if trial_for is invalid, which then counts as no time, or unknown.
-func (c *Config) isTrial() bool { return !c.trial.length.IsNull() && !c.Spec.Produces() }
+func (c *Config) isTrial() bool { return !c.trial.length.IsNull() && !c.MustRun() }
 
 func (c *Config) validateTrial() {
-	if c.trial.length.IsKnown() && c.Spec.Produces() {
+	if c.trial.length.IsKnown() && c.MustRun() {
 		c.trial.length.Errorf("this gate makes or returns something, which a trial may leave undone. Remove it")
 	}
 }
@@ -83,7 +83,7 @@ func (c *Config) onFailure(env *Environment) (onFailure, error) {
 	if c.isTrial() {
 		return warn, nil
 	}
-	if c.trial.onFailure.IsKnown() || c.Spec.Produces() {
+	if c.trial.onFailure.IsKnown() || c.MustRun() {
 		return c.trial.onFailure.Or(fail), nil
 	}
 	setting, variable := env.settings.onFailure, usertext.Trim(os.Getenv(onFailureVariable))
@@ -102,7 +102,7 @@ func (c *Config) onFailure(env *Environment) (onFailure, error) {
 
 // AddedResults gives the results that a state from an earlier release lacks, as far as they follow from the rest of it.
 func (c *Config) AddedResults() config.Results {
-	results := c.Spec.PlanTimeResults(c)
+	results := c.PlanTimeResults(c)
 	if !c.Definition.NoTrial && !c.JustMoved() { // Such a gate could only get into state by opening.
 		Ready.Set(results, true)
 		ReadyAfter.Set(results, WaitedSeconds.Get(c.Results))

@@ -21,7 +21,7 @@ import (
 
 func TestATrialEndsWithItsSleepWhateverItSees(t *testing.T) {
 	for name, w := range healthyWaits() {
-		if w.definition.NoTrial || read(t, w.definition, w.arguments).Spec.Produces() {
+		if w.definition.NoTrial || read(t, w.definition, w.arguments).MustRun() {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
@@ -37,7 +37,7 @@ func TestATrialEndsWithItsSleepWhateverItSees(t *testing.T) {
 					began := time.Now()
 					response, said := c.run(t, w.definition, w.op, w.arguments+fmt.Sprintf(`; trial_for = %q; on_failure = "fail"`, sleep))
 					var cleanup time.Duration
-					if len(read(t, w.definition, w.arguments).Spec.Writes()) > 0 || strings.Contains(w.arguments, "role_arn") ||
+					if len(read(t, w.definition, w.arguments).Writes()) > 0 || strings.Contains(w.arguments, "role_arn") ||
 						strings.Contains(w.arguments, "write") {
 						cleanup = observe.CleanupTimeout
 					}

@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"slices"
-
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/message"
 )
@@ -12,25 +10,20 @@ const (
 	resumeAdvice    = "Nothing that the gate depends on was destroyed, and a second destroy resumes."
 )
 
-// WaitSkipped is Definition.Skipped for a gate that has When.
-var WaitSkipped = message.Warning{Summary: "The wait on destroy was skipped",
+var waitSkipped = message.Warning{Summary: "The wait on destroy was skipped",
 	Detail: "${provider.skip_drain} or READINESS_SKIP_DRAIN is set, so what this gate waits for may not have happened yet."}
-
-const whenName = "when"
 
 // When is the argument that moves a gate's wait from create to destroy.
 type When struct{ value config.Value[Lifecycle] }
 
-// Argument declares it.
-func (w *When) Argument() config.Argument {
-	return config.String(&w.value, whenName, config.KeyOf(map[string]Lifecycle{"create": WaitsOnCreate, "destroy": WaitsOnDestroy}),
+func (w *When) argument() config.Argument {
+	return config.String(&w.value, "when", config.KeyOf(map[string]Lifecycle{"create": WaitsOnCreate, "destroy": WaitsOnDestroy}),
 		"`create` (the default) or `destroy`. With `destroy`, create and update make no request, and destroy waits "+
 			"for up to `timeouts.delete`.").
 		Changing(config.UpdateOnly).ResourceOnly()
 }
 
-// Lifecycle is the gate's.
-func (w *When) Lifecycle() Lifecycle {
+func (w *When) lifecycle() Lifecycle {
 	if w.value.IsUnknown() || w.value.IsInvalid() {
 		return Undecided
 	}
@@ -38,7 +31,7 @@ func (w *When) Lifecycle() Lifecycle {
 }
 
 // OnDestroy says that the gate is known to wait on destroy.
-func (w *When) OnDestroy() bool { return w.Lifecycle() == WaitsOnDestroy }
+func (w *When) OnDestroy() bool { return w.lifecycle() == WaitsOnDestroy }
 
 // Refuse reports an argument that a wait on destroy cannot use. An unknown one may yet be null, and is checked again once it is known.
 func (w *When) Refuse(argument config.Node, advice string) {
@@ -55,11 +48,3 @@ func (w *When) RefuseWriteOnly(arguments []config.Argument, advice string) {
 		}
 	}
 }
-
-// PlanChange waits in place when the gate starts to wait on create, and never while it waits on destroy.
-func (w *When) PlanChange(change Change, prior *Config) Change {
-	change.Waits = !w.OnDestroy() && (change.Waits || w.Lifecycle() != prior.Spec.Lifecycle())
-	return change
-}
-
-func (c *Config) hasWhen() bool { return slices.Contains(config.Names(c.declared), whenName) }

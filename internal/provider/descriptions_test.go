@@ -93,7 +93,7 @@ func TestEphemeralGatesDescribeWhatTheyRefuse(t *testing.T) {
 			continue
 		}
 		texts := descriptionsIn("", schemas.EphemeralResourceSchemas[definition.Type()].Block)
-		for _, argument := range definition.Read(everyArgument(definition.Arguments(gate.AsEphemeral)), gate.AsEphemeral).Spec.Writes() {
+		for _, argument := range definition.Read(everyArgument(definition.Arguments(gate.AsEphemeral)), gate.AsEphemeral).Writes() {
 			testenv.Contains(t, texts[strings.ReplaceAll(argument.Path().String(), "[0]", "")], "refuse")
 			refused++
 		}

@@ -53,7 +53,7 @@ func (e *ephemeralGate) ValidateConfig(_ context.Context, req ephemeral.Validate
 func (e *ephemeralGate) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
 	parsed := e.validate(req.Config.Raw, &resp.Diagnostics)
 	if results := e.run(ctx, parsed, nil, gate.Invoke, &resp.Diagnostics, nil); results != nil {
-		maps.Copy(results, parsed.Spec.PlanTimeResults(nil))
+		maps.Copy(results, parsed.PlanTimeResults(nil))
 		resp.Result.Raw = withResults(req.Config.Raw, results)
 	}
 }

@@ -44,7 +44,7 @@ func (r *movableResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 // since it should never delay a destroy, and the plan has already warned of that.
 func (r *movableResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	r.gateResource.Update(ctx, req, resp)
-	if !resp.Diagnostics.HasError() || r.read(req.Config.Raw).Spec.Lifecycle() == gate.WaitsOnCreate {
+	if !resp.Diagnostics.HasError() || r.read(req.Config.Raw).Lifecycle() == gate.WaitsOnCreate {
 		resp.Diagnostics.Append(resp.Private.SetKey(ctx, sleepKey, nil)...)
 	}
 }

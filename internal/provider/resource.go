@@ -108,7 +108,7 @@ func (r *gateResource) plannedResults(parsed, prior *gate.Config, change gate.Ch
 	if !change.Waits {
 		return prior.Results
 	}
-	results := parsed.Spec.PlanTimeResults(prior)
+	results := parsed.PlanTimeResults(prior)
 	if prior != nil {
 		results[gate.ID.Name] = prior.Results[gate.ID.Name]
 	}

@@ -112,7 +112,7 @@ func (s *spec) Targets() (targets []string) {
 	return targets
 }
 
-func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
+func (s *spec) Prepare(request gate.Request) (job gate.Job, err error) {
 	if s.hasNoCheck() {
 		// Unlike NoWait, a check that passes keeps min_wait, so that a trial never opens sooner than its sleep.
 		pass := func(context.Context) wait.Observation {

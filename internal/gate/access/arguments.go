@@ -14,7 +14,6 @@ import (
 )
 
 type spec struct {
-	gate.Defaults
 	vaults      config.List[vault]
 	containers  config.List[container]
 	stores      config.List[store]
@@ -22,7 +21,11 @@ type spec struct {
 	allowEmpty  config.Value[bool]
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator      = (*spec)(nil)
+	_ gate.CredentialUser = (*spec)(nil)
+	_ gate.WindowChooser  = (*spec)(nil)
+)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{

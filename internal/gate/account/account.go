@@ -80,7 +80,7 @@ func (s *spec) Needs() (needs gate.Needs) {
 	return needs
 }
 
-func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+func (s *spec) Prepare(request gate.Request) (gate.Job, error) {
 	session, err := request.Env.Databricks(s.target())
 	if err != nil {
 		return gate.Job{}, err

@@ -13,14 +13,16 @@ import (
 type text = config.Value[string]
 
 type spec struct {
-	gate.Defaults
 	host                              config.Value[databricks.Host]
 	accountID, token                  text
 	roleARN, workspaceID, metastoreID text
 	endpointRules                     config.List[endpointRule]
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator      = (*spec)(nil)
+	_ gate.CredentialUser = (*spec)(nil)
+)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{

@@ -15,7 +15,6 @@ import (
 type text = config.Value[string]
 
 type spec struct {
-	gate.Defaults
 	workspace gate.Workspace
 	existing  text
 	pinned    config.Value[bool]
@@ -23,7 +22,14 @@ type spec struct {
 	owned     ownedSettings
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator      = (*spec)(nil)
+	_ gate.CredentialUser = (*spec)(nil)
+	_ gate.Unskippable    = (*spec)(nil)
+	_ gate.Destroyer      = (*spec)(nil)
+	_ gate.ChangePlanner  = (*spec)(nil)
+	_ gate.ResultPlanner  = (*spec)(nil)
+)
 
 // ownedSettings are the arguments that only a cluster of our own can have.
 type ownedSettings struct {

@@ -44,7 +44,7 @@ func (*spec) CheckNames() []string { return []string{checkName} }
 
 func (s *spec) Targets() []string { return []string{s.workspace.Host.Get().String()} }
 
-func (*spec) Produces() bool { return true }
+func (*spec) MustRun() bool { return true }
 
 func (s *spec) Lifecycle() gate.Lifecycle {
 	if s.existing.IsKnown() {
@@ -98,7 +98,7 @@ func (s *spec) target(id string) string {
 	return cmp.Or(id, "a new cluster") + " in " + s.workspace.Host.Get().String()
 }
 
-func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+func (s *spec) Prepare(request gate.Request) (gate.Job, error) {
 	if err := s.checkSameCluster(request.Prior); err != nil {
 		return gate.Job{}, err
 	}
@@ -135,7 +135,7 @@ func (s *spec) Apply(request gate.Request) (gate.Job, error) {
 		}}, nil
 }
 
-func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
+func (s *spec) PrepareDestroy(request gate.Request) (gate.Job, error) {
 	id := clusterID.Get(request.Prior.Results)
 	if isForgotten(id) {
 		return gate.Job{NoWait: true, Warnings: []message.Warning{forgottenWarning(id)}}, nil

@@ -26,7 +26,7 @@ import (
 // Definition is readiness_command_gate.
 var Definition = &gate.Definition{
 	Name: "command_gate", NotReady: "Command did not pass", Timeout: 20 * time.Minute, StableFor: 3 * time.Second,
-	NotDestroyed: "Command did not pass for the destroy", Skipped: gate.WaitSkipped,
+	NotDestroyed: "Command did not pass for the destroy", HasWhen: true,
 	Description: "Runs a program again and again, until it has kept passing for a while. A change of the program or of what " +
 		"is expected waits again in place, and a change of `triggers` replaces the gate. Validate, plan, refresh and a change " +
 		"of timing run nothing, and nor does destroy unless `when` says so.",
@@ -49,8 +49,6 @@ func setCommand(words []string, arguments map[string]cty.Value) error {
 }
 
 type spec struct {
-	gate.Defaults
-	when                    gate.When
 	command                 config.List[string]
 	dir                     config.Value[string]
 	env, secretEnv          config.Map[string]
@@ -60,11 +58,12 @@ type spec struct {
 	states                  gate.States
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator = (*spec)(nil)
+)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.when.Argument(),
 		config.Strings(&s.command, "command", withoutNUL,
 			"The program and its arguments. No shell reads them. Keep secrets out of them.").Required().NonEmpty(),
 		config.String(&s.dir, "working_dir", withoutNUL, "Where it runs, and where a relative path to it starts."),
@@ -103,8 +102,8 @@ func (s *spec) ready() []int {
 	return s.readyCodes.Values()
 }
 
-func (s *spec) Validate(*gate.Config) {
-	s.when.RefuseWriteOnly(s.Arguments(), "Let the program inherit the variable, or read it from a file")
+func (s *spec) Validate(c *gate.Config) {
+	c.When.RefuseWriteOnly(s.Arguments(), "Let the program inherit the variable, or read it from a file")
 	s.states.Validate()
 	s.states.GoWith(s.statePath.Node)
 	if s.errorPath.IsKnown() && s.statePath.IsNull() {
@@ -118,10 +117,10 @@ func (s *spec) Validate(*gate.Config) {
 			code.Errorf("%d is in ${ready_exit_codes} too, whose default is 0. Keep it in one list", code.Get())
 		}
 	}
-	s.validateVariables()
+	s.validateVariables(c.When.OnDestroy())
 }
 
-func (s *spec) validateVariables() {
+func (s *spec) validateVariables(onDestroy bool) {
 	for _, variables := range []config.Map[string]{s.env, s.secretEnv} {
 		for _, name := range slices.Sorted(maps.Keys(variables.Entries)) {
 			if name == "" || strings.ContainsAny(name, "=\x00") {
@@ -132,7 +131,7 @@ func (s *spec) validateVariables() {
 	for _, name := range slices.Sorted(maps.Keys(s.env.Entries)) {
 		if _, twice := s.secretEnv.Entries[name]; twice {
 			s.env.Entries[name].Errorf("it is in ${env_wo} too. Keep one")
-		} else if redact.IsSecretVariable(name, s.env.Entries[name].Get()) && !s.when.OnDestroy() {
+		} else if redact.IsSecretVariable(name, s.env.Entries[name].Get()) && !onDestroy {
 			s.env.Entries[name].WarnInTerraform("A secret may be saved in state",
 				message.Format("If %s is a secret, move it from ${env} to ${env_wo}.", name))
 		}
@@ -154,26 +153,8 @@ func (s *spec) Targets() []string {
 	return []string{fmt.Sprintf("%s-%04x", s.programName(), sum>>16), s.programName()}
 }
 
-func (s *spec) Needs() gate.Needs { return gate.Needs{} }
-
-func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
-
-func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
-	return s.when.PlanChange(usual, prior)
-}
-
-func (s *spec) Apply(request gate.Request) (gate.Job, error) {
-	if s.when.OnDestroy() {
-		return gate.Job{NoWait: true}, nil
-	}
-	return s.job(request.Env.Secrets), nil
-}
-
-func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
-	return s.job(request.Env.Secrets), nil
-}
-
-func (s *spec) job(secrets *redact.Redactor) gate.Job {
+func (s *spec) Prepare(request gate.Request) (gate.Job, error) {
+	secrets := request.Env.Secrets
 	variables := s.env.Values()
 	for _, inherited := range program.Inherited() {
 		name, value, _ := strings.Cut(inherited, "=")
@@ -193,5 +174,5 @@ func (s *spec) job(secrets *redact.Redactor) gate.Job {
 		ReadyCodes: s.ready(), FailedCodes: s.failedCodes.Values(), StdoutRegex: s.stdoutRegex.Get(),
 		StatePath: s.statePath.Get(), ErrorPath: s.errorPath.Get(), States: s.states.Table(), Secrets: secrets,
 	}
-	return gate.Job{Checks: []observe.Check{{Name: checkName, Target: s.programName(), Probe: check.Probe}}}
+	return gate.Job{Checks: []observe.Check{{Name: checkName, Target: s.programName(), Probe: check.Probe}}}, nil
 }

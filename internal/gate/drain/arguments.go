@@ -13,7 +13,6 @@ import (
 )
 
 type spec struct {
-	gate.Defaults
 	databricks   config.Node
 	workspace    gate.Workspace
 	aws          awsTarget
@@ -21,7 +20,13 @@ type spec struct {
 	azureSubnets config.List[azure.ResourceID]
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator      = (*spec)(nil)
+	_ gate.CredentialUser = (*spec)(nil)
+	_ gate.Destroyer      = (*spec)(nil)
+	_ gate.ChangePlanner  = (*spec)(nil)
+	_ gate.ResultPlanner  = (*spec)(nil)
+)
 
 type awsTarget struct {
 	config.Node

@@ -132,8 +132,8 @@ func (s *spec) Targets() (targets []string) {
 	return targets
 }
 
-// Apply makes the drain's own reads, so that a mistake shows today and not at teardown.
-func (s *spec) Apply(request gate.Request) (gate.Job, error) {
+// Prepare makes the drain's own reads, so that a mistake shows today and not at teardown.
+func (s *spec) Prepare(request gate.Request) (gate.Job, error) {
 	c, warnings, err := s.connect(request.Env, nil)
 	if err != nil {
 		return gate.Job{}, err
@@ -193,7 +193,7 @@ func (s *spec) withSetup(job gate.Job, c connections) gate.Job {
 	return job
 }
 
-func (s *spec) Destroy(request gate.Request) (gate.Job, error) {
+func (s *spec) PrepareDestroy(request gate.Request) (gate.Job, error) {
 	var recorded config.Results
 	if request.Prior != nil {
 		recorded = request.Prior.Results

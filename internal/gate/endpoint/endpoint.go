@@ -18,7 +18,7 @@ import (
 // Definition is readiness_endpoint_gate.
 var Definition = &gate.Definition{
 	Name: "endpoint_gate", NotReady: "Endpoint not ready", Timeout: 20 * time.Minute, StableFor: 3 * time.Second,
-	NotDestroyed: "Endpoint not ready for the destroy", Skipped: gate.WaitSkipped, Sampling: wait.Serial,
+	NotDestroyed: "Endpoint not ready for the destroy", HasWhen: true, Sampling: wait.Serial,
 	Description: "Blocks until HTTP, TCP and DNS checks all pass together. " +
 		"A change of checks waits again in place, and a change of " +
 		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy " +
@@ -30,19 +30,20 @@ var Definition = &gate.Definition{
 }
 
 type spec struct {
-	gate.Defaults
-	when          gate.When
 	secretHeaders gate.Headers
 	http          config.List[httpCheck]
 	tcp           config.List[tcpCheck]
 	dns           config.List[dnsCheck]
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator      = (*spec)(nil)
+	_ gate.CredentialUser = (*spec)(nil)
+	_ gate.Writer         = (*spec)(nil)
+)
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.when.Argument(),
 		s.secretHeaders.Argument("headers_wo",
 			"Secret headers for every `http` block, which must then share one origin.").WriteOnly(),
 		config.Blocks(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
@@ -104,14 +105,14 @@ func (s *spec) Targets() (targets []string) {
 	return targets
 }
 
-func (s *spec) Validate(*gate.Config) {
+func (s *spec) Validate(c *gate.Config) {
 	const advice = "Remove it, and sign in with auth or check something that needs no secret"
-	s.when.RefuseWriteOnly(s.Arguments(), advice)
+	c.When.RefuseWriteOnly(s.Arguments(), advice)
 	s.secretHeaders.Validate()
 	var origins []string
 	for _, item := range s.http.Items {
 		check := item.Get()
-		s.when.RefuseWriteOnly(check.arguments(), advice)
+		c.When.RefuseWriteOnly(check.arguments(), advice)
 		check.validate(item.Node, s.secretHeaders.Header())
 		if check.url.Get() != nil {
 			origins = append(origins, httpcall.Origin(check.url.Get()))
@@ -150,22 +151,7 @@ func (s *spec) Needs() (needs gate.Needs) {
 	return needs
 }
 
-func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
-
-func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
-	return s.when.PlanChange(usual, prior)
-}
-
-// Apply prepares even a wait that is left for the destroy, so that a setting that cannot work shows today.
-func (s *spec) Apply(request gate.Request) (gate.Job, error) {
-	job, err := s.job(request)
-	job.NoWait = s.when.OnDestroy()
-	return job, err
-}
-
-func (s *spec) Destroy(request gate.Request) (gate.Job, error) { return s.job(request) }
-
-func (s *spec) job(request gate.Request) (job gate.Job, err error) {
+func (s *spec) Prepare(request gate.Request) (job gate.Job, err error) {
 	r := &run{env: request.Env, secretHeaders: s.secretHeaders.Header()}
 	if r.client, err = request.Env.Client(); err != nil {
 		return job, err

@@ -24,8 +24,6 @@ import (
 const NeverSkipped = " With it, `READINESS_SKIP` and the provider's `on_failure` do not apply."
 
 type spec struct {
-	gate.Defaults
-	when                 gate.When
 	id                   config.Value[azure.ResourceID]
 	url                  config.Value[*url.URL]
 	apiVersion, scope    config.Value[string]
@@ -39,7 +37,13 @@ type spec struct {
 	export               config.Map[*jsonpath.Path]
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator      = (*spec)(nil)
+	_ gate.CredentialUser = (*spec)(nil)
+	_ gate.Unskippable    = (*spec)(nil)
+	_ gate.ChangePlanner  = (*spec)(nil)
+	_ gate.ResultPlanner  = (*spec)(nil)
+)
 
 type start struct {
 	config.Node
@@ -50,7 +54,6 @@ type start struct {
 
 func (s *spec) Arguments() []config.Argument {
 	return []config.Argument{
-		s.when.Argument(),
 		config.String(&s.id, "resource_id", azure.ParseResourceID,
 			"An ARM id. Give this with `api_version`, or give `url`."),
 		config.String(&s.apiVersion, "api_version", apiVersion,
@@ -113,15 +116,15 @@ func (s *start) request() *azureop.Start {
 	return &azureop.Start{Method: s.method.Get(), Body: s.body.Or(s.secretBody.Get()), Idempotent: s.idempotent.Get()}
 }
 
-func (s *spec) Validate(*gate.Config) {
+func (s *spec) Validate(c *gate.Config) {
 	s.headers.ValidateSaved("Let the provider sign in, or use readiness_endpoint_gate with headers_wo.")
 	s.states.Validate()
 	s.start.secretBody.ConflictsWith(s.start.body.Node)
 	s.validateTarget()
 	s.validateUntil()
-	s.when.Refuse(s.start.Node,
+	c.When.Refuse(s.start.Node,
 		"A wait on destroy only watches. Remove it, and let the resource that owns the target send the request")
-	s.when.Refuse(s.export.Node, "Nothing can read output once the gate is destroyed. Remove it")
+	c.When.Refuse(s.export.Node, "Nothing can read output once the gate is destroyed. Remove it")
 	if s.preset.Get().ListsLocks {
 		s.validateLocks()
 	}

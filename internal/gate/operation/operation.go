@@ -27,7 +27,7 @@ var (
 // Definition is readiness_lro_wait.
 var Definition = &gate.Definition{
 	Name: "lro_wait", NotReady: "Azure operation not done", Timeout: time.Hour,
-	NotDestroyed: "Azure resource not ready for the destroy", Skipped: gate.WaitSkipped,
+	NotDestroyed: "Azure resource not ready for the destroy", HasWhen: true,
 	Description: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own " +
 		"terminal states. With `start`, " +
 		"it sends the request itself: on create, and again only when `start`, the id or URL, or `triggers` changes. " +
@@ -47,14 +47,13 @@ func (s *spec) Targets() []string {
 	return []string{cmp.Or(s.id.Get().String(), httpcall.WithoutQuery(s.url.Get()))}
 }
 
-func (s *spec) Produces() bool { return !s.start.IsNull() || !s.export.IsEmpty() }
+func (s *spec) MustRun() bool { return !s.start.IsNull() || !s.export.IsEmpty() }
 
 func (s *spec) wait() azureop.Wait {
 	return azureop.Wait{
 		ID: s.id.Get(), URL: s.url.Get(), APIVersion: s.apiVersion.Get(), Scope: s.scope.Get(), Anonymous: s.anonymous.Get(),
 		Header: s.headers.Header(), Start: s.start.request(), Until: s.until.Or(azureop.UntilReady), Preset: s.preset.Get(),
 		StatePath: s.statePath.Get(), ErrorPath: s.errorPath.Get(), States: s.states.Table(), Export: s.export.Values(),
-		TearsDown: s.when.OnDestroy(),
 	}
 }
 
@@ -87,31 +86,19 @@ func (s *spec) nothingToPoll(prior *gate.Config) bool {
 	return s.alreadySent(prior) && !s.start.request().LeavesResource()
 }
 
-func (s *spec) Lifecycle() gate.Lifecycle { return s.when.Lifecycle() }
-
 func (s *spec) PlanChange(usual gate.Change, prior *gate.Config) gate.Change {
-	usual = s.when.PlanChange(usual, prior)
 	usual.Waits = usual.Waits && !s.nothingToPoll(prior)
 	return usual
 }
 
-// Apply prepares even a wait that is left for the destroy, so that a setting that cannot work shows today.
-func (s *spec) Apply(request gate.Request) (gate.Job, error) {
-	job, err := s.job(request)
-	job.NoWait = s.when.OnDestroy() || s.nothingToPoll(request.Prior)
-	return job, err
-}
-
-func (s *spec) Destroy(request gate.Request) (gate.Job, error) { return s.job(request) }
-
-func (s *spec) job(request gate.Request) (gate.Job, error) {
+func (s *spec) Prepare(request gate.Request) (gate.Job, error) {
 	credential, err := request.Env.Azure()
 	if err != nil {
 		return gate.Job{}, err
 	}
 	request.Env.Secrets.AddBody(string(s.start.secretBody.Get()))
 	wanted := s.wait()
-	wanted.Sent = s.alreadySent(request.Prior)
+	wanted.Sent, wanted.TearsDown = s.alreadySent(request.Prior), request.Operation == gate.Delete
 	wanted.Overrule = func(seen wait.Observation) wait.Observation { return request.Rules.Apply(checkName, seen) }
 	poller, err := azureop.Follow(credential.Client, wanted)
 	if err != nil {
@@ -119,7 +106,9 @@ func (s *spec) job(request gate.Request) (gate.Job, error) {
 	}
 
 	return gate.Job{
-		Checks: []observe.Check{{Name: checkName, Target: s.Targets()[0], Probe: poller.Advance, Indirect: s.preset.Get().ListsLocks}},
+		NoWait: s.nothingToPoll(request.Prior),
+		Checks: []observe.Check{{Name: checkName, Target: s.Targets()[0], Probe: poller.Advance, AppliesRules: true,
+			Indirect: s.preset.Get().ListsLocks}},
 		Finish: func(context.Context, bool) gate.Completion {
 			result, progress := gate.Completion{Results: config.Results{}}, poller.Progress()
 			stateResult.Set(result.Results, progress.State)

@@ -76,7 +76,7 @@ func (s *spec) CheckNames() []string { return s.checks().Names() }
 
 func (s *spec) Targets() []string { return []string{s.workspace.Host.Get().String()} }
 
-func (s *spec) Apply(request gate.Request) (job gate.Job, err error) {
+func (s *spec) Prepare(request gate.Request) (job gate.Job, err error) {
 	r, target := &run{workspace: dbchecks.Workspace{MetastoreID: s.metastoreID.Get()}}, s.target()
 	if r.workspace.Session, err = request.Env.Databricks(target); err != nil {
 		return job, err

@@ -41,7 +41,6 @@ var Definition = &gate.Definition{
 }
 
 type spec struct {
-	gate.Defaults
 	workspace    gate.Workspace
 	reads        config.List[string]
 	privateCIDRs config.List[netip.Prefix]
@@ -57,7 +56,12 @@ type spec struct {
 	running                 running
 }
 
-var _ gate.Spec = (*spec)(nil)
+var (
+	_ gate.Validator      = (*spec)(nil)
+	_ gate.CredentialUser = (*spec)(nil)
+	_ gate.Writer         = (*spec)(nil)
+	_ gate.ResultPlanner  = (*spec)(nil)
+)
 
 func (s *spec) Arguments() []config.Argument {
 	arguments := append(s.workspace.ArgumentsForWait(),

@@ -39,11 +39,6 @@ func (s Progress) record(judged judgment) Progress {
 	return s
 }
 
-func (p plan) overruled(judged judgment) judgment {
-	judged.Observation = p.Overrule(judged.Observation)
-	return judged
-}
-
 // usersVerdict looks a word of the operation up in the user's own table, unless that table is about the resource.
 func (p plan) usersVerdict(word any) (verdict wait.Verdict, listed bool) {
 	verdict, listed = p.States[observe.Word(azure.TextOf(word))]

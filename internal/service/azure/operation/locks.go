@@ -44,10 +44,10 @@ type lockPage struct {
 }
 
 // onLocks reads one page of a scope's locks. Only an empty last page passes, and each attempt starts at the first.
-func (p plan) onLocks(s Progress, got azure.Response) transition {
+func (p plan) onLocks(s Progress, got azure.Response) reading {
 	pagesBefore := s.emptyPages
 	s.url, s.emptyPages = p.target, 0
-	report := func(seen wait.Observation) transition { return p.afterResource(s, got, judgment{Observation: seen}) }
+	report := func(seen wait.Observation) reading { return p.asResource(s, got, judgment{Observation: seen}) }
 
 	if got.Problem != nil {
 		seen := *got.Problem
@@ -74,7 +74,7 @@ func (p plan) onLocks(s Progress, got azure.Response) transition {
 		case problem != nil:
 			problem.Hint = "The rest of the list was not read, since only ARM is sent the token. " +
 				"Check any proxy in front of it."
-			return s.end(*problem)
+			return reading{*problem, s.end}
 		case pagesBefore >= maxEmptyPages:
 			seen := got.WithVerdict(wait.Observation{
 				State: fmt.Sprintf("the list of locks goes on after %d empty pages", maxEmptyPages)})
@@ -82,7 +82,7 @@ func (p plan) onLocks(s Progress, got azure.Response) transition {
 			return report(seen)
 		}
 		s.emptyPages = pagesBefore + 1
-		return s.to(readingResource, next).proceed()
+		return reading{then: func(wait.Observation) transition { return s.to(readingResource, next).proceed() }}
 	}
 
 	var locks []string
@@ -91,5 +91,5 @@ func (p plan) onLocks(s Progress, got azure.Response) transition {
 	}
 	seen := observe.Remaining("locks", locks,
 		"A lock that Terraform manages must depend on this gate, so that it is deleted first. Remove any other yourself.")
-	return p.afterResource(s, got, judgment{Observation: got.WithVerdict(seen), word: fmt.Sprint(len(locks))})
+	return p.asResource(s, got, judgment{Observation: got.WithVerdict(seen), word: fmt.Sprint(len(locks))})
 }

@@ -58,7 +58,7 @@ type Wait struct {
 	StatePath, ErrorPath *jsonpath.Path
 	States               wait.States
 	Export               map[string]*jsonpath.Path
-	// Overrule, if set, applies the user's rules to one step. It must be pure.
+	// Overrule, if set, applies the user's rules. They decide which request comes next, so the caller must not apply them again.
 	Overrule func(wait.Observation) wait.Observation
 }
 
@@ -115,7 +115,7 @@ func (p *Poller) advance(ctx context.Context) wait.Observation {
 		}
 		reply, unsent := p.caller.Send(ctx, method, p.progress.url, body)
 		if unsent != nil {
-			return *unsent
+			return p.plan.settle(reading{*unsent, p.progress.report}).seen
 		}
 		result := p.plan.next(p.progress, p.caller.Judge(reply))
 		result.seen.Progress = result.phase != p.progress.phase

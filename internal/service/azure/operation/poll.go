@@ -28,7 +28,7 @@ func (p plan) pollingURL(base *url.URL, source, address string) (*url.URL, *wait
 }
 
 // onStatus does not take an error reply for the operation's result: the status could not be read.
-func (p plan) onStatus(s Progress, got azure.Response) transition {
+func (p plan) onStatus(s Progress, got azure.Response) reading {
 	if got.Problem != nil {
 		return p.onPollError(s, got)
 	}
@@ -51,17 +51,17 @@ func (p plan) onStatus(s Progress, got azure.Response) transition {
 		judged.Doubt(observe.DefaultGrace, "The polling URL answers without the status field that ARM's contract asks for.")
 	}
 	s.resultAddress = cmp.Or(body.ResourceLocation, s.resultAddress)
-	return p.afterStatus(s, got, judged, s.url)
+	return p.asStatus(s, got, judged, s.url)
 }
 
-// These say nothing of the operation. Any other 4xx at a Location is its result.
+// These are about the poll itself, and not the operation. Any other 4xx at a Location is its result.
 var statusesOfThePoll = []int{401, 403, 404, 408, 429}
 
-func (p plan) onLocation(s Progress, got azure.Response) transition {
+func (p plan) onLocation(s Progress, got azure.Response) reading {
 	if got.Status/100 == 4 && !slices.Contains(statusesOfThePoll, got.Status) {
 		judged := judgment{Observation: *got.Problem, operationFailed: true}
 		judged.Verdict, judged.Hint = wait.Failed, ""
-		return p.afterStatus(s, got, judged, s.url)
+		return p.asStatus(s, got, judged, s.url)
 	}
 	if got.Problem != nil {
 		return p.onPollError(s, got)
@@ -72,21 +72,24 @@ func (p plan) onLocation(s Progress, got azure.Response) transition {
 	if moved := got.Header.Get("Location"); moved != "" && judged.Verdict == wait.Pending {
 		next, problem := p.pollingURL(got.URL, "Location", moved)
 		if problem != nil {
-			return s.end(*problem)
+			return reading{*problem, s.end}
 		}
 		s.url = next
 	}
-	return p.afterStatus(s, got, judged, s.url)
+	return p.asStatus(s, got, judged, s.url)
 }
 
-// onPollError gives up on a polling URL that stays 404, as some do after success, and reads the resource in its place.
-func (p plan) onPollError(s Progress, got azure.Response) transition {
+func (p plan) onPollError(s Progress, got azure.Response) reading {
 	seen := *got.Problem
 	if got.Gone && got.Status == http.StatusNotFound {
 		seen.Hint = "The operation's status URL is not found, as some are once the operation is over. " +
 			"To learn the result, read the resource with a second wait that has no ${start}."
 	}
-	seen = p.Overrule(seen)
+	return reading{seen, func(seen wait.Observation) transition { return p.afterPollError(s, got, seen) }}
+}
+
+// afterPollError gives up on a polling URL that stays 404, as some do after success, and reads the resource in its place.
+func (p plan) afterPollError(s Progress, got azure.Response, seen wait.Observation) transition {
 	if got.Status != http.StatusNotFound || seen.Verdict != wait.Doubtful || p.Start.Method == http.MethodPost {
 		return p.afterStatus(s, got, judgment{Observation: seen}, s.url)
 	}
@@ -103,13 +106,21 @@ func (p plan) onPollError(s Progress, got azure.Response) transition {
 
 func (p plan) needsResource() bool { return p.StatePath != nil || len(p.Export) > 0 }
 
+// asStatus takes a judgment for the operation's own status.
+func (p plan) asStatus(s Progress, got azure.Response, judged judgment, result *url.URL) reading {
+	s.MayBeRunning = s.MayBeRunning && !judged.isOver()
+	judged = p.withLag(got.Reply, judged)
+	return reading{judged.Observation, func(seen wait.Observation) transition {
+		judged.Observation = seen
+		return p.afterStatus(s, got, judged, result)
+	}}
+}
+
 // afterStatus goes on from the operation's own status to whatever must be read once it has succeeded.
 // A rule passes only this step.
 // result is where a POST's or DELETE's result can be polled, or nil if this reply is all that there will be.
 func (p plan) afterStatus(s Progress, got azure.Response, judged judgment, result *url.URL) transition {
 	reply := got.Reply
-	s.MayBeRunning = s.MayBeRunning && !judged.isOver()
-	judged = p.overruled(p.withLag(reply, judged))
 	if judged.operationFailed && judged.Verdict != wait.Ready {
 		return p.afterFailure(s, got, judged.Observation)
 	}
@@ -135,7 +146,8 @@ func (p plan) afterStatus(s Progress, got azure.Response, judged judgment, resul
 		return s.to(readingResource, result).proceed()
 	}
 
-	last := p.onResource(s.to(readingResource, reply.URL), azure.Response{Reply: reply, At: got.At})
+	// This reply is the result as well as the status, so it is read again as that.
+	last := p.settle(p.onResource(s.to(readingResource, reply.URL), azure.Response{Reply: reply, At: got.At}))
 	if result != nil {
 		return last
 	}
@@ -147,7 +159,7 @@ func (p plan) afterStatus(s Progress, got azure.Response, judged judgment, resul
 
 const nothingToPollHint = "The reply gave nothing to poll, so this will not change."
 
-func (p plan) onResource(s Progress, got azure.Response) transition {
+func (p plan) onResource(s Progress, got azure.Response) reading {
 	var judged judgment
 	if got.Problem == nil {
 		judged = p.judgeResource(s, got.Reply)
@@ -157,9 +169,12 @@ func (p plan) onResource(s Progress, got azure.Response) transition {
 			s.MayBeRunning = !own.isOver() && !judged.operationFailed
 			if lagging := p.withLag(got.Reply, judged); lagging.Verdict == wait.Doubtful && judged.operationFailed &&
 				(p.StatePath == nil || own.operationFailed) {
-				if lagging = p.overruled(lagging); lagging.Verdict != wait.Ready {
-					return p.afterFailure(s, got, lagging.Observation)
-				}
+				return reading{lagging.Observation, func(seen wait.Observation) transition {
+					if seen.Verdict != wait.Ready {
+						return p.afterFailure(s, got, seen)
+					}
+					return p.asResource(s, got, judged).then(seen)
+				}}
 			}
 		}
 	} else {
@@ -175,19 +190,20 @@ func (p plan) onResource(s Progress, got azure.Response) transition {
 	case p.Start == nil:
 		judged.Hint = `It was not found. If something else creates it later, wait with ${until = "exists"} first.`
 	}
-	return p.afterResource(s, got, judged)
+	return p.asResource(s, got, judged)
 }
 
-// afterResource applies the user's rules, and awaits each export.
-func (p plan) afterResource(s Progress, got azure.Response, judged judgment) transition {
-	var missing string
-	judged = p.overruled(judged)
-	if judged.output, missing = p.export(got.Reply); missing != "" && judged.Verdict == wait.Ready {
-		judged.Observation = got.WithVerdict(wait.Observation{State: "no value for export." + missing,
-			Detail: p.Export[missing].String(),
-			Hint:   "Each path in ${export} is awaited too. If it may be absent, end it with: || ''", Evidence: wait.Evidence{Final: true}})
-	}
-	return s.record(judged).report(judged.Observation)
+// asResource takes a judgment for the resource's state. Even a reply that a rule passes must have each export.
+func (p plan) asResource(s Progress, got azure.Response, judged judgment) reading {
+	return reading{judged.Observation, func(seen wait.Observation) transition {
+		output, missing := p.export(got.Reply)
+		if missing != "" && seen.Verdict == wait.Ready {
+			seen = got.WithVerdict(wait.Observation{State: "no value for export." + missing, Detail: p.Export[missing].String(),
+				Hint: "Each path in ${export} is awaited too. If it may be absent, end it with: || ''"})
+		}
+		judged.Observation, judged.output = seen, output
+		return s.record(judged).report(seen)
+	}}
 }
 
 func (p plan) judgeDeletion(got azure.Response) wait.Observation {

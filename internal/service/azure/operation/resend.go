@@ -110,7 +110,7 @@ const idempotentHint = "If repeating it is safe, set ${start.idempotent = true}.
 
 // withLag gives a grace to a failed operation whose cause may clear. One that was canceled is not ours to start again.
 func (p plan) withLag(reply httpcall.Reply, judged judgment) judgment {
-	if judged.operationFailed && !judged.Evidence.Final && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
+	if judged.operationFailed && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
 		if cause := p.lagOf(reply); cause != nil {
 			cause.doubt(&judged.Observation)
 		}

@@ -14,7 +14,7 @@ import (
 // busy matches the 409s and 412s that mean "later", and not "never", but name no cause.
 var busy = regexp.MustCompile(`(?i)in[ -]?progress|retry|try again`)
 
-func (p plan) onStart(s Progress, got azure.Response) transition {
+func (p plan) onStart(s Progress, got azure.Response) reading {
 	if got.Problem == nil {
 		s.Accepted, s.MayBeRunning = true, true
 		return p.onAccepted(s, got)
@@ -26,7 +26,7 @@ func (p plan) onStart(s Progress, got azure.Response) transition {
 	switch status := got.Status; {
 	case method == http.MethodDelete && got.Gone && (s.Accepted || s.existed || p.Until == UntilGone):
 		seen.Verdict = wait.Ready
-		return s.to(awaitingDeletion, p.target).report(seen)
+		return reading{seen, s.to(awaitingDeletion, p.target).report}
 	case got.Err != nil && got.Peer == "", status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable:
 		// It was surely not accepted, so the next attempt sends it again.
 	case got.Err != nil, status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
@@ -55,10 +55,12 @@ func (p plan) onStart(s Progress, got azure.Response) transition {
 		seen.Verdict, seen.Hint = wait.Failed, ""
 	}
 
-	if seen = p.Overrule(seen); seen.Verdict == wait.Ready || !canResend {
-		return p.afterStatus(s, got, judgment{Observation: seen}, nil)
-	}
-	return s.report(seen)
+	return reading{seen, func(seen wait.Observation) transition {
+		if seen.Verdict == wait.Ready || !canResend {
+			return p.afterStatus(s, got, judgment{Observation: seen}, nil)
+		}
+		return s.report(seen)
+	}}
 }
 
 // The first of these that a reply has is followed.
@@ -68,12 +70,17 @@ var pollingHeaders = []struct {
 }{{"Azure-AsyncOperation", pollingStatus}, {"Operation-Location", pollingStatus}, {"Location", pollingLocation}}
 
 // onAccepted chooses what to poll from the first reply.
-func (p plan) onAccepted(s Progress, got azure.Response) transition {
+func (p plan) onAccepted(s Progress, got azure.Response) reading {
 	first := got.Reply
-	underWay := first.Observe("", "")
-	underWay.State = p.Start.Method + " accepted"
-	if underWay = p.Overrule(underWay); underWay.Verdict == wait.Ready {
-		underWay.Verdict = wait.Pending // The rule passed the request, and the operation is still to come.
+	underWay := func(next Progress) reading {
+		accepted := first.Observe("", "")
+		accepted.State = p.Start.Method + " accepted"
+		return reading{accepted, func(seen wait.Observation) transition {
+			if seen.Verdict == wait.Ready {
+				seen.Verdict = wait.Pending // A rule passed the request, and the operation is still to come.
+			}
+			return next.report(seen)
+		}}
 	}
 	own, hasState := p.judgeStatus(first)
 	finished := hasState && own.Verdict != wait.Pending
@@ -85,31 +92,31 @@ func (p plan) onAccepted(s Progress, got azure.Response) transition {
 		polling, problem := p.pollingURL(first.URL, header.name, first.Header.Get(header.name))
 		switch {
 		case problem != nil && first.Status == http.StatusOK && finished:
-			return p.afterStatus(s, got, own, nil)
+			return p.asStatus(s, got, own, nil)
 		case header.phase == pollingLocation && p.Start.LeavesResource() && first.Status != http.StatusAccepted &&
 			(finished || !hasState):
 			// This Location is the new resource's address, and often a wrong one.
 			if failure := p.judgeStateless(s, first); !hasState && failure.Verdict == wait.Failed {
-				return p.afterStatus(s, got, failure, nil)
+				return p.asStatus(s, got, failure, nil)
 			}
-			return p.watch(s).report(underWay)
+			return underWay(p.watch(s))
 		case problem != nil:
-			return s.end(*problem)
+			return reading{*problem, s.end}
 		}
 		// The header is followed even if the body says Succeeded: that can be left from the last operation.
 		s.resultAddress = first.Header.Get("Location")
-		return s.to(header.phase, polling).report(underWay)
+		return underWay(s.to(header.phase, polling))
 	}
 
 	switch inProgress := first.Status == http.StatusAccepted; {
 	case p.Start.LeavesResource() && inProgress:
-		return p.watch(s).report(underWay)
+		return underWay(p.watch(s))
 	case p.Start.LeavesResource():
 		return p.onResource(p.watch(s), got)
 	case inProgress && p.Start.Method == http.MethodDelete:
-		return s.to(awaitingDeletion, p.target).report(underWay)
+		return underWay(s.to(awaitingDeletion, p.target))
 	}
-	return p.afterStatus(s, got, p.judgeOnlyReply(s, first), nil)
+	return p.asStatus(s, got, p.judgeOnlyReply(s, first), nil)
 }
 
 // judgeOnlyReply reads the reply to a POST or DELETE that names nothing to poll.

@@ -76,11 +76,11 @@ func (s Progress) report(seen wait.Observation) transition {
 
 func (s Progress) proceed() transition { return transition{Progress: s, continues: true} }
 
-// end makes the observation final. Its repeats carry no evidence, so that a rule cannot hold it pending for ever.
+// end makes the observation final. No rule sees its repeats, so none can hold it pending forever.
 func (s Progress) end(seen wait.Observation) transition {
 	s.phase, s.final = ended, seen
 	if seen.Verdict != wait.Ready {
-		s.final.Verdict, s.final.Evidence = wait.Failed, wait.Evidence{Final: true}
+		s.final.Verdict, s.final.Evidence = wait.Failed, wait.Evidence{}
 	}
 	return s.report(seen)
 }
@@ -143,7 +143,18 @@ func (p plan) watch(s Progress) Progress {
 	return s.to(readingResource, withParameter(p.target, "$expand", p.Preset.Expand))
 }
 
-func (p plan) next(s Progress, got azure.Response) transition {
+// reading is what a reply says, and how to go on once the user's rules have had their say on it.
+type reading struct {
+	seen wait.Observation
+	then func(wait.Observation) transition
+}
+
+// settle is the only place that applies the user's rules.
+func (p plan) settle(r reading) transition { return r.then(p.Overrule(r.seen)) }
+
+func (p plan) next(s Progress, got azure.Response) transition { return p.settle(p.read(s, got)) }
+
+func (p plan) read(s Progress, got azure.Response) reading {
 	s.expectsRequestID = s.expectsRequestID || azure.HasRequestID(got.Reply)
 	if got.Success() {
 		s.missingSince = time.Time{}
@@ -161,8 +172,8 @@ func (p plan) next(s Progress, got azure.Response) transition {
 		}
 		return p.onResource(s, got)
 	case awaitingDeletion:
-		return s.report(p.judgeDeletion(got))
+		return reading{p.judgeDeletion(got), s.report}
 	case ended:
 	}
-	return s.report(s.final)
+	return reading{then: func(wait.Observation) transition { return s.report(s.final) }}
 }
