@@ -136,16 +136,18 @@ linters:
             - "!**/internal/cmd/**"
             - "!**/azuretest/**"
             - "!**/dbtest/**"
+            - "!**/gatetest/**"
             - "!$test"
           deny:
             - { pkg: terraform-provider-readiness/internal/sim, desc: it is for tests }
             - { pkg: terraform-provider-readiness/internal/testenv, desc: it is for tests }
             - { pkg: terraform-provider-readiness/internal/service/azure/azuretest, desc: it is for tests }
             - { pkg: terraform-provider-readiness/internal/service/databricks/dbtest, desc: it is for tests }
+            - { pkg: terraform-provider-readiness/internal/gate/gatetest, desc: it is for tests }
   exclusions:
     rules:
       # Tests and the simulator hold made-up credentials, seed their randomness and run programs on purpose.
-      - path: (_test\.go|/(sim|testenv|azuretest|dbtest)/.*|internal/cmd/.*)$
+      - path: (_test\.go|/(sim|testenv|azuretest|dbtest|gatetest)/.*|internal/cmd/.*)$
         linters: [gosec]
 
 issues:

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/access"
 	"terraform-provider-readiness/internal/gate/account"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/workspace"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 	"terraform-provider-readiness/internal/sim"
@@ -20,25 +21,25 @@ import (
 
 // canaryTrial is a gate with one kind of canary, in a cloud of its own.
 type canaryTrial struct {
-	*cloud
+	*gatetest.Cloud
 	t *testing.T
-	owner
+	gatetest.Owner
 }
 
 func forEachCanary(t *testing.T, test func(*testing.T, canaryTrial)) {
-	blobs := func(c *cloud) [][]string { return canariesIn(c.data.Blobs()) }
-	owners := map[string]owner{
-		"role":      {account.Definition, console + role, func(c *cloud) [][]string { return canariesIn(c.account.Credentials()) }},
-		"blob":      {access.Definition, blobWrite, blobs},
-		"data lake": {access.Definition, strings.Replace(blobWrite, ".blob.", ".dfs.", 1), blobs},
+	blobs := func(c *gatetest.Cloud) [][]string { return gatetest.CanariesIn(c.Data.Blobs()) }
+	owners := map[string]gatetest.Owner{
+		"role":      {Definition: account.Definition, Arguments: gatetest.Console + gatetest.Role, Left: func(c *gatetest.Cloud) [][]string { return gatetest.CanariesIn(c.Account.Credentials()) }},
+		"blob":      {Definition: access.Definition, Arguments: gatetest.BlobWrite, Left: blobs},
+		"data lake": {Definition: access.Definition, Arguments: strings.Replace(gatetest.BlobWrite, ".blob.", ".dfs.", 1), Left: blobs},
 	}
 	for _, kind := range dbchecks.CanaryNames {
-		owners[kind] = owner{workspace.Definition, host + `checks = []; canaries = ["` + kind + `"]`,
-			func(c *cloud) [][]string { return canariesIn(c.ws.Written()) }}
+		owners[kind] = gatetest.Owner{Definition: workspace.Definition, Arguments: gatetest.Host + `checks = []; canaries = ["` + kind + `"]`,
+			Left: func(c *gatetest.Cloud) [][]string { return gatetest.CanariesIn(c.Workspace.Written()) }}
 	}
 	for kind, o := range owners {
 		t.Run(kind, func(t *testing.T) {
-			c := newCloud(t)
+			c := gatetest.NewCloud(t)
 			synctest.Test(t, func(t *testing.T) { test(t, canaryTrial{c, t, o}) })
 		})
 	}
@@ -63,10 +64,10 @@ func (c canaryTrial) opens(stableFor string, choose func(*http.Request) sim.Repl
 			reply(w, r, service)
 		}
 	})
-	c.ws.Script("/api/", intercept)
-	c.data.Script("", intercept)
+	c.Workspace.Script("/api/", intercept)
+	c.Data.Script("", intercept)
 	began := time.Now()
-	outcome, said := c.run(c.t, c.definition, gate.Create, fmt.Sprintf("%s; stable_for = %q", c.arguments, stableFor))
+	outcome, said := c.Run(c.t, c.Definition, gate.Create, fmt.Sprintf("%s; stable_for = %q", c.Arguments, stableFor))
 	took = time.Since(began)
 	if outcome.Failure != nil {
 		c.t.Errorf("it did not open: %s", said)
@@ -77,12 +78,12 @@ func (c canaryTrial) opens(stableFor string, choose func(*http.Request) sim.Repl
 
 func (c canaryTrial) wantNoneLeft() {
 	c.t.Helper()
-	testenv.Equal(c.t, fmt.Sprint(c.left(c.cloud)), "[]")
+	testenv.Equal(c.t, fmt.Sprint(c.Left(c.Cloud)), "[]")
 }
 
 func (c canaryTrial) wantOneLeftAndNamed(said string) {
 	c.t.Helper()
-	left := c.left(c.cloud)
+	left := c.Left(c.Cloud)
 	if len(left) != 1 {
 		c.t.Fatalf("left %s", left)
 	}
@@ -167,12 +168,12 @@ func TestALateCanaryIsRemovedOrNamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, pause := range []time.Duration{1500 * time.Millisecond, 8 * time.Second} {
 				forEachCanary(t, func(_ *testing.T, c canaryTrial) {
-					c.opens("0s", firstWrite(late(pause, reply)))
+					c.opens("0s", firstWrite(gatetest.Late(pause, reply)))
 					c.wantNoneLeft()
 				})
 			}
 			forEachCanary(t, func(_ *testing.T, c canaryTrial) {
-				said, _ := c.opens("0s", firstWrite(late(time.Minute, reply)))
+				said, _ := c.opens("0s", firstWrite(gatetest.Late(time.Minute, reply)))
 				c.wantOneLeftAndNamed(said)
 			})
 		})

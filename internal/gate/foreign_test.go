@@ -17,57 +17,23 @@ import (
 	"terraform-provider-readiness/internal/gate/cluster"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
 	"terraform-provider-readiness/internal/sim"
 )
 
-// foreignReplies is what proxies, gateways and load balancers send, with success and error statuses alike.
-func foreignReplies() []sim.Reply { return foreignRepliesBut("") }
-
-// foreignRepliesBut leaves out the successes that have the body, unless it is empty.
-func foreignRepliesBut(success string) (replies []sim.Reply) {
-	for _, status := range []int{200, 201, 202, 204, 302, 401, 403, 404, 410, 502} {
-		for _, body := range []string{
-			"", "OK", "404 page not found", "null", `{"id":"cut`, "<html><title>Sign in</title></html>", "<h1>Not Found</h1>",
-			`<?xml version="1.0"?><Error><Code>Blocked_By_Proxy</Code></Error>`,
-			`{"message":"no Route matched with those values"}`, `{"statusCode":404,"message":"Resource not found"}`,
-			`{"status":"ok"}`, `{"detail":"Not Found"}`, `{"error":"upstream failed"}`, `{"errors":[{"message":"blocked"}]}`,
-			`{"error":{"code":404,"message":"Not found","status":"NOT_FOUND"}}`, `{"Error":{"Code":"BAD_GATEWAY"}}`,
-		} {
-			if success == "" || body != success || status >= 300 {
-				replies = append(replies, sim.Text(status, body))
-			}
-		}
-	}
-	for _, location := range []string{"/login.html", "/portal", "https://other.cloud.databricks.com/portal"} {
-		replies = append(replies, func(w http.ResponseWriter, r *http.Request, service http.Handler) {
-			if strings.HasSuffix(location, r.URL.Path) {
-				sim.Text(200, "<html><title>Welcome</title></html>")(w, r, service)
-			} else {
-				sim.Text(302, "", "Location", location)(w, r, service)
-			}
-		})
-	}
-	return replies
-}
-
 const (
 	signedObject = "/api/2.0/things/one"
-	thing        = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Test/things/one"
-	byID         = `resource_id = "` + thing + `"; api_version = "1"; `
-	subnet       = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/v/subnets/one"
 )
-
-type routes = map[string][]sim.Reply
 
 // healthyWait is a wait that opens when the real services answer it.
 type healthyWait struct {
 	definition *gate.Definition
 	op         gate.Operation
 	arguments  string
-	arm        routes
+	arm        gatetest.Routes
 	// afterwards counts the requests that follow the one that decides, such as a canary's removal.
 	afterwards int
 	// workspace, if set, is the workspace's reply to the object that a signed check asks for.
@@ -108,7 +74,7 @@ func signedChecks() map[string]healthyWait {
 				waits[fmt.Sprintf("%s, %s, on %s", service, name, when)] = healthyWait{definition: endpoint.Definition, op: op,
 					arguments: fmt.Sprintf("when = %q; http = [{ %s, follow_redirects = %t, %s }]",
 						when, signIn, op == gate.Create, c.expects),
-					arm:       routes{"GET " + signedObject: {c.reply}, "HEAD " + signedObject: {c.reply}},
+					arm:       gatetest.Routes{"GET " + signedObject: {c.reply}, "HEAD " + signedObject: {c.reply}},
 					workspace: c.reply, takesAnyJSON: c.takesAnyJSON && service == "Databricks"}
 			}
 		}
@@ -121,33 +87,33 @@ func healthyWaits() map[string]healthyWait {
 		sim.Text(202, "", "Location", "/poll"), sim.Text(202, "")
 	running, succeeded, resource := sim.Status("Running"), sim.Status("Succeeded"),
 		sim.Text(200, `{"id":"one","properties":{"peeringState":"Connected"}}`)
-	lro := func(arguments string, arm routes) healthyWait {
-		return healthyWait{definition: operation.Definition, arguments: byID + arguments, arm: arm}
+	lro := func(arguments string, arm gatetest.Routes) healthyWait {
+		return healthyWait{definition: operation.Definition, arguments: gatetest.ByID + arguments, arm: arm}
 	}
 	onWorkspace := func(arguments string, afterwards int) healthyWait {
-		return healthyWait{definition: workspace.Definition, arguments: host + "checks = []; " + arguments, afterwards: afterwards}
+		return healthyWait{definition: workspace.Definition, arguments: gatetest.Host + "checks = []; " + arguments, afterwards: afterwards}
 	}
-	drained := func(arguments string, arm routes) healthyWait {
+	drained := func(arguments string, arm gatetest.Routes) healthyWait {
 		return healthyWait{definition: drain.Definition, op: gate.Delete, arguments: arguments, arm: arm}
 	}
 	waits := map[string]healthyWait{
-		"watch":  lro(``, routes{"GET " + thing: {running, succeeded}}),
-		"exists": lro(`until = "exists"`, routes{"GET " + thing: {sim.NotFound, resource}}),
-		"gone":   lro(`until = "gone"`, routes{"GET " + thing: {resource, sim.NotFound}}),
+		"watch":  lro(``, gatetest.Routes{"GET " + gatetest.Thing: {running, succeeded}}),
+		"exists": lro(`until = "exists"`, gatetest.Routes{"GET " + gatetest.Thing: {sim.NotFound, resource}}),
+		"gone":   lro(`until = "gone"`, gatetest.Routes{"GET " + gatetest.Thing: {resource, sim.NotFound}}),
 		"PUT and a preset": lro(`start = { method = "PUT" }; preset = "vnet_peering"`,
-			routes{"PUT " + thing: {async}, "GET /poll": {running, succeeded}, "GET " + thing: {resource}}),
+			gatetest.Routes{"PUT " + gatetest.Thing: {async}, "GET /poll": {running, succeeded}, "GET " + gatetest.Thing: {resource}}),
 		"PUT, no header": lro(`start = { method = "PUT" }`,
-			routes{"PUT " + thing: {sim.Text(201, "{}")}, "GET " + thing: {resource}}),
+			gatetest.Routes{"PUT " + gatetest.Thing: {sim.Text(201, "{}")}, "GET " + gatetest.Thing: {resource}}),
 		"POST, a Location": lro(`start = { method = "POST" }`,
-			routes{"POST " + thing: {location}, "GET /poll": {accepted, sim.Blank}}),
-		"POST, at once": lro(`start = { method = "POST" }`, routes{"POST " + thing: {sim.Blank}}),
+			gatetest.Routes{"POST " + gatetest.Thing: {location}, "GET /poll": {accepted, sim.Blank}}),
+		"POST, at once": lro(`start = { method = "POST" }`, gatetest.Routes{"POST " + gatetest.Thing: {sim.Blank}}),
 		"DELETE": lro(`start = { method = "DELETE" }`,
-			routes{"DELETE " + thing: {accepted}, "GET " + thing: {resource, sim.NotFound}}),
+			gatetest.Routes{"DELETE " + gatetest.Thing: {accepted}, "GET " + gatetest.Thing: {resource, sim.NotFound}}),
 
-		"subnet drain": drained(`azure = { subnet_ids = ["`+subnet+`"] }`,
-			routes{"GET " + subnet: {sim.Text(200, `{"properties":{"ipConfigurations":[{"id":"nic"}]}}`), sim.NotFound}}),
+		"subnet drain": drained(`azure = { subnet_ids = ["`+gatetest.Subnet+`"] }`,
+			gatetest.Routes{"GET " + gatetest.Subnet: {sim.Text(200, `{"properties":{"ipConfigurations":[{"id":"nic"}]}}`), sim.NotFound}}),
 		"workspace drain": {definition: drain.Definition, op: gate.Delete,
-			arguments: `databricks = { ` + strings.TrimSuffix(host, "; ") + ` }`, afterwards: 1},
+			arguments: `databricks = { ` + strings.TrimSuffix(gatetest.Host, "; ") + ` }`, afterwards: 1},
 		"EC2 drain": {definition: drain.Definition, op: gate.Delete,
 			arguments: `aws = { subnet_ids = ["` + sim.Subnet + `"], network_interfaces = true }`, afterwards: 1},
 
@@ -165,10 +131,10 @@ func healthyWaits() map[string]healthyWait {
 			access_connector_id = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Databricks/accessConnectors/c" }]`, 0),
 		"federation": onWorkspace(fmt.Sprintf(`identity_federation = { account_host = "accounts.cloud.databricks.com", account_id = %q, workspace_id = %q }`,
 			sim.AccountID, sim.WorkspaceID), 0),
-		"role": {definition: account.Definition, arguments: console + role, afterwards: 2},
+		"role": {definition: account.Definition, arguments: gatetest.Console + gatetest.Role, afterwards: 2},
 		"assignment": {definition: account.Definition,
-			arguments: console + fmt.Sprintf("workspace_id = %q; metastore_id = %q", sim.WorkspaceID, sim.MetastoreID)},
-		"endpoint rule": {definition: account.Definition, arguments: console + fmt.Sprintf("private_endpoint_rule = "+
+			arguments: gatetest.Console + fmt.Sprintf("workspace_id = %q; metastore_id = %q", sim.WorkspaceID, sim.MetastoreID)},
+		"endpoint rule": {definition: account.Definition, arguments: gatetest.Console + fmt.Sprintf("private_endpoint_rule = "+
 			"[{ network_connectivity_config_id = %q, rule_id = %q }]", sim.NetworkID, sim.EndpointRule)},
 		"vault": {definition: access.Definition,
 			arguments: `key_vault = [{ url = "mine.vault.azure.net", objects = ["secrets", "keys"] }]`},
@@ -177,21 +143,21 @@ func healthyWaits() map[string]healthyWait {
 			arguments: `storage_container = [{ url = "mine.blob.core.windows.net/data" }]`},
 		"lake list": {definition: access.Definition,
 			arguments: `storage_container = [{ url = "abfss://data@mine.dfs.core.windows.net" }]`},
-		"blob write": {definition: access.Definition, arguments: blobWrite, afterwards: 2},
-		"cluster":    {definition: cluster.Definition, arguments: host, afterwards: 4},
-		"endpoint": {definition: endpoint.Definition, arm: routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
+		"blob write": {definition: access.Definition, arguments: gatetest.BlobWrite, afterwards: 2},
+		"cluster":    {definition: cluster.Definition, arguments: gatetest.Host, afterwards: 4},
+		"endpoint": {definition: endpoint.Definition, arm: gatetest.Routes{"GET /health": {running, succeeded}}, arguments: `http = [{ url = "https://management.azure.com/health",
 			auth = "azure", scope = "` + sim.ARMScope + `", state_path = "status", states = { ready = ["Succeeded"] } }]`},
 	}
-	const authorization = thing + "/providers/Microsoft.Authorization/"
+	const authorization = gatetest.Thing + "/providers/Microsoft.Authorization/"
 	waits["Azure role"] = healthyWait{definition: access.Definition,
-		arguments: `role_assignment = [{ id = "` + authorization + `roleAssignments/a" }]`, arm: routes{
+		arguments: `role_assignment = [{ id = "` + authorization + `roleAssignments/a" }]`, arm: gatetest.Routes{
 			"GET " + authorization + "roleAssignments/a": {sim.Text(200,
 				`{"properties":{"principalId":"`+sim.Assignee+`","roleDefinitionId":"/d"}}`)},
 			"GET " + authorization + "roleDefinitions/d": {sim.Text(200, `{"properties":{"permissions":[{"actions":["*"]}]}}`)},
 			"POST " + authorization + "checkAccess":      {sim.NotAllowed, sim.Allowed},
 		}}
 	for _, name := range dbchecks.ReadNames() {
-		waits[name] = healthyWait{definition: workspace.Definition, arguments: host + `checks = ["` + name + `"]`}
+		waits[name] = healthyWait{definition: workspace.Definition, arguments: gatetest.Host + `checks = ["` + name + `"]`}
 	}
 	for _, name := range dbchecks.CanaryNames {
 		waits["canary "+name] = onWorkspace(`canaries = ["`+name+`"]`, 2)
@@ -199,14 +165,14 @@ func healthyWaits() map[string]healthyWait {
 	return waits
 }
 
-func (w healthyWait) prepare(c *cloud) {
+func (w healthyWait) prepare(c *gatetest.Cloud) {
 	for route, replies := range w.arm {
-		c.arm.On(route, replies...)
+		c.ARM.On(route, replies...)
 	}
 }
 
 // intercepted runs the wait with the services answering only its first requests. It returns whether it opened, and how many it made.
-func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign sim.Reply) (opened bool, requests int) {
+func (w healthyWait) intercepted(t *testing.T, c *gatetest.Cloud, genuine int, foreign sim.Reply) (opened bool, requests int) {
 	var count atomic.Int64
 	intercept := func(rw http.ResponseWriter, r *http.Request, service http.Handler) {
 		if signIn := strings.Contains(r.URL.Path, "/oidc/") || strings.Contains(r.URL.Path, "/.well-known/"); signIn ||
@@ -220,9 +186,9 @@ func (w healthyWait) intercepted(t *testing.T, c *cloud, genuine int, foreign si
 			foreign(rw, r, service)
 		}
 	}
-	c.script(sim.Always(intercept))
+	c.Script(sim.Always(intercept))
 	w.prepare(c)
-	outcome, _ := c.run(t, w.definition, w.op, w.arguments+fmt.Sprintf(`; stable_for = "0s"; polling = { min_interval = "1s", max_interval = "1s" }
+	outcome, _ := c.Run(t, w.definition, w.op, w.arguments+fmt.Sprintf(`; stable_for = "0s"; polling = { min_interval = "1s", max_interval = "1s" }
 		timeouts = { create = "%ds", delete = "%[1]ds" }`, min(genuine, 30)+2))
 	return outcome.Failure == nil, int(count.Load())
 }
@@ -233,11 +199,11 @@ func TestNoGateOpensOnAForeignReplyAtAnyStep(t *testing.T) {
 	for name, w := range waits {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c, replies := newCloud(t), foreignReplies()
+			c, replies := gatetest.NewCloud(t), gatetest.ForeignReplies()
 			if w.takesAnyJSON {
-				replies = foreignRepliesBut(`{"status":"ok"}`)
+				replies = gatetest.ForeignRepliesBut(`{"status":"ok"}`)
 			}
-			c.ws.AddPrincipal("Groups", "displayName", "readers")
+			c.Workspace.AddPrincipal("Groups", "displayName", "readers")
 			synctest.Test(t, func(t *testing.T) {
 				opened, needed := w.intercepted(t, c, math.MaxInt, nil)
 				if !opened {

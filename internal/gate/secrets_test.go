@@ -7,6 +7,7 @@ import (
 
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -22,10 +23,10 @@ func TestNoErrorShowsAnUnmarkedSecretAndNoResultAPath(t *testing.T) {
 			sim.Text(400, `{"error":{"code":"Bad","message":"Invalid API key: in-the-query or in-a-header ##vso[task.complete]"}}`),
 			sim.Text(302, "", "Location", "/callback#in-the-fragment"),
 		} {
-			c := newCloud(t)
-			c.arm.Script("", sim.Always(reply))
+			c := gatetest.NewCloud(t)
+			c.ARM.Script("", sim.Always(reply))
 			synctest.Test(t, func(t *testing.T) {
-				response, said := c.run(t, definition, gate.Create, arguments+briefly+`; on_failure = "warn"`)
+				response, said := c.Run(t, definition, gate.Create, arguments+briefly+`; on_failure = "warn"`)
 				testenv.Contains(t, said, "/in-the-path")
 				testenv.Lacks(t, said, "in-the-query", "in-a-header", "in-the-fragment", "##vso[")
 				testenv.Contains(t, gate.Summary.Get(response.Results), "on https://management.azure.com.")
@@ -36,12 +37,12 @@ func TestNoErrorShowsAnUnmarkedSecretAndNoResultAPath(t *testing.T) {
 }
 
 func TestNoSummaryHasAPath(t *testing.T) {
-	c := newCloud(t)
-	c.ws.AddPrincipal("Groups", "displayName", "readers")
+	c := gatetest.NewCloud(t)
+	c.Workspace.AddPrincipal("Groups", "displayName", "readers")
 	synctest.Test(t, func(t *testing.T) {
 		for _, w := range healthyWaits() {
 			w.prepare(c)
-			response, _ := c.run(t, w.definition, w.op, w.arguments+briefly)
+			response, _ := c.Run(t, w.definition, w.op, w.arguments+briefly)
 			testenv.Lacks(t, gate.Summary.Get(response.Account.Results), "/subscriptions", "/data", "/health", "role/", "lake/")
 		}
 	})

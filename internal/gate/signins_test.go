@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/internal/service/databricks/dbtest"
@@ -15,7 +16,7 @@ import (
 func TestAzureUseMSIWinsOverASecretOnlyOnAzure(t *testing.T) {
 	t.Setenv("ARM_CLIENT_SECRET", "another principal's")
 	t.Setenv("DATABRICKS_TOKEN", sim.Token)
-	env := providerOn(t, httpcall.Network{Transport: sim.Hosts{}},
+	env := gatetest.ProviderOn(t, httpcall.Network{Transport: sim.Hosts{}},
 		fmt.Sprintf(`databricks = { azure_use_msi = true, azure_client_id = %q }`, sim.ClientID))
 	for address, want := range map[string]string{
 		"adb-7.1.azuredatabricks.net": "Entra managed identity," + sim.ClientID, "one.cloud.databricks.com": "pat,",

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
 	"terraform-provider-readiness/internal/httpcall"
@@ -22,11 +23,11 @@ import (
 
 const onAzure = `host = "adb-7.1.azuredatabricks.net"; checks = ["identity"]; stable_for = "0s"; `
 
-func (c *cloud) waitOnAzure(t *testing.T, databricks, arguments string) ending {
+func waitOnAzure(t *testing.T, c *gatetest.Cloud, databricks, arguments string) gatetest.Ending {
 	t.Helper()
 	settings := fmt.Sprintf(`databricks = { %s }
-		azure = { active_directory_authority_host = %q, disable_instance_discovery = true }`, databricks, c.entra.URL)
-	return waitIn(t, providerOn(t, httpcall.Network{Transport: c}, settings), workspace.Definition, onAzure+arguments)
+		azure = { active_directory_authority_host = %q, disable_instance_discovery = true }`, databricks, c.Entra.URL)
+	return gatetest.WaitIn(t, gatetest.ProviderOn(t, httpcall.Network{Transport: c}, settings), workspace.Definition, onAzure+arguments)
 }
 
 // program puts a shell script alone on the path, and returns what reads the arguments of its runs.
@@ -62,26 +63,26 @@ func TestTheDatabricksProvidersAzureNamesChooseThePrincipal(t *testing.T) {
 		"completed by GitHub": {ids, map[string]string{"ARM_USE_CLI": "true", "ACTIONS_ID_TOKEN_REQUEST_URL": pipeline.URL,
 			"ACTIONS_ID_TOKEN_REQUEST_TOKEN": sim.RequestToken}, "OIDC request"},
 	} {
-		inVirtualTime(t, name, func(t *testing.T, cloud *cloud) {
+		gatetest.InVirtualTime(t, name, func(t *testing.T, cloud *gatetest.Cloud) {
 			az := program(t, "az", "exit 1")
 			for name, value := range c.variables {
 				t.Setenv(name, value)
 			}
-			cloud.ws.Trust(cloud.entra)
+			cloud.Workspace.Trust(cloud.Entra)
 			settings := fmt.Sprintf(`databricks = { %s }
-				azure = { active_directory_authority_host = %q, disable_instance_discovery = true }`, c.block, cloud.entra.URL)
+				azure = { active_directory_authority_host = %q, disable_instance_discovery = true }`, c.block, cloud.Entra.URL)
 			network := httpcall.Network{Transport: byHost{cloud, pipeline}}
-			summary := waitIn(t, providerOn(t, network, settings), workspace.Definition, onAzure).opens().result("summary")
+			summary := gatetest.WaitIn(t, gatetest.ProviderOn(t, network, settings), workspace.Definition, onAzure).Opens().Result("summary")
 			testenv.Contains(t, summary, "Databricks credentials: Entra "+c.method+", as "+sim.ClientID+".")
 			testenv.Lacks(t, summary, sim.ClientSecret)
-			testenv.Equal(t, cloud.ws.Count("/token"), 0) // An Entra secret never goes to Databricks' OAuth.
+			testenv.Equal(t, cloud.Workspace.Count("/token"), 0) // An Entra secret never goes to Databricks' OAuth.
 			testenv.Equal(t, az(), "")
 		})
 	}
 }
 
 type byHost struct {
-	*cloud
+	*gatetest.Cloud
 	pipeline *sim.Server
 }
 
@@ -89,7 +90,7 @@ func (h byHost) RoundTrip(r *http.Request) (*http.Response, error) {
 	if strings.HasSuffix(h.pipeline.URL, r.URL.Host) {
 		return h.pipeline.RoundTrip(r)
 	}
-	return h.cloud.RoundTrip(r)
+	return h.Cloud.RoundTrip(r)
 }
 
 func TestASignInThatIsNotConfiguredFailsAtOnce(t *testing.T) {
@@ -101,34 +102,34 @@ func TestASignInThatIsNotConfiguredFailsAtOnce(t *testing.T) {
 		"no variable":      {`auth_type = "env-oidc"`, "missing env var"},
 		"no Google key":    {`auth_type = "google-credentials", google_credentials = "hush-hush"`, "neither JSON"},
 	} {
-		inVirtualTime(t, name, func(t *testing.T, cloud *cloud) {
+		gatetest.InVirtualTime(t, name, func(t *testing.T, cloud *gatetest.Cloud) {
 			// The SDK takes a file of under 1 MB for the old Python CLI.
 			program(t, "databricks", "echo 'Error: databricks OAuth is not configured for this host' >&2\nexit 1\n#"+
 				strings.Repeat(" ", 1<<20))
 			began := time.Now()
-			testenv.Lacks(t, cloud.waitOnAzure(t, c.block, "").fails(c.says).said, "hush")
+			testenv.Lacks(t, waitOnAzure(t, cloud, c.block, "").Fails(c.says).Said, "hush")
 			testenv.Equal(t, time.Since(began), 0)
 		})
 	}
 }
 
 func TestSummariesAndErrorsNameTheCredentials(t *testing.T) {
-	inVirtualTime(t, "a token's owner comes from the workspace", func(t *testing.T, cloud *cloud) {
-		summary := cloud.waitOnAzure(t, fmt.Sprintf("token = %q", sim.Token), "").opens().result("summary")
+	gatetest.InVirtualTime(t, "a token's owner comes from the workspace", func(t *testing.T, cloud *gatetest.Cloud) {
+		summary := waitOnAzure(t, cloud, fmt.Sprintf("token = %q", sim.Token), "").Opens().Result("summary")
 		testenv.Contains(t, summary, "Databricks credentials: pat, as "+sim.UserName+".")
 	})
-	inVirtualTime(t, "a refused secret", func(t *testing.T, cloud *cloud) {
-		cloud.waitOnAzure(t, fmt.Sprintf(`client_id = %q, client_secret = "wrong"`, sim.ClientID), "").
-			fails("Databricks credentials: oauth-m2m, as " + sim.ClientID + ".")
+	gatetest.InVirtualTime(t, "a refused secret", func(t *testing.T, cloud *gatetest.Cloud) {
+		waitOnAzure(t, cloud, fmt.Sprintf(`client_id = %q, client_secret = "wrong"`, sim.ClientID), "").
+			Fails("Databricks credentials: oauth-m2m, as " + sim.ClientID + ".")
 	})
-	inVirtualTime(t, "a secret in the id's place", func(t *testing.T, cloud *cloud) {
-		ended := cloud.waitOnAzure(t, fmt.Sprintf(`client_id = "hush-hush", client_secret = %q`, sim.ClientID), "")
-		testenv.Lacks(t, ended.fails("Databricks credentials: oauth-m2m.").said, "hush")
+	gatetest.InVirtualTime(t, "a secret in the id's place", func(t *testing.T, cloud *gatetest.Cloud) {
+		ended := waitOnAzure(t, cloud, fmt.Sprintf(`client_id = "hush-hush", client_secret = %q`, sim.ClientID), "")
+		testenv.Lacks(t, ended.Fails("Databricks credentials: oauth-m2m.").Said, "hush")
 	})
-	inVirtualTime(t, "Azure", func(t *testing.T, cloud *cloud) {
-		cloud.arm.Play("GET "+thing, sim.Always(sim.Status("Failed")))
-		ended := cloud.wait(t, operation.Definition, byID).fails("Azure credentials: client secret, as " + sim.ClientID + ".")
-		testenv.Lacks(t, ended.said, "Databricks credentials")
+	gatetest.InVirtualTime(t, "Azure", func(t *testing.T, cloud *gatetest.Cloud) {
+		cloud.ARM.Play("GET "+gatetest.Thing, sim.Always(sim.Status("Failed")))
+		ended := cloud.Wait(t, operation.Definition, gatetest.ByID).Fails("Azure credentials: client secret, as " + sim.ClientID + ".")
+		testenv.Lacks(t, ended.Said, "Databricks credentials")
 	})
 }
 
@@ -160,22 +161,22 @@ func TestTheAzureCLIAsksForTheWorkspacesTenant(t *testing.T) {
 		"no login there": {az: give("home"), page: []sim.Step{login}, lookups: 1,
 			complaint: []string{"az login --tenant " + sim.TenantID}},
 	} {
-		inVirtualTime(t, name, func(t *testing.T, cloud *cloud) {
+		gatetest.InVirtualTime(t, name, func(t *testing.T, cloud *gatetest.Cloud) {
 			t.Setenv("ARM_USE_CLI", "true")
 			program(t, "az", c.az)
-			cloud.ws.Script("/aad/auth", c.page...)
-			cloud.ws.Script("/Me", sim.Always(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			cloud.Workspace.Script("/aad/auth", c.page...)
+			cloud.Workspace.Script("/Me", sim.Always(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 				reply := sim.APIError(400, "BAD_REQUEST", "Expected iss claim to be: another")
 				if strings.Contains(give(sim.TenantID), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
 					reply = sim.Text(200, `{"id":"42"}`)
 				}
 				reply(w, r, next)
 			}))
-			ended := cloud.waitOnAzure(t, c.block, c.arguments)
-			if ended.failsIf(c.complaint); c.complaint == nil {
-				testenv.Contains(t, ended.result("summary"), "Azure CLI, as dev@example.test.")
+			ended := waitOnAzure(t, cloud, c.block, c.arguments)
+			if ended.FailsIf(c.complaint); c.complaint == nil {
+				testenv.Contains(t, ended.Result("summary"), "Azure CLI, as dev@example.test.")
 			}
-			testenv.Equal(t, cloud.ws.Count("/aad/auth"), c.lookups)
+			testenv.Equal(t, cloud.Workspace.Count("/aad/auth"), c.lookups)
 		})
 	}
 }
@@ -184,6 +185,6 @@ func TestASilentPipeDoesNotOutlastTheTimeout(t *testing.T) {
 	t.Parallel()
 	pipe := filepath.Join(t.TempDir(), "pipe")
 	testenv.NoError(t, syscall.Mkfifo(pipe, 0o600))
-	waitOnLoopback(t, fmt.Sprintf("ca_file = %q", pipe), workspace.Definition,
-		fmt.Sprintf(`host = %q; timeouts = { create = "1s" }`, testenv.Workspace(t).URL)).fails("ca_file", "still being read", "pipe")
+	gatetest.WaitOnLoopback(t, fmt.Sprintf("ca_file = %q", pipe), workspace.Definition,
+		fmt.Sprintf(`host = %q; timeouts = { create = "1s" }`, testenv.Workspace(t).URL)).Fails("ca_file", "still being read", "pipe")
 }

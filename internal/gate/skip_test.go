@@ -12,6 +12,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/workspace"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -21,9 +22,9 @@ import (
 var offered = regexp.MustCompile(`\n  READINESS_SKIP=([\w@%+=:./-]+)$`)
 
 // offer fails the wait, and returns the value that its error ends with.
-func (c *cloud) offer(t *testing.T, definition *gate.Definition, op gate.Operation, arguments string) string {
+func offer(t *testing.T, c *gatetest.Cloud, definition *gate.Definition, op gate.Operation, arguments string) string {
 	t.Helper()
-	response, _ := c.run(t, definition, op, arguments)
+	response, _ := c.Run(t, definition, op, arguments)
 	if response.Failure == nil {
 		t.Fatalf("%s did not fail", arguments)
 	}
@@ -36,22 +37,22 @@ func (c *cloud) offer(t *testing.T, definition *gate.Definition, op gate.Operati
 const briefly = `; stable_for = "0s"; timeouts = { create = "2s", delete = "2s" }`
 
 func TestEveryFailureEndsWithAValueThatSkipsIt(t *testing.T) {
-	c := newCloud(t)
-	c.script(sim.Always(sim.Text(400, "")))
+	c := gatetest.NewCloud(t)
+	c.Script(sim.Always(sim.Text(400, "")))
 	for name, w := range healthyWaits() {
 		synctest.Test(t, func(t *testing.T) {
 			t.Setenv("READINESS_SKIP", "")
-			value := c.offer(t, w.definition, w.op, w.arguments+briefly)
-			if read(t, w.definition, w.arguments).MustRun() {
+			value := offer(t, c, w.definition, w.op, w.arguments+briefly)
+			if gatetest.Read(t, w.definition, w.arguments).MustRun() {
 				t.Setenv("READINESS_SKIP", "all")
-				testenv.Equal(t, value+c.offer(t, w.definition, w.op, w.arguments+briefly), "")
+				testenv.Equal(t, value+offer(t, c, w.definition, w.op, w.arguments+briefly), "")
 				return
 			}
 			testenv.Contains(t, value, w.definition.Name+":")
 			t.Setenv("READINESS_SKIP", value)
-			before := c.requests()
-			response, said := c.run(t, w.definition, w.op, w.arguments)
-			if response.Failure != nil || c.requests() != before || gate.Ready.Get(response.Results) {
+			before := c.Requests()
+			response, said := c.Run(t, w.definition, w.op, w.arguments)
+			if response.Failure != nil || c.Requests() != before || gate.Ready.Get(response.Results) {
 				t.Errorf("%s was not skipped by %s: %s", name, value, said)
 			}
 			testenv.Contains(t, said, "Skipped "+w.definition.Type(), "nothing was checked")
@@ -72,9 +73,9 @@ func TestWhatASkipNames(t *testing.T) {
 	} {
 		t.Setenv("READINESS_SKIP", value)
 		// The wait cannot start, so nothing is dialed.
-		settings, _ := gate.ReadSettings(object(t, `ca_file = "absent.pem"`))
+		settings, _ := gate.ReadSettings(gatetest.Object(t, `ca_file = "absent.pem"`))
 		request := gate.Request{Env: gate.NewEnvironment(settings, testenv.Network(), "test")}
-		response := read(t, endpoint.Definition, arguments).Run(t.Context(), gate.Update, request, nil)
+		response := gatetest.Read(t, endpoint.Definition, arguments).Run(t.Context(), gate.Update, request, nil)
 		if (response.Failure == nil) != skips {
 			t.Errorf("%q gave %v", value, response.Failure)
 		}
@@ -83,20 +84,20 @@ func TestWhatASkipNames(t *testing.T) {
 
 func TestTheOfferIsNarrowAndHoldsNoSecret(t *testing.T) {
 	const site = "https://one.cloud.databricks.com"
-	c := newCloud(t)
-	c.script(sim.Always(sim.Text(503, "")))
-	c.ws.Script("/up", sim.Always(sim.Blank))
+	c := gatetest.NewCloud(t)
+	c.Script(sim.Always(sim.Text(503, "")))
+	c.Workspace.Script("/up", sim.Always(sim.Blank))
 	synctest.Test(t, func(t *testing.T) {
 		for arguments, want := range map[string]string{
 			`http = [{ url = "` + site + `/up" }, { url = "` + site + `/it's,$(down)?sig=secret" }]`:           site + "/it%27s%2C%24%28down%29",
 			`http = [{ url = "` + site + `/hook/very-secret-key", headers_wo = { Key = "very-secret-key" } }]`: "one.cloud.databricks.com",
 		} {
-			testenv.Equal(t, c.offer(t, endpoint.Definition, gate.Create, arguments+briefly), "endpoint_gate:"+want)
+			testenv.Equal(t, offer(t, c, endpoint.Definition, gate.Create, arguments+briefly), "endpoint_gate:"+want)
 		}
 
 		// Skipping a workspace's gate must not let its machines leak.
-		t.Setenv("READINESS_SKIP", c.offer(t, workspace.Definition, gate.Create, host+briefly))
-		response, _ := c.run(t, drain.Definition, gate.Delete, `databricks = { host = "`+site+`" }`+briefly)
+		t.Setenv("READINESS_SKIP", offer(t, c, workspace.Definition, gate.Create, gatetest.Host+briefly))
+		response, _ := c.Run(t, drain.Definition, gate.Delete, `databricks = { host = "`+site+`" }`+briefly)
 		testenv.InOrder(t, fmt.Sprint(response.Failure), "raise timeouts.delete", "no effect until you apply it", "after a comma",
 			"READINESS_SKIP=drain_gate:"+site)
 	})
@@ -104,29 +105,29 @@ func TestTheOfferIsNarrowAndHoldsNoSecret(t *testing.T) {
 
 func TestASkippedTrialStillTakesItsMinWait(t *testing.T) {
 	t.Setenv("READINESS_SKIP", "all")
-	c := newCloud(t)
+	c := gatetest.NewCloud(t)
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
-		response, _ := c.run(t, workspace.Definition, gate.Create, host+`min_wait = "5m"`)
+		response, _ := c.Run(t, workspace.Definition, gate.Create, gatetest.Host+`min_wait = "5m"`)
 		testenv.Equal(t, time.Since(began), 5*time.Minute)
 		testenv.Equal(t, gate.Summary.Get(response.Results), "Skipped. Nothing was checked.")
-		testenv.Equal(t, c.requests(), 0)
+		testenv.Equal(t, c.Requests(), 0)
 	})
 }
 
 func TestANameStandsForItsGate(t *testing.T) {
-	const named = host + `name = "time_sleep.a[\"b,c\"]"`
-	c := newCloud(t)
-	c.script(sim.Always(sim.Text(400, "")))
+	const named = gatetest.Host + `name = "time_sleep.a[\"b,c\"]"`
+	c := gatetest.NewCloud(t)
+	c.Script(sim.Always(sim.Text(400, "")))
 	progress := filepath.Join(t.TempDir(), "progress")
 	t.Setenv("READINESS_PROGRESS_FILE", progress)
 	_, records := traced(t, func(t *testing.T) {
-		value := c.offer(t, workspace.Definition, gate.Create, named+briefly)
+		value := offer(t, c, workspace.Definition, gate.Create, named+briefly)
 		testenv.Equal(t, value, "time_sleep.a%5B%22b%2Cc%22%5D")
 		t.Setenv("READINESS_SKIP", value)
-		_, said := c.run(t, workspace.Definition, gate.Create, named)
+		_, said := c.Run(t, workspace.Definition, gate.Create, named)
 		testenv.Contains(t, said, `Skipped readiness_workspace_gate time_sleep.a["b,c"]`)
-		testenv.Contains(t, c.offer(t, workspace.Definition, gate.Create, host+`name = "all"`+briefly), "workspace_gate:")
+		testenv.Contains(t, offer(t, c, workspace.Definition, gate.Create, gatetest.Host+`name = "all"`+briefly), "workspace_gate:")
 	})
 	testenv.Equal(t, records[0].Start.Name, `time_sleep.a["b,c"]`)
 	lines, err := os.ReadFile(progress)

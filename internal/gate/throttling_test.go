@@ -13,6 +13,7 @@ import (
 
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/workspace"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -37,7 +38,7 @@ func together(t *testing.T, env *gate.Environment, gates int, definition *gate.D
 	began := time.Now()
 	var running sync.WaitGroup
 	for range gates {
-		parsed := read(t, definition, arguments)
+		parsed := gatetest.Read(t, definition, arguments)
 		running.Go(func() {
 			testenv.Equal(t, parsed.Run(t.Context(), gate.Create, gate.Request{Env: env}, nil).Failure, nil)
 		})
@@ -50,35 +51,35 @@ func TestGatesSlowDownTogetherHoweverAWorkspaceThrottles(t *testing.T) {
 	for _, refusal := range []sim.Reply{
 		sim.Throttled, sim.Text(429, "<html>Slow down</html>"), sim.APIError(503, "REQUEST_LIMIT_EXCEEDED", "Too many."),
 	} {
-		c := newCloud(t)
+		c := gatetest.NewCloud(t)
 		var refused atomic.Int64
-		c.ws.Script("/api/", limitedBy(rate.NewLimiter(15, 15), refusal, &refused))
+		c.Workspace.Script("/api/", limitedBy(rate.NewLimiter(15, 15), refusal, &refused))
 		synctest.Test(t, func(t *testing.T) {
-			env := c.environment(t)
-			if took := together(t, env, 10, workspace.Definition, host); took > time.Minute || refused.Load() > 50 {
+			env := c.Environment(t)
+			if took := together(t, env, 10, workspace.Definition, gatetest.Host); took > time.Minute || refused.Load() > 50 {
 				t.Errorf("they took %s, and %d requests were refused", took, refused.Load())
 			}
-			testenv.AtLeast(t, c.ws.Count("/api/")-int(refused.Load()), 10*3*10)
+			testenv.AtLeast(t, c.Workspace.Count("/api/")-int(refused.Load()), 10*3*10)
 
-			c.ws.Script("/api/")
+			c.Workspace.Script("/api/")
 			time.Sleep(time.Minute)
-			testenv.Equal(t, together(t, env, 10, workspace.Definition, host), 10*time.Second)
+			testenv.Equal(t, together(t, env, 10, workspace.Definition, gatetest.Host), 10*time.Second)
 		})
 	}
 }
 
 func TestOneThrottledAddressDoesNotStarveItsNeighbors(t *testing.T) {
-	c := newCloud(t)
-	c.arm.Script("/health", sim.Always(healthy))
-	c.arm.Script("/busy", sim.For(5*time.Minute, sim.Throttled), sim.Always(healthy))
+	c := gatetest.NewCloud(t)
+	c.ARM.Script("/health", sim.Always(gatetest.Healthy))
+	c.ARM.Script("/busy", sim.For(5*time.Minute, sim.Throttled), sim.Always(gatetest.Healthy))
 	synctest.Test(t, func(t *testing.T) {
-		env := c.environment(t)
+		env := c.Environment(t)
 		var running sync.WaitGroup
 		running.Go(func() {
 			together(t, env, 1, endpoint.Definition, `http = [{ url = "https://management.azure.com/busy" }]`)
 		})
 		time.Sleep(30 * time.Second)
-		if took := together(t, env, 50, endpoint.Definition, balancedURL); took > 30*time.Second {
+		if took := together(t, env, 50, endpoint.Definition, gatetest.BalancedURL); took > 30*time.Second {
 			t.Errorf("the others took %s", took)
 		}
 		running.Wait()
@@ -101,14 +102,14 @@ func TestWhichChecksTakeExtraSamples(t *testing.T) {
 		"POST": false, "exact": false, "paced": false, "SCIM": false, "identity": false, "principals": false,
 		"system schemas": false, "canary dbfs": false, "Azure role": false, "workspace drain": false,
 	} {
-		c, w := newCloud(t), waits[name]
-		c.ws.AddPrincipal("Groups", "displayName", "readers")
-		c.arm.Script("/health", sim.Always(healthy))
+		c, w := gatetest.NewCloud(t), waits[name]
+		c.Workspace.AddPrincipal("Groups", "displayName", "readers")
+		c.ARM.Script("/health", sim.Always(gatetest.Healthy))
 		w.prepare(c)
 		synctest.Test(t, func(t *testing.T) {
-			response, said := c.run(t, w.definition, w.op, w.arguments)
+			response, said := c.Run(t, w.definition, w.op, w.arguments)
 			atTheEnd := 0
-			for _, server := range []*sim.Server{c.ws.Server, c.arm.Server, c.data.Server} {
+			for _, server := range []*sim.Server{c.Workspace.Server, c.ARM.Server, c.Data.Server} {
 				for _, request := range server.Requests("") {
 					if request.At.Equal(time.Now()) {
 						atTheEnd++
@@ -123,9 +124,9 @@ func TestWhichChecksTakeExtraSamples(t *testing.T) {
 }
 
 func TestAWorkspaceThatNeverTakesCallsAtOnceOpensWithAdvice(t *testing.T) {
-	c := newCloud(t)
+	c := gatetest.NewCloud(t)
 	var inFlight atomic.Int64
-	c.ws.Script("/api/", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+	c.Workspace.Script("/api/", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
 		defer inFlight.Add(-1)
 		crowded := inFlight.Add(1) > 3
 		if time.Sleep(20 * time.Millisecond); crowded {
@@ -135,7 +136,7 @@ func TestAWorkspaceThatNeverTakesCallsAtOnceOpensWithAdvice(t *testing.T) {
 		}
 	}))
 	synctest.Test(t, func(t *testing.T) {
-		response, said := c.run(t, workspace.Definition, gate.Create, host+`timeouts = { create = "2m" }`)
+		response, said := c.Run(t, workspace.Definition, gate.Create, gatetest.Host+`timeouts = { create = "2m" }`)
 		testenv.Contains(t, fmt.Sprint(response.Failure, said), "<nil>", "-parallelism=1")
 		testenv.AtLeast(t, gate.WaitedSeconds.Get(response.Results), 120)
 	})

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-readiness/internal/gate"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
@@ -33,11 +34,11 @@ func TestADefaultGivesWayOnlyWhereItCannotFit(t *testing.T) {
 		{gate.Delete, fmt.Sprintf(terminate, "45m"), "10s in 1h15m0s", ""},
 	} {
 		t.Run(c.arguments, func(t *testing.T) {
-			definition, arguments := endpoint.Definition, balancedURL+c.arguments
+			definition, arguments := endpoint.Definition, gatetest.BalancedURL+c.arguments
 			if c.op == gate.Delete {
 				definition, arguments = drain.Definition, c.arguments
 			}
-			parsed := definition.Read(object(t, arguments), gate.AsResource)
+			parsed := definition.Read(gatetest.Object(t, arguments), gate.AsResource)
 			testenv.NoError(t, parsed.Problems.Err())
 			policy := parsed.Policy(c.op)
 			testenv.Equal(t, fmt.Sprint(policy.StableFor, " in ", policy.Timeout), c.want)
@@ -49,15 +50,15 @@ func TestADefaultGivesWayOnlyWhereItCannotFit(t *testing.T) {
 
 func TestAShortenedWindowMustStillPassInFull(t *testing.T) {
 	for misses, opens := range map[int]bool{0: true, 1: true, 3: false} {
-		cloud := newCloud(t)
-		script := []sim.Step{sim.Always(healthy)}
+		cloud := gatetest.NewCloud(t)
+		script := []sim.Step{sim.Always(gatetest.Healthy)}
 		if misses > 0 {
-			script = append([]sim.Step{sim.Times(misses, unhealthy)}, script...)
+			script = append([]sim.Step{sim.Times(misses, gatetest.Unhealthy)}, script...)
 		}
-		cloud.arm.Script("", script...)
+		cloud.ARM.Script("", script...)
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
-			outcome, _ := cloud.run(t, endpoint.Definition, gate.Create, balancedURL+`timeouts = { create = "2s" }`)
+			outcome, _ := cloud.Run(t, endpoint.Definition, gate.Create, gatetest.BalancedURL+`timeouts = { create = "2s" }`)
 			testenv.Equal(t, outcome.Failure == nil, opens)
 			testenv.AtLeast(t, time.Since(began), time.Second)
 		})

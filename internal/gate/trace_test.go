@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/gate"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/workspace"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
@@ -34,11 +35,11 @@ func traced(t *testing.T, waits func(t *testing.T)) (text string, records []trac
 }
 
 func TestATraceShowsARenamedFieldAndNoValue(t *testing.T) {
-	c := newCloud(t)
-	c.ws.Script("/Me", sim.For(5*time.Second, sim.APIError(400, "BAD_REQUEST", "worker env private-name not found, said alice")),
+	c := gatetest.NewCloud(t)
+	c.Workspace.Script("/Me", sim.For(5*time.Second, sim.APIError(400, "BAD_REQUEST", "worker env private-name not found, said alice")),
 		sim.Always(sim.Text(200, `{"userId":"private-id","groups":[{"size":77123,"admin":true}]}`, "X-Request-Id", "request-7")))
 	text, records := traced(t, func(t *testing.T) {
-		c.run(t, workspace.Definition, gate.Create, host+`checks = ["identity"]; timeouts = { create = "25s" }; on_failure = "warn"`)
+		c.Run(t, workspace.Definition, gate.Create, gatetest.Host+`checks = ["identity"]; timeouts = { create = "25s" }; on_failure = "warn"`)
 	})
 	testenv.Equal(t, len(records), 5)
 	testenv.InOrder(t, text, `{"version":1,`, `"program":"test",`, `"gate":"readiness_workspace_gate",`+
@@ -52,8 +53,8 @@ func TestATraceShowsARenamedFieldAndNoValue(t *testing.T) {
 }
 
 func TestNoGateTracesACredentialOrAMessage(t *testing.T) {
-	c := newCloud(t)
-	c.ws.AddPrincipal("Groups", "displayName", "readers")
+	c := gatetest.NewCloud(t)
+	c.Workspace.AddPrincipal("Groups", "displayName", "readers")
 	var sent sync.Map
 	inKeys := func(w http.ResponseWriter, r *http.Request, service http.Handler) {
 		token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
@@ -67,9 +68,9 @@ func TestNoGateTracesACredentialOrAMessage(t *testing.T) {
 	text, records := traced(t, func(t *testing.T) {
 		for _, w := range healthyWaits() {
 			for _, reply := range []sim.Reply{nil, sim.Echo(400), inKeys} {
-				c.script(sim.Always(reply))
+				c.Script(sim.Always(reply))
 				w.prepare(c)
-				c.run(t, w.definition, w.op, w.arguments+briefly)
+				c.Run(t, w.definition, w.op, w.arguments+briefly)
 			}
 		}
 	})
@@ -83,11 +84,11 @@ func TestNoGateTracesACredentialOrAMessage(t *testing.T) {
 
 func TestManyGatesShareATrace(t *testing.T) {
 	const gates = 50
-	c := newCloud(t)
+	c := gatetest.NewCloud(t)
 	_, records := traced(t, func(t *testing.T) {
 		var running sync.WaitGroup
 		for range gates {
-			running.Go(func() { c.run(t, workspace.Definition, gate.Create, host+`min_wait = "20s"`) })
+			running.Go(func() { c.Run(t, workspace.Definition, gate.Create, gatetest.Host+`min_wait = "20s"`) })
 		}
 		running.Wait()
 	})
@@ -103,9 +104,9 @@ func TestManyGatesShareATrace(t *testing.T) {
 
 func TestATraceThatCannotBeWrittenFailsNoWait(t *testing.T) {
 	t.Setenv("READINESS_TRACE_FILE", filepath.Join(t.TempDir(), "absent", "trace.jsonl"))
-	c := newCloud(t)
+	c := gatetest.NewCloud(t)
 	synctest.Test(t, func(t *testing.T) {
-		response, said := c.run(t, workspace.Definition, gate.Create, host)
+		response, said := c.Run(t, workspace.Definition, gate.Create, gatetest.Host)
 		testenv.Equal(t, gate.Ready.Get(response.Results), true)
 		testenv.Contains(t, said, "The trace file cannot be written", "no such file")
 	})

@@ -16,6 +16,7 @@ import (
 	"terraform-provider-readiness/internal/gate/command"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/gate/workspace"
 	"terraform-provider-readiness/internal/httpcall"
@@ -25,7 +26,7 @@ import (
 
 // faultyScript mixes faults with healthy spells. Half of the scripts end in a fault that lasts.
 func faultyScript(random *rand.Rand) (steps []sim.Step) {
-	faults := append(foreignReplies(), sim.Hang, sim.Reset, sim.After(sim.Reset), sim.Unavailable, sim.Throttled, sim.NoWorkers,
+	faults := append(gatetest.ForeignReplies(), sim.Hang, sim.Reset, sim.After(sim.Reset), sim.Unavailable, sim.Throttled, sim.NoWorkers,
 		sim.Status("Failed"), sim.Text(501, ""), sim.APIError(400, "BAD_REQUEST", "No."), sim.Text(503, "", "Retry-After", "3600"))
 	fault := func() sim.Reply {
 		if random.IntN(2) == 0 {
@@ -51,20 +52,20 @@ func TestATrialNeverOpensSoonerThanItsSleepAndNeverFails(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := newCloud(t)
-			c.ws.AddPrincipal("Groups", "displayName", "readers")
+			c := gatetest.NewCloud(t)
+			c.Workspace.AddPrincipal("Groups", "displayName", "readers")
 			synctest.Test(t, func(t *testing.T) {
 				outcomes := map[bool]int{}
 				for seed := range uint64(14) {
 					random := rand.New(rand.NewPCG(seed, uint64(len(name))))
 					sleep, timeout := time.Duration(1+random.IntN(90))*time.Second, 31+random.IntN(30)
-					c.script(map[uint64][]sim.Step{0: nil, 1: {sim.Always(sim.Reset)}}[seed]...)
+					c.Script(map[uint64][]sim.Step{0: nil, 1: {sim.Always(sim.Reset)}}[seed]...)
 					if seed > 1 {
-						c.script(faultyScript(random)...)
+						c.Script(faultyScript(random)...)
 					}
 					w.prepare(c)
 					began := time.Now()
-					response, said := c.run(t, w.definition, w.op, w.arguments+fmt.Sprintf(`; min_wait = %q; on_failure = "warn"
+					response, said := c.Run(t, w.definition, w.op, w.arguments+fmt.Sprintf(`; min_wait = %q; on_failure = "warn"
 						timeouts = { create = "%ds", delete = "%[2]ds" }`, sleep, timeout))
 					if took := time.Since(began); took < sleep || response.Failure != nil {
 						t.Fatalf("seed %d: ended after %s of %s: %s", seed, took, sleep, said)
@@ -82,14 +83,14 @@ func TestATrialNeverOpensSoonerThanItsSleepAndNeverFails(t *testing.T) {
 }
 
 func TestATrialOfACommandNeverOpensSoonerAndNeverFails(t *testing.T) {
-	c := newCloud(t)
+	c := gatetest.NewCloud(t)
 	for program, ready := range map[string]bool{
 		`["true"]`: true, `["false"]`: false, `["sh", "-c", "exit 3"]`: false, `["sh", "-c", "kill -9 $$"]`: false,
 		`["no-such-program"]`: false,
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
-			response, said := c.run(t, command.Definition, gate.Create, `command = `+program+`; failed_exit_codes = [3]
+			response, said := c.Run(t, command.Definition, gate.Create, `command = `+program+`; failed_exit_codes = [3]
 				min_wait = "45s"; on_failure = "warn"; timeouts = { create = "30s" }`)
 			if took := time.Since(began); took < 45*time.Second || response.Failure != nil {
 				t.Fatalf("%s ended after %s: %s", program, took, said)
@@ -101,21 +102,21 @@ func TestATrialOfACommandNeverOpensSoonerAndNeverFails(t *testing.T) {
 
 func TestATrialSendsItsStartOnce(t *testing.T) {
 	for _, end := range []string{"Succeeded", "Failed"} {
-		c := newCloud(t)
-		c.arm.On("POST "+thing, sim.Text(202, "", "Azure-AsyncOperation", "/poll"))
-		c.arm.On("GET /poll", sim.Status(end))
+		c := gatetest.NewCloud(t)
+		c.ARM.On("POST "+gatetest.Thing, sim.Text(202, "", "Azure-AsyncOperation", "/poll"))
+		c.ARM.On("GET /poll", sim.Status(end))
 		synctest.Test(t, func(t *testing.T) {
-			response, _ := c.run(t, operation.Definition, gate.Create,
-				byID+`start = { method = "POST" }; min_wait = "5m"; on_failure = "warn"`)
+			response, _ := c.Run(t, operation.Definition, gate.Create,
+				gatetest.ByID+`start = { method = "POST" }; min_wait = "5m"; on_failure = "warn"`)
 			testenv.Equal(t, gate.Ready.Get(response.Results), end == "Succeeded")
-			testenv.Equal(t, c.arm.Count("POST "+thing), 1)
+			testenv.Equal(t, c.ARM.Count("POST "+gatetest.Thing), 1)
 		})
 	}
 }
 
 func TestMinWaitAppliesWhereASleepWouldWait(t *testing.T) {
 	const health = `http = [{ url = "https://one.cloud.databricks.com/health", status = [401, 404] }]; `
-	c := newCloud(t)
+	c := gatetest.NewCloud(t)
 	synctest.Test(t, func(t *testing.T) {
 		for _, row := range []struct {
 			definition *gate.Definition
@@ -128,7 +129,7 @@ func TestMinWaitAppliesWhereASleepWouldWait(t *testing.T) {
 		} {
 			for _, op := range []gate.Operation{gate.Create, gate.Update, gate.Delete} {
 				began := time.Now()
-				response, said := c.run(t, row.definition, op, row.arguments+`min_wait = "1h"`)
+				response, said := c.Run(t, row.definition, op, row.arguments+`min_wait = "1h"`)
 				if took := time.Since(began); response.Failure != nil || (took >= time.Hour) != (op == row.holds) {
 					t.Errorf("%s of %s took %s: %s", op, row.arguments, took, said)
 				}
@@ -138,7 +139,7 @@ func TestMinWaitAppliesWhereASleepWouldWait(t *testing.T) {
 }
 
 func TestChangingATrialSendsNoRequest(t *testing.T) {
-	before, after := read(t, workspace.Definition, host), read(t, workspace.Definition, host+`min_wait = "1m"; on_failure = "warn"`)
+	before, after := gatetest.Read(t, workspace.Definition, gatetest.Host), gatetest.Read(t, workspace.Definition, gatetest.Host+`min_wait = "1m"; on_failure = "warn"`)
 	gate.Attempts.Set(before.Results, 1)
 	var changed []config.Argument
 	for _, argument := range workspace.Definition.Arguments(gate.AsResource) {
@@ -151,59 +152,59 @@ func TestChangingATrialSendsNoRequest(t *testing.T) {
 }
 
 func TestWhatOnFailureExcuses(t *testing.T) {
-	const trial = host + `min_wait = "1m"; on_failure = "warn"`
-	c := newCloud(t)
-	c.script(sim.Always(sim.APIError(400, "BAD_REQUEST", "The reason.")))
+	const trial = gatetest.Host + `min_wait = "1m"; on_failure = "warn"`
+	c := gatetest.NewCloud(t)
+	c.Script(sim.Always(sim.APIError(400, "BAD_REQUEST", "The reason.")))
 	synctest.Test(t, func(t *testing.T) {
-		response, said := c.run(t, workspace.Definition, gate.Create, trial)
+		response, said := c.Run(t, workspace.Definition, gate.Create, trial)
 		testenv.InOrder(t, said, "Workspace not ready after 1m", "(https://one.cloud.databricks.com)", "The reason.",
 			`because of on_failure = "warn"`)
 		testenv.Contains(t, gate.Summary.Get(response.Results), "Not ready.", "HTTP 400")
 		testenv.Equal(t, gate.ReadyAfter.IsSet(response.Results), false)
 
-		settings, _ := gate.ReadSettings(object(t, ""))
+		settings, _ := gate.ReadSettings(gatetest.Object(t, ""))
 		request := gate.Request{Env: gate.NewEnvironment(settings, httpcall.Network{Transport: c}, "test")}
-		response = read(t, workspace.Definition, trial).Run(t.Context(), gate.Create, request, nil)
+		response = gatetest.Read(t, workspace.Definition, trial).Run(t.Context(), gate.Create, request, nil)
 		testenv.Contains(t, fmt.Sprint(response.Failure, response.Warnings), "<nil>", "cannot start waiting", "credentials")
 		testenv.Equal(t, gate.WaitedSeconds.Get(response.Results), 60)
 
-		for _, env := range []*gate.Environment{request.Env, c.environment(t)} {
+		for _, env := range []*gate.Environment{request.Env, c.Environment(t)} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-			response = read(t, workspace.Definition, trial).Run(ctx, gate.Create, gate.Request{Env: env}, nil)
+			response = gatetest.Read(t, workspace.Definition, trial).Run(ctx, gate.Create, gate.Request{Env: env}, nil)
 			cancel()
 			testenv.NotEqual(t, response.Failure, nil)
 			testenv.Equal(t, len(response.Results), 0)
 		}
 
-		invalid := workspace.Definition.Read(object(t, trial+`; checks = ["jbos"]`), gate.AsResource)
+		invalid := workspace.Definition.Read(gatetest.Object(t, trial+`; checks = ["jbos"]`), gate.AsResource)
 		testenv.Contains(t, fmt.Sprint(invalid.Run(t.Context(), gate.Create, request, nil).Failure), "checks[0] is not valid")
 	})
 }
 
 func TestTheProvidersOnFailureNeverFakesWhatIsMadeOrReturned(t *testing.T) {
 	t.Setenv("READINESS_ON_FAILURE", " Warn\n")
-	c := newCloud(t)
-	c.script(sim.Always(sim.Text(400, "")))
+	c := gatetest.NewCloud(t)
+	c.Script(sim.Always(sim.Text(400, "")))
 	synctest.Test(t, func(t *testing.T) {
 		for _, row := range []struct {
 			definition *gate.Definition
 			arguments  string
 			fails      bool
 		}{
-			{workspace.Definition, host, false},
-			{workspace.Definition, host + `on_failure = "fail"`, true},
-			{operation.Definition, byID, false},
-			{operation.Definition, byID + `export = { id = "id" }`, true},
-			{operation.Definition, byID + `start = { method = "PUT" }`, true},
-			{operation.Definition, byID + `start = { method = "PUT" }; on_failure = "warn"`, false},
-			{cluster.Definition, host, true},
+			{workspace.Definition, gatetest.Host, false},
+			{workspace.Definition, gatetest.Host + `on_failure = "fail"`, true},
+			{operation.Definition, gatetest.ByID, false},
+			{operation.Definition, gatetest.ByID + `export = { id = "id" }`, true},
+			{operation.Definition, gatetest.ByID + `start = { method = "PUT" }`, true},
+			{operation.Definition, gatetest.ByID + `start = { method = "PUT" }; on_failure = "warn"`, false},
+			{cluster.Definition, gatetest.Host, true},
 		} {
-			if response, said := c.run(t, row.definition, gate.Create, row.arguments); (response.Failure != nil) != row.fails {
+			if response, said := c.Run(t, row.definition, gate.Create, row.arguments); (response.Failure != nil) != row.fails {
 				t.Errorf("%s: %s", row.arguments, said)
 			}
 		}
 		t.Setenv("READINESS_ON_FAILURE", "wran")
-		response, _ := c.run(t, workspace.Definition, gate.Create, host)
+		response, _ := c.Run(t, workspace.Definition, gate.Create, gatetest.Host)
 		testenv.Contains(t, fmt.Sprint(response.Failure), "READINESS_ON_FAILURE is not valid", `Did you mean "warn"`)
 	})
 }

@@ -13,29 +13,26 @@ import (
 	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
+	"terraform-provider-readiness/internal/gate/gatetest"
 	"terraform-provider-readiness/internal/gate/workspace"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
 )
 
-const balancedURL = `http = [{ url = "https://management.azure.com/health" }]; `
-
-var healthy, unhealthy = sim.Text(200, "up"), sim.Text(503, "starting")
-
 func TestOneBackendInFourIsNeverReady(t *testing.T) {
 	const gates = 200
 	openedSoon := func(arguments string) (count int) {
-		cloud := newCloud(t)
+		cloud := gatetest.NewCloud(t)
 		for seed := range uint64(gates) {
 			balancer := rand.New(rand.NewPCG(seed, 0))
-			cloud.arm.Script("", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
-				[]sim.Reply{healthy, healthy, healthy, unhealthy}[balancer.IntN(4)](w, r, service)
+			cloud.ARM.Script("", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+				[]sim.Reply{gatetest.Healthy, gatetest.Healthy, gatetest.Healthy, gatetest.Unhealthy}[balancer.IntN(4)](w, r, service)
 			}))
 			synctest.Test(t, func(t *testing.T) {
 				began := time.Now()
 				// The timeout is past the 30s that count, so that no gate opens for having reached it.
-				outcome, _ := cloud.run(t, endpoint.Definition, gate.Create,
-					balancedURL+`timeouts = { create = "32s" }; `+arguments)
+				outcome, _ := cloud.Run(t, endpoint.Definition, gate.Create,
+					gatetest.BalancedURL+`timeouts = { create = "32s" }; `+arguments)
 				if outcome.Failure == nil && time.Since(began) <= 30*time.Second {
 					count++
 				}
@@ -56,7 +53,7 @@ func TestOnlyADefaultWindowGrows(t *testing.T) {
 			if definition.Name == "access_gate" { // With nothing to check, it has no window.
 				arguments = `key_vault = [{ url = "mine.vault.azure.net" }]; ` + arguments
 			}
-			parsed := definition.Read(object(t, arguments), gate.AsResource)
+			parsed := definition.Read(gatetest.Object(t, arguments), gate.AsResource)
 			timing := parsed.Policy(parsed.MainOperation())
 			return timing.MaxStableFor > timing.StableFor, timing.StableFor
 		}
@@ -80,35 +77,35 @@ func TestARelapseInEachKindOfWait(t *testing.T) {
 		says  string
 		fails bool
 	}{
-		"create": {definition: endpoint.Definition, arguments: balancedURL, lasts: 6 * time.Second},
-		"update": {definition: endpoint.Definition, op: gate.Update, arguments: balancedURL, lasts: 6 * time.Second},
-		"exact":  {definition: endpoint.Definition, arguments: balancedURL + `stable_for = "3s"`, lasts: 3 * time.Second},
-		"on destroy": {definition: endpoint.Definition, op: gate.Delete, arguments: balancedURL + `when = "destroy"`,
+		"create": {definition: endpoint.Definition, arguments: gatetest.BalancedURL, lasts: 6 * time.Second},
+		"update": {definition: endpoint.Definition, op: gate.Update, arguments: gatetest.BalancedURL, lasts: 6 * time.Second},
+		"exact":  {definition: endpoint.Definition, arguments: gatetest.BalancedURL + `stable_for = "3s"`, lasts: 3 * time.Second},
+		"on destroy": {definition: endpoint.Definition, op: gate.Delete, arguments: gatetest.BalancedURL + `when = "destroy"`,
 			lasts: 6 * time.Second},
 		"ephemeral": {definition: endpoint.Definition, form: gate.AsEphemeral, op: gate.Invoke,
-			arguments: balancedURL, lasts: 6 * time.Second},
+			arguments: gatetest.BalancedURL, lasts: 6 * time.Second},
 		"a short timeout": {definition: endpoint.Definition, form: gate.AsCommand, op: gate.Invoke,
-			arguments: balancedURL + `timeout = "6s"`, lasts: 5 * time.Second, says: warning},
-		"a shorter one": {definition: endpoint.Definition, arguments: balancedURL + `timeouts = { create = "4s" }`,
+			arguments: gatetest.BalancedURL + `timeout = "6s"`, lasts: 5 * time.Second, says: warning},
+		"a shorter one": {definition: endpoint.Definition, arguments: gatetest.BalancedURL + `timeouts = { create = "4s" }`,
 			lasts: 3 * time.Second, says: "from 3s to 6s", fails: true},
-		"a canary": {definition: workspace.Definition, arguments: host + `checks = []; canaries = ["dbfs"]`,
+		"a canary": {definition: workspace.Definition, arguments: gatetest.Host + `checks = []; canaries = ["dbfs"]`,
 			lasts: 22 * time.Second},
 		"a drain": {definition: drain.Definition, op: gate.Delete,
 			arguments: `databricks = { host = "one.cloud.databricks.com" }`, lasts: 20 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			cloud := newCloud(t)
+			cloud := gatetest.NewCloud(t)
 			var relapsed time.Time
 			relapse := sim.Times(1, func(w http.ResponseWriter, r *http.Request, service http.Handler) {
 				relapsed = time.Now()
 				sim.Unavailable(w, r, service)
 			})
-			cloud.arm.Script("", sim.Times(2, healthy), relapse, sim.Always(healthy))
-			cloud.ws.Script("/dbfs/put", sim.Times(2, nil), relapse)
-			cloud.ws.Script("/clusters/list", sim.Times(2, nil), relapse)
+			cloud.ARM.Script("", sim.Times(2, gatetest.Healthy), relapse, sim.Always(gatetest.Healthy))
+			cloud.Workspace.Script("/dbfs/put", sim.Times(2, nil), relapse)
+			cloud.Workspace.Script("/clusters/list", sim.Times(2, nil), relapse)
 			synctest.Test(t, func(t *testing.T) {
-				parsed := c.definition.Read(object(t, c.arguments), c.form)
-				outcome := parsed.Run(t.Context(), c.op, gate.Request{Env: cloud.environment(t)}, nil)
+				parsed := c.definition.Read(gatetest.Object(t, c.arguments), c.form)
+				outcome := parsed.Run(t.Context(), c.op, gate.Request{Env: cloud.Environment(t)}, nil)
 				said := fmt.Sprint(outcome.Warnings, outcome.Failure)
 				if took := time.Since(relapsed); took < c.lasts || took > c.lasts+2*time.Second ||
 					(outcome.Failure != nil) != c.fails {

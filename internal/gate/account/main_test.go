@@ -1,0 +1,9 @@
+package account_test
+
+import (
+	"testing"
+
+	"terraform-provider-readiness/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
