@@ -208,3 +208,9 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		})
 	}
 }
+
+func TestACAFileWithNoCertificateIsNamed(t *testing.T) {
+	path := testenv.File(t, "roots.pem", "")
+	_, stderr := waitFor(t, 2, "workspace", "--host", testenv.Workspace(t).URL, "--anonymous", "--ca-file", path)
+	testenv.Contains(t, stderr, path, "no PEM certificate")
+}

@@ -68,11 +68,11 @@ func (s *Settings) configure(client httpcall.Client) (httpcall.Client, error) {
 		return client, nil
 	}
 	roots, err := usertext.Read(s.caFile.Get())
-	if err == nil {
-		client, err = client.WithRoots(roots)
-	}
 	if err != nil {
 		return client, message.Errorf("${provider.ca_file} cannot be used: %v", err)
+	}
+	if client, err = client.WithRoots(roots); err != nil {
+		return client, message.Errorf("${provider.ca_file} cannot be used: %s: %v", s.caFile.Get(), err)
 	}
 	return client, nil
 }
