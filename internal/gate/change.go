@@ -42,8 +42,8 @@ func (c *Config) Decide(prior *Config, changed []config.Argument) Change {
 	return usual
 }
 
-// KeepsStored says that an edit of how to wait need not reach state, since no destroy will read it there.
-// The answer must not depend on whether anything else changed, which the plan may not know yet and the apply may not contradict.
+// KeepsStored says that an edit of how to wait need not be saved in state, since no destroy will read it there.
+// It ignores what else changed: the plan may not know that yet, and the apply must give the same answer.
 func (c *Config) KeepsStored(prior *Config, argument config.Argument) bool {
 	before := prior.Lifecycle()
 	switch {

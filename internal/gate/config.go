@@ -103,7 +103,7 @@ func (d *Definition) Read(object cty.Value, form Form) *Config {
 	return c
 }
 
-// MainOperation is the wait that the gate is for, where there is no state.
+// MainOperation is the one wait that a form with no state runs.
 func (c *Config) MainOperation() Operation {
 	if c.Lifecycle() == WaitsOnDestroy {
 		return Delete

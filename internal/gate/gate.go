@@ -82,7 +82,7 @@ type Completion struct {
 	Audit *Message
 	// Advice is added to the error of a wait that did not open.
 	Advice message.Text
-	// Created says that a wait that did not open still made something, so its results must reach state.
+	// Created says that a wait that did not open still made something, so its results must be saved in state.
 	Created bool
 }
 

@@ -8,7 +8,7 @@ import (
 	"terraform-provider-readiness/internal/signin"
 )
 
-// signIns are those of one wait. Each is asked at the end, since a principal may be known only from a token or a reply.
+// signIns lists the credentials that one wait used. Each is described after the wait, since a principal may be known only from a token or a reply.
 type signIns struct {
 	mu  sync.Mutex
 	all []signIn
@@ -43,7 +43,7 @@ func (s *signIns) addLater(service string) func(method, principal string) {
 	}
 }
 
-// String has a sentence for each.
+// String has a sentence for each sign-in.
 func (s *signIns) String() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -56,7 +56,7 @@ func (s *signIns) String() string {
 	return strings.Join(config.Distinct(sentences), " ")
 }
 
-// noting returns the environment for one wait. It shares everything else with e.
+// noting returns a copy of e that records its sign-ins.
 func (e *Environment) noting(used *signIns) *Environment {
 	own := *e
 	own.signIns = used

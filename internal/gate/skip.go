@@ -17,7 +17,7 @@ import (
 
 const skipVariable = "READINESS_SKIP"
 
-// targets has no repeat, and none that is unknown or invalid.
+// targets lists the spec's, without repeats and without those that are unknown or invalid.
 func (c *Config) targets() []string {
 	return slices.DeleteFunc(config.Distinct(c.Spec.Targets()), func(target string) bool { return target == "" })
 }

@@ -22,7 +22,7 @@ const (
 
 func (op Operation) String() string { return [...]string{"create", "update", "delete", "invoke"}[op] }
 
-// maxGrowth is how many times its length a default window can become.
+// maxGrowth limits how far a default window grows when a service flaps, as a multiple of its length.
 const maxGrowth = 6
 
 type duration = config.Value[time.Duration]
@@ -98,12 +98,12 @@ func (t *timing) timeout(op Operation) duration {
 	return t.create
 }
 
-// hasWindow is true of the waits that the gate is for.
+// hasWindow says whether stable_for applies to an operation: to destroy if the gate waits then, and otherwise to all the others.
 func (c *Config) hasWindow(op Operation) bool {
 	return (op == Delete) == (c.Lifecycle() == WaitsOnDestroy)
 }
 
-// window is the user's, or else the default. A default that the timeout has no room for gives way, with a warning.
+// window is stable_for, or else its default. A default that does not fit in the timeout becomes half of the timeout.
 func (c *Config) window(op Operation) time.Duration {
 	if !c.hasWindow(op) {
 		return 0
@@ -131,7 +131,7 @@ func (c *Config) Policy(op Operation) wait.Policy {
 	if t.stableFor.IsNull() && t.minInterval.IsNull() {
 		policy.Sampling = c.Definition.Sampling
 	}
-	// A default gives way to the interval that the user set.
+	// If the user set only one interval, the other's default is moved so that min <= max.
 	policy.MaxInterval = t.maxInterval.Or(max(policy.MaxInterval, t.minInterval.Get()))
 	policy.MinInterval = t.minInterval.Or(min(policy.MinInterval, policy.MaxInterval))
 	policy.AttemptTimeout = t.attemptTimeout.Or(policy.AttemptTimeout)
@@ -141,14 +141,14 @@ func (c *Config) Policy(op Operation) wait.Policy {
 // Timeout is an operation's time limit. It is not known while the argument is unknown or invalid.
 func (c *Config) Timeout(op Operation) (limit time.Duration, known bool) {
 	timeout, usual := c.timing.timeout(op), c.Definition.Timeout
-	// A default that has no room for a time that the user set counts from the end of that time.
+	// If the user set a time, such as stable_for, that the default timeout would cut short, the default is added to it.
 	if needed := max(c.timing.stableFor.Get(), c.timing.needed); c.hasWindow(op) && needed >= usual {
 		usual += needed
 	}
 	return timeout.Or(usual), !timeout.IsUnknown() && !timeout.IsInvalid()
 }
 
-// MakeRoomFor tells of a time that the user set, so that a default timeout outlasts it. Call it from Validate.
+// MakeRoomFor makes the default timeout longer than a time that the user set. Call it from Validate.
 func (c *Config) MakeRoomFor(needed time.Duration) { c.timing.needed = needed }
 
 // TimeoutArgument names the argument that sets an operation's time limit.

@@ -46,7 +46,7 @@ func (t *trial) arguments() []config.Argument {
 	}
 }
 
-// isTrial is true even if trial_for is invalid, which then counts as no time, or unknown.
+// isTrial is true even if trial_for is unknown or invalid. An invalid one counts as 0s.
 func (c *Config) isTrial() bool { return !c.trial.length.IsNull() && !c.MustRun() }
 
 func (c *Config) validateTrial() {
@@ -103,7 +103,7 @@ func (c *Config) onFailure(env *Environment) (onFailure, error) {
 // AddedResults gives the results that a state from an earlier release lacks, as far as they follow from the rest of it.
 func (c *Config) AddedResults() config.Results {
 	results := c.PlanTimeResults(c)
-	if !c.Definition.NoTrial && !c.JustMoved() { // Such a gate could only get into state by opening.
+	if !c.Definition.NoTrial && !c.JustMoved() { // In those releases, a gate was saved in state only if it opened.
 		Ready.Set(results, true)
 		ReadyAfter.Set(results, WaitedSeconds.Get(c.Results))
 	}

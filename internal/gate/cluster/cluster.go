@@ -78,7 +78,7 @@ func (s *spec) connect(env *gate.Environment) (*databricks.Session, error) {
 	return env.Databricks(s.workspace.Target())
 }
 
-// onlyPinChanged spares a stopped cluster a start.
+// onlyPinChanged says that the update needs only a pin or an unpin, so a stopped cluster need not be started.
 func (s *spec) onlyPinChanged(prior *gate.Config) bool {
 	before, lost := prior.Spec.(*spec), drift.Get(prior.Results)
 	was, now := before.desired(), s.desired()

@@ -12,7 +12,7 @@ import (
 	dbcluster "terraform-provider-readiness/internal/service/databricks/cluster"
 )
 
-// Refresh reads the cluster in state. It never fails: a workspace that is out of reach must not break a plan.
+// Refresh reads the cluster in state. It never fails: a workspace that does not answer must not break a plan.
 // The response's results are those that changed.
 func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (response gate.Response, gone bool) {
 	s := state.Spec.(*spec)
@@ -32,7 +32,7 @@ func Refresh(ctx context.Context, env *gate.Environment, state *gate.Config) (re
 	} else {
 		limited, cancel := context.WithTimeout(ctx, state.Policy(gate.Create).AttemptTimeout)
 		defer cancel()
-		// Forgetting a live cluster would leak it, so that takes two replies.
+		// Forgetting a live cluster would leak it, so two replies must say that it is gone.
 		if health = dbcluster.Inspect(limited, session, desired); health.Gone {
 			health = dbcluster.Inspect(limited, session, desired)
 		}

@@ -9,7 +9,8 @@ import (
 	"terraform-provider-readiness/internal/message"
 )
 
-// An AWS id names no account or region, so from the wrong ones a network looks gone. A workspace's host and an ARM id need no such record.
+// A create records the AWS account and region, since a network would look gone with another account's credentials.
+// A workspace's host and an ARM id already say where they are.
 var (
 	awsAccount = config.StringResult("aws_account_id",
 		"The account from which the gate saw the AWS network. A destroy with another account's credentials fails.")

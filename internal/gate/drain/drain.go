@@ -48,7 +48,7 @@ type connections struct {
 	terminator *aws.Terminator
 }
 
-// connect takes the results of an earlier wait, if they are to bind this one.
+// connect signs in to each target. If recorded has an AWS account and region, it insists on those.
 func (s *spec) connect(env *gate.Environment, recorded config.Results) (c connections, warnings []message.Warning, err error) {
 	if s.databricks.IsKnown() {
 		if c.workspace.Session, err = env.Databricks(s.workspace.Target()); err != nil {
@@ -172,7 +172,7 @@ func (s *spec) adminWarning(ctx context.Context, c connections, opened bool) []m
 	return []message.Warning{{Summary: "The drain gate may not see all compute", Detail: "Its caller is not a workspace admin."}}
 }
 
-// withSetup adds what a create would have checked. Each such check passes for good, since a network may go during the drain.
+// withSetup adds what a create would have checked. Such a check stays passed, since the network may be deleted during the drain.
 func (s *spec) withSetup(job gate.Job, c connections) gate.Job {
 	checks := s.setupChecks(c)
 	for i, id := range s.azureSubnets.Values() {

@@ -95,7 +95,7 @@ func (p plan) afterPollError(s Progress, got azure.Response, seen wait.Observati
 	}
 
 	if s.missingSince = cmp.Or(s.missingSince, got.At); got.At.Sub(s.missingSince) < seen.Grace {
-		seen.Verdict = wait.Pending // Its grace ends in another request, not in an error.
+		seen.Verdict = wait.Pending // When the grace runs out, the wait reads the resource and does not fail.
 		return s.report(seen)
 	}
 	if s.statusLost = true; p.Start.Method == http.MethodDelete {
@@ -106,7 +106,7 @@ func (p plan) afterPollError(s Progress, got azure.Response, seen wait.Observati
 
 func (p plan) needsResource() bool { return p.StatePath != nil || len(p.Export) > 0 }
 
-// asStatus takes a judgment for the operation's own status.
+// asStatus treats a judgment as the operation's own status.
 func (p plan) asStatus(s Progress, got azure.Response, judged judgment, result *url.URL) reading {
 	s.MayBeRunning = s.MayBeRunning && !judged.isOver()
 	judged = p.withLag(got.Reply, judged)
@@ -193,7 +193,7 @@ func (p plan) onResource(s Progress, got azure.Response) reading {
 	return p.asResource(s, got, judged)
 }
 
-// asResource takes a judgment for the resource's state. Even a reply that a rule passes must have each export.
+// asResource treats a judgment as the resource's state. Even a reply that a rule passes must have each export.
 func (p plan) asResource(s Progress, got azure.Response, judged judgment) reading {
 	return reading{judged.Observation, func(seen wait.Observation) transition {
 		output, missing := p.export(got.Reply)

@@ -96,7 +96,8 @@ func (p plan) lagIn(failure errorTree) *lag {
 	return nil
 }
 
-func (l *lag) doubt(seen *wait.Observation) {
+// giveGrace makes a failure pending until the cause has had time to clear.
+func (l *lag) giveGrace(seen *wait.Observation) {
 	seen.Doubt(l.grace, l.hint)
 	seen.Permanent = false
 }
@@ -112,7 +113,7 @@ const idempotentHint = "If repeating it is safe, set ${start.idempotent = true}.
 func (p plan) withLag(reply httpcall.Reply, judged judgment) judgment {
 	if judged.operationFailed && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
 		if cause := p.lagOf(reply); cause != nil {
-			cause.doubt(&judged.Observation)
+			cause.giveGrace(&judged.Observation)
 		}
 	}
 	return judged
@@ -129,7 +130,7 @@ func (p plan) afterFailure(s Progress, got azure.Response, seen wait.Observation
 	case !p.Start.repeatable():
 		why = message.Format("The operation has ended, and the %s was not sent again, since part of it may have run. ",
 			p.Start.Method) + idempotentHint
-	// The engine cannot keep this clock, since it takes each accepted request for progress.
+	// The grace is timed here, since the engine restarts its own each time a request is accepted.
 	case seen.Verdict == wait.Doubtful && got.At.Sub(s.failingSince) >= seen.Grace:
 		why = message.Format("No %s succeeded within the grace of %s. ", p.Start.Method, seen.Grace) +
 			"If it only needs longer, raise ${grace} or add a rule to ${rules}."

@@ -37,7 +37,7 @@ func (p plan) onStart(s Progress, got azure.Response) reading {
 		}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 	case cause != nil:
-		cause.doubt(&seen)
+		cause.giveGrace(&seen)
 		s.existed = s.existed || cause.method == http.MethodDelete
 		if failure.Has("PrincipalNotFound") && strings.Contains(strings.ToLower(p.target.Path), "/roleassignments/") {
 			seen.Hint += " Setting principalType in ${start.body} skips the lookup."

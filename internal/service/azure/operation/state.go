@@ -143,7 +143,7 @@ func (p plan) watch(s Progress) Progress {
 	return s.to(readingResource, withParameter(p.target, "$expand", p.Preset.Expand))
 }
 
-// reading is what a reply says, and how to go on once the user's rules have had their say on it.
+// reading is what a reply says, and how to go on once the user's rules have been applied to it.
 type reading struct {
 	seen wait.Observation
 	then func(wait.Observation) transition
