@@ -18,7 +18,10 @@ const (
 )
 
 // The replies of a health check.
-var Healthy, Unhealthy = sim.Text(200, "up"), sim.Text(503, "starting")
+var (
+	Healthy   = sim.Text(200, "up")
+	Unhealthy = sim.Text(503, "starting")
+)
 
 // Routes holds the replies of each route, in order.
 type Routes = map[string][]sim.Reply
