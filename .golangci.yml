@@ -24,7 +24,6 @@ linters:
         leaves:
           list-mode: lax
           files:
-            - "**/internal/message/**"
             - "**/internal/linefile/**"
             - "**/internal/redact/**"
             - "**/internal/usertext/**"
@@ -34,6 +33,10 @@ linters:
           allow:
             - terraform-provider-readiness/internal/usertext
           deny: [{ pkg: terraform-provider-readiness/, desc: it knows nothing else of the project }]
+        messages:
+          list-mode: strict
+          files: ["**/internal/message/**", "!$test"]
+          allow: [$gostd, terraform-provider-readiness/wait]
         reader:
           list-mode: lax
           files:

@@ -28,6 +28,9 @@ func traced(t *testing.T, waits func(t *testing.T)) (text string, records []trac
 	content, err := os.ReadFile(path)
 	testenv.NoError(t, err)
 	for line := range strings.Lines(string(content)) {
+		if line == "\n" { // Writers that meet can leave one.
+			continue
+		}
 		records = append(records, trace.Record{})
 		testenv.NoError(t, json.Unmarshal([]byte(line), &records[len(records)-1]))
 	}

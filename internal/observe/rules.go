@@ -50,13 +50,12 @@ type RuleSet struct {
 	Grace *time.Duration
 }
 
-// Apply gives the observation the verdict of the first rule that matches. A second call changes nothing.
+// Apply gives the observation the verdict of the first rule that matches.
 func (r RuleSet) Apply(check string, seen wait.Observation) wait.Observation {
 	if seen.Evidence.Final {
 		return seen
 	}
 	i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.matches(check, seen) })
-	seen.Evidence.Final, seen.Evidence.Text = true, "" // It may be a whole body, which nothing reads again.
 	if i >= 0 {
 		rule := r.Rules[i]
 		if seen.State == "" {

@@ -141,7 +141,7 @@ func (d *draft) addAccessCheck(service dataService, user *module.Node) string {
 		url, more = d.need(d.containerURL(service, user), "the container's URL"), "write = true\n"
 	} else {
 		id := d.argument(user, service.idArgument)
-		url = d.need(sibling(d.module, id, service.kind, service.attribute), "the URL that "+user.Address+" calls")
+		url = d.need(otherAttribute(d.module, id, service.kind, service.attribute), "the URL that "+user.Address+" calls")
 	}
 	if service.objects != "" && service.objects != "secret" {
 		more = "objects = [" + strconv.Quote(service.objects+"s") + "]\n"
@@ -153,11 +153,11 @@ func (d *draft) addAccessCheck(service dataService, user *module.Node) string {
 func (d *draft) containerURL(service dataService, user *module.Node) string {
 	account := func(n *module.Node) string {
 		id := cmp.Or(d.argument(n, "storage_account_id"), d.argument(n, "storage_account_name"))
-		return sibling(d.module, id, service.kind, service.attribute)
+		return otherAttribute(d.module, id, service.kind, service.attribute)
 	}
 	endpoint, name := account(user), cmp.Or(d.argument(user, "storage_container_name"), d.argument(user, "filesystem_name"))
 	if id := d.argument(user, "storage_container_id"); id != "" {
-		name = sibling(d.module, id, "azurerm_storage_container", "name")
+		name = otherAttribute(d.module, id, "azurerm_storage_container", "name")
 		if n := d.module.Index().Node(strings.TrimSuffix(name, ".name")); n != nil {
 			endpoint = account(n)
 		}

@@ -208,7 +208,7 @@ func (d *draft) providerSetting(argument string) string {
 		if strings.HasPrefix(text, "https://accounts.") && !strings.ContainsAny(text, "$%") {
 			console = strconv.Quote(text)
 		}
-		values = append(values, cmp.Or(d.carrier(use, use.Config.Text(value)), console))
+		values = append(values, cmp.Or(d.variableFor(use, use.Config.Text(value)), console))
 	}
 	if values = config.Distinct(values); len(values) != 1 {
 		return ""
@@ -216,8 +216,8 @@ func (d *draft) providerSetting(argument string) string {
 	return values[0]
 }
 
-// carrier is the variable through which a caller's expression already reaches the wait's module, or empty.
-func (d *draft) carrier(use module.ProviderUse, text string) string {
+// variableFor is the variable through which a caller's expression already reaches the wait's module, or empty.
+func (d *draft) variableFor(use module.ProviderUse, text string) string {
 	for _, call := range slices.Backward(use.Calls) {
 		var names []string
 		for name, attribute := range call.Body.Attributes {

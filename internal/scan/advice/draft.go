@@ -18,8 +18,8 @@ type draft struct {
 	*evidence
 	Proposal
 	lines []string
-	// gap is the first reason why the gate would show less than what follows the wait needs.
-	gap string
+	// notCovered is the first reason why the gate would show less than what follows the wait needs.
+	notCovered string
 	// missing is the first value that the code does not show.
 	missing string
 }
@@ -28,7 +28,7 @@ func (d *draft) add(format string, values ...any) {
 	d.lines = append(d.lines, fmt.Sprintf(format, values...))
 }
 
-func (d *draft) uncovered(sentence string) { d.gap = cmp.Or(d.gap, sentence) }
+func (d *draft) uncovered(sentence string) { d.notCovered = cmp.Or(d.notCovered, sentence) }
 
 // need notes an expression that could not be found.
 func (d *draft) need(expression, what string) string {

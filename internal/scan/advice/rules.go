@@ -36,8 +36,8 @@ func (e *evidence) classify() {
 	}
 	d := &draft{evidence: e}
 	d.Providers = configsOf(e.after.matching("*databricks* *azurerm_*"))
-	if r.propose(d); d.gap+d.missing != "" {
-		e.Reason = cmp.Or(d.gap, d.missing)
+	if r.propose(d); d.notCovered+d.missing != "" {
+		e.Reason = cmp.Or(d.notCovered, d.missing)
 		return
 	}
 	d.Body = strings.Join(config.Distinct(d.lines), "\n")

@@ -71,11 +71,11 @@ func replacing(where hcl.Range, text string) splice {
 }
 
 func appending(file *module.File, text string) splice {
-	gap := "\n"
+	separator := "\n"
 	if !bytes.HasSuffix(file.Source, []byte("\n")) {
-		gap = "\n\n"
+		separator = "\n\n"
 	}
-	return splice{len(file.Source), len(file.Source), gap + text}
+	return splice{len(file.Source), len(file.Source), separator + text}
 }
 
 // removing also takes the blank lines that follow.

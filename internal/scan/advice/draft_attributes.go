@@ -13,9 +13,9 @@ var attributeReference = regexp.MustCompile(`^((?:data\.)?[\w-]+\.[\w-]+)(\[[^\[
 // choiceOfReferences splits a choice on one variable, such as between a new vault and one that exists.
 var choiceOfReferences = regexp.MustCompile(`^(var\.[\w-]+) \? (\S+) : (\S+)$`)
 
-// sibling turns an expression that reads a resource of the kind into one that reads another of its attributes.
+// otherAttribute turns an expression that reads a resource of the kind into one that reads another of its attributes.
 // It follows locals and a child module's outputs, and is empty if the resource is out of reach.
-func sibling(m *module.Module, text, kind, attribute string) string {
+func otherAttribute(m *module.Module, text, kind, attribute string) string {
 	for range 10 {
 		if local := m.Index().Node(text); local != nil && local.Value != nil {
 			text = local.Text(local.Value)
