@@ -15,6 +15,8 @@ type Attempt struct {
 	end  func()
 	// paced says that a request went to an origin that is throttling.
 	paced atomic.Bool
+	// large says that a reply was large.
+	large atomic.Bool
 	// throttleLast tells the pacer that the latest reply, though not a 429, was a refusal for too many requests.
 	throttleLast atomic.Pointer[func()]
 
@@ -38,6 +40,9 @@ func (a *Attempt) End() { a.end() }
 
 // Paced says that the attempt asked an origin that is throttling.
 func (a *Attempt) Paced() bool { return a.paced.Load() }
+
+// Large says that the attempt met a large reply, even one that it gave up on.
+func (a *Attempt) Large() bool { return a.large.Load() }
 
 // Throttled slows the origin of the attempt's last reply, for a service that throttles with a status of its own.
 func (a *Attempt) Throttled() {

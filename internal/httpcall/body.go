@@ -23,6 +23,7 @@ func (c Client) readBody(ctx context.Context, request Request, response *http.Re
 	body := response.Body
 	content, err := io.ReadAll(io.LimitReader(body, smallBodyBytes+1))
 	if err == nil && len(content) > smallBodyBytes {
+		attemptOf(ctx).large.Store(true)
 		if !request.Writes {
 			if err := c.Limiter.admitLarge(ctx); err != nil {
 				return nil, err
