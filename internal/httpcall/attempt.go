@@ -20,9 +20,14 @@ type Attempt struct {
 	// throttleLast tells the pacer that the latest reply, though not a 429, was a refusal for too many requests.
 	throttleLast atomic.Pointer[func()]
 
-	mu sync.Mutex
-	// holdsLarge says that it has its turn for large replies.
-	holdsLarge bool
+	// cleanup marks the stand-in for a request that is part of no attempt.
+	cleanup bool
+
+	// mu is held while it waits for its turn for large replies, and holdsLarge says that it has that turn.
+	mu         sync.Mutex
+	holdsLarge atomic.Bool
+	// kept maps an origin to the function that leaves a place there, which no request is using.
+	kept sync.Map
 }
 
 type attemptKey struct{}
@@ -56,19 +61,48 @@ func attemptOf(ctx context.Context) *Attempt {
 	return current
 }
 
+// takePlace waits for a place at the origin. It returns nil if the queue's time ends first.
+func (a *Attempt) takePlace(queue context.Context, at *origin, url string, urgent bool) func() {
+	var leave func()
+	if a.cleanup {
+		patience, cancel := context.WithTimeout(queue, cleanupPatience)
+		defer cancel()
+		if leave = at.places.take(patience, url, urgent); leave == nil {
+			return func() {}
+		}
+		return leave
+	}
+	if kept, has := a.kept.LoadAndDelete(at); has {
+		leave = kept.(func())
+	} else if leave = at.places.take(queue, url, urgent); leave == nil {
+		return nil
+	} else {
+		leave = sync.OnceFunc(leave)
+	}
+	return func() {
+		// Replies that wait for this attempt's turn may fill every other place, so it keeps one for its next request.
+		if a.holdsLarge.Load() {
+			if _, hasOne := a.kept.LoadOrStore(at, leave); !hasOne {
+				context.AfterFunc(a.over, leave)
+				return
+			}
+		}
+		leave()
+	}
+}
+
 // noteReply tells the origin's pacer how a request went.
-func (a *Attempt) noteReply(origin *pacer, reply Reply, sent time.Time) {
-	a.throttleLast.Store(nil)
-	if origin == nil || reply.Err != nil {
+func (a *Attempt) noteReply(from *origin, reply Reply, sent time.Time) {
+	if from == nil || reply.Err != nil {
 		return
 	}
 	url := reply.URL.String()
-	throttled := func() { origin.noteThrottled(url, sent) }
+	throttled := func() { from.pacer.noteThrottled(url, sent) }
 	if reply.Status == http.StatusTooManyRequests {
 		throttled()
 		return
 	}
-	origin.noteAccepted(url)
+	from.pacer.noteAccepted(url)
 	a.throttleLast.Store(&throttled)
 }
 

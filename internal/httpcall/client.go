@@ -40,6 +40,8 @@ type Client struct {
 	Roots        *x509.CertPool
 	Certificates []tls.Certificate
 	AddressGuard AddressGuard
+	// AddressTurn, counted up by each attempt, rotates through a name's addresses. Zero picks one at random.
+	AddressTurn uint64
 	// Limiter, if set, is shared by the clients of one provider.
 	Limiter   *Limiter
 	UserAgent string
@@ -59,16 +61,14 @@ type Request struct {
 
 // Do sends the request and reads the whole reply, within ctx and the size limit.
 func (c Client) Do(ctx context.Context, request Request) Reply {
-	attempt, origin := attemptOf(ctx), c.Limiter.pacerFor(request.URL)
-	pacedBy := origin
-	if attempt == nil || request.Writes {
-		pacedBy = nil
-	}
+	attempt, origin, asked := attemptOf(ctx), c.Limiter.originOf(request.URL), time.Now()
 	if attempt == nil {
 		ctx, attempt = BeginAttempt(ctx)
+		attempt.cleanup = true
 		defer attempt.End()
 	}
-	release, err := c.Limiter.admit(ctx, pacedBy)
+	attempt.throttleLast.Store(nil)
+	release, err := c.Limiter.admit(ctx, origin, request)
 	if err != nil {
 		return Reply{URL: request.URL, Err: err}
 	}
@@ -84,6 +84,10 @@ func (c Client) Do(ctx context.Context, request Request) Reply {
 	}
 	if reply.Err != nil && ctx.Err() != nil && !errors.Is(reply.Err, errQueued) {
 		reply.Err = ctx.Err()
+	}
+	// A write's own error tells whether it may still take effect.
+	if origin != nil && !request.Writes && !attempt.cleanup {
+		reply.Err = origin.places.note(request.URL.String(), sent.Sub(asked), time.Since(sent), reply.Err)
 	}
 	attempt.noteReply(origin, reply, sent)
 	if watcher, watched := ctx.Value(watcherKey{}).(Watcher); watched {

@@ -1,6 +1,7 @@
 package httpcall_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -99,14 +100,14 @@ func TestTheAddressGuardHoldsWhenTheNameHasMoved(t *testing.T) {
 	testenv.Equal(t, server.Count(""), 0)
 }
 
-func TestHungRequestsDoNotStarveTheRest(t *testing.T) {
+func TestHungRequestsDoNotStarveOtherOrigins(t *testing.T) {
 	server := testenv.Started(t, sim.NewServer(nil))
 	server.Script("/hung", sim.Always(sim.Hang))
 	synctest.Test(t, func(t *testing.T) {
 		client, began := testenv.Client(), time.Now()
 		client.Transport, client.Limiter = server, httpcall.NewLimiter()
-		for range 150 {
-			go client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, server.URL+"/hung")})
+		for i := range 150 {
+			go client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, fmt.Sprintf("http://%d.example.test/hung", i))})
 		}
 		synctest.Wait()
 		testenv.Equal(t, server.Count(""), 64)

@@ -1,6 +1,7 @@
 package httpcall
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -12,19 +13,27 @@ import (
 
 const (
 	maxConnections = 64
-	// A slow request gives up its place, so that hung ones cannot starve the rest.
+	// A slow request stops counting as a connection, so that hung ones cannot starve other origins.
 	slowRequestAfter = 500 * time.Millisecond
 	// A decoded reply takes about ten times its size.
 	maxLargeReplies = 3
+	// After this a cleanup is sent without a place: one request too many is better than a resource left behind.
+	cleanupPatience = 2 * time.Second
 )
 
 var errQueued = errors.New("the request was queued behind other waits")
 
 // Limiter bounds the memory of one provider's requests: of thousands of TLS handshakes that are due at once, and of large replies.
-// It also paces the origins that throttle. A nil one never waits.
+// It also bounds the requests in flight to each origin, and paces those that throttle. A nil one never waits.
 type Limiter struct {
 	connections, largeReplies *semaphore.Weighted
-	pacers                    sync.Map // by origin
+	origins                   sync.Map
+}
+
+// origin is what the requests to one scheme, host and port share.
+type origin struct {
+	pacer  *pacer
+	places *places
 }
 
 // NewLimiter returns one with nothing in use.
@@ -32,45 +41,56 @@ func NewLimiter() *Limiter {
 	return &Limiter{connections: semaphore.NewWeighted(maxConnections), largeReplies: semaphore.NewWeighted(maxLargeReplies)}
 }
 
-// pacerFor is nil without a limiter.
-func (l *Limiter) pacerFor(target *url.URL) *pacer {
+// originOf is nil without a limiter.
+func (l *Limiter) originOf(target *url.URL) *origin {
 	if l == nil {
 		return nil
 	}
-	origin := Origin(target)
-	found, known := l.pacers.Load(origin)
+	name := Origin(target)
+	found, known := l.origins.Load(name)
 	if !known {
-		found, _ = l.pacers.LoadOrStore(origin, newPacer())
+		found, _ = l.origins.LoadOrStore(name, &origin{newPacer(), newPlaces()})
 	}
-	return found.(*pacer)
+	return found.(*origin)
 }
 
-// admit waits for the request's turn to be sent. A nil pacer does not hold it.
-func (l *Limiter) admit(ctx context.Context, origin *pacer) (release func(), err error) {
-	throttling := func() bool { return origin != nil && ctx.Err() == nil && origin.interval(time.Now()) > 0 }
-	if !throttling() {
-		if release, err = l.connect(ctx); err != nil || !throttling() {
-			return release, err
-		}
-		release() // It began to throttle while this request was queued.
-	}
-	attemptOf(ctx).paced.Store(true)
-	if err := origin.wait(ctx); err != nil {
-		return nil, err
-	}
-	return l.connect(ctx)
-}
-
-func (l *Limiter) connect(ctx context.Context) (release func(), err error) {
+// admit waits for the request's turn to be sent: for a place at its origin, for that origin's pace, and for a connection.
+func (l *Limiter) admit(ctx context.Context, to *origin, request Request) (release func(), err error) {
 	if l == nil {
 		return func() {}, nil
 	}
-	if err := acquire(ctx, l.connections); err != nil {
-		return nil, err
+	attempt, asker := attemptOf(ctx), askerOf(ctx)
+	if asker.Err() != nil {
+		return nil, asker.Err()
 	}
-	leave := sync.OnceFunc(func() { l.connections.Release(1) })
-	slow := time.AfterFunc(slowRequestAfter, leave)
-	return func() { slow.Stop(); leave() }, nil
+	queue, cancel := halfOf(asker)
+	defer cancel()
+	urgent := attempt.cleanup || request.Writes
+	throttling := func() bool { return !urgent && to.pacer.interval(time.Now()) > 0 }
+
+	leave := attempt.takePlace(queue, to, request.URL.String(), urgent)
+	if attempt.cleanup {
+		queue = asker // It has no later attempt to leave the work to.
+	}
+	if leave == nil {
+		if throttling() {
+			return nil, errPaced
+		}
+		return nil, errCrowded
+	}
+	if throttling() {
+		attempt.paced.Store(true)
+		err = to.pacer.wait(queue)
+	}
+	if err == nil {
+		if disconnect := takeTurn(queue, l.connections); disconnect != nil {
+			disconnect = sync.OnceFunc(disconnect)
+			slow := time.AfterFunc(slowRequestAfter, disconnect)
+			return func() { slow.Stop(); disconnect(); leave() }, nil
+		}
+	}
+	leave()
+	return nil, cmp.Or(err, errQueued)
 }
 
 // admitLarge waits for the attempt's turn to read large replies, which lasts until the attempt ends.
@@ -78,24 +98,35 @@ func (l *Limiter) admitLarge(ctx context.Context) error {
 	current := attemptOf(ctx)
 	current.mu.Lock()
 	defer current.mu.Unlock()
-	if l == nil || current.holdsLarge {
+	if l == nil || current.holdsLarge.Load() {
 		return nil
 	}
-	if err := acquire(ctx, l.largeReplies); err != nil {
-		return err
+	if ctx.Err() != nil { // The queue is not to blame.
+		return ctx.Err()
 	}
-	current.holdsLarge = true
-	context.AfterFunc(current.over, func() { l.largeReplies.Release(1) })
+	queue, cancel := halfOf(ctx)
+	defer cancel()
+	leave := takeTurn(queue, l.largeReplies)
+	if leave == nil {
+		return errQueued
+	}
+	current.holdsLarge.Store(true)
+	context.AfterFunc(current.over, leave)
 	return nil
 }
 
-// acquire blames the queue only if the attempt had time left when it joined.
-func acquire(ctx context.Context, turns *semaphore.Weighted) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
+// halfOf is the time that a request may spend in a queue, which leaves the other half for the reply.
+func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, set := ctx.Deadline(); set {
+		return context.WithTimeout(ctx, time.Until(deadline)/2)
 	}
-	if turns.Acquire(ctx, 1) != nil {
-		return errQueued
+	return context.WithCancel(ctx)
+}
+
+// takeTurn returns nil if the queue's time ends first.
+func takeTurn(queue context.Context, turns *semaphore.Weighted) (leave func()) {
+	if turns.Acquire(queue, 1) != nil {
+		return nil
 	}
-	return nil
+	return func() { turns.Release(1) }
 }

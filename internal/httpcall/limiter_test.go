@@ -137,7 +137,7 @@ func TestWhoWaitsBehindLargeReplies(t *testing.T) {
 	}{
 		"not a small reply":           {100, false, time.Hour, "read", 0},
 		"not the reply to a write":    {mebibyte, true, time.Hour, "read", 0},
-		"a large one, which says so":  {mebibyte, false, time.Hour, "queued behind other waits", attemptTimeout},
+		"a large one, which says so":  {mebibyte, false, time.Hour, "queued behind other waits", attemptTimeout / 2},
 		"but not after it's canceled": {mebibyte, false, time.Second, "queued behind other waits", time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -146,8 +146,8 @@ func TestWhoWaitsBehindLargeReplies(t *testing.T) {
 					r.Go(func() { r.attempt(t.Context(), time.Minute, false, stream{content: largest}) })
 				}
 				synctest.Wait()
-				ctx, cancel := context.WithTimeout(t.Context(), c.cancelAt)
-				defer cancel()
+				ctx, cancel := context.WithCancel(t.Context())
+				defer time.AfterFunc(c.cancelAt, cancel).Stop()
 				state, took := r.attempt(ctx, 0, c.writes, stream{content: largest[:c.size]})
 				testenv.Equal(t, state, c.state)
 				testenv.Equal(t, took, c.took)

@@ -59,14 +59,7 @@ func (p *pacer) interval(now time.Time) time.Duration {
 	return max(time.Duration(float64(time.Second)/(p.rate*math.Exp2(doublings))), 1)
 }
 
-// wait gives up after half of the request's time, which leaves the other half for the reply.
-func (p *pacer) wait(ctx context.Context) error {
-	queue := ctx
-	if deadline, set := ctx.Deadline(); set {
-		var cancel context.CancelFunc
-		queue, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
-		defer cancel()
-	}
+func (p *pacer) wait(queue context.Context) error {
 	if p.turn.Acquire(queue, 1) != nil {
 		return errPaced
 	}

@@ -23,13 +23,12 @@ var errNotTaken = fmt.Errorf("the HTTP/2 server did not take the request: %w", i
 // sockets is a transport for one request on one connection, which closes when ctx ends.
 // A kept connection would sample one backend for ever, and miss a change in DNS.
 func (c Client) sockets(ctx context.Context, request *http.Request) *http.Transport {
-	dialer := c.AddressGuard.around(c.Dialer, request.URL.Hostname())
 	var dialed atomic.Bool
-	dial := func(_ context.Context, network, address string) (net.Conn, error) {
+	dial := func(_ context.Context, _, address string) (net.Conn, error) {
 		if dialed.Swap(true) { // net/http would send again whatever an HTTP/2 server turns away.
 			return nil, errNotTaken
 		}
-		connection, err := dialer.DialContext(ctx, network, address)
+		connection, err := c.Dial(ctx, address)
 		if err != nil {
 			return nil, err
 		}

@@ -37,6 +37,10 @@ func Unreachable(err error) wait.Observation {
 		return observe.Queued("Requests and large replies take turns, to bound memory. " +
 			"Lower -parallelism, raise ${polling.attempt_timeout}, or ask for a smaller reply.")
 	}
+	if errors.Is(err, errCrowded) {
+		return observe.Queued("The host gets ten requests at a time, and answers them slowly or not at all. " +
+			"Check the host, firewalls and routes, lower -parallelism, or raise ${polling.attempt_timeout}.")
+	}
 	if errors.Is(err, errPaced) {
 		return observe.Queued("The host is throttling, so the gates that ask it take turns. " +
 			"Lower -parallelism, or raise the timeout.")

@@ -51,7 +51,7 @@ func Outlive(parent context.Context) (context.Context, context.CancelFunc) {
 	if parent.Err() != nil {
 		return context.WithCancel(parent)
 	}
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	ctx, cancel := context.WithCancel(context.WithValue(context.WithoutCancel(parent), askerKey{}, parent))
 	stop := context.AfterFunc(parent, func() {
 		select {
 		case <-ctx.Done():
@@ -60,4 +60,14 @@ func Outlive(parent context.Context) (context.Context, context.CancelFunc) {
 		}
 	})
 	return ctx, func() { stop(); cancel() }
+}
+
+type askerKey struct{}
+
+// askerOf undoes Outlive, since a write that is still queued has no reason to overrun.
+func askerOf(ctx context.Context) context.Context {
+	if parent, outlives := ctx.Value(askerKey{}).(context.Context); outlives {
+		return parent
+	}
+	return ctx
 }

@@ -56,8 +56,9 @@ type HTTP struct {
 
 // Probe sends the request through the client.
 func (e HTTP) Probe(c httpcall.Client) wait.Probe {
+	next := rotating(c)
 	return func(ctx context.Context) wait.Observation {
-		reply, problem := e.fetch(ctx, c)
+		reply, problem := e.fetch(ctx, next())
 		if problem != nil {
 			return *problem
 		}

@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -34,18 +35,22 @@ type Port struct {
 
 // Probe connects with the client's dialer and roots. It uses no proxy.
 func (port Port) Probe(c httpcall.Client) wait.Probe {
-	dial := c.Dialer.DialContext
-	if port.TLS {
-		config := c.TLSConfig()
-		config.ServerName = port.ServerName
-		dial = (&tls.Dialer{NetDialer: &c.Dialer, Config: config}).DialContext
-	}
+	next, config := rotating(c), c.TLSConfig()
+	host, _, _ := net.SplitHostPort(port.Address) // Dial reports a bad address.
+	config.ServerName = cmp.Or(port.ServerName, host)
 	return func(ctx context.Context) wait.Observation {
-		connection, err := dial(ctx, "tcp", port.Address)
+		connection, err := next().Dial(ctx, port.Address)
 		if err != nil {
 			return httpcall.Unreachable(err)
 		}
+		if port.TLS {
+			secured := tls.Client(connection, config)
+			connection, err = secured, secured.HandshakeContext(ctx)
+		}
 		defer connection.Close()
+		if err != nil {
+			return httpcall.Unreachable(err)
+		}
 		return wait.Observation{Verdict: wait.Ready}
 	}
 }
