@@ -15,9 +15,10 @@
 //
 // # The window
 //
-// A service that has just started often answers once and then fails again. So the wait ends only after every check
-// has passed for [Policy.StableFor], with a last round at the end of that window. A miss starts the window again.
-// An attempt that was [Observation.Throttled] does not, and [Policy.Sampling] adds extra samples at the window's end.
+// A service that has just started often answers once and then fails again. So the wait ends only after an unbroken run:
+// enough passes of every check, spread evenly over [Policy.StableFor]. A miss ends the run, and makes the next one longer.
+// Slow replies and [Observation.Throttled] attempts stretch a run, to at most a minute and ten passes unless one has broken.
+// Mark a check [Check.Cheap] to ask it more often, which finds a backend that is not ready.
 //
 // [Policy.MinWait] tries a wait beside the sleep that it is to replace: it ends no sooner, and the report says how
 // it would have gone alone. With the same [Policy.MaxWait], it also ends no later.

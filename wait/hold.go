@@ -8,6 +8,32 @@ import (
 // holdWritePace is the time between two attempts of a check that writes, while only MinWait keeps the gate shut.
 const holdWritePace = 30 * time.Second
 
+// holdInterval is the pace while only MinWait keeps the gate shut. It watches until near MaxWait, which has no last attempt.
+func (p Policy) holdInterval(writes bool) time.Duration {
+	interval := p.MaxInterval
+	if writes {
+		interval = max(interval, holdWritePace)
+	}
+	if p.MaxWait > 0 {
+		interval = min(interval, max(p.MaxWait/10, p.MinInterval))
+	}
+	return interval
+}
+
+// noteInTimeline keeps a timeout or a grace from ending the wait before MinWait, and notes that it would have.
+func (s *schedule) noteInTimeline(check *tracker, seen Observation, now time.Time) (changed bool) {
+	at := now.Sub(s.start)
+	changed = check.timeline.add(seen, at)
+	if at > s.policy.Timeout+s.policy.overrun() && s.policy.MinWait > s.policy.Timeout {
+		s.hold.failed(s.policy.Timeout)
+	}
+	if check.timeline.outlastedGrace() && at < s.policy.MinWait {
+		s.hold.failed(at)
+		check.timeline.Failed = false
+	}
+	return changed
+}
+
 // hold compares a wait that has a MinWait with the same wait alone. Its times count from the start of the wait.
 type hold struct {
 	// At most one of these is set: the first that would have ended the wait alone.

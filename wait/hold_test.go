@@ -96,7 +96,6 @@ func TestReadyAfterIsWhenTheSameWaitOpensAlone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		script := phases.Draw(t, "script")
 		alone := exact(time.Hour, rapid.SampledFrom([]time.Duration{0, 3 * second, 10 * second}).Draw(t, "window"))
-		alone.MaxStableFor = 6 * alone.StableFor
 		trial := alone
 		trial.MinWait = time.Duration(rapid.IntRange(1, 200000).Draw(t, "min_wait")) * ms
 		rapid.SyncTest(t, func(t *rapid.T) {

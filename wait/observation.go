@@ -44,8 +44,10 @@ type Observation struct {
 	// Progress marks a reply that shows the work moving on. It starts the grace anew.
 	Progress bool
 	// Throttled says that the service is limiting requests. With Pending, the attempt is then neither a miss nor a pass.
-	// With either verdict, the window needs its full number of passes, and takes no extra samples.
+	// With either verdict, the check's attempts stop overlapping.
 	Throttled bool
+	// Costly says that the check is not Cheap after all, as when its reply is large.
+	Costly bool
 	// Warnings are worth telling although the check may pass. Those of its last observation are in Timeline.Last.
 	Warnings []Warning
 	// Evidence is for code that wraps a probe to judge or record its replies. Run neither reads nor keeps it.

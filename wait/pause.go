@@ -34,3 +34,40 @@ func (p pause) note(checks string, policy Policy) string {
 	}
 	return note
 }
+
+// rest backs off. It moves the next attempt up to the end of the grace, and back for the server's Retry-After.
+func (s *schedule) rest(check *tracker, seen Observation, now time.Time) {
+	timeline, left := &check.timeline, s.deadline.Sub(now)
+	if timeline.Failed || left <= 0 {
+		return
+	}
+	check.tries++
+	next := now.Add(s.policy.backoff(check.tries))
+	if seen.Verdict == Doubtful {
+		graceEnd := s.start.Add(timeline.doubt.first().end())
+		if !graceEnd.After(now) {
+			graceEnd = s.minWaitEnd()
+		}
+		next = earlier(next, graceEnd)
+	}
+	rest := newPause(seen.RetryAfter, min(next.Sub(now), left), left)
+	check.restsUntil = now.Add(rest.taken)
+	check.next = check.restsUntil
+	if rest.outweighs(timeline.pause) {
+		timeline.pause = rest
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -16,12 +16,11 @@ type Policy struct {
 	// MaxWait, if set, stops the wait at that time, with no last attempt. Until then the wait goes as it would without it.
 	// It counts as open if it had been ready, and all checks are passing.
 	MaxWait time.Duration
-	// StableFor is the window: how long all checks must keep passing. With none, one pass of each is enough.
+	// StableFor is the window: how long all checks must keep passing, until a relapse makes it longer.
+	// A relapse is a miss when every check had passed. With no window, one pass of each check is enough.
 	StableFor time.Duration
-	// MaxStableFor lets each relapse double the window, up to this length. A relapse is a miss when every check had passed.
-	MaxStableFor time.Duration
-	// Sampling takes extra samples of the Cheap checks at the window's end.
-	Sampling Sampling
+	// Paired sends the attempts of a Cheap check two at a time, for a service that may fail only calls made at once.
+	Paired bool
 	// The pause between attempts grows from MinInterval to MaxInterval, by default from 500 ms to 5 s.
 	MinInterval, MaxInterval time.Duration
 	// AttemptTimeout defaults to 30 seconds.
@@ -59,17 +58,9 @@ func (p Policy) backoff(attempt int) time.Duration {
 	return pause - time.Duration(random()*float64(pause)/10)
 }
 
-// windowInterval stays the same when the window grows, so that a longer window takes more samples.
+// windowInterval is the pace of a check that is not cheap. It stays the same when the window grows.
 func (p Policy) windowInterval() time.Duration {
 	return min(max(p.StableFor/10, p.MinInterval), p.MaxInterval)
-}
-
-// beforeMaxWait shortens an interval so that the checks are watched until near MaxWait, which has no last attempt.
-func (p Policy) beforeMaxWait(interval time.Duration) time.Duration {
-	if p.MaxWait == 0 {
-		return interval
-	}
-	return min(interval, max(p.MaxWait/10, p.MinInterval))
 }
 
 // overrun is how long past the deadline the last attempts may take.

@@ -76,10 +76,6 @@ func TestNoScriptOpensTheGateEarly(t *testing.T) {
 		lastWrites := rapid.Bool().Draw(t, "writes")
 		policy := wait.DefaultPolicy(rapid.SampledFrom([]time.Duration{time.Hour, 30 * second, 70 * second}).Draw(t,
 			"timeout"), window)
-		grows := rapid.Bool().Draw(t, "grows")
-		if grows {
-			policy.MaxStableFor = 6 * window
-		}
 		policy.Random = rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "jitter"), 0)).Float64
 
 		rapid.SyncTest(t, func(t *rapid.T) {
@@ -98,7 +94,7 @@ func TestNoScriptOpensTheGateEarly(t *testing.T) {
 				}
 				return
 			}
-			if report.Window < window || report.Window > 6*window || (!grows && report.Window != window) {
+			if report.Window < window || report.Window > 6*window {
 				t.Fatalf("the window became %s", report.Window)
 			}
 			if report.CutShort && policy.Timeout == time.Hour {
@@ -142,7 +138,6 @@ func TestTheWindowFollowsTheRelapsesThatTheServiceSaw(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := &scripted{phases: phases.Draw(t, "script")}
 		policy := exact(time.Hour, rapid.SampledFrom([]time.Duration{3 * second, 10 * second}).Draw(t, "window"))
-		policy.MaxStableFor = 6 * policy.StableFor
 		rapid.SyncTest(t, func(t *rapid.T) {
 			report := wait.Run(context.Background(), policy, []wait.Check{{Probe: s.probe(time.Now())}}, nil)
 			relapses := 0

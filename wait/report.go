@@ -43,10 +43,9 @@ type Report struct {
 	Window time.Duration
 	// Relapses counts the misses that came when every check had passed, once for each outage.
 	Relapses int
-	// CutShort says that the gate opened at the deadline, after the policy's StableFor but before the end of the grown window.
+	// CutShort says that the wait opened near its timeout on less than it asked for: the checks had passed for the policy's
+	// StableFor, but not for a grown window, not as often as usual, or not in pairs.
 	CutShort bool
-	// SerialOnly says that the gate opened at the deadline on single calls, while Concurrent samples still missed.
-	SerialOnly bool
 	// WasReady says that the gate would have opened with no MinWait, and ReadyAfter says when.
 	WasReady   bool
 	ReadyAfter time.Duration

@@ -8,11 +8,6 @@ import (
 
 const heartbeatInterval = 10 * time.Second
 
-type attempt struct {
-	check       *tracker
-	observation Observation
-}
-
 // Run blocks until the checks have passed together for the policy's window, one fails, time is up or ctx ends.
 // Only ctx and MaxWait end it before the policy's MinWait.
 // It calls progress, which may be nil, on the caller's goroutine. No probe is running when it returns.
@@ -21,7 +16,7 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 		progress = func(string) {}
 	}
 	s := newSchedule(policy.withDefaults(), checks, time.Now())
-	var running sync.WaitGroup
+	var probes sync.WaitGroup
 	heartbeat := time.NewTicker(heartbeatInterval)
 	defer heartbeat.Stop()
 	caller := ctx
@@ -30,7 +25,7 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 	if policy.MaxWait > 0 {
 		defer time.AfterFunc(policy.MaxWait, stop).Stop() // Probes would take a deadline for a slow service.
 	}
-	outcome := s.loop(ctx, &running, heartbeat.C, progress)
+	outcome := s.loop(ctx, &probes, heartbeat.C, progress)
 	for outcome != Canceled && time.Now().Before(s.minWaitEnd()) {
 		select {
 		case <-ctx.Done():
@@ -48,80 +43,90 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 	}
 	report := s.report(outcome, earlier(time.Now(), s.cutoff()))
 	report.ctxErr, report.cause = caller.Err(), context.Cause(caller)
-	running.Wait()
+	probes.Wait()
 	return report
 }
 
 func (s *schedule) outcomeAtMaxWait() Outcome {
 	switch {
-	case s.some(func(t *tracker) bool { return t.timeline.Failed }):
+	case !s.every(func(t *tracker) bool { return !t.timeline.Failed }):
 		return CheckFailed
-	case s.hold.wasReady && s.window.running():
+	case s.hold.wasReady && s.phase != gathering:
 		return Opened
 	}
 	return TimedOut
 }
 
-func (s *schedule) loop(ctx context.Context, running *sync.WaitGroup, heartbeat <-chan time.Time, progress func(string)) Outcome {
+func (s *schedule) loop(ctx context.Context, probes *sync.WaitGroup, heartbeat <-chan time.Time, progress func(string)) Outcome {
 	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.cutoff())
 	defer stop()
 
-	finished := make(chan attempt, len(s.checks))
+	finished := make(chan attempt, maxOverlap*len(s.checks))
+	wake := time.NewTimer(0)
 	for ctx.Err() == nil {
 		due, next := s.take(time.Now())
-		for _, check := range due {
-			interim := s.policy.StableFor > 0 && !check.closing
-			running.Go(func() {
-				attemptCtx, cancel := context.WithTimeout(context.WithValue(probeCtx, interimKey{}, interim),
-					s.policy.AttemptTimeout)
+		for _, a := range due {
+			probes.Go(func() {
+				attemptCtx, cancel := context.WithTimeout(context.WithValue(probeCtx, interimKey{}, a.interim), s.policy.AttemptTimeout)
 				defer cancel()
-				finished <- attempt{check, check.Probe(attemptCtx)}
+				a.seen = a.check.Probe(attemptCtx)
+				finished <- a
 			})
 		}
-		var wake <-chan time.Time
-		window, relapses := s.window.length(), s.window.relapses
-		var judged *tracker
-		var changed bool
-		switch {
+		switch wake.Stop(); {
 		case !next.IsZero():
-			wake = time.After(time.Until(next))
-		case s.busy():
-		case s.needsSamples(time.Now()):
-			set := s.sampleSet(time.Now())
-			result := set.take(probeCtx, s.policy.AttemptTimeout)
-			judged, changed = result.check, s.recordSamples(set, result, time.Now())
-			wake = time.After(0)
+			wake.Reset(time.Until(next))
+		case s.inFlight > 0:
+		case s.opensAtTimeout(time.Now()):
+			s.hold.ready(time.Since(s.start))
+			return Opened
 		default:
 			return TimedOut
 		}
 
 		select {
 		case <-ctx.Done():
-		case <-wake:
+		case <-wake.C:
 		case now := <-heartbeat:
 			progress(s.report(TimedOut, now).heartbeat())
 		case done := <-finished:
-			if ctx.Err() == nil {
-				judged, changed = done.check, s.record(done.check, done.observation, time.Now())
+			if ctx.Err() != nil {
+				break
 			}
-		}
-		if ctx.Err() != nil {
-			break
-		}
-		if changed {
-			progress(judged.timeline.change())
-		}
-		if s.window.relapses > relapses && s.window.length() > window {
-			progress(s.report(TimedOut, time.Now()).relapse(judged.Name))
-		}
-		if judged != nil && judged.timeline.Failed {
-			return CheckFailed
-		}
-		if s.open(time.Now()) {
-			return Opened
+			window := s.window
+			if s.record(done, time.Now()) {
+				progress(done.check.timeline.change())
+			}
+			if done.check.timeline.Failed {
+				return CheckFailed
+			}
+			if s.window > window {
+				progress(s.report(TimedOut, time.Now()).relapse(done.check.Name))
+			}
+			if s.isOpen(time.Now()) {
+				return Opened
+			}
 		}
 	}
 	return Canceled
+}
+
+func (s *schedule) report(outcome Outcome, now time.Time) Report {
+	report := Report{Outcome: outcome, Policy: s.policy, Elapsed: now.Sub(s.start), Attempts: s.attempts,
+		Window: s.window, Relapses: s.relapses, throttled: s.throttled,
+		hold: s.hold, WasReady: s.hold.wasReady, MissesAfterReady: s.hold.misses}
+	if report.WasReady {
+		report.ReadyAfter = s.hold.endedAt
+	}
+	if s.phase != gathering {
+		report.AllPassing, report.PassingFor = true, now.Sub(s.runStart)
+	}
+	unpaired := s.policy.Paired && !s.paired && s.policy.StableFor > 0
+	report.CutShort = outcome == Opened && s.phase == running && s.policy.MaxWait == 0 && (s.owing > 0 || unpaired)
+	for _, check := range s.checks {
+		report.Timelines = append(report.Timelines, check.timeline)
+	}
+	return report
 }
 
 type (
@@ -135,7 +140,7 @@ func AtDeadline(ctx context.Context) bool {
 	return set && !time.Now().Before(deadline)
 }
 
-// Interim is true in an attempt that cannot open the gate, since the window's end is still to come.
+// Interim is true in an attempt that cannot open the gate, since its check will owe more passes.
 // A costly probe that has passed in full may then ask about only a sample.
 func Interim(ctx context.Context) bool {
 	interim, _ := ctx.Value(interimKey{}).(bool)

@@ -80,7 +80,7 @@ func run(t *testing.T, policy wait.Policy, outcome wait.Outcome, elapsed time.Du
 	t.Helper()
 	report := wait.Run(t.Context(), policy, checks, nil)
 	if report.Outcome != outcome || report.Elapsed != elapsed {
-		t.Fatalf("outcome %d after %s, want %d after %s\n%s", report.Outcome, report.Elapsed, outcome, elapsed, report.Detail())
+		t.Fatalf("%s after %s, want %s after %s\n%s", report.Outcome, report.Elapsed, outcome, elapsed, report.Detail())
 	}
 	return report
 }
@@ -147,7 +147,7 @@ func TestWindow(t *testing.T) {
 			}
 			return ready
 		})
-		run(t, exact(time.Minute, 10*second), wait.Opened, 21500*ms, s.check("a"))
+		run(t, exact(time.Minute, 10*second), wait.Opened, 30500*ms, s.check("a"))
 	})
 	virtual(t, "that restarts does not count a pass from the end of the old one", func(t *testing.T) {
 		// a passes at 10s, the end of the first window, and b misses just after.
@@ -183,7 +183,7 @@ func TestWrites(t *testing.T) {
 	virtual(t, "wait for the reads, keep their pace and pass at both ends", func(t *testing.T) {
 		canary := always(ready)
 		run(t, exact(time.Minute, 5*second), wait.Opened, 6100*ms, switching(second, pending, ready).check("read"), writing(canary))
-		wantAsked(t, canary, 1100*ms, 3100*ms, 6100*ms)
+		wantAsked(t, canary, 1100*ms, 3600*ms, 6100*ms)
 	})
 	virtual(t, "wait until an old pass of a read is confirmed", func(t *testing.T) {
 		// a breaks while it rests, which shows only when b passes and a is asked again.

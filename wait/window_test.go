@@ -10,12 +10,8 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-// growing has a default window of 10s, and polls every second.
-func growing(timeout time.Duration) wait.Policy {
-	policy := everySecond(timeout, 10*second)
-	policy.MaxStableFor = 6 * policy.StableFor
-	return policy
-}
+// growing has a window of 10s, and polls every second.
+func growing(timeout time.Duration) wait.Policy { return everySecond(timeout, 10*second) }
 
 // missingAt is ready except at the given seconds.
 func missingAt(seconds ...time.Duration) *service {
@@ -76,9 +72,6 @@ func TestARelapseDoublesTheWindow(t *testing.T) {
 		if last := s.asked[len(s.asked)-61]; report.Window != minute || last != report.Elapsed-minute {
 			t.Errorf("a window of %s, asked at %v", report.Window, s.asked)
 		}
-	})
-	virtual(t, "unless it is exact", func(t *testing.T) {
-		wantWindow(t, run(t, everySecond(time.Hour, 10*second), wait.Opened, 15*second, missingAt(4).check("a")), 10*second, 1)
 	})
 	virtual(t, "unless the miss ends the wait", func(t *testing.T) {
 		report := run(t, growing(time.Hour), wait.CheckFailed, 4*second,
@@ -169,7 +162,7 @@ func TestProgressSaysThatTheWindowGrew(t *testing.T) {
 		policy.MinInterval, policy.MaxInterval = 700*ms, 700*ms
 		wait.Run(t.Context(), policy, []wait.Check{missingAt(3).check("a")}, func(line string) { lines = append(lines, line) })
 		wantText(t, strings.Join(lines, "\n"),
-			"[3.5s] a: HTTP 503\n[3.5s] a missed after all checks had passed, so they must now pass for 20s\n",
+			"[3.6s] a: HTTP 503\n[3.6s] a missed after all checks had passed, so they must now pass for 20s\n",
 			"[20s] all passing for 16s of 20s; the window grew from 10s to 20s after 1 relapse; 40s left")
 	})
 }

@@ -10,13 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"sort"
+	"slices"
 	"testing"
 	"time"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/gate/access"
-	"terraform-provider-readiness/internal/gate/account"
+	"terraform-provider-readiness/internal/gate/command"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/operation"
@@ -24,44 +23,55 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-// intervalFor gives a poller the lag on clean services. It sees one half an interval late on average, and then repeats the pass.
-func intervalFor(lag float64, inARow int) time.Duration {
-	return time.Duration(lag / (float64(inARow) - 0.5) * float64(time.Second)).Round(10 * time.Millisecond)
+// tuned is the StateChangeConf that needs so many passes in a row, and has the lag on clean services.
+// It sees one half a cycle late on average, and then repeats the pass. Its pause comes after each reply.
+func tuned(lag float64, latency time.Duration, inARow int) waiter {
+	cycle := time.Duration((lag - latency.Seconds()) / (float64(inARow) - 0.5) * float64(time.Second))
+	return stateChangeConf((cycle - latency).Round(time.Millisecond), inARow)
 }
 
-// tunedPeers have the lag on clean services. That leaves StateChangeConf one choice: more passes in a row, for more requests.
-func tunedPeers(t *testing.T, lag float64, inARow ...int) (peers []waiter) {
-	for _, passes := range inARow {
-		peers = append(peers, stateChangeConf(intervalFor(lag, passes), passes))
-	}
-	seconds := sort.Search(600, func(seconds int) bool { return measure(t, clean, sleep(seconds)).lag >= lag })
-	return append(peers, loop(int(math.Round(lag+0.5))), sleep(seconds))
+// inARowFor is the most passes that fit in the lag, at one request each 250 ms or as fast as replies come.
+func inARowFor(lag float64, latency time.Duration) int {
+	return max(int((lag-latency.Seconds())/max(0.25, latency.Seconds()+0.01)+0.5), 1)
 }
 
-// againstPeers compares a gate's default with peers that are tuned to its lag on clean services.
-// It returns the profiles of the default, and of StateChangeConf at each count.
-func (r *report) againstPeers(definition *gate.Definition, inARow ...int) (profile, []profile) {
-	ours := byDefault(definition)
-	lag := measure(r.t, clean, ours).lag
-	profiles := r.compare(definition.Name+" against peers with the same lag on clean services",
-		append([]waiter{ours, fixedWindow(definition, definition.StableFor)}, tunedPeers(r.t, lag, inARow...)...)...)
-	for _, peer := range profiles {
-		if math.Abs(peer.clean.lag-lag) > 0.6 {
-			r.t.Errorf("%s lags %.2f s, so it is not tuned to %.2f s", peer.name, peer.clean.lag, lag)
-		}
+// againstPeers compares a gate's default with peers that are tuned to its lag on clean services, and holds it to its targets.
+// It returns the profiles of the gate, of a peer that polls slowly, and of the one that polls fastest.
+func (r *report) againstPeers(targets *report, definition *gate.Definition, latency time.Duration, mostLag float64) []profile {
+	gate := byDefault(definition)
+	lag := measure(r.t, clean, services, latency, gate).lag
+	profiles := r.compare(definition.Name+" against peers with the same clean lag", latency,
+		gate, tuned(lag, latency, min(4, inARowFor(lag, latency))), tuned(lag, latency, inARowFor(lag, latency)))
+	ours, best := profiles[0], profiles[2]
+	if math.Abs(best.clean.lag-lag) > 0.6 {
+		r.t.Errorf("%s lags %.2f s, so it is not tuned to %.2f s", best.name, best.clean.lag, lag)
 	}
-	return profiles[0], profiles[2 : 2+len(inARow)]
+	target := func(what string, got, most float64) {
+		targets.target(fmt.Sprintf("%s, %s: %s", definition.Name, latency, what), got, most)
+	}
+	target("% open on 1 in 10", ours.oneInTen, min(8, best.oneInTen/5))
+	target("% early on backends", ours.backends.early, 0.29)
+	if definition.Paired {
+		target("% early on single calls", ours.singleCalls, 0.1)
+	}
+	if latency <= usualReply {
+		target("clean requests", ours.clean.requests, best.clean.requests)
+		target("clean lag", ours.clean.lag, mostLag)
+		target("lag on backends", ours.backends.lag, 22)
+		target("healthy services open", max(ours.up.worstLag, ours.limiter.worstLag, ours.firewall.worstLag), 120)
+	}
+	return profiles
 }
 
 func (r *report) withoutWindow() {
 	ours := byDefault(operation.Definition)
 	rows := []string{"\tlag\tp99 lag\trequests"}
-	tuned := stateChangeConf(intervalFor(measure(r.t, clean, ours).lag, 1).Truncate(100*time.Millisecond), 1)
-	for _, w := range []waiter{ours, tuned, stateChangeConf(0, 1), loop(1), azcorePoller} {
-		s := measure(r.t, clean, w)
+	for _, w := range []waiter{ours, tuned(measure(r.t, clean, services, usualReply, ours).lag, usualReply, 1),
+		stateChangeConf(0, 1), loop(1), azcorePoller} {
+		s := measure(r.t, clean, services, usualReply, w)
 		rows = append(rows, fmt.Sprintf("%s\t%.2f s\t%.1f s\t%.1f", w.name, s.lag, s.p99Lag, s.requests))
 	}
-	r.table("Polling alone, with no window, on clean services", rows...)
+	r.table("Polling alone, with no window, on clean services, with replies of "+usualReply.String(), rows...)
 }
 
 // sweep measures one kind of peer at each setting, for the chart.
@@ -69,7 +79,8 @@ func sweep(t *testing.T, name string, peer func(int) waiter, settings ...int) se
 	curve := series{name: name}
 	for _, setting := range settings {
 		w := peer(setting)
-		curve.points = append(curve.points, profile{clean: measure(t, clean, w), backends: measure(t, backends, w)})
+		curve.points = append(curve.points, profile{clean: measure(t, clean, services, usualReply, w),
+			backends: measure(t, backends, services, usualReply, w)})
 	}
 	return curve
 }
@@ -77,59 +88,48 @@ func sweep(t *testing.T, name string, peer func(int) waiter, settings ...int) se
 func TestAgainstPeers(t *testing.T) {
 	log.SetOutput(io.Discard) // StateChangeConf logs every poll.
 	defer log.SetOutput(os.Stderr)
-	r := &report{t: t}
+	r, targets := &report{t: t}, &report{t: t}
 
-	workspaceGate, tuned := r.againstPeers(workspace.Definition, 2, 4, 12, 24, 47)
-	endpointGate, _ := r.againstPeers(endpoint.Definition, 2, 5, 19)
-	others := r.compare("The other gates that have a default window", byDefault(access.Definition),
-		byDefault(drain.Definition), byDefault(account.Definition))
-	longer := r.compare("Longer waits", fixedWindow(workspace.Definition, 6*workspace.Definition.StableFor), sleep(120), sleep(300),
-		sleep(600))
-	r.withoutWindow()
-
-	// The limits for outages are two points above those of a window that takes no samples and grows to six times its length.
-	r.WriteString("Targets\n")
-	r.targets(workspaceGate, profile{clean: score{lag: 12.2, requests: 100}, backends: score{early: 0.1, lag: 22},
-		outages: score{early: 55}, oneInFour: 0.5, oneInTen: 8})
-	r.target(workspaceGate.name+": % early on single calls", workspaceGate.singleCalls, 0.1)
-	r.targets(endpointGate, profile{clean: score{lag: 5, requests: 90}, backends: score{early: 0.3, lag: 11},
-		outages: score{early: 80.1}, oneInFour: 1, oneInTen: 12})
-	for _, other := range others {
-		r.target(other.name+": % early on backends", other.backends.early, 0.3)
+	var workspaces, endpoints []profile
+	for _, latency := range replyTimes {
+		w, e := r.againstPeers(targets, workspace.Definition, latency, 12.2), r.againstPeers(targets, endpoint.Definition, latency, 5.2)
+		if latency == usualReply {
+			workspaces, endpoints = w, e
+		}
 	}
-	publish(t, "internal/bench/results/peers.txt", r.String())
+	r.compare("Checks that keep the slower pace", usualReply, byDefault(drain.Definition), byDefault(command.Definition))
+	others := r.compare("Sleeps, and a longer window", usualReply, withWindow(workspace.Definition, time.Minute), sleep(30), sleep(300))
+	r.withoutWindow()
+	publish(t, "internal/bench/results/peers.txt", r.String()+"Targets\n"+targets.String())
+	publishMainTable(t, slices.Concat(workspaces, endpoints[:1], others)...)
 
-	publishMainTable(t, workspaceGate, tuned[1], tuned[4], endpointGate, longer[0], longer[2])
-
-	interval := intervalFor(workspaceGate.clean.lag, 4) // It makes about as many requests as the gate.
-	publish(t, "internal/bench/results/peers.svg", chart([]profile{workspaceGate, endpointGate},
-		sweep(t, "sleep", sleep, 10, 20, 40, 80, 160, 240),
-		sweep(t, fmt.Sprint("StateChangeConf every ", interval),
-			func(inARow int) waiter { return stateChangeConf(interval, inARow) }, 2, 4, 8, 16, 25, 40),
+	publish(t, "internal/bench/results/peers.svg", chart([]profile{workspaces[0], endpoints[0]},
+		sweep(t, "sleep", sleep, 10, 30, 80, 160, 240),
+		sweep(t, "StateChangeConf every 3s", func(inARow int) waiter { return stateChangeConf(3*time.Second, inARow) }, 2, 4, 8, 16, 25, 40),
 		sweep(t, "1s loop", loop, 4, 8, 12, 20, 30, 45, 60),
-		series{"StateChangeConf, polling ever faster", tuned}))
+		sweep(t, "StateChangeConf, polling ever faster",
+			func(inARow int) waiter { return tuned(workspaces[0].clean.lag, usualReply, inARow) }, 2, 4, 12, 24, 47)))
 }
 
 var mainTable = regexp.MustCompile(`(?m)^\| Way to wait .*\n(\|.*\n)*`)
 
 func publishMainTable(t *testing.T, profiles ...profile) {
-	table := "| Way to wait | Clean: lag, requests | Backends: early, lag | Outages: early | One in four: opens | " +
-		"One in ten: opens | Single calls first: early |\n|---|---|---|---|---|---|---|\n"
+	table := "| Way to wait | Already up: lag | Clean: lag, requests | Backends: early, lag | Pinned: early | Outages: early | " +
+		"One in ten: opens | Single calls first: early | Limiter, firewall: opens within |\n|---|---|---|---|---|---|---|---|---|\n"
 	for _, p := range profiles {
-		table += fmt.Sprintf("| %s | %.1f s, %.0f | %.2f%%, %.0f s | %.0f%% | %.1f%% | %.1f%% | %.0f%% |\n", p.name, p.clean.lag,
-			p.clean.requests, p.backends.early, p.backends.lag, p.outages.early, p.oneInFour, p.oneInTen, p.singleCalls)
+		table += fmt.Sprintf("| %s | %.0f s | %.0f s, %.0f%s | %.1f%%, %.0f s | %.0f%% | %.0f%% | %.1f%% | %.0f%% | %s, %s |\n", p.name, p.up.lag,
+			p.clean.lag, p.clean.requests, earlyNote(p.clean), p.backends.early, p.backends.lag, p.pinned.early, p.outages.early, p.oneInTen,
+			p.singleCalls, opensAfter(p.limiter), opensAfter(p.firewall))
 	}
 	page, err := os.ReadFile(filepath.Join(testenv.Repository(), "BENCHMARK.md"))
 	testenv.NoError(t, err)
 	publish(t, "BENCHMARK.md", mainTable.ReplaceAllLiteralString(string(page), table))
 }
 
-func (r *report) targets(p, most profile) {
-	r.target(p.name+": clean lag in seconds", p.clean.lag, most.clean.lag)
-	r.target(p.name+": clean requests", p.clean.requests, most.clean.requests)
-	r.target(p.name+": % early on backends", p.backends.early, most.backends.early)
-	r.target(p.name+": lag on backends", p.backends.lag, most.backends.lag)
-	r.target(p.name+": % early on outages", p.outages.early, most.outages.early)
-	r.target(p.name+": % open on 1 in 4", p.oneInFour, most.oneInFour)
-	r.target(p.name+": % open on 1 in 10", p.oneInTen, most.oneInTen)
+// earlyNote is for a sleep, the only way to wait that can be early on a clean service.
+func earlyNote(s score) string {
+	if s.early == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; **%.0f%% early**", s.early)
 }

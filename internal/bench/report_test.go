@@ -43,7 +43,7 @@ func (r *report) table(title string, rows ...string) {
 
 // target fails the benchmark on a miss.
 func (r *report) target(what string, got, most float64) {
-	fmt.Fprintf(&r.Builder, "  %-48s %6.2f, at most %.2f\n", what, got, most)
+	fmt.Fprintf(&r.Builder, "  %-52s %6.2f, at most %.2f\n", what, got, most)
 	if got > most {
 		r.t.Errorf("missed: %s", what)
 	}

@@ -7,8 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // service is something to wait for. It always works from settlesAt on, and a release before that is early.
@@ -16,26 +17,30 @@ type service struct {
 	// works answers one request, by the time since the wait began.
 	works     func(at time.Duration) bool
 	settlesAt time.Duration
-	// serial fails each request that overlaps another, until it has settled. Its replies take a millisecond.
+	// serial fails each request that overlaps another, until it has settled.
 	serial bool
 
-	born     time.Time
-	mu       sync.Mutex
-	requests int
-	inFlight atomic.Int64
+	// A request is judged when it arrives, and answered after latency.
+	latency            time.Duration
+	born               time.Time
+	mu                 sync.Mutex
+	requests, inFlight int
 }
 
 func (s *service) ask() bool {
-	alone := true
-	if s.serial && time.Since(s.born) < s.settlesAt {
-		alone = s.inFlight.Add(1) == 1
-		time.Sleep(time.Millisecond)
-		s.inFlight.Add(-1)
+	s.mu.Lock()
+	at, latency := time.Since(s.born), s.latency
+	s.requests, s.inFlight = s.requests+1, s.inFlight+1
+	passes := s.works(at)
+	if s.serial && at < s.settlesAt {
+		passes, latency = passes && s.inFlight == 1, max(latency, time.Millisecond)
 	}
+	s.mu.Unlock()
+	time.Sleep(latency)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.requests++
-	return s.works(time.Since(s.born)) && alone
+	s.inFlight--
+	return passes
 }
 
 type scenario func(*rand.Rand) *service
@@ -72,13 +77,43 @@ func balanced(r *rand.Rand, readyAt ...time.Duration) *service {
 		works: func(at time.Duration) bool { return at >= readyAt[balancer.IntN(len(readyAt))] }}
 }
 
-// backends has 3 to 12, which turn ready at uniform times over a spread of 10 s to 300 s.
-func backends(r *rand.Rand) *service {
+// startTimes are those of 3 to 12 backends, which turn ready at uniform times over a spread of 10 s to 300 s.
+func startTimes(r *rand.Rand) []time.Duration {
 	spread, readyAt := logUniform(r, 10, 300), make([]time.Duration, 3+r.IntN(10))
 	for i := range readyAt {
 		readyAt[i] = time.Duration(r.Float64() * float64(spread))
 	}
-	return balanced(r, readyAt...)
+	return readyAt
+}
+
+func backends(r *rand.Rand) *service { return balanced(r, startTimes(r)...) }
+
+// pinned has such backends, but keeps the caller on one of them for 1 s to 30 s at a time.
+func pinned(r *rand.Rand) *service {
+	readyAt, period, seed := startTimes(r), logUniform(r, 1, 30), r.Uint64()
+	return &service{settlesAt: slices.Max(readyAt), works: func(at time.Duration) bool {
+		return at >= readyAt[rand.New(rand.NewPCG(seed, uint64(at/period))).IntN(len(readyAt))]
+	}}
+}
+
+func alreadyUp(*rand.Rand) *service { return switching(0) }
+
+// limiter is healthy, and answers 503 above one request a second, after a burst of 2 to 20.
+func limiter(r *rand.Rand) *service {
+	bucket := rate.NewLimiter(1, 2+r.IntN(19))
+	return &service{works: func(time.Duration) bool { return bucket.Allow() }}
+}
+
+// firewall is healthy, and bans for 30 s a caller who sends more than 20 requests in 10 s.
+func firewall(*rand.Rand) *service {
+	var seen []time.Duration
+	var bannedUntil time.Duration
+	return &service{works: func(at time.Duration) bool {
+		if seen = append(seen, at); len(seen) > 20 && at-seen[len(seen)-21] < 10*time.Second && at >= bannedUntil {
+			bannedUntil = at + 30*time.Second
+		}
+		return at >= bannedUntil
+	}}
 }
 
 const never = time.Duration(math.MaxInt64)

@@ -18,7 +18,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/gate/access"
+	"terraform-provider-readiness/internal/gate/command"
+	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/wait"
 )
 
@@ -39,25 +40,21 @@ func timingOf(definition *gate.Definition, arguments map[string]cty.Value) wait.
 
 // byDefault is a gate with no timing argument.
 func byDefault(definition *gate.Definition) waiter {
-	arguments := map[string]cty.Value{}
-	if definition == access.Definition { // With nothing to check, it has no window.
-		vault := cty.ObjectVal(map[string]cty.Value{"url": cty.StringVal("mine.vault.azure.net")})
-		arguments["key_vault"] = cty.ListVal([]cty.Value{vault})
-	}
-	return engine(definition.Name+", default", timingOf(definition, arguments))
+	return engine(definition.Name+", default", definition, map[string]cty.Value{})
 }
 
-// fixedWindow is a gate whose stable_for is set, so that it does not grow.
-func fixedWindow(definition *gate.Definition, window time.Duration) waiter {
-	return engine(fmt.Sprintf("%s, stable_for = %s", definition.Name, window),
-		timingOf(definition, map[string]cty.Value{"stable_for": cty.StringVal(window.String())}))
+func withWindow(definition *gate.Definition, window time.Duration) waiter {
+	return engine(fmt.Sprintf("%s, stable_for = %s", definition.Name, window), definition,
+		map[string]cty.Value{"stable_for": cty.StringVal(window.String())})
 }
 
-// engine has one check, as the peers do.
-func engine(name string, timing wait.Policy) waiter {
+// engine has one check, as the peers do. Those of the drain and of the command gate are never cheap.
+func engine(name string, definition *gate.Definition, arguments map[string]cty.Value) waiter {
+	timing := timingOf(definition, arguments)
+	cheap := definition != drain.Definition && definition != command.Definition
 	return waiter{name, func(s *service, r *rand.Rand) bool {
 		timing.Random = r.Float64
-		check := wait.Check{Name: "service", Cheap: true, Probe: func(context.Context) (seen wait.Observation) {
+		check := wait.Check{Name: "service", Cheap: cheap, Probe: func(context.Context) (seen wait.Observation) {
 			if s.ask() {
 				seen.Verdict = wait.Ready
 			}

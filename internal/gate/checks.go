@@ -19,12 +19,12 @@ func (c *Checks[C]) Read(name, target string, bind func(C) wait.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target}, bind})
 }
 
-// Sample adds a read that can be repeated many times: one or two GETs, with no paging and no small quota.
-func (c *Checks[C]) Sample(name, target string, bind func(C) wait.Probe) {
+// Cheap adds a read that can be repeated many times: one or two GETs, with no paging and no small quota.
+func (c *Checks[C]) Cheap(name, target string, bind func(C) wait.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Cheap: true}, bind})
 }
 
-// Optional adds a Sample that can delay the gate, but never fail it.
+// Optional adds a cheap read that can delay the gate, but never fail it.
 func (c *Checks[C]) Optional(name, target string, bind func(C) wait.Probe) {
 	*c = append(*c, unboundCheck[C]{observe.Check{Name: name, Target: target, Cheap: true, Optional: true}, bind})
 }

@@ -10,7 +10,6 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/wait"
 )
 
 // Definition describes one type of gate.
@@ -24,8 +23,8 @@ type Definition struct {
 	StableForNote string
 	// TriggersDescription replaces the usual one.
 	TriggersDescription string
-	// Sampling is how a default window takes extra samples of the cheap checks.
-	Sampling wait.Sampling
+	// Paired sends the attempts of a cheap check two at a time.
+	Paired bool
 	// Skipped replaces the usual warning for a wait on destroy that the user skips.
 	Skipped message.Warning
 	// NoTrial is for a resource that creates something, and so cannot stand in for a sleep. It has no triggers, min_wait, on_failure or ready.

@@ -22,9 +22,6 @@ const (
 
 func (op Operation) String() string { return [...]string{"create", "update", "delete", "invoke"}[op] }
 
-// maxGrowth limits how far a default window grows when a service flaps, as a multiple of its length.
-const maxGrowth = 6
-
 type duration = config.Value[time.Duration]
 
 // timing is the common arguments that say how long and how often to ask.
@@ -74,13 +71,7 @@ func (t *timing) arguments(d *Definition, form Form) []config.Argument {
 
 func describeStableFor(d *Definition) string {
 	text := "How long every check must keep passing. Defaults to `" + config.FormatDuration(d.StableFor) + "`" + d.StableForNote + "."
-	if d.StableFor == 0 {
-		return text
-	}
-	if d.Sampling == wait.NoSamples {
-		return text + " The default grows when the service flaps. A value that you set is exact."
-	}
-	return text + " The default ends with extra samples, and grows when the service flaps. A value that you set does neither."
+	return text + " It grows if the service flaps. `0s` means one pass."
 }
 
 // timeout is the argument that limits an operation.
@@ -125,12 +116,7 @@ func (c *Config) Policy(op Operation) wait.Policy {
 	} else if c.hasWindow(op) && op != Update {
 		policy.MinWait = c.trial.minWait.Get()
 	}
-	if t.stableFor.IsNull() {
-		policy.MaxStableFor = maxGrowth * policy.StableFor
-	}
-	if t.stableFor.IsNull() && t.minInterval.IsNull() {
-		policy.Sampling = c.Definition.Sampling
-	}
+	policy.Paired = c.Definition.Paired
 	// If the user set only one interval, the other's default is moved so that min <= max.
 	policy.MaxInterval = t.maxInterval.Or(max(policy.MaxInterval, t.minInterval.Get()))
 	policy.MinInterval = t.minInterval.Or(min(policy.MinInterval, policy.MaxInterval))

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 	"terraform-provider-readiness/internal/trace"
 	"terraform-provider-readiness/wait"
 )
+
+// origin finds the server in a check's target. The checks of a gate whose targets name none all ask the same one.
+var origin = regexp.MustCompile(`\w+://[^/\s]+`)
 
 // wait gives the checks to the engine. If they cannot run, it still takes as long as min_wait or trial_for.
 func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.RuleSet, logs *logs) {
@@ -23,7 +27,8 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 	var forEngine []wait.Check
 	for _, check := range checks {
 		forEngine = append(forEngine, wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
-			Cheap: check.Cheap, Probe: func(ctx context.Context) wait.Observation { return steps.attempt(ctx, check) }})
+			Cheap: check.Cheap && r.timing.minInterval.IsNull(), Host: origin.FindString(check.Target), Optional: check.Optional,
+			Probe: func(ctx context.Context) wait.Observation { return steps.attempt(ctx, check) }})
 	}
 	r.report = wait.Run(ctx, policy, forEngine, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
 	for _, timeline := range r.report.Timelines {
@@ -62,6 +67,7 @@ func (p pipeline) attempt(ctx context.Context, check observe.Check) wait.Observa
 	seen = p.optionals.Soften(check, seen)
 	seen = observe.ForEngine(seen, p.env.Spelling, p.env.Secrets.Clean)
 	seen.Throttled = seen.Throttled || (seen.Verdict == wait.Ready && requests.Paced())
+	seen.Costly = requests.Large()
 	return seen
 }
 
@@ -76,16 +82,20 @@ func (r *run) noteOptionals(optionals *observe.Optionals) {
 }
 
 func openedAtDeadline(report wait.Report) message.Warning {
-	if report.SerialOnly {
-		return message.Warning{Summary: "The gate opened at its timeout, and its target still fails calls that come at once",
-			Detail: "Single calls passed, but ten at once did not, and Terraform makes up to ten. " +
-				"If the next resources fail, apply with -parallelism=1."}
-	}
-	if !report.CutShort {
+	passingFor := report.PassingFor.Round(time.Second)
+	switch {
+	case !report.CutShort:
 		return message.Warning{}
+	case report.Relapses == 0:
+		return message.Warning{Summary: "The gate opened at its timeout, on fewer passes than usual", Detail: message.Format(
+			"No check missed in the last %s, but replies were slow or throttled. To wait for all the passes, raise the timeout.", passingFor)}
+	}
+	advice := message.Text("To wait for the whole window, raise the timeout.")
+	if report.Policy.Paired {
+		advice += " If the next resources fail, the service may fail only calls made at once: " +
+			"apply with -parallelism=1."
 	}
 	return message.Warning{Summary: "The gate opened at its timeout, and its target may still be flapping", Detail: message.Format(
-		"The checks all passed and then one missed again, so the window grew from %s to %s. The timeout of %s cut that short, "+
-			"with all checks passing for the last %s. To wait for the whole window, raise the timeout.",
-		report.Policy.StableFor, report.Window, report.Policy.Timeout, report.PassingFor.Round(time.Second))}
+		"The checks all passed and then one missed again, so %s. The timeout of %s cut that short, with all checks passing for the last %s. %s",
+		report.Growth(), report.Policy.Timeout, passingFor, advice)}
 }

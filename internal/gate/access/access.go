@@ -18,7 +18,7 @@ import (
 // Definition is readiness_access_gate.
 var Definition = &gate.Definition{
 	Name: "access_gate", NotReady: "Azure access not ready", Timeout: 30 * time.Minute,
-	Sampling: wait.Serial, StableFor: 10 * time.Second, StableForNote: ", or to `30s` with a `role_assignment`",
+	StableFor: 10 * time.Second, StableForNote: ", or to `30s` with a `role_assignment`",
 	Description: "Blocks until a new Azure role works. For the caller's own role, it asks the vault, container or " +
 		"store itself. For another " +
 		"principal's it asks ARM, which is indirect and rests on an API with no public reference. " +
@@ -58,14 +58,14 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 			if len(kinds) > 1 {
 				name += "[" + kind + "]"
 			}
-			checks.Sample(name, kind+" in "+address.String(), func(r *run) wait.Probe {
+			checks.Cheap(name, kind+" in "+address.String(), func(r *run) wait.Probe {
 				return azureaccess.KeyVault(r.client, address, kind)
 			})
 		}
 	}
 	for _, block := range s.containers.Items {
 		target, mustExist := block.Get().url.Get(), block.Get().mustExist.Or(true)
-		checks.Sample(block.Path().String(), target.URL.String(), func(r *run) wait.Probe {
+		checks.Cheap(block.Path().String(), target.URL.String(), func(r *run) wait.Probe {
 			return azureaccess.ListContainer(r.client, target, mustExist)
 		})
 		checks.MarkIndirect(!mustExist)
@@ -78,7 +78,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	}
 	for _, block := range s.stores.Items {
 		address := block.Get().url.Get()
-		checks.Sample(block.Path().String(), address.String(), func(r *run) wait.Probe {
+		checks.Cheap(block.Path().String(), address.String(), func(r *run) wait.Probe {
 			return azureaccess.AppConfiguration(r.client, address)
 		})
 	}

@@ -16,7 +16,6 @@ import (
 // Definition is readiness_account_gate.
 var Definition = &gate.Definition{
 	Name: "account_gate", NotReady: "Databricks account not ready", Timeout: 20 * time.Minute, StableFor: 5 * time.Second,
-	Sampling: wait.Serial,
 	Description: "Blocks until a Databricks account accepts a new AWS role, or shows a workspace's metastore, " +
 		"identity federation or private endpoint. It needs an account admin. A change of target or checks waits again " +
 		"in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a change of timing send " +
@@ -42,17 +41,17 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		})
 	}
 	if s.workspaceID.IsKnown() {
-		checks.Sample("permission_assignments", "workspace "+workspace,
+		checks.Cheap("permission_assignments", "workspace "+workspace,
 			func(r *run) wait.Probe { return r.account.PermissionAssignments(workspace) })
 		checks.MarkIndirect(true)
 	}
 	if s.metastoreID.IsKnown() {
-		checks.Sample("metastore", "workspace "+workspace,
+		checks.Cheap("metastore", "workspace "+workspace,
 			func(r *run) wait.Probe { return r.account.MetastoreAssignment(workspace, s.metastoreID.Get()) })
 	}
 	for _, block := range s.endpointRules.Items {
 		rule := block.Get().rule()
-		checks.Sample(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID,
+		checks.Cheap(block.Path().String(), "rule "+rule.RuleID+" of "+rule.ConfigID,
 			func(r *run) wait.Probe { return r.account.PrivateEndpointRule(rule) })
 	}
 	return checks

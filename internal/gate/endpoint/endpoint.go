@@ -18,7 +18,7 @@ import (
 // Definition is readiness_endpoint_gate.
 var Definition = &gate.Definition{
 	Name: "endpoint_gate", NotReady: "Endpoint not ready", Timeout: 20 * time.Minute, StableFor: 3 * time.Second,
-	NotDestroyed: "Endpoint not ready for the destroy", HasWhen: true, Sampling: wait.Serial,
+	NotDestroyed: "Endpoint not ready for the destroy", HasWhen: true,
 	Description: "Blocks until HTTP, TCP and DNS checks all pass together. " +
 		"A change of checks waits again in place, and a change of " +
 		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy " +

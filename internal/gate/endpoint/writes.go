@@ -17,7 +17,7 @@ func (s *spec) Writes() (arguments []config.Node) {
 	return arguments
 }
 
-// isCheap says that the check may be repeated for extra samples.
+// isCheap says that the check may be repeated many times.
 func (c httpCheck) isCheap() bool {
 	method, target := c.method.Or(http.MethodGet), c.url.Get()
 	return (method == http.MethodGet || method == http.MethodHead) && target != nil &&

@@ -33,7 +33,7 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 		reads = append(reads, "metastore")
 	}
 	for _, name := range config.Distinct(reads) {
-		add := checks.Sample
+		add := checks.Cheap
 		if dbchecks.UsesSCIM(name) {
 			add = checks.Read
 		}

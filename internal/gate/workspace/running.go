@@ -49,7 +49,7 @@ func (r *running) validate() {
 
 func (r *running) addChecks(checks *gate.Checks[*run], host string) {
 	warehouses, apps := config.Distinct(r.warehouses.Values()), config.Distinct(r.apps.Values())
-	endpoints, add := config.Distinct(r.servingEndpoints.Values()), checks.Sample
+	endpoints, add := config.Distinct(r.servingEndpoints.Values()), checks.Cheap
 	if len(warehouses)+len(apps)+len(endpoints) > maxSampled {
 		add = checks.Read
 	}

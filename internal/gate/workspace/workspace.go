@@ -11,7 +11,6 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/service/databricks"
 	dbchecks "terraform-provider-readiness/internal/service/databricks/checks"
-	"terraform-provider-readiness/wait"
 )
 
 var (
@@ -29,7 +28,7 @@ var (
 // Definition is readiness_workspace_gate.
 var Definition = &gate.Definition{
 	Name: "workspace_gate", NotReady: "Workspace not ready", Timeout: 20 * time.Minute, StableFor: 10 * time.Second,
-	Sampling: wait.Concurrent,
+	Paired: true,
 	Description: "Blocks until a Databricks workspace has really been answering for a while. A change of target or " +
 		"checks waits again in place, and a change of `triggers` replaces the gate. Plan, refresh, destroy and a " +
 		"change of timing send no request.",
