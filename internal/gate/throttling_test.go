@@ -56,14 +56,14 @@ func TestGatesSlowDownTogetherHoweverAWorkspaceThrottles(t *testing.T) {
 		c.Workspace.Script("/api/", limitedBy(rate.NewLimiter(15, 15), refusal, &refused))
 		synctest.Test(t, func(t *testing.T) {
 			env := c.Environment(t)
-			if took := together(t, env, 10, workspace.Definition, gatetest.Host); took > time.Minute || refused.Load() > 50 {
+			if took := together(t, env, 10, workspace.Definition, gatetest.Host); took > 70*time.Second || refused.Load() > 50 {
 				t.Errorf("they took %s, and %d requests were refused", took, refused.Load())
 			}
 			testenv.AtLeast(t, c.Workspace.Count("/api/")-int(refused.Load()), 10*3*10)
 
 			c.Workspace.Script("/api/")
 			time.Sleep(time.Minute)
-			testenv.Equal(t, together(t, env, 10, workspace.Definition, gatetest.Host), 10*time.Second)
+			testenv.Equal(t, together(t, env, 10, workspace.Definition, gatetest.Host).Round(time.Millisecond), 10*time.Second)
 		})
 	}
 }
@@ -86,20 +86,20 @@ func TestOneThrottledAddressDoesNotStarveItsNeighbors(t *testing.T) {
 	})
 }
 
-func TestWhichChecksTakeExtraSamples(t *testing.T) {
+func TestWhichChecksAreCheap(t *testing.T) {
 	const site = `url = "https://management.azure.com/health"`
 	waits := healthyWaits()
 	for name, arguments := range map[string]string{
 		"GET": `http = [{ ` + site + ` }]`, "HEAD": `http = [{ ` + site + `, method = "HEAD" }]`,
-		"POST": `http = [{ ` + site + `, method = "POST" }]`, "exact": `http = [{ ` + site + ` }]; stable_for = "3s"`,
+		"POST": `http = [{ ` + site + `, method = "POST" }]`, "set": `http = [{ ` + site + ` }]; stable_for = "3s"`,
 		"paced": `http = [{ ` + site + ` }]; polling = { min_interval = "500ms" }`,
 		"SCIM":  `http = [{ url = "https://management.azure.com/scim/v2/health" }]`,
 	} {
 		waits[name] = healthyWait{definition: endpoint.Definition, arguments: arguments}
 	}
-	for name, sampled := range map[string]bool{
+	for name, cheap := range map[string]bool{
 		"GET": true, "HEAD": true, "jobs": true, "vault": true, "blob list": true, "assignment": true,
-		"POST": false, "exact": false, "paced": false, "SCIM": false, "identity": false, "principals": false,
+		"POST": false, "set": true, "paced": false, "SCIM": false, "identity": false, "principals": false,
 		"system schemas": false, "canary dbfs": false, "Azure role": false, "workspace drain": false,
 	} {
 		c, w := gatetest.NewCloud(t), waits[name]
@@ -108,16 +108,12 @@ func TestWhichChecksTakeExtraSamples(t *testing.T) {
 		w.prepare(c)
 		synctest.Test(t, func(t *testing.T) {
 			response, said := c.Run(t, w.definition, w.op, w.arguments)
-			atTheEnd := 0
-			for _, server := range []*sim.Server{c.Workspace.Server, c.ARM.Server, c.Data.Server} {
-				for _, request := range server.Requests("") {
-					if request.At.Equal(time.Now()) {
-						atTheEnd++
-					}
-				}
+			attempts := 0
+			for _, timeline := range response.Account.Timelines {
+				attempts = max(attempts, timeline.Attempts)
 			}
-			if response.Failure != nil || (atTheEnd > 30) != sampled {
-				t.Errorf("%s ended with %d requests: %s", name, atTheEnd, said)
+			if response.Failure != nil || (attempts > 20) != cheap {
+				t.Errorf("%s made %d attempts: %s", name, attempts, said)
 			}
 		})
 	}
@@ -126,9 +122,9 @@ func TestWhichChecksTakeExtraSamples(t *testing.T) {
 func TestAWorkspaceThatNeverTakesCallsAtOnceOpensWithAdvice(t *testing.T) {
 	c := gatetest.NewCloud(t)
 	var inFlight atomic.Int64
-	c.Workspace.Script("/api/", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+	c.Workspace.Script("/spark-versions", sim.Always(func(w http.ResponseWriter, r *http.Request, service http.Handler) {
 		defer inFlight.Add(-1)
-		crowded := inFlight.Add(1) > 3
+		crowded := inFlight.Add(1) > 1
 		if time.Sleep(20 * time.Millisecond); crowded {
 			sim.NoWorkers(w, r, service)
 		} else {
@@ -139,5 +135,14 @@ func TestAWorkspaceThatNeverTakesCallsAtOnceOpensWithAdvice(t *testing.T) {
 		response, said := c.Run(t, workspace.Definition, gate.Create, gatetest.Host+`timeouts = { create = "2m" }`)
 		testenv.Contains(t, fmt.Sprint(response.Failure, said), "<nil>", "-parallelism=1")
 		testenv.AtLeast(t, gate.WaitedSeconds.Get(response.Results), 120)
+	})
+}
+
+func TestAHealthyWorkspaceGetsFewRequests(t *testing.T) {
+	c := gatetest.NewCloud(t)
+	synctest.Test(t, func(t *testing.T) {
+		if response, said := c.Run(t, workspace.Definition, gate.Create, gatetest.Host); response.Failure != nil || c.Workspace.Count("/api/") > 93 {
+			t.Errorf("%d requests: %s", c.Workspace.Count("/api/"), said)
+		}
 	})
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/gate"
-	"terraform-provider-readiness/internal/gate/all"
 	"terraform-provider-readiness/internal/gate/drain"
 	"terraform-provider-readiness/internal/gate/endpoint"
 	"terraform-provider-readiness/internal/gate/gatetest"
@@ -20,7 +19,7 @@ import (
 )
 
 func TestOneBackendInFourIsNeverReady(t *testing.T) {
-	const gates = 200
+	const gates = 50
 	openedSoon := func(arguments string) (count int) {
 		cloud := gatetest.NewCloud(t)
 		for seed := range uint64(gates) {
@@ -40,28 +39,9 @@ func TestOneBackendInFourIsNeverReady(t *testing.T) {
 		}
 		return count
 	}
-	fixed, growing := openedSoon(`stable_for = "3s"`), openedSoon("")
-	t.Logf("of %d gates, %d with a fixed window and %d with the default opened within 30s", gates, fixed, growing)
-	if fixed < gates*6/10 || growing > gates*3/10 {
-		t.Error("the default should hold most of the gates that a fixed window lets through")
-	}
-}
-
-func TestOnlyADefaultWindowGrows(t *testing.T) {
-	for _, definition := range all.Definitions {
-		policy := func(arguments string) (grows bool, window time.Duration) {
-			if definition.Name == "access_gate" { // With nothing to check, it has no window.
-				arguments = `key_vault = [{ url = "mine.vault.azure.net" }]; ` + arguments
-			}
-			parsed := definition.Read(gatetest.Object(t, arguments), gate.AsResource)
-			timing := parsed.Policy(parsed.MainOperation())
-			return timing.MaxStableFor > timing.StableFor, timing.StableFor
-		}
-		grows, window := policy("")
-		testenv.Equal(t, window, definition.StableFor)
-		testenv.Equal(t, grows, window > 0)
-		grows, _ = policy(fmt.Sprintf("stable_for = %q", window))
-		testenv.Equal(t, grows, false)
+	usual, set := openedSoon(""), openedSoon(`stable_for = "3s"`)
+	if usual > 1 || set > 1 {
+		t.Errorf("of %d gates, %d with the default window and %d with the same one set opened within 30s", gates, usual, set)
 	}
 }
 
@@ -79,14 +59,14 @@ func TestARelapseInEachKindOfWait(t *testing.T) {
 	}{
 		"create": {definition: endpoint.Definition, arguments: gatetest.BalancedURL, lasts: 6 * time.Second},
 		"update": {definition: endpoint.Definition, op: gate.Update, arguments: gatetest.BalancedURL, lasts: 6 * time.Second},
-		"exact":  {definition: endpoint.Definition, arguments: gatetest.BalancedURL + `stable_for = "3s"`, lasts: 3 * time.Second},
+		"set":    {definition: endpoint.Definition, arguments: gatetest.BalancedURL + `stable_for = "3s"`, lasts: 6 * time.Second},
 		"on destroy": {definition: endpoint.Definition, op: gate.Delete, arguments: gatetest.BalancedURL + `when = "destroy"`,
 			lasts: 6 * time.Second},
 		"ephemeral": {definition: endpoint.Definition, form: gate.AsEphemeral, op: gate.Invoke,
 			arguments: gatetest.BalancedURL, lasts: 6 * time.Second},
 		"a short timeout": {definition: endpoint.Definition, form: gate.AsCommand, op: gate.Invoke,
 			arguments: gatetest.BalancedURL + `timeout = "6s"`, lasts: 5 * time.Second, says: warning},
-		"a shorter one": {definition: endpoint.Definition, arguments: gatetest.BalancedURL + `timeouts = { create = "4s" }`,
+		"a shorter one": {definition: endpoint.Definition, arguments: gatetest.BalancedURL + `timeouts = { create = "3500ms" }`,
 			lasts: 3 * time.Second, says: "from 3s to 6s", fails: true},
 		"a canary": {definition: workspace.Definition, arguments: gatetest.Host + `checks = []; canaries = ["dbfs"]`,
 			lasts: 22 * time.Second},

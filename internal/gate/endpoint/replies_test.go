@@ -169,7 +169,7 @@ func TestAGateThatOpensAtItsTimeoutWarns(t *testing.T) {
 	c.ARM.Script("", append(flapping, sim.Always(gatetest.Healthy))...)
 	synctest.Test(t, func(t *testing.T) {
 		ended := c.Wait(t, endpoint.Definition, gatetest.BalancedURL+`timeouts = { create = "8s" }`).Opens()
-		testenv.Contains(t, ended.Said, "The gate opened at its timeout", "from 3s to 6s")
-		testenv.Contains(t, ended.Result("summary"), "6s", "3 relapses")
+		testenv.Contains(t, ended.Said, "The gate opened at its timeout", "from 3s to 12s")
+		testenv.Contains(t, ended.Result("summary"), "12s", "3 relapses")
 	})
 }

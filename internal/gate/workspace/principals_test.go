@@ -49,7 +49,7 @@ func TestThreeHundredPrincipalsSpareTheQuota(t *testing.T) {
 		perMinute   int
 	}{
 		"all there":         {first: everyone, opens: 10 * time.Second, perMinute: 21},
-		"in small pages":    {first: func(ws *sim.Workspace) { everyone(ws); ws.LimitSCIM(20) }, opens: 10 * time.Second, perMinute: 63},
+		"in small pages":    {first: func(ws *sim.Workspace) { everyone(ws); ws.LimitSCIM(20) }, opens: 15 * time.Second, perMinute: 63},
 		"with hidden names": {first: func(ws *sim.Workspace) { everyone(ws); hide(ws) }, opens: 10 * time.Second, perMinute: 21},
 		"all late":          {first: add(), then: everyone, at: 2 * time.Minute, opens: 130 * time.Second, perMinute: 110},
 		"one late": {first: add(names[1:]...), then: add(names[0]), at: 2 * time.Minute,

@@ -9,12 +9,8 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
-const (
-	// maxRunning bounds each list, since each name is a request in every attempt.
-	maxRunning = 50
-	// maxSampled is how many names can take their 30 extra samples each without a burst of requests.
-	maxSampled = 5
-)
+// maxRunning bounds each list, since each name is a request in every attempt.
+const maxRunning = 50
 
 // running names what must be running in the workspace.
 type running struct{ warehouses, apps, servingEndpoints config.List[string] }
@@ -49,13 +45,10 @@ func (r *running) validate() {
 
 func (r *running) addChecks(checks *gate.Checks[*run], host string) {
 	warehouses, apps := config.Distinct(r.warehouses.Values()), config.Distinct(r.apps.Values())
-	endpoints, add := config.Distinct(r.servingEndpoints.Values()), checks.Cheap
-	if len(warehouses)+len(apps)+len(endpoints) > maxSampled {
-		add = checks.Read
-	}
+	endpoints := config.Distinct(r.servingEndpoints.Values())
 	addEach := func(family string, names []string, probe func(dbchecks.Workspace, string) wait.Probe) {
 		for _, name := range names {
-			add(family+"["+name+"]", host, func(r *run) wait.Probe { return probe(r.workspace, name) })
+			checks.Cheap(family+"["+name+"]", host, func(r *run) wait.Probe { return probe(r.workspace, name) })
 		}
 	}
 	addEach("warehouse", warehouses, dbchecks.Workspace.Warehouse)

@@ -62,8 +62,8 @@ func appNames(count int) string {
 	return "apps = [" + strings.Join(names, ", ") + "]"
 }
 
-func TestOnlyAFewRunningNamesTakeExtraSamples(t *testing.T) {
-	for count, sampled := range map[int]bool{5: true, 6: false, 50: false} {
+func TestManyRunningNamesKeepTheSlowerPace(t *testing.T) {
+	for count, want := range map[int]int{1: 15, 6: 11, 50: 11} {
 		c := gatetest.NewCloud(t)
 		for i := range count {
 			c.Workspace.Script(fmt.Sprintf("/apps/a%d$", i), sim.Always(sim.Text(200,
@@ -71,7 +71,7 @@ func TestOnlyAFewRunningNamesTakeExtraSamples(t *testing.T) {
 		}
 		synctest.Test(t, func(t *testing.T) {
 			outcome, said := c.Run(t, workspace.Definition, gate.Create, gatetest.Host+appNames(count))
-			if each := c.Workspace.Count("/apps/") / count; outcome.Failure != nil || (each > 30) != sampled {
+			if each := c.Workspace.Count("/apps/") / count; outcome.Failure != nil || each != want {
 				t.Errorf("%d names took %d requests each: %s", count, each, said)
 			}
 		})
