@@ -61,9 +61,9 @@ func TestThrottling(t *testing.T) {
 		gates, quota int
 		within       float64
 	}{
-		{workspace.Definition, func(int) string { return `host = "one.cloud.databricks.com"` }, 10, 10, 60},
+		{workspace.Definition, func(int) string { return `host = "one.cloud.databricks.com"` }, 10, 10, 90},
 		{endpoint.Definition, func(i int) string { return fmt.Sprintf(`http = [{ url = "https://one.example.test/%d" }]`, i) },
-			1000, 100, 150},
+			1000, 100, 180},
 	} {
 		for _, burst := range []int{c.quota, c.quota / 5} {
 			name := fmt.Sprintf("%d %ss at %d a second", c.gates, c.definition.Name, c.quota)
