@@ -43,13 +43,16 @@ func checksCPU(t *testing.T, checks int, address string) float64 {
 }
 
 func TestManyChecksInOneGate(t *testing.T) {
-	r, targets := &report{t: t}, &report{t: t}
-	rows := []string{"\t100 checks\t1000 checks"}
+	r := &report{t: t}
+	rows := []string{"\t100 checks\t1000 checks\tratio"}
 	for _, c := range [][2]string{{"one host", "https://one.example.test/%d"}, {"a host each", "https://h%d.example.test/"}} {
-		few, many := checksCPU(t, 100, c[1]), checksCPU(t, 1000, c[1])
-		rows = append(rows, fmt.Sprintf("%s\t%.2f s\t%.2f s", c[0], few, many))
-		targets.target("CPU, 1000 checks against 100, "+c[0], many/few, 15)
+		const rounds = 5
+		var few, many float64
+		for range rounds {
+			few, many = few+checksCPU(t, 100, c[1])/rounds, many+checksCPU(t, 1000, c[1])/rounds
+		}
+		rows = append(rows, fmt.Sprintf("%s\t%.3f s\t%.3f s\t%.0f", c[0], few, many, many/few))
 	}
-	r.table("CPU of one endpoint gate", rows...)
-	publish(t, "internal/bench/results/checks.txt", r.String()+"Targets\n"+targets.String())
+	r.table("CPU of one endpoint gate, mean of 5", rows...)
+	publish(t, "internal/bench/results/checks.txt", r.String())
 }

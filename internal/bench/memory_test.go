@@ -109,15 +109,18 @@ func largeReplies(t *testing.T, r *report) {
 		{"endpoints, one field", endpoints("properties.provisioningState")},
 		{"endpoints, a filter", endpoints("properties.items[?name=='last'].state")},
 	} {
-		config, server := c.start(t, 30)
-		stopped := interrupt(t, testenv.NewProject(t, config), server, 30)
-		few := applyAtOnce(t, testenv.NewProject(t, config), 30)
-		config, _ = c.start(t, 100)
-		many := applyAtOnce(t, testenv.NewProject(t, config), 100)
-		r.WriteString(few.row(30, c.what) + many.row(100, c.what))
-		targets.target("memory in MB, 30 "+c.what, few.peakMB, 500)
-		targets.target("memory, 100 against 30 "+c.what, many.peakMB/few.peakMB, 1.5)
-		targets.target("Ctrl-C in seconds, "+c.what, stopped, 1)
+		t.Run(c.what, func(t *testing.T) {
+			config, server := c.start(t, 30)
+			stopped := interrupt(t, testenv.NewProject(t, config), server, 30)
+			few := applyAtOnce(t, testenv.NewProject(t, config), 30)
+			config, _ = c.start(t, 100)
+			many := applyAtOnce(t, testenv.NewProject(t, config), 100)
+			r.WriteString(few.row(30, c.what) + many.row(100, c.what))
+			targets.target("memory in MB, 30 "+c.what, few.peakMB, 500)
+			targets.target("memory, 100 against 30 "+c.what, many.peakMB/few.peakMB, 1.5)
+			targets.target("Ctrl-C in seconds, "+c.what, stopped, 1)
+			targets.target("CPU, 100 against 30 "+c.what, many.providerCPU/few.providerCPU, 4)
+		})
 	}
 	r.WriteString("\nTargets\n" + targets.String())
 }
