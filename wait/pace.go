@@ -92,6 +92,6 @@ func (h *host) missed(hurried bool, inARow int) {
 		h.hurriedRelapses = 0
 	}
 	limited := h.hurriedRelapses >= 15
-	banned := h.lostPasses >= 4 && inARow >= 5
-	h.gentle = h.gentle || (h.cheap > 0 && (limited || banned))
+	banned := h.cheap > 0 && h.lostPasses >= 4 && inARow >= 5
+	h.gentle = h.gentle || limited || banned
 }

@@ -71,7 +71,7 @@ func (s *schedule) recordPass(done attempt, now time.Time) {
 
 func (s *schedule) beginRun(now time.Time) {
 	// A server that fails only calls made at once gets a last run of single calls, which opens with a warning.
-	lastRun := s.relapses > 0 && s.deadline.Sub(now) <= 2*s.policy.StableFor+s.policy.MaxInterval
+	lastRun := s.relapses > 0 && !s.passedPairs && s.deadline.Sub(now) <= 2*s.policy.StableFor+s.policy.MaxInterval
 	s.phase, s.runStart, s.owing, s.paired = running, now, 0, s.policy.Paired && !lastRun
 	for _, check := range s.checks {
 		check.demand, check.sent, check.passed = s.policy.demandOf(check, s.relapses > 0), 0, 0
@@ -95,20 +95,21 @@ func (s *schedule) beginRun(now time.Time) {
 
 func (s *schedule) recordMiss(done attempt, now time.Time) {
 	check, wasGentle := done.check, done.check.host.gentle
-	// A server that takes one call at a time refuses the first that overlaps, or lets it time out. That is no relapse.
-	tookOneCall := !s.policy.Paired && s.relapses == 0 && done.joined && (check.passed <= 1 || done.seen.TimedOut)
-	if s.all[missing] == 0 && !tookOneCall && (s.relapses == 0 || done.started.After(s.relapsedAt)) {
+	// A server that takes one call at a time refuses the first that overlaps, or lets it time out. At first, that is no relapse.
+	tookOneCall := done.joined && (check.passed <= 1 || done.seen.TimedOut)
+	excused := tookOneCall && !s.policy.Paired && s.relapses == 0
+	if s.all[missing] == 0 && !excused && (s.relapses == 0 || done.started.After(s.relapsedAt)) {
 		s.hold.missed(check.Name, done.seen.State, now.Sub(s.start))
 		if !check.timeline.Failed {
 			s.relapses, s.relapsedAt, check.relapses, check.tries = s.relapses+1, now, check.relapses+1, 0
 		}
 		if s.phase == running && !check.Optional {
-			s.longestBroken = max(s.longestBroken, done.started.Sub(s.runStart))
+			s.longestBroken, s.passedPairs = max(s.longestBroken, done.started.Sub(s.runStart)), s.passedPairs || check.passed > 2
 		}
 		check.host.relapsed(check.passed)
 	}
 	if s.phase == running {
-		check.serial = done.joined
+		check.serial = tookOneCall
 	}
 	check.misses, check.epoch, check.passed = check.misses+1, check.epoch+1, 0
 	check.host.missed(done.hurried || check.host.attempts > done.number, check.misses)
@@ -122,7 +123,7 @@ func (s *schedule) recordMiss(done attempt, now time.Time) {
 	s.setStatus(check, missing)
 	s.phase = gathering
 	s.rest(check, done.seen, now)
-	if check.Cheap && s.relapses > 0 {
+	if s.relapses > 0 { // A limiter has refilled by then, so a miss now is not for our pace.
 		check.next = later(check.next, now.Add(s.policy.gentlePace()))
 	}
 }

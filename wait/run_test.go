@@ -147,11 +147,11 @@ func TestWindow(t *testing.T) {
 			}
 			return ready
 		})
-		run(t, exact(time.Minute, 10*second), wait.Opened, 30500*ms, s.check("a"))
+		run(t, exact(time.Minute, 10*second), wait.Opened, 31100*ms, s.check("a"))
 	})
 	virtual(t, "that restarts does not count a pass from the end of the old one", func(t *testing.T) {
 		// a passes at 10s, the end of the first window, and b misses just after.
-		// The second window begins at 11.6s, and a's first attempt in it fails only after its end.
+		// The second window begins at 11.2s, and a's first attempt in it fails only after its end.
 		a := serve(func(at time.Duration) wait.Observation {
 			if at < 12*second {
 				return ready
@@ -166,7 +166,7 @@ func TestWindow(t *testing.T) {
 			}
 			return ready
 		})
-		run(t, exact(time.Minute, 10*second), wait.CheckFailed, 32600*ms, a.check("a"), b.check("b"))
+		run(t, exact(time.Minute, 10*second), wait.CheckFailed, 32200*ms, a.check("a"), b.check("b"))
 	})
 	virtual(t, "cut short by the deadline says so", func(t *testing.T) {
 		report := run(t, exact(11*second, 10*second), wait.TimedOut, 11*second, switching(1500*ms, pending, ready).check("a"))

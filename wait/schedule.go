@@ -95,10 +95,12 @@ type schedule struct {
 	runStart          time.Time
 	paired, throttled bool
 	// window is the length of the run, or of the next one.
-	window        time.Duration
-	relapses      int
-	relapsedAt    time.Time
+	window     time.Duration
+	relapses   int
+	relapsedAt time.Time
+	// longestBroken and passedPairs are of the runs that broke: the second says that one got past its first pair.
 	longestBroken time.Duration
+	passedPairs   bool
 }
 
 func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {

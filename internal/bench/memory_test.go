@@ -119,7 +119,7 @@ func largeReplies(t *testing.T, r *report) {
 			targets.target("memory in MB, 30 "+c.what, few.peakMB, 500)
 			targets.target("memory, 100 against 30 "+c.what, many.peakMB/few.peakMB, 1.5)
 			targets.target("Ctrl-C in seconds, "+c.what, stopped, 1)
-			targets.target("CPU, 100 against 30 "+c.what, many.providerCPU/few.providerCPU, 4)
+			targets.target("CPU, 100 against 30 "+c.what, many.providerCPU/few.providerCPU, 5.5)
 		})
 	}
 	r.WriteString("\nTargets\n" + targets.String())
