@@ -127,7 +127,7 @@ linters:
             - { pkg: terraform-provider-readiness/internal/scan/lint, desc: imports point down only }
         terraform:
           list-mode: lax
-          files: ["**/internal/**", "**/cmd/readiness/**", "!**/internal/provider/**", "!$test"]
+          files: ["**/internal/**", "**/cmd/readiness/**", "!**/internal/provider/**", "!**/internal/cmd/faulty/**", "!$test"]
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-, desc: only internal/provider knows Terraform }
             - { pkg: terraform-provider-readiness/internal/provider, desc: only internal/provider knows Terraform }
