@@ -24,6 +24,7 @@ linters:
         leaves:
           list-mode: lax
           files:
+            - "**/internal/cause/**"
             - "**/internal/linefile/**"
             - "**/internal/redact/**"
             - "**/internal/usertext/**"

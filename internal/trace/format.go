@@ -6,15 +6,16 @@ import "time"
 // Version is that of the format. Fields may be added within one. A released one must stay readable.
 const Version = 1
 
-// Record is one line. It has one of Start, Attempts and End.
+// Record is one line. It has one of Start, Attempts, End and Lag.
 type Record struct {
 	Version int `json:"version"`
-	// Wait is the same in all the records of one wait, which those of others may come between.
+	// Wait is the same in all the records of one wait, which those of others may come between. A lag has its own.
 	Wait     string    `json:"wait"`
 	Time     time.Time `json:"time"`
 	Start    *Start    `json:"start,omitempty"`
 	Attempts *Attempts `json:"attempts,omitempty"`
 	End      *End      `json:"end,omitempty"`
+	Lag      *Lag      `json:"lag,omitempty"`
 }
 
 // Start is the first record of a wait.

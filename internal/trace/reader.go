@@ -88,18 +88,21 @@ func parse(text []byte) (record Record, err error) {
 
 func (r Record) check() error {
 	var valid bool
-	switch start, attempts, end := r.Start, r.Attempts, r.End; {
-	case start != nil && attempts == nil && end == nil:
+	parts := slices.DeleteFunc([]bool{r.Start != nil, r.Attempts != nil, r.End != nil, r.Lag != nil}, func(has bool) bool { return !has })
+	switch start, attempts, end, lag := r.Start, r.Attempts, r.End, r.Lag; {
+	case len(parts) != 1:
+		return errors.New("it must have exactly one of start, attempts, end and lag")
+	case start != nil:
 		valid = start.Gate != "" && areTimes(start.MinWaitSeconds, start.StableForSeconds)
-	case start == nil && attempts != nil && end == nil:
+	case attempts != nil:
 		valid = attempts.Verdict != "" && areTimes(attempts.FromSeconds, attempts.ToSeconds)
-	case start == nil && attempts == nil && end != nil:
+	case end != nil:
 		valid = slices.Contains([]Outcome{Opened, TimedOut, Failed, Canceled, Skipped, NotStarted}, end.Outcome) &&
 			areTimes(end.WaitedSeconds, float64(end.MissesAfterReady)) &&
 			(end.ReadyAfterSeconds == nil || areTimes(*end.ReadyAfterSeconds)) &&
 			(end.PassingSinceSeconds == nil || areTimes(*end.PassingSinceSeconds))
 	default:
-		return errors.New("it must have exactly one of start, attempts and end")
+		valid = lag.Cause != "" && areTimes(lag.Seconds, float64(lag.Attempts))
 	}
 	if !valid {
 		return errors.New("it has a value that is missing, unknown or out of range")

@@ -49,7 +49,7 @@ func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
 	if path == "" {
 		return nil
 	}
-	w := &Writer{file: linefile.Open(path), secrets: secrets, id: strings.ToLower(rand.Text()[:12]), began: time.Now(),
+	w := &Writer{file: linefile.Open(path), secrets: secrets, id: newID(), began: time.Now(),
 		unwritten: map[string]Record{}, passing: map[string]bool{}}
 	start.Name = secrets.Clean(start.Name)
 	start.Targets, start.Checks = w.cleanAll(start.Targets), w.cleanAll(start.Checks)
@@ -61,6 +61,8 @@ func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
 	w.write(Record{Time: w.began, Start: &start})
 	return w
 }
+
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
 
 func (w *Writer) cleanAll(texts []string) []string {
 	cleaned := make([]string, len(texts))

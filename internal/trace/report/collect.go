@@ -1,4 +1,4 @@
-// Package report sums up traces by gate, and says whether each trial can end.
+// Package report sums up traces by gate and by lag, and says whether each trial can end.
 package report
 
 import (
@@ -20,6 +20,7 @@ type Collector struct {
 	warn     func(text string)
 	groups   map[string]*group
 	runs     map[string]*run
+	lags     map[string]trace.Lag
 	badLines int
 }
 
@@ -33,7 +34,7 @@ type group struct {
 
 // NewCollector takes the function that is told of skipped lines. Its texts are Printable.
 func NewCollector(warn func(text string)) *Collector {
-	return &Collector{warn: warn, groups: map[string]*group{}, runs: map[string]*run{}}
+	return &Collector{warn: warn, groups: map[string]*group{}, runs: map[string]*run{}, lags: map[string]trace.Lag{}}
 }
 
 // Read adds a trace.
@@ -67,6 +68,8 @@ func (c *Collector) Read(name string, input io.Reader) error {
 func (c *Collector) add(record trace.Record) error {
 	r := c.runs[record.Wait]
 	switch {
+	case record.Lag != nil:
+		c.lags[record.Wait] = *record.Lag
 	case record.Start != nil && r == nil:
 		r = newRun(record)
 		c.runs[record.Wait] = r

@@ -23,7 +23,9 @@ const (
 	// GitHub refuses a step's summary of over 1 MiB. This leaves room for what else the step writes.
 	maxMarkdownBytes = 900 << 10
 	maxMarkdownRows  = 500
+	maxMarkdownLags  = 100
 
+	leftOut = "Left out for lack of room: %s. `--format text` shows all.\n\n"
 	noWaits = "No waits were found.\n"
 )
 
@@ -33,38 +35,44 @@ func JSON(out io.Writer, report Report) error { return redact.WriteJSON(out, rep
 // Text writes the report for a terminal or a log. No line starts with text from a trace, which CI could take for a command.
 func Text(out io.Writer, report Report) error {
 	var text strings.Builder
-	text.WriteString(table(report.Targets, func(name string) string { return name }))
+	asIs := func(name string) string { return name }
+	text.WriteString(table(report.Targets, asIs) + lagTable(report.Lags, asIs))
 	for _, t := range report.Targets {
 		fmt.Fprintf(&text, "Gate %s\n%s\n\n%s\n\n", t.title(), t.details("  "),
 			"  "+strings.ReplaceAll(wordwrap.WrapString(t.Trial.Sentence, 100), "\n", "\n  "))
 	}
-	return finish(out, text.String(), legend+"\n")
+	return finish(out, report, text.String(), legend+"\n")
 }
 
 // Markdown writes the report for a pull request or a job's summary. Text from a trace is only ever inside code.
 func Markdown(out io.Writer, report Report) error {
 	var text strings.Builder
 	// Even in code, a bar ends a cell, and a backslash can undo its escape.
-	inCell := strings.NewReplacer("|", "%7C").Replace
-	text.WriteString(table(report.Targets[:min(len(report.Targets), maxMarkdownRows)],
-		func(name string) string { return asCode(inCell(name)) }))
+	inCell := func(name string) string { return asCode(strings.ReplaceAll(name, "|", "%7C")) }
+	text.WriteString(table(report.Targets[:min(len(report.Targets), maxMarkdownRows)], inCell))
+	text.WriteString(lagTable(report.Lags[:min(len(report.Lags), maxMarkdownLags)], inCell))
+	if more := len(report.Lags) - maxMarkdownLags; more > 0 {
+		fmt.Fprintf(&text, leftOut, count(more, "row of lags", "rows of lags"))
+	}
 	for i, t := range report.Targets {
 		section := fmt.Sprintf("### %s\n\n%s\n\n```text\n%s\n```\n\n", asCode(t.title()), t.Trial.Sentence, t.details(""))
 		if text.Len()+len(section) > maxMarkdownBytes {
-			fmt.Fprintf(&text, "Left out for lack of room: %s. `--format text` shows all.\n\n",
-				count(len(report.Targets)-i, "target", "targets"))
+			fmt.Fprintf(&text, leftOut, count(len(report.Targets)-i, "target", "targets"))
 			break
 		}
 		text.WriteString(section)
 	}
-	return finish(out, text.String(), "```text\n"+legend+"\n```\n")
+	return finish(out, report, text.String(), "```text\n"+legend+"\n```\n")
 }
 
 func asCode(text string) string { return "` " + strings.ReplaceAll(text, "`", "'") + " `" }
 
-func finish(out io.Writer, sections, footer string) error {
-	if sections == "" {
+func finish(out io.Writer, report Report, sections, footer string) error {
+	switch {
+	case sections == "":
 		footer = noWaits
+	case len(report.Targets) == 0: // There are no bars to explain.
+		footer = ""
 	}
 	_, err := io.WriteString(out, sections+footer)
 	return err

@@ -12,6 +12,7 @@ import (
 // Report is what every format shows. Its texts are Printable, and its JSON keys are a promise.
 type Report struct {
 	Targets  []Target `json:"targets"`
+	Lags     []Lag    `json:"lags"`
 	BadLines int      `json:"bad_lines"`
 }
 
@@ -52,7 +53,7 @@ type Failure struct {
 
 // Report ends the reading. The targets that need attention come first.
 func (c *Collector) Report() Report {
-	report := Report{Targets: []Target{}, BadLines: c.badLines}
+	report := Report{Targets: []Target{}, Lags: sumLags(c.lags), BadLines: c.badLines}
 	for _, key := range slices.Sorted(maps.Keys(c.groups)) {
 		report.Targets = append(report.Targets, c.groups[key].sum(c.badLines == 0))
 	}

@@ -13,20 +13,29 @@ const maxColumnWidth = 60
 
 // table has a row for each gate, and reads as text and as Markdown. quote wraps the text that comes from a trace.
 func table(targets []Target, quote func(string) string) string {
-	if len(targets) == 0 {
-		return ""
-	}
 	rows := [][]string{{"Name", "Runs", "Ready after", "Sleep", "Saved per apply", "Verdict"}}
 	for _, t := range targets {
-		ready := "-"
-		if s := t.ReadyAfter; s != nil {
-			ready = duration(s.Median)
-			if most := duration(s.Most); most != ready {
-				ready += " (most " + most + ")"
-			}
-		}
-		rows = append(rows, []string{quote(cmp.Or(shortened(t.Name), t.subject())) + t.when(), strconv.Itoa(t.Applies), ready,
-			durationOrDash(t.Trial.Sleep), durationOrDash(t.Trial.Saved), t.Trial.Verdict})
+		rows = append(rows, []string{quote(cmp.Or(shortened(t.Name), t.subject())) + t.when(), strconv.Itoa(t.Applies),
+			medianAndMost(t.ReadyAfter), durationOrDash(t.Trial.Sleep), durationOrDash(t.Trial.Saved), t.Trial.Verdict})
+	}
+	return layOut(rows)
+}
+
+func medianAndMost(s *Spread) string {
+	if s == nil {
+		return "-"
+	}
+	median, most := duration(s.Median), duration(s.Most)
+	if most == median {
+		return median
+	}
+	return median + " (most " + most + ")"
+}
+
+// layOut takes the headings as the first row. With no other, it gives nothing.
+func layOut(rows [][]string) string {
+	if len(rows) == 1 {
+		return ""
 	}
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
