@@ -36,7 +36,7 @@ func newRoot(network httpcall.Network) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newScan(), newWait(network), newReport(), newVersion())
+	root.AddCommand(newScan(), newWait(network), newApply(), newReport(), newVersion())
 	root.SetFlagErrorFunc(explainFlag)
 	return root
 }
