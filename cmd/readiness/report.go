@@ -25,6 +25,7 @@ func newReport() *cobra.Command {
 A table gives each gate's runs, time until ready, sleep, time saved and verdict,
 and the details follow. A trial can end after %d runs, if its checks are direct,
 were seen to turn from not ready to ready, and no run went wrong.
+The lags that readiness apply met are summed up by resource and cause.
 
 The exit status is 0 whatever the traces show, or 2 for bad input.`, report.RunsNeeded),
 		Example: "  readiness report trace.jsonl\n  readiness report --format markdown traces/*.jsonl >> \"$GITHUB_STEP_SUMMARY\"",

@@ -35,12 +35,14 @@ type Verdict struct {
 // Unknown is the ID of a refusal that no row knows.
 const Unknown = "unknown"
 
-// A link's words are not the error's, and Kubernetes calls it an internal error when it refuses for want of a webhook.
-var misleading = regexp.MustCompile(`https?://[^\s"]+|Internal error occurred: (failed calling)`)
+// A link's words are not the error's, and an amount is not a status. Kubernetes calls it an internal error when it refuses a
+// request for want of a webhook.
+var misleading = anyCase(`https?://[^\s"]+`, `\b(limit|maximum|quota|usage|than|most)( of| is|:)? 50[024]\b`,
+	`Internal error occurred: (failed calling)`)
 
 // Classify reads a failure through the table.
 func Classify(failure Failure) Verdict {
-	text := misleading.ReplaceAllString(strings.Join(strings.Fields(failure.Text), " "), "$1")
+	text := misleading.ReplaceAllString(strings.Join(strings.Fields(failure.Text), " "), "$1$3")
 	failure.Text = strings.TrimPrefix(text, "Error: ")
 	failure.ResourceType = strings.TrimPrefix(failure.ResourceType, "data.")
 

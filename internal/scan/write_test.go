@@ -181,6 +181,7 @@ func TestWaitsAreFound(t *testing.T) {
 			seconds = *wait.CreateSeconds
 		}
 		testenv.Equal(t, fmt.Sprint(wait.Rule, " ", seconds, " ", wait.NeedsRealCall), test.want)
+		testenv.Equal(t, strings.Contains(wait.Reason, "readiness apply"), wait.NeedsRealCall)
 	}
 }
 

@@ -25,6 +25,9 @@ type rule struct {
 func (e *evidence) classify() {
 	r := rules[slices.IndexFunc(rules, func(r rule) bool { return r.applies(e) })]
 	e.Rule, e.Cause, e.Advice, e.Reason, e.NeedsRealCall = r.id, r.cause, Keep, r.reason, r.needsRealCall
+	if r.needsRealCall {
+		e.Reason += " In place of the sleep, readiness apply can try the refused call again."
+	}
 	if r.advice != "" {
 		e.Advice = r.advice
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/databricks/databricks-sdk-go/apierr"
 	"github.com/databricks/databricks-sdk-go/common"
 
+	"terraform-provider-readiness/internal/cause"
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
@@ -78,19 +79,18 @@ var InvalidGrant = AnyOf("invalid_grant")
 
 // The first match wins.
 var replyTable = []replyRow{
-	{pattern: AnyOf("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",
-		"Unknown worker environment", "worker env .* not found"), cause: CauseNoWorkers,
+	{pattern: cause.NoWorkers, cause: CauseNoWorkers,
 		hint: fixedHint("The workspace's compute plane is still being set up.")},
-	{pattern: AnyOf("StorageException.*(does not exist|not found|NotFound)", "Missing credentials to access"),
+	{pattern: cause.NoRootStorage,
 		hint: fixedHint("The workspace's own storage is not reachable yet. " +
 			"If this lasts, check the root storage and its access policy.")},
-	{pattern: AnyOf("PERMISSION_NOT_PROPAGATED"), hint: fixedHint("A permission has not reached the workspace yet.")},
+	{pattern: cause.PermissionNotSpread, hint: fixedHint("A permission has not reached the workspace yet.")},
 	{pattern: AnyOf("REQUEST_LIMIT_EXCEEDED", "RESOURCE_EXHAUSTED", "throttled"), cause: CauseThrottled,
 		hint: fixedHint(throttledHint)},
 	{pattern: AnyOf("ClusterNotReadyException", "Timed out after ", "deadline exceeded", "temporarily[ _]unavailable"),
 		hint: fixedHint(startingHint)},
 
-	{pattern: AnyOf("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled"), verdict: wait.Failed,
+	{pattern: cause.DBFSDisabled, verdict: wait.Failed,
 		hint: fixedHint("This workspace has its DBFS root turned off, so waiting cannot help. " +
 			"Remove dbfs from ${checks} and ${canaries}.")},
 	{pattern: AnyOf("FEATURE_DISABLED"), verdict: wait.Failed,
@@ -105,17 +105,17 @@ var replyTable = []replyRow{
 	{statuses: []int{405, 501}, verdict: wait.Failed,
 		hint: fixedHint("The host does not take that request. Check that ${host} is a workspace, and any proxy in front of it.")},
 
-	{pattern: AnyOf("No metastore assigned", "METASTORE_DOES_NOT_EXIST"),
+	{pattern: cause.NoMetastore,
 		hint: fixedHint("The workspace has no metastore yet. Check that the gate depends on the metastore assignment.")},
-	{pattern: AnyOf("permission assignment.* not (available|supported)"),
+	{pattern: cause.NoIdentityFederation,
 		hint: fixedHint("Identity federation is not on yet. It follows the metastore assignment, so check that the " +
 			"gate depends on that.")},
-	{pattern: AnyOf("not in workspace"),
+	{pattern: cause.NotInWorkspace,
 		hint: fixedHint("A principal has not reached the workspace yet. Check that it is assigned to the workspace.")},
 
 	{statuses: []int{403}, verdict: wait.Doubtful, grace: networkGrace, label: " (network refused)", cause: CauseNetwork,
 		hint:    networkHint,
-		pattern: AnyOf("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")},
+		pattern: cause.WorkspaceNetworkDenied},
 	refusedCredentials(nil, AnyOf("invalid_client"),
 		credentialHint+" The same reply means that the service principal is not assigned to the workspace."),
 	refusedCredentials(nil, InvalidGrant, InvalidGrantHint),

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-readiness/internal/cause"
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
@@ -25,33 +26,20 @@ type lag struct {
 	hint   message.Text
 }
 
-const (
-	principalWords = `\b(principal|identity|object)[ _-]?ids?\b|\b(principals?|identity|identities)\b`
-	missingWords   = `(not|n['’]t) (be |been |yet )?(found|exist|resolved)`
-	sameSentence   = `([^.;]|\.\S)*`
-)
-
 // The first that matches names the cause.
 var lags = []lag{
-	{pattern: regexp.MustCompile(`(?i)AuthorizationFailed|ForbiddenByRbac|MissingRequiredPermissions|` +
-		`\b(client|caller|principal|identity)\b` + sameSentence +
-		`(not|n['’]t) have (\S+ ){0,6}(authorization|permissions?|access)\b`),
+	{pattern: cause.MissingRole,
 		grace: azure.RoleGrace,
 		hint:  "The message reports a missing permission. A new role assignment can take 15 minutes to work."},
-	{pattern: regexp.MustCompile(`(?i)(principal|identity)(id)?(NotFound|DoesNotExist)|AADSTS700016|` +
-		`(` + principalWords + `)` + sameSentence + missingWords + `|` +
-		`(not|n['’]t|unable to|failed to) (find|resolve|locate) (\S+ ){0,4}(` + principalWords + `)|` +
-		missingWords + ` in (the )?(AAD|Azure AD|(Azure )?Active Directory|(Microsoft )?Entra)\b`),
+	{pattern: cause.MissingPrincipal,
 		grace: azure.ReplicationGrace,
 		hint: "The service did not find a principal. A new one takes minutes to replicate. " +
 			"If it is not new, check its id and its tenant."},
-	{pattern: regexp.MustCompile(`(?i)CannotDeleteResource\b|InUse|NicReservedForAnotherVm|\b(nested|child) resources?\b|` +
-		`\bin use\b|\b(being|still) (used|referenced)\b|\b(still|is) (attached|allocated|associated) (to|with)\b`),
+	{pattern: cause.InUse,
 		method: http.MethodDelete, grace: azure.ReplicationGrace,
 		hint: "Azure says that it still has children or users. It can go on counting them for minutes after their deletion. " +
 			"If they still exist, delete them first."},
-	{pattern: regexp.MustCompile(`(?i)another ?operation|operation ?(is )?(already |currently |still )?in[ -]?progress|` +
-		`DeploymentActive|not (in a )?terminal|\bRetryableError|ReferencedResourceNotProvisioned`),
+	{pattern: cause.OtherOperation,
 		grace: azure.ReplicationGrace,
 		hint:  "Another operation on this resource, or on one that it needs, has not ended."},
 }
@@ -76,9 +64,9 @@ func (p plan) lagOf(reply httpcall.Reply) *lag {
 }
 
 func (p plan) lagIn(failure errorTree) *lag {
-	for i, cause := range lags {
-		if (cause.method == "" || cause.method == p.Start.Method) &&
-			(cause.pattern.MatchString(azure.TextOf(failure.Code)) || cause.pattern.MatchString(azure.TextOf(failure.Message))) {
+	for i, known := range lags {
+		if (known.method == "" || known.method == p.Start.Method) &&
+			(known.pattern.MatchString(azure.TextOf(failure.Code)) || known.pattern.MatchString(azure.TextOf(failure.Message))) {
 			return &lags[i]
 		}
 	}
@@ -112,8 +100,8 @@ const idempotentHint = "If repeating it is safe, set ${start.idempotent = true}.
 // withLag gives a grace to a failed operation whose cause may clear. One that was canceled is not ours to start again.
 func (p plan) withLag(reply httpcall.Reply, judged judgment) judgment {
 	if judged.operationFailed && !strings.HasPrefix(observe.Word(judged.word), "cancel") {
-		if cause := p.lagOf(reply); cause != nil {
-			cause.giveGrace(&judged.Observation)
+		if found := p.lagOf(reply); found != nil {
+			found.giveGrace(&judged.Observation)
 		}
 	}
 	return judged
