@@ -53,7 +53,7 @@ var outer = os.Environ()
 func isolate(home string) error {
 	variables := map[string]string{"HOME": home, "ARM_USE_CLI": "false", "AWS_EC2_METADATA_DISABLED": "true",
 		"CHECKPOINT_DISABLE": "1"}
-	for _, kept := range []string{"PATH", "TMPDIR", "SYSTEMROOT", "TF_ACC_TERRAFORM_PATH", "READINESS_UPDATE"} {
+	for _, kept := range []string{"PATH", "TMPDIR", "SYSTEMROOT", "TF_ACC_TERRAFORM_PATH", "READINESS_UPDATE", "READINESS_ERRORS"} {
 		variables[kept] = os.Getenv(kept)
 	}
 	os.Clearenv()
