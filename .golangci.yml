@@ -29,6 +29,7 @@ linters:
             - "**/internal/redact/**"
             - "**/internal/usertext/**"
             - "**/internal/scan/module/**"
+            - "**/internal/apply/plan/**"
             - "**/internal/sim/**"
             - "!$test"
           allow:
@@ -82,6 +83,16 @@ linters:
           deny:
             - { pkg: terraform-provider-readiness/internal/gate, desc: imports point down only }
             - { pkg: terraform-provider-readiness/internal/service, desc: imports point down only }
+        apply:
+          list-mode: strict
+          files: ["**/internal/apply/*.go", "!$test"]
+          allow:
+            - $gostd
+            - golang.org/x/sys/windows
+            - terraform-provider-readiness/internal/apply/plan
+            - terraform-provider-readiness/internal/cause
+            - terraform-provider-readiness/internal/redact
+            - terraform-provider-readiness/internal/trace
         services:
           list-mode: lax
           files:

@@ -46,13 +46,6 @@ func (r *run) applyPlan(ctx context.Context, content *plan.Plan) *attempt {
 	}
 	a := r.attempt(ctx, "apply", slices.Concat(args, []string{r.planPath()})...)
 	r.rest = plan.Rest{Plan: content, Ledger: a.ledger, ReplaceTainted: r.ReplaceTainted}
-	if a.err == nil {
-		r.rest.Plan = &plan.Plan{}
-		if content != nil {
-			r.rest.Plan.Outputs = content.Outputs
-		}
-		r.rest.Ledger = plan.Ledger{}
-	}
 	for step, count := range a.ledger.Done {
 		r.done[step.Action] += count
 	}
@@ -65,7 +58,7 @@ func (r *run) takeStock(ctx context.Context, failed *attempt) error {
 	err := r.pullState(ctx)
 	if r.approved == nil {
 		var showErr error
-		r.approved, showErr = r.show(ctx)
+		r.approved, showErr = r.show(context.WithoutCancel(ctx)) // After an interrupt too, it says what is left.
 		r.rest.Plan, err = r.approved, errors.Join(err, showErr)
 	}
 	if err == nil && len(r.rest.Left()) == 0 {
@@ -165,10 +158,12 @@ func (r *run) admit(ctx context.Context) (*plan.Plan, error) {
 
 // setOutputs sets the outputs that -target has skipped, with a plan that changes no resource.
 func (r *run) setOutputs(ctx context.Context, last *attempt) (*attempt, error) {
+	targeted := r.rest.Plan
+	r.rest = plan.Rest{Plan: &plan.Plan{}} // Nothing is left, whatever the events said.
 	if err := r.pullState(ctx); err != nil {
 		return nil, err
 	}
-	unset := r.approved.UnsetOutputs(r.rest.Plan, r.state)
+	unset := r.approved.UnsetOutputs(targeted, r.state)
 	if len(unset) == 0 {
 		return last, nil
 	}
