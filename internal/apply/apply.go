@@ -21,8 +21,8 @@ import (
 
 // Request says what to apply, and how.
 type Request struct {
-	// CLI is the program, and Dir its working folder, if not ours.
-	CLI, Dir string
+	// CLI is the program to run.
+	CLI string
 	// PlanFile is the approved plan. Without one, a plan is made, and approved by a yes on In or by AutoApprove.
 	PlanFile    string
 	AutoApprove bool

@@ -15,7 +15,6 @@ import (
 func (r *run) stream(ctx context.Context, line func(string), args ...string) error {
 	cmd := exec.CommandContext(ctx, r.CLI, args...) //nolint:gosec // The user names the program.
 	shield(cmd)
-	cmd.Dir = r.Dir
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -41,7 +40,7 @@ func (r *run) read(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, r.CLI, args...) //nolint:gosec // The user names the program.
 	shield(cmd)
 	var complaint bytes.Buffer
-	cmd.Dir, cmd.Stderr = r.Dir, &complaint
+	cmd.Stderr = &complaint
 	output, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s %s failed: %w\n%s", r.CLI, args[0], err, bytes.TrimSpace(complaint.Bytes()))

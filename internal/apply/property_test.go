@@ -34,17 +34,17 @@ func randomScenario(seed uint64) scenario {
 	var lasting []string
 	for i := range 4 + random.IntN(4) {
 		name := "r" + strconv.Itoa(i)
-		common := ""
+		common, kind := "", random.IntN(6) // added, removed, kept, updated, and replaced twice as often
 		if len(lasting) > 0 && random.IntN(3) > 0 {
 			common = `tags = ["m", faulty_thing.` + lasting[random.IntN(len(lasting))] + ".id]\n"
 		}
-		if random.IntN(3) == 0 {
+		if random.IntN(3) == 0 && kind != 1 { // Terraform can find a cycle in removing such a one.
 			common += createFirst + "\n"
 		}
 		if random.IntN(3) == 0 {
 			common += "secret = data.faulty_setting.s.value\n"
 		}
-		old, kind := thing(name, common, `value = "old"`), random.IntN(6)
+		old := thing(name, common, `value = "old"`)
 		if kind != 0 {
 			s.before += old
 		}
