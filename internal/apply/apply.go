@@ -157,7 +157,7 @@ func (r *run) status(text string) { _, _ = fmt.Fprintln(r.Err, redact.Inert(text
 
 func (r *run) printErrors(diagnostics []diagnostic) {
 	for _, d := range diagnostics {
-		r.status(d.format("Error"))
+		r.status(strings.ReplaceAll(d.format("Error"), r.planPath(), r.PlanFile)) // The user knows nothing of our copy.
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-readiness/internal/cmd/faulty/cloud"
 	"terraform-provider-readiness/internal/testenv"
+	"terraform-provider-readiness/internal/testenv/faulty"
 )
 
 func TestEachKindOfStepIsResumed(t *testing.T) {
@@ -132,7 +133,7 @@ func TestOnlyAYesOrAFreshPlanIsApplied(t *testing.T) {
 	p.Run("plan", "-out=saved")
 	p.Write("junk", "not a plan")
 	testenv.Contains(t, p.apply(1), "1 to add", "nothing was applied")
-	testenv.Contains(t, p.apply(1, "junk"), "Error:")
+	testenv.Contains(t, p.apply(1, "junk"), `Failed to load "junk"`)
 	for args, says := range map[string]string{
 		"absent": "cannot be read", "a b": "one plan file", "--cli=absent saved": "--cli", "--retry-on=( saved": "--retry-on",
 		"--retry-on= saved": "every error", "--timeout=0 saved": "above zero", "-- -out=x": "-out cannot", "-- -var": "needs a value",
@@ -150,7 +151,9 @@ func TestOnlyAYesOrAFreshPlanIsApplied(t *testing.T) {
 	testenv.Contains(t, output.String(), "Apply complete! Resources: 1 added")
 	testenv.Lacks(t, output.String(), "readiness-apply")
 	testenv.Equal(t, strings.Count(p.Read("commands"), "\n"), 2) // Where nothing fails, it only plans and applies.
-	testenv.Contains(t, p.apply(1, "saved"), "Saved plan")
+	stale := p.apply(1, "saved")
+	testenv.Contains(t, stale, "Saved plan", "refused the plan")
+	testenv.Lacks(t, stale, "Left of")
 	p.made("create a")
 }
 
@@ -174,4 +177,42 @@ func TestSignalsAndAClosedPipeLoseNoState(t *testing.T) {
 	testenv.Contains(t, output.String(), "interrupted", "faulty_thing.b: create")
 	testenv.Contains(t, p.Read("terraform.tfstate"), *p.Things("a")[0].ID)
 	testenv.Equal(t, len(p.Failures()), 1)
+}
+
+func TestAnActionRunsOnce(t *testing.T) {
+	if !testenv.HasActions(t) {
+		t.Skip("this CLI has no actions")
+	}
+	t.Parallel()
+	for event, c := range map[string]struct {
+		status int
+		made   string
+	}{"after_create": {0, "create a, create b, invoke p, invoke p"}, "before_create": {1, "create b, invoke p, invoke p"}} {
+		t.Run(event, func(t *testing.T) {
+			trigger := "lifecycle {\naction_trigger {\nevents = [" + event + "]\nactions = [action.faulty_ping.p]\n}\n}"
+			p := newProject(t, "action \"faulty_ping\" \"p\" {\nconfig { name = \"p\" }\n}\n"+thing("a", trigger)+thing("b", trigger))
+			p.Inject(cloud.Create, "a", once)
+			p.apply(c.status, "--auto-approve")
+			p.made(c.made)
+		})
+	}
+}
+
+func TestOneInstanceOfAModuleIsResumed(t *testing.T) {
+	t.Parallel()
+	p := project{faulty.BareProject(t, `module "m" {
+  source   = "./m"
+  for_each = { "x y" = "a", "q\"" = "b" }
+  name     = each.value
+}
+output "ids" { value = join(" ", [module.m["x y"].id, module.m["q\""].id]) }`), t, t.TempDir()}
+	testenv.NoError(t, os.Mkdir(p.Dir+"/m", 0o750))
+	p.Write("m/main.tf", faulty.Requirement+`variable "name" {}
+resource "faulty_thing" "t" { name = var.name }
+output "id" { value = faulty_thing.t.id }`)
+	p.Run("init")
+	p.Inject(cloud.Create, "a", once)
+	output := p.apply(0, "--auto-approve")
+	p.made("create a, create b")
+	testenv.Contains(t, output, `ids = "`+*p.Things("a")[0].ID+" "+*p.Things("b")[0].ID+`"`)
 }

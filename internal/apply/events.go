@@ -59,6 +59,8 @@ type attempt struct {
 	err            error
 	ledger         plan.Ledger
 	errors         []diagnostic
+	// acceptedPlan says that the CLI got further than refusing to start.
+	acceptedPlan bool
 	// provisioned has the resources whose latest step has run a provisioner.
 	provisioned map[string]bool
 	// openActions counts the Terraform actions that started and did not complete.
@@ -97,6 +99,7 @@ func (r *run) attempt(ctx context.Context, command string, args ...string) *atte
 
 func (a *attempt) record(e event) {
 	step := plan.Step{Address: e.Hook.Resource.Addr, Action: strings.Trim(string(e.Hook.Action), `"`)}
+	a.acceptedPlan = a.acceptedPlan || e.Type != "version" && e.Type != "diagnostic" && e.Type != "" || e.Diagnostic.Range != nil
 	switch e.Type {
 	case "apply_start":
 		a.ledger.Open[step]++

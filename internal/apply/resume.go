@@ -17,6 +17,10 @@ import (
 // finish applies the approved plan, and then new plans within it, until nothing is left.
 func (r *run) finish(ctx context.Context) error {
 	applied := r.applyPlan(ctx, nil)
+	if applied.err != nil && !applied.acceptedPlan {
+		r.printErrors(applied.errors)
+		return fmt.Errorf("%s refused the plan (%w), so nothing was applied", r.CLI, applied.err)
+	}
 	for applied.err != nil {
 		unreadable := r.takeStock(ctx, applied)
 		if err := r.pause(ctx, applied, unreadable); err != nil {

@@ -206,7 +206,8 @@ func (p *Plan) AdmitsValues(next *Plan, ephemeral []string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(next.Outputs)) {
 		approved, planned := p.Outputs[name]
-		if output := next.Outputs[name]; output.writes() && (!planned || !approved.after().admits(output.after())) {
+		output := next.Outputs[name]
+		if !planned && output.writes() || planned && !approved.after().admits(output.after()) {
 			problems = append(problems, fmt.Errorf("output.%s would get a value that was not approved", name))
 		}
 	}

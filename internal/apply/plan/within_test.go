@@ -116,4 +116,6 @@ func TestVariablesAndOutputs(t *testing.T) {
 	expect(t, with(1, 1, 1).AdmitsValues(with(1, 2, 1), ephemeral), "")
 	expect(t, with(1, 1, 1).AdmitsValues(with(2, 1, 1), ephemeral), "var.v")
 	expect(t, with(1, 1, 1).AdmitsValues(with(1, 1, 2), ephemeral), "output.o")
+	keepsOld := parse(t, "'output_changes':{'o':{'actions':['no-op'],'before':2,'after':2}}")
+	expect(t, with(1, 1, 1).AdmitsValues(keepsOld, ephemeral), "output.o")
 }
