@@ -51,7 +51,7 @@ func TestAMistakeLeadsToTheRightWordOrToNone(t *testing.T) {
 		"wait workspace --timout=hunter2":  "Did you mean --timeout?",
 		"scan --dif":                       "Did you mean --diff?",
 		"scan --format srif":               `Did you mean "sarif"?`,
-		"plan":                             "is not known. The choices are: completion, report, scan, version, wait",
+		"plan":                             "is not known. The choices are: apply, completion, report, scan, version, wait",
 		"wait zebra":                       "is not known. The choices are: access, account,",
 		"wait workspace --checks pipeline": "is not known. The choices are: catalogs,",
 		"wait workspace --awss x":          "unknown flag: --awss. See readiness wait workspace --help",
