@@ -77,6 +77,7 @@ test-live: build
 	@cli=$$(scripts/tool cli) && scripts/live "$$cli" "$(MIRROR)" bin/$(COMMAND)
 
 bench:
+	scripts/tool terragrunt
 	scripts/tool terraform-provider-time
 	cli=$$(scripts/tool terraform) && TF_ACC_TERRAFORM_PATH="$$cli" $(GOTEST) $(TESTFLAGS) -v -tags bench ./internal/bench
 

@@ -51,12 +51,7 @@ resource "time_sleep" "wait" {
 
 func TestScanAgainstFmt(t *testing.T) {
 	const modules, filesEach, rounds = 500, 10, 5
-	binary, tree := filepath.Join(t.TempDir(), "readiness"), t.TempDir()
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/readiness")
-	build.Dir, build.Env = testenv.Repository(), append(os.Environ(), testenv.GoEnv()...)
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	binary, tree := buildCommand(t), t.TempDir()
 	for module := range modules {
 		dir := filepath.Join(tree, fmt.Sprint("team", module%20), fmt.Sprint("module", module))
 		testenv.NoError(t, os.MkdirAll(dir, 0o700))

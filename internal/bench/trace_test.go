@@ -73,12 +73,7 @@ func reportUsage(t *testing.T, binary, path string) (output string, cpu, peakMB 
 }
 
 func TestTraceReport(t *testing.T) {
-	binary, path := filepath.Join(t.TempDir(), "readiness"), filepath.Join(t.TempDir(), "trace.jsonl")
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/readiness")
-	build.Dir, build.Env = testenv.Repository(), append(os.Environ(), testenv.GoEnv()...)
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	binary, path := buildCommand(t), filepath.Join(t.TempDir(), "trace.jsonl")
 	rows := []string{"lines\twaits\tfile\tCPU time\tpeak memory"}
 	measure := func(lines, waits int) (cpu, peakMB float64) {
 		writeTrace(t, path, lines, lines/waits)
