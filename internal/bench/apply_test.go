@@ -168,12 +168,13 @@ func attemptTimes(t *testing.T, lag time.Duration) []float64 {
 	p := faulty.NewProject(t, lagging)
 	p.Inject(cloud.Create, "function", cloud.Fault{Error: roleLag})
 	t.Setenv(cloud.Variable, string(p.Cloud))
+	t.Chdir(p.Dir)
 	var log attemptLog
 	synctest.Test(t, func(t *testing.T) {
 		log.began = time.Now()
 		time.AfterFunc(lag, func() { p.Heal(cloud.Create, "function") })
 		var said strings.Builder
-		if err := apply.Run(t.Context(), apply.Request{CLI: p.CLI, Dir: p.Dir, AutoApprove: true, Timeout: 2 * lag,
+		if err := apply.Run(t.Context(), apply.Request{CLI: p.CLI, AutoApprove: true, Timeout: 2 * lag,
 			RetryOn: []*regexp.Regexp{regexp.MustCompile("cannot be assumed")}, Out: &log, Err: &said}); err != nil {
 			t.Fatalf("%v\n%s", err, &said)
 		}
