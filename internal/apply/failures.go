@@ -83,6 +83,8 @@ func (r *run) judge(f failure) (cause.Verdict, error) {
 		known.ResourceType = match[1]
 	}
 	verdict, subject := cause.Classify(known), strings.Join(f.addresses, " or ")
+	afterAChange := known
+	afterAChange.Changed = true
 	switch {
 	case verdict.MayHaveLanded:
 		return verdict, fmt.Errorf("%s: its %s may have gone through, so it is not sent again. Look for the object, and import it if it is there", subject, f.action)
@@ -91,6 +93,8 @@ func (r *run) judge(f failure) (cause.Verdict, error) {
 			verdict = cause.Verdict{ID: "retry-on", Words: "the error matches --retry-on"}
 		}
 		verdict.Patience = r.Timeout
+	case verdict.Patience == 0 && cause.Classify(afterAChange).Patience > 0:
+		return verdict, fmt.Errorf("%s: %s. This run has changed nothing, so that is taken for a mistake. If it is a lag, use --retry-on", subject, verdict.Words)
 	case verdict.Patience == 0:
 		return verdict, fmt.Errorf("%s: %s. It is not tried again", subject, cmp.Or(verdict.Words, "the error is not a known lag"))
 	}

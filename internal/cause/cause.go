@@ -97,3 +97,4 @@ func during(actions ...string) test {
 
 func both(a, b test) test   { return func(f Failure) bool { return a(f) && b(f) } }
 func either(a, b test) test { return func(f Failure) bool { return a(f) || b(f) } }
+func unless(a, b test) test { return func(f Failure) bool { return !a(f) && b(f) } }

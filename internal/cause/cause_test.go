@@ -10,6 +10,9 @@ var examples = []struct{ id, resourceType, action, text string }{
 	{"provisioner", "aws_instance", "delete", "local-exec provisioner error\nOutput: 429 Too Many Requests"},
 	{"gate", "readiness_access_gate", "create", "Still shut: 403 ForbiddenByRbac"},
 	{"may-have-landed", "databricks_cluster", "create", "cannot create cluster: 504 Gateway Timeout"},
+	{"may-have-landed", "databricks_cluster", "create", "The service at /clusters/create is taking too long to process your request."},
+	{"status-hidden", "databricks_instance_pool", "create", "cannot create instance pool: Failed to process the request"},
+	{"status-hidden", "databricks_job", "update", "cannot update job: Something went wrong. Please try again later."},
 	{"terraform", "aws_vpc", "create", "Error: Resource postcondition failed\nThe network is not ready, try again later."},
 	{"terraform", "", "", "Invalid for_each argument"},
 	{"terraform", "", "read", "Error acquiring the state lock: another operation is in progress"},
@@ -75,7 +78,7 @@ func TestEveryRowIsReached(t *testing.T) {
 
 func TestOnlySureLagsGetPatienceWithNoChange(t *testing.T) {
 	const (
-		stops = " provisioner gate may-have-landed terraform credentials policy quota exists unsupported gone no-cluster invalid "
+		stops = " provisioner gate may-have-landed terraform credentials policy quota exists unsupported gone no-cluster invalid status-hidden "
 		sure  = " throttled being-deleted busy databricks-compute databricks-permission webhook unavailable "
 	)
 	for _, e := range examples {

@@ -26,7 +26,7 @@ var outcomeUnknown = sync.OnceValue(func() test {
 			`(^|[^\w"'/.-])time[ -]?out($|[^\w"'=-])`, `(gateway|request)[_-]timeout`, `deadline ?exceeded`, `context cancell?ed`,
 			`connection (was )?(reset|closed|lost|aborted|forcibly)`, `ECONNRESET`, `reset (by peer|before headers)`, `broken pipe`,
 			`closed (idle |network |the )?connection`, `GOAWAY`, `stream error`, `transport is closing`,
-			`Plugin did not respond`, `Provider produced inconsistent result`))
+			`taking too long to process`, `Plugin did not respond`, `Provider produced inconsistent result`))
 })
 
 // mayHaveLanded counts updates too, since one can rotate a key or publish a version.
@@ -41,6 +41,9 @@ var table = sync.OnceValue(func() []row {
 		`(insufficient|missing|lacks?) (\S+ ){0,3}(permissions?|privileges?|access)`, `Insufficient\w*(Permission|Privilege|Policy)`)
 	missing := says(status("404"), `Not[ _]?Found`, `NoSuch[A-Z]`, `DOES_NOT_EXIST`, `Nonexistent`, missingWords,
 		`(not|n['’]t|unable to) (find|locate)`, `\bno (\S+ ){0,4}(matching|found)`, `returned no results`)
+	// The Databricks provider prints no status, so its 500 reads like a refusal.
+	statusHidden := both(databricks, during("create", "update"))
+	asksToRetry := says(`(try|retry)( \w+){0,3} (later|after|in a (few|moment|while))`, `wait (a few|\d+|for a few) (seconds|minutes)`)
 
 	return []row{
 		// What must stop, whatever else the text says.
@@ -159,8 +162,7 @@ var table = sync.OnceValue(func() []row {
 			matches: either(outcomeUnknown(), says(status("429|503"), `Service ?Unavailable`, `temporarily[ _]unavailable`,
 				`(currently|temporarily) unable to handle`))},
 		{id: "retry-asked", words: "the service asks to try again", patience: 5 * time.Minute, mistakeToo: true, source: estimate,
-			matches: says(`(try|retry)( \w+){0,3} (later|after|in a (few|moment|while))`, `wait (a few|\d+|for a few) (seconds|minutes)`, `propagat`,
-				`eventual(ly)? consisten`)},
+			matches: either(unless(statusHidden, asksToRetry), says(`propagat`, `eventual(ly)? consisten`))},
 		{id: "gone", words: "it is gone already", source: lasting, matches: both(during("delete"), missing)},
 		{id: "no-cluster", words: "the provider has no cluster to talk to", source: lasting,
 			matches: both(kubernetes, says(`(127\.0\.0\.1|\[::1\]):(80|8080)\b`, `no configuration has been provided`, `no client config`))},
@@ -177,6 +179,8 @@ var table = sync.OnceValue(func() []row {
 				`not ?(supported|allowed|permitted)`, `must (be|not|have|contain|match|specify|start)`, `(is|are) required`, `Missing\w*Parameter`,
 				`immutable`, `cannot be (changed|modified|updated)`, `overlap`, `Not ?Empty`, `out ?of ?range`, `too long`, `(pars|unmarshal)(e|ing|l?ing)?\b`,
 				status("405|413|415|422|501"))},
+		{id: "status-hidden", words: "the error does not show whether the service carried out the request",
+			source: "runs of the Databricks provider", matches: statusHidden},
 		{id: Unknown, words: "the service refused for a reason that is not known", patience: 2 * time.Minute, mistakeToo: true,
 			source: "most lags are over by then", matches: func(Failure) bool { return true }},
 	}
