@@ -191,6 +191,8 @@ func (in *input) value() (value cty.Value, err error) {
 		err = errors.New("it is given more than once. Keep one")
 	case in.isStructured():
 		value, err = parseNested(in.direct.given[0])
+	case in.Type == cty.String:
+		value = config.Exact(in.direct.given[0])
 	default:
 		value = cty.StringVal(in.direct.given[0])
 	}

@@ -139,6 +139,9 @@ func (s scalar[T]) fill(target *Value[T], raw cty.Value) {
 		return
 	}
 	converted, err := convert.Convert(raw, s.ctyType)
+	if raw.Type() == exactType && s.ctyType == cty.String {
+		converted, err = raw, nil
+	}
 	if err != nil {
 		target.invalidate("it must be a %s", s.ctyType.FriendlyName())
 	} else if parsed, err := s.parse(converted); err != nil {
@@ -149,7 +152,7 @@ func (s scalar[T]) fill(target *Value[T], raw cty.Value) {
 }
 
 func fromString[T any](parse Parser[T]) scalar[T] {
-	return scalar[T]{cty.String, func(raw cty.Value) (T, error) { return parse(raw.AsString()) }}
+	return scalar[T]{cty.String, func(raw cty.Value) (T, error) { return parse(textOf(raw)) }}
 }
 
 func fromNumber(check func(int) error) scalar[int] {

@@ -36,6 +36,7 @@ type Config struct {
 	Problems config.Problems
 
 	form     Form
+	object   cty.Value
 	name     config.Value[string]
 	triggers config.Map[string]
 	timing   timing
@@ -71,7 +72,7 @@ func parseName(given string) (string, error) {
 
 // Read parses and validates an object, which may hold unknown values and results. It makes no request.
 func (d *Definition) Read(object cty.Value, form Form) *Config {
-	c := &Config{Definition: d, Spec: d.New(), Results: config.Results{}, form: form}
+	c := &Config{Definition: d, Spec: d.New(), Results: config.Results{}, form: form, object: object}
 	values := object.AsValueMap()
 	for _, output := range d.AllOutputs() {
 		if value, found := values[output.Name]; found {

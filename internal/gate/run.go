@@ -89,6 +89,9 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 func (r *run) readSettings() *Message {
 	skipWarning, skipErr := r.skipWarning(r.op, r.env)
 	r.skipped, r.warnings = skipWarning.Summary != "", []message.Warning{skipWarning}
+	if !r.skipped {
+		r.warnings = append(r.warnings, r.skipMistake(r.env))
+	}
 	var choiceErr error
 	r.choice, choiceErr = r.onFailure(r.env)
 	switch err := cmp.Or(skipErr, choiceErr); {

@@ -27,15 +27,27 @@ func (c *Config) skippedBy() string {
 	if c.MustRun() {
 		return ""
 	}
-	for entry := range strings.SplitSeq(os.Getenv(skipVariable), ",") {
-		entry = usertext.Trim(entry)
-		kind, target, _ := strings.Cut(entry, ":")
-		if strings.EqualFold(entry, "all") || c.hasName(entry) || c.hasType(entry) || c.hasTarget(entry) ||
-			(c.hasType(kind) && c.hasTarget(target)) {
+	for _, entry := range skipEntries() {
+		if c.isNamedBy(entry) || c.isNamedBy(strings.TrimSuffix(entry, c.checksum())) {
 			return entry
 		}
 	}
 	return ""
+}
+
+func skipEntries() (entries []string) {
+	for entry := range strings.SplitSeq(os.Getenv(skipVariable), ",") {
+		if entry = usertext.Trim(entry); entry != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+func (c *Config) isNamedBy(entry string) bool {
+	kind, target, _ := strings.Cut(entry, ":")
+	return strings.EqualFold(entry, "all") || c.hasName(entry) || c.hasType(entry) || c.hasTarget(entry) ||
+		(c.hasType(kind) && c.hasTarget(target))
 }
 
 func (c *Config) hasName(entry string) bool {
@@ -43,10 +55,17 @@ func (c *Config) hasName(entry string) bool {
 	return name != "" && (strings.EqualFold(entry, name) || strings.EqualFold(entry, escapeEntry(name)))
 }
 
-// hasType takes the name in Terraform, with or without its prefix, or that of the subcommand.
+// typeNames has the name in Terraform, with and without its prefix, and that of the subcommand.
+func (c *Config) typeNames() []string {
+	d := c.Definition
+	if d.Subcommand == nil {
+		return []string{d.Type(), d.Name}
+	}
+	return []string{d.Type(), d.Name, strings.Fields(d.Subcommand.Use)[0]}
+}
+
 func (c *Config) hasType(name string) bool {
-	name, d := strings.ToLower(name), c.Definition
-	return name == d.Type() || name == d.Name || (d.Subcommand != nil && name == strings.Fields(d.Subcommand.Use)[0])
+	return slices.Contains(c.typeNames(), strings.ToLower(name))
 }
 
 // hasTarget takes a whole target. An entry with no scheme may also be a target's host, with or without the port.
@@ -93,19 +112,23 @@ func escapeEntry(text string) string {
 	})
 }
 
-// skipValue is the narrowest READINESS_SKIP that names the gate, and holds no secret.
+// checksum ends an entry that is for one gate. It leaves out triggers, which may differ on each run.
+func (c *Config) checksum() string {
+	arguments := append(c.Definition.New().Arguments(), new(When).argument())
+	return "@" + config.Checksum(arguments, c.object)
+}
+
+// skipValue names this gate alone, and holds no secret. Gates may share a name or a target, as the instances of a module do.
 func (c *Config) skipValue(env *Environment, target string) string {
-	// A name such as "all" or "workspace" would skip other gates too.
-	if name := c.name.Get(); name != "" && !strings.EqualFold(name, "all") && !c.hasType(name) && env.Secrets.Clean(name) == name {
-		return escapeEntry(name)
-	}
-	for _, name := range []string{target, hostOf(target)} {
-		value := c.Definition.Name + ":" + escapeEntry(name)
-		if name != "" && env.Secrets.Clean(name) == name && env.Secrets.Clean(value) == value {
-			return value
+	kind := c.Definition.Name
+	// The checksum stands for a URL's path, which may hold a key.
+	for _, choice := range []struct{ prefix, text string }{{"", c.name.Get()}, {kind + ":", cmp.Or(hostOf(target), target)}} {
+		value := choice.prefix + escapeEntry(choice.text)
+		if choice.text != "" && env.Secrets.Clean(choice.text) == choice.text && env.Secrets.Clean(value) == value {
+			return value + c.checksum()
 		}
 	}
-	return c.Definition.Name
+	return kind + c.checksum()
 }
 
 // skipOffer ends an error. The indent keeps Terraform from breaking the value across lines.
@@ -114,8 +137,8 @@ func (c *Config) skipOffer(env *Environment, target string) string {
 		return ""
 	}
 	how := "set"
-	if usertext.Trim(os.Getenv(skipVariable)) != "" {
-		how = "add this value to those that you have set, after a comma"
+	if len(skipEntries()) > 0 {
+		how = "add this value after a comma, since none of those that you have set names this gate"
 	}
 	return fmt.Sprintf("If the gate is wrong, and you want to go on without it, %s:\n\n  %s=%s", how, skipVariable,
 		c.skipValue(env, target))

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -88,18 +89,70 @@ func TestTheOfferIsNarrowAndHoldsNoSecret(t *testing.T) {
 	c.Script(sim.Always(sim.Text(503, "")))
 	c.Workspace.Script("/up", sim.Always(sim.Blank))
 	synctest.Test(t, func(t *testing.T) {
-		for arguments, want := range map[string]string{
-			`http = [{ url = "` + site + `/up" }, { url = "` + site + `/it's,$(down)?sig=secret" }]`:           site + "/it%27s%2C%24%28down%29",
-			`http = [{ url = "` + site + `/hook/very-secret-key", headers_wo = { Key = "very-secret-key" } }]`: "one.cloud.databricks.com",
+		for _, arguments := range []string{
+			`http = [{ url = "` + site + `/up" }, { url = "` + site + `/it's,$(down)?sig=secret" }]`,
+			`http = [{ url = "` + site + `/hook/very-secret-key", headers_wo = { Key = "very-secret-key" } }]`,
 		} {
-			testenv.Equal(t, offer(t, c, endpoint.Definition, gate.Create, arguments+briefly), "endpoint_gate:"+want)
+			value, _, _ := strings.Cut(offer(t, c, endpoint.Definition, gate.Create, arguments+briefly), "@")
+			testenv.Equal(t, value, "endpoint_gate:one.cloud.databricks.com")
 		}
 
 		// Skipping a workspace's gate must not let its machines leak.
 		t.Setenv("READINESS_SKIP", offer(t, c, workspace.Definition, gate.Create, gatetest.Host+briefly))
 		response, _ := c.Run(t, drain.Definition, gate.Delete, `databricks = { host = "`+site+`" }`+briefly)
 		testenv.InOrder(t, fmt.Sprint(response.Failure), "raise timeouts.delete", "no effect until you apply it", "after a comma",
-			"READINESS_SKIP=drain_gate:"+site)
+			"names this gate", "READINESS_SKIP=drain_gate:one.cloud.databricks.com@")
+	})
+}
+
+func TestTheOfferSkipsNoOtherGate(t *testing.T) {
+	const url = `http = [{ url = "https://one.cloud.databricks.com/a`
+	gates := []string{
+		url + `" }]`, url + `?v=1" }]`, url + `?v=2" }]`, url + `/b" }]`, url + `", body_regex = "x" }]`,
+		url + `/c" }]; name = "web"`, url + `/d" }]; name = "web"`, url + `/e" }]; name = "all"`,
+	}
+	c := gatetest.NewCloud(t)
+	c.Script(sim.Always(sim.Text(503, "")))
+	synctest.Test(t, func(t *testing.T) {
+		for _, failed := range gates {
+			t.Setenv("READINESS_SKIP", "")
+			t.Setenv("READINESS_SKIP", offer(t, c, endpoint.Definition, gate.Create, failed+briefly))
+			for _, other := range gates {
+				// The next run may have other timing and triggers.
+				response, said := c.Run(t, endpoint.Definition, gate.Create, other+briefly+`; grace = "1s"; triggers = { at = "now" }`)
+				if (response.Failure == nil) != (other == failed) {
+					t.Errorf("the offer for %s, on %s: %s", failed, other, said)
+				}
+			}
+		}
+	})
+}
+
+func TestAnEntryThatMissesItsGateIsReported(t *testing.T) {
+	c := gatetest.NewCloud(t)
+	synctest.Test(t, func(t *testing.T) {
+		for value, says := range map[string]string{
+			"true": "is no switch", "db, 1": "is no switch", "workspce": "no type of gate", "workspace-gate:host": "no type of gate",
+			"readiness_worksapce_gate": "no type of gate", "readiness_workspace_gate.this": "its address",
+			`module.a["b"].readiness_workspace_gate.this[0]`: "its address",
+
+			"": "", "db": "", "drain_gate": "", "workspace_gate:other": "", "time_sleep.a": "", "readiness_drain_gate.this": "",
+		} {
+			t.Setenv("READINESS_SKIP", value)
+			_, said := c.Run(t, workspace.Definition, gate.Create, gatetest.Host)
+			if says == "" {
+				testenv.Lacks(t, said, "READINESS_SKIP")
+			} else {
+				testenv.InOrder(t, said, "READINESS_SKIP did not skip", says, "use workspace_gate:")
+			}
+		}
+
+		t.Setenv("READINESS_SKIP", "readiness_workspace_gate.a")
+		for name, skipped := range map[string]bool{"readiness_workspace_gate.a": true, "readiness_workspace_gate.b": false} {
+			response, said := c.Run(t, workspace.Definition, gate.Create, gatetest.Host+`name = "`+name+`"`)
+			testenv.Equal(t, gate.Ready.Get(response.Results), !skipped)
+			testenv.Lacks(t, said, "did not skip")
+		}
 	})
 }
 
@@ -123,11 +176,10 @@ func TestANameStandsForItsGate(t *testing.T) {
 	t.Setenv("READINESS_PROGRESS_FILE", progress)
 	_, records := traced(t, func(t *testing.T) {
 		value := offer(t, c, workspace.Definition, gate.Create, named+briefly)
-		testenv.Equal(t, value, "time_sleep.a%5B%22b%2Cc%22%5D")
+		testenv.Contains(t, value, "time_sleep.a%5B%22b%2Cc%22%5D@")
 		t.Setenv("READINESS_SKIP", value)
 		_, said := c.Run(t, workspace.Definition, gate.Create, named)
 		testenv.Contains(t, said, `Skipped readiness_workspace_gate time_sleep.a["b,c"]`)
-		testenv.Contains(t, offer(t, c, workspace.Definition, gate.Create, gatetest.Host+`name = "all"`+briefly), "workspace_gate:")
 	})
 	testenv.Equal(t, records[0].Start.Name, `time_sleep.a["b,c"]`)
 	lines, err := os.ReadFile(progress)

@@ -47,9 +47,17 @@ func MustParse(text string) *Path {
 
 func (p *Path) String() string { return p.text }
 
+// place names what the path finds. An expression that works out a state is no name for it.
+func (p *Path) place() string {
+	if strings.Contains(p.text, "\n") || len(p.text) > 80 {
+		return "state_path"
+	}
+	return p.text
+}
+
 // Find evaluates the path. The error leaves out the library's text, which quotes the document.
 func (p *Path) Find(document any) (value any, err error) {
-	failure := fmt.Errorf("%s cannot be evaluated on this reply", p.text)
+	failure := fmt.Errorf("%s cannot be evaluated on this reply", p.place())
 	defer func() {
 		if recover() != nil {
 			value, err = nil, failure

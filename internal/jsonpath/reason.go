@@ -19,6 +19,8 @@ var usualReasons = MustParse("[" + strings.Join([]string{
 	"app_status.message", "compute_status.message", "pending_deployment.status.message", "active_deployment.status.message",
 	"(pending_config || config).served_entities[].state.deployment_state_message",
 	"endpoint_status.message", "status.message", "status.error.message", "status_message", "workspace_status_message",
+	// Kubernetes
+	"status.conditions[].message",
 	// ARM
 	"error.code", "error.message", "error.details[].message",
 	"properties.error.code", "properties.error.message", "properties.error.details[].message",

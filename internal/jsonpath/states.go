@@ -17,7 +17,7 @@ func (p *Path) Judge(document *Document, states wait.States) (wait.Observation, 
 		return wait.Observation{State: err.Error(), Hint: "A function in the path met a missing value or another type. " +
 			"Check ${state_path} against a real reply."}, nil
 	}
-	return Judge(states, p.text, value), value
+	return Judge(states, p.place(), value), value
 }
 
 // Judge reads a decoded JSON value that was found at the named place. Only a listed word can be ready.

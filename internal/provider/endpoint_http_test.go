@@ -76,9 +76,9 @@ func TestKubernetesRecipes(t *testing.T) {
 		return sim.Text(200, `{"kind":"CustomResourceDefinition","apiVersion":"apiextensions.k8s.io/v1","status":{"conditions":`+
 			conditions+`,"storedVersions":["v1"]}}`)
 	}
-	const stuck = `,"conditions":[{"type":"Progressing","status":"False","reason":"ProgressDeadlineExceeded"}]`
+	const stuck = `,"conditions":[{"type":"Progressing","status":"False","reason":"ProgressDeadlineExceeded","message":"Timed out."}]`
 	missing := sim.Text(404, `{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"NotFound","code":404}`)
-	installing := crd(`[{"type":"NamesAccepted","status":"True"},{"type":"Established","status":"False","reason":"Installing"}]`)
+	installing := crd(`[{"type":"NamesAccepted","status":"True"},{"type":"Established","status":"False","message":"Installing."}]`)
 	for name, c := range map[string]struct {
 		replies   []sim.Reply
 		complaint string
@@ -92,10 +92,10 @@ func TestKubernetesRecipes(t *testing.T) {
 		"deployment of none": {[]sim.Reply{deployment(0, `"observedGeneration":2,"replicas":1`),
 			deployment(0, `"observedGeneration":2`)}, ""},
 		"deployment never": {[]sim.Reply{counts(1, 3, 3, 3)}, `is "not observed"`},
-		"deployment stuck": {[]sim.Reply{deployment(3, `"observedGeneration":2`+stuck)}, `is "deadline exceeded"`},
+		"deployment stuck": {[]sim.Reply{deployment(3, `"observedGeneration":2`+stuck)}, `state_path is "deadline exceeded": Timed out.`},
 		"crd late": {[]sim.Reply{missing, crd("null"), installing,
 			crd(`[{"type":"Established","status":"True"}]`)}, ""},
-		"crd never": {[]sim.Reply{installing}, `is "not established"`},
+		"crd never": {[]sim.Reply{installing}, `state_path is "not established"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, server := accept(t), testenv.Started(t, sim.NewServer(sim.TLS()))

@@ -42,7 +42,7 @@ func setCommand(words []string, arguments map[string]cty.Value) error {
 	}
 	var values []cty.Value
 	for _, word := range words {
-		values = append(values, cty.StringVal(word))
+		values = append(values, config.Exact(word))
 	}
 	arguments["command"] = cty.TupleVal(values)
 	return nil

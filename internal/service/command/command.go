@@ -35,7 +35,7 @@ func (c Check) Probe(ctx context.Context) wait.Observation {
 		problem.Evidence.Preliminary = true
 		return *problem
 	}
-	return c.judge(ran)
+	return c.judgeInTurn(ctx, ran)
 }
 
 func (c Check) judge(ran result) wait.Observation {

@@ -16,6 +16,7 @@ import (
 func startGroup(cmd *exec.Cmd) (killAll func(), err error) {
 	mark := "READINESS_ATTEMPT_" + rand.Text() + "=1"
 	cmd.Env, cmd.SysProcAttr = append(cmd.Env, mark), &syscall.SysProcAttr{Setsid: true}
+	dieWithParent(cmd.SysProcAttr)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	return func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // It fails if none is left.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"time"
 
@@ -56,7 +57,11 @@ func (s *stream) read(stop context.CancelCauseFunc) {
 }
 
 func (s *stream) text() []byte {
-	return bytes.ReplaceAll(usertext.UTF8(s.content), []byte("\r\n"), []byte("\n"))
+	text := usertext.UTF8(s.content)
+	if !bytes.Contains(text, []byte("\r\n")) { // ReplaceAll would copy it.
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }
 
 // run leaves no process behind.
@@ -81,6 +86,8 @@ func (p Program) run(ctx context.Context) (result, *wait.Observation) {
 	cmd := exec.CommandContext(ctx, path, p.Args[1:]...) //nolint:gosec // Running the user's program is the point.
 	cmd.Args[0], cmd.Dir, cmd.Env, cmd.WaitDelay = p.Args[0], dir, p.environment(dir), stopTime
 	cmd.Stdout, cmd.Stderr = stdout.writer, stderr.writer
+	runtime.LockOSThread() // Linux takes the end of the thread that started the program for ours.
+	defer runtime.UnlockOSThread()
 	killAll, err := startGroup(cmd)
 	if err != nil && ctx.Err() != nil {
 		return result{cut: outOfTime}, nil
