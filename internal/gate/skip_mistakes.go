@@ -46,7 +46,7 @@ func (c *Config) mistakeIn(entry string) message.Text {
 	return ""
 }
 
-// misspells allows two slips, or one in a short name.
+// misspells allows two slips, or one in a short name. A word with a dot is a host or an address.
 func misspells(word, name string) bool {
-	return levenshtein.Distance(word, name, nil) <= min(len(name)/4, 2)
+	return !strings.Contains(word, ".") && levenshtein.Distance(word, name, nil) <= min(len(name)/4, 2)
 }
