@@ -87,5 +87,6 @@ func (t *Timeline) alwaysPassed() bool { return len(t.Spans) == 1 && t.passing()
 // change is the progress line for the newest span.
 func (t *Timeline) change() string {
 	span := t.Spans[len(t.Spans)-1]
+	span.Detail = "" // Progress is logged even when the wait opens, and a service's text may be private.
 	return fmt.Sprintf("[%s] %s: %s", Round(span.From), t.Check, span.text())
 }

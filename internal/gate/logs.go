@@ -90,7 +90,7 @@ func (r *run) traceEnd() trace.End {
 	case r.skipped:
 		end.Outcome = trace.Skipped
 	case r.startErr != nil:
-		end.Outcome, end.Cause = trace.NotStarted, r.env.Show(message.Of(r.startErr))
+		end.Outcome = trace.NotStarted // Its error may quote a file, a program or a server.
 	case found:
 		end.Cause = blamed.Check + ": " + blamed.LastMiss.State
 	}

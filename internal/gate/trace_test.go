@@ -48,7 +48,7 @@ func TestATraceShowsARenamedFieldAndNoValue(t *testing.T) {
 	testenv.InOrder(t, text, `{"version":1,`, `"program":"test",`, `"gate":"readiness_workspace_gate",`+
 		`"targets":["https://one.cloud.databricks.com"],"checks":["identity"],"operation":"create"`, `"timeout_seconds":25,"stable_for_seconds":10`,
 		`"check":"identity"`, `"verdict":"pending","words":"HTTP 400 BAD_REQUEST","matched":"worker env not found"`,
-		`"words":"HTTP 200 with no id"`, `"method":"GET","host":"one.cloud.databricks.com","path":"/api/2.0/preview/scim/v2/Me"`,
+		`"words":"HTTP 200 with no id"`, `"method":"GET","host":"one.cloud.databricks.com"`,
 		`"status":200,"request_id":"request-7"`, `"shape":"{groups: [{admin: bool, size: number}], userId: string}"`,
 		`"outcome":"timed_out"`, `"ready_after_seconds":null`, `"cause":"identity: HTTP 200 with no id"`)
 	testenv.AtLeast(t, records[3].Attempts.Count, 10)
@@ -78,7 +78,7 @@ func TestNoGateTracesACredentialOrAMessage(t *testing.T) {
 		}
 	})
 	testenv.AtLeast(t, len(records), 9*len(healthyWaits()))
-	testenv.Contains(t, text, "xml: DescribeInstancesResponse", `"shape":"{[redacted]: number}"`)
+	testenv.Contains(t, text, "xml: DescribeInstancesResponse", `"shape":"{*: number}"`)
 	for token := range sent.Range {
 		testenv.Lacks(t, text, token.(string))
 	}

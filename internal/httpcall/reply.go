@@ -6,10 +6,12 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/wait"
 )
 
@@ -45,12 +47,20 @@ func (r Reply) Empty() bool { return len(bytes.TrimSpace(r.Body)) == 0 }
 func (r Reply) IsMarkup() bool { return bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("<")) }
 
 // Observe starts a pending observation of an HTTP reply, with the service's own code and message if it gave any.
+// A code that is free text goes to Detail, since State is saved and traced.
 func (r Reply) Observe(code, message string) wait.Observation {
 	seen := wait.Observation{
-		State:      strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.Status, code)),
+		State:      fmt.Sprint("HTTP ", r.Status),
 		Detail:     message,
 		RetryAfter: RetryAfter(r.Header, time.Now()),
 		Evidence:   wait.Evidence{Status: r.Status, Code: code, Text: message},
+	}
+	switch {
+	case code == "", code == strconv.Itoa(r.Status):
+	case redact.IsCode(code):
+		seen.State += " " + code
+	default:
+		seen.Detail = strings.TrimSuffix(code+": "+message, ": ")
 	}
 	if message == "" {
 		seen.Evidence.Text = r.Text()

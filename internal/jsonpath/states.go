@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/wait"
 )
 
@@ -37,8 +38,12 @@ func Judge(states wait.States, place string, value any) wait.Observation {
 	word := asListed(states, value)
 	judged := states.Judge(place, word)
 	seen := wait.Observation{Verdict: judged.Verdict, State: judged.State, Detail: judged.Detail}
-	if _, listed := states.Lookup(word); !listed {
-		seen.Hint = unlistedHint(states, word)
+	if _, listed := states.Lookup(word); listed {
+		return seen
+	}
+	seen.Hint = unlistedHint(states, word)
+	if word != "" && !redact.IsCode(word) { // State is saved and traced.
+		seen.State, seen.Detail = "unlisted text at "+place, strconv.Quote(word[:min(len(word), maxReasonBytes)])+", "+seen.Detail
 	}
 	return seen
 }

@@ -59,11 +59,12 @@ func (x *secretIndex) add(s secret) {
 	x.known[s] = true
 	x.bytes += len(s.text) + secretOverhead
 
-	// A server may decode what it was sent, and a form writes a space as a plus.
+	// A server may decode what it was sent, and a form writes a space as a plus. A shell that traces a command escapes its quotes.
 	written := literal(s.text)
 	decoded, _ := written.unescaped(`%\&`)
 	var seen []string
-	for _, form := range []reading{written, decoded, literal(strings.ReplaceAll(s.text, " ", "+"))} {
+	for _, form := range []reading{written, decoded, literal(strings.ReplaceAll(s.text, " ", "+")),
+		literal(strings.ReplaceAll(s.text, "'", `'\''`))} {
 		if exact := string(form.text); len(exact) >= shortestSecret && !slices.Contains(seen, exact) {
 			seen = append(seen, exact)
 			x.addPattern(pattern{exact, fold(form.text), s.mode, len(written.text) < len(s.text)})

@@ -4,13 +4,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-readiness/internal/usertext"
 )
 
 // Narrower than secretName, since an environment is full of names such as PWD, XDG_SESSION_TYPE and GIT_AUTHOR_NAME.
-var secretVariable = regexp.MustCompile(`(?i)passw(or)?d|passphrase|secret|token|credential|[_-](pwd|pass|key|pat|auth)$|apikey`)
+var secretVariable = regexp.MustCompile(`(?i)passw(or)?d|passphrase|secret|token|credential|jwt|apikey|` +
+	`([_-](pw|key|pat|auth|sas)|pass|.pwd|(access|account|shared|private|primary|secondary|master)key)$`)
 
 // These end the names of variables that say where a secret is, or of what kind.
-var aboutSecret = regexp.MustCompile(`(?i)(file|path|dir|[_-]id|name|type|ur[il]|env|google_application_credentials)$`)
+var aboutSecret = regexp.MustCompile(`(?i)(file|path|dir|[_-]id|name|type|ur[il]|env|google_application_credentials|oldpwd|bypass)$`)
 
 // IsSecretVariable says whether a variable's name suggests that its value is a secret.
 func IsSecretVariable(name, value string) bool {
@@ -20,10 +23,39 @@ func IsSecretVariable(name, value string) bool {
 // AddVariable registers a value if its name suggests a secret, and otherwise any password inside it.
 func (r *Redactor) AddVariable(name, value string) {
 	if IsSecretVariable(name, value) {
-		r.keep([]secret{passwordSecret(value)})
+		r.keep(append(partSecrets(value), passwordSecret(value)))
 	} else {
 		r.keep(embeddedSecrets(value))
 	}
+}
+
+// AddSecretVariable registers a value that the user marked as a secret, and the parts that a program may print alone.
+func (r *Redactor) AddSecretVariable(value string) {
+	r.keep(append(partSecrets(value), plainSecrets([]string{value})...))
+}
+
+// partSecrets returns the values of a document or a connection string, the password of user:password, or else the words.
+func partSecrets(value string) []secret {
+	if fields := keyFileSecrets(value); len(fields) > 0 {
+		return fields
+	}
+	secrets := embeddedSecrets(value)
+	if addressShape.MatchString(value) {
+		return secrets
+	}
+	if fields := documentSecrets("", usertext.Trim(value)); fields != nil {
+		return append(secrets, fields...)
+	}
+	if _, password, found := strings.Cut(value, ":"); found {
+		secrets = append(secrets, passwordSecret(password))
+	}
+	if pairs := pairSecrets(value); pairs != nil {
+		return append(secrets, pairs...)
+	}
+	for word := range strings.FieldsSeq(value) {
+		secrets = append(secrets, passwordSecret(word))
+	}
+	return secrets
 }
 
 // AddArguments registers the passwords in a program's arguments: after a flag that is named for one, or inside an address.

@@ -29,7 +29,8 @@ var secretShapes = []struct {
 }{
 	{regexp.MustCompile(`(://[^\s#"'<>]*#)[^\s"'<>]+`), "${1}" + Mask},
 	{regexp.MustCompile(`(://[^\s?"'<>]*\?)[^\s=&"'<>]+([\s&"'<>]|$)`), "${1}" + Mask + "${2}"},
-	{regexp.MustCompile(`((?:[?&#]|\\u0026)[\w.$%;~-]+=)[^\s&"'<>]+`), "${1}" + Mask},
+	{regexp.MustCompile(`((?:[?&#]|\\u0026)[\w.$%;~-]+=)[^\s=&"'<>][^\s&"'<>]*`), "${1}" + Mask}, // not a filter's ==
+	{regexp.MustCompile(`(/[^\s;?"'<>]*;[\w.-]+=)[^\s/?#"'<>]+`), "${1}" + Mask},                 // such as ;jsessionid=
 	{regexp.MustCompile(`(?i)\b(bearer\s+)[\w.~+/=-]{16,}`), "${1}" + Mask},
 	{regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*|\b(?:dapi|dose)[0-9a-f]{32}(?:-\d+)?`), Mask},
 }
@@ -72,9 +73,9 @@ func (r *Redactor) AddIssuedCredential(value string) { r.keepWhileUsed(credentia
 func (r *Redactor) AddBody(body string) { r.keep(bodySecrets(body)) }
 
 // AddRequest registers what a user may have put into a request with no mark on it: the values of its query,
-// and those of its headers that look like credentials.
+// the keys in its path, and the values of its headers that look like credentials.
 func (r *Redactor) AddRequest(target *url.URL, header http.Header) {
-	r.keepWhileUsed(append(querySecrets(target), headerSecrets(header)...))
+	r.keepWhileUsed(slices.Concat(querySecrets(target), pathSecrets(target.EscapedPath()), headerSecrets(header)))
 }
 
 func (r *Redactor) keep(secrets []secret) {
@@ -150,6 +151,7 @@ func (r *Redactor) Clean(text string) string {
 	for _, shape := range secretShapes {
 		text = shape.pattern.ReplaceAllString(text, shape.replacement)
 	}
+	text = urlPath.ReplaceAllStringFunc(text, hidePathKeys)
 	if runes := []rune(text); len(runes) > maxLineRunes {
 		return string(runes[:maxLineRunes]) + "..."
 	}

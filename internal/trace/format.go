@@ -61,11 +61,10 @@ type Attempts struct {
 // Throttled is the verdict on an attempt that is neither a miss nor a pass.
 const Throttled = "throttled"
 
-// Request is one HTTP exchange. It has no query, no header but the request id, and no value of a body.
+// Request is one HTTP exchange. It has no path or query, no header but the request id, and no value of a body.
 type Request struct {
 	Method string `json:"method"`
 	Host   string `json:"host"`
-	Path   string `json:"path"`
 	// Status is zero if no whole reply came.
 	Status    int    `json:"status,omitempty"`
 	RequestID string `json:"request_id,omitempty"`
@@ -95,7 +94,7 @@ type End struct {
 	MissesAfterReady  int      `json:"misses_after_ready"`
 	// PassingSinceSeconds is when the checks began to pass together, and nil unless they did until the end.
 	PassingSinceSeconds *float64 `json:"passing_since_seconds,omitempty"`
-	// Cause is what kept the gate shut, as "CHECK: WORDS", or why it could not start.
+	// Cause is what kept the gate shut, as "CHECK: WORDS". In older traces it may say why the wait could not start.
 	Cause string `json:"cause,omitempty"`
 }
 

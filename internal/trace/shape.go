@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/httpcall"
+	"terraform-provider-readiness/internal/redact"
 )
 
 const (
@@ -51,9 +52,9 @@ func jsonShape(value any, depth int) string {
 				members = append(members, "...")
 				break
 			}
-			members = append(members, key+": "+jsonShape(value[key], depth-1))
+			members = append(members, keyName(key)+": "+jsonShape(value[key], depth-1))
 		}
-		return "{" + strings.Join(members, ", ") + "}"
+		return "{" + strings.Join(slices.Compact(members), ", ") + "}"
 	case []any:
 		if len(value) == 0 {
 			return "[]"
@@ -69,11 +70,19 @@ func jsonShape(value any, depth int) string {
 	return "null"
 }
 
+// keyName hides a key that is data, such as an address or a token, and not a field's name.
+func keyName(key string) string {
+	if redact.IsCode(strings.TrimLeft(key, "@$")) {
+		return key
+	}
+	return "*"
+}
+
 func elementNames(body []byte) (names []string) {
 	decoder := xml.NewDecoder(bytes.NewReader(body))
 	for token, err := decoder.RawToken(); err == nil && len(names) < maxShapeKeys; token, err = decoder.RawToken() {
-		if element, starts := token.(xml.StartElement); starts && !slices.Contains(names, element.Name.Local) {
-			names = append(names, element.Name.Local)
+		if element, starts := token.(xml.StartElement); starts && !slices.Contains(names, keyName(element.Name.Local)) {
+			names = append(names, keyName(element.Name.Local))
 		}
 	}
 	return names

@@ -17,6 +17,7 @@ func TestAShapeHasKeysAndTypesOnly(t *testing.T) {
 	for body, want := range map[string]string{
 		"": "", "OK": "text", `"word"`: "string", "<html>secret</html>": "html", `{"cut`: "text",
 		`<Error><Code a="secret">secret</Code><Code/></Error>`:      "xml: Error Code",
+		`{"a@example.com":1,"b@example.com":2,"@odata.id":""}`:      "{@odata.id: string, *: number}",
 		`{"b":null,"a":[],"c":[[{"d":1.5}]]}`:                       "{a: [], b: null, c: [[{d: number}]]}",
 		`{"a":{` + strings.Join(wide, ",") + `},"state":"x"}`:       "{a: object, state: string}",
 		strings.Repeat(`{"a":`, 99) + "1" + strings.Repeat("}", 99): "{a: {a: {a: {a: {a: {a: object}}}}}}",

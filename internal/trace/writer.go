@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,9 @@ var requestIDHeaders = []string{
 	"X-Request-Id", "Request-Id", "X-Correlation-Id",
 }
 
+// A UUID, with or without its hyphens, or an id of S3.
+var idShape = regexp.MustCompile(`^([[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}|[0-9A-Z]{16})$`)
+
 // Writer records one wait. A nil one records nothing.
 type Writer struct {
 	file    *linefile.File
@@ -52,7 +56,7 @@ func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
 	w := &Writer{file: linefile.Open(path), secrets: secrets, id: newID(), began: time.Now(),
 		unwritten: map[string]Record{}, passing: map[string]bool{}}
 	start.Name = secrets.Clean(start.Name)
-	start.Targets, start.Checks = w.cleanAll(start.Targets), w.cleanAll(start.Checks)
+	start.Targets, start.Checks = w.cleanAll(WithoutPaths(start.Targets)), w.cleanAll(start.Checks)
 	direct := map[string]bool{}
 	for check, is := range start.Direct {
 		direct[secrets.Clean(check)] = is
@@ -112,14 +116,14 @@ func (w *Writer) Attempt(ctx context.Context, check string) (_ context.Context, 
 
 func (w *Writer) describe(request httpcall.Request, reply httpcall.Reply, latency time.Duration) Request {
 	clean := w.secrets.Clean
-	return Request{Method: request.Method, Host: clean(request.URL.Host), Path: clean(request.URL.EscapedPath()),
+	return Request{Method: request.Method, Host: clean(request.URL.Host),
 		Status: reply.Status, RequestID: clean(requestID(reply.Header)), LatencyMS: latency.Milliseconds(),
 		Shape: clean(shapeOf(reply))}
 }
 
 func requestID(header http.Header) string {
 	for _, name := range requestIDHeaders {
-		if id := header.Get(name); id != "" {
+		if id := header.Get(name); idShape.MatchString(id) || redact.IsCode(id) {
 			return id
 		}
 	}
@@ -146,7 +150,6 @@ func (w *Writer) add(began time.Time, next *Attempts) {
 	w.passing[next.Check] = passes
 }
 
-// alike leaves paths out, since a canary has a new one each time.
 func alike(a, b *Attempts) bool {
 	return a.Verdict == b.Verdict && a.Words == b.Words && a.Matched == b.Matched &&
 		slices.EqualFunc(a.Requests, b.Requests, func(x, y Request) bool { return x.Status == y.Status && x.Shape == y.Shape })

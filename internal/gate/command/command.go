@@ -165,8 +165,7 @@ func (s *spec) Prepare(request gate.Request) (gate.Job, error) {
 	}
 	for name, value := range s.secretEnv.Values() {
 		variables[name] = value
-		secrets.Add(value)
-		secrets.AddVariable(name, value)
+		secrets.AddSecretVariable(value)
 	}
 	secrets.AddArguments(s.command.Values())
 	check := program.Check{

@@ -97,6 +97,7 @@ func (s *spec) Prepare(request gate.Request) (gate.Job, error) {
 		return gate.Job{}, err
 	}
 	request.Env.Secrets.AddBody(string(s.start.secretBody.Get()))
+	request.Env.Secrets.AddPlainBody(s.start.body.Get())
 	wanted := s.wait()
 	wanted.Sent, wanted.TearsDown = s.alreadySent(request.Prior), request.Operation == gate.Delete
 	wanted.Overrule = func(seen wait.Observation) wait.Observation { return request.Rules.Apply(checkName, seen) }

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/wait"
 )
 
@@ -154,8 +155,8 @@ func (e Error) Has(codes ...string) bool {
 func (e Error) observe(reply httpcall.Reply) wait.Observation {
 	seen := reply.Observe(e.Code, cmp.Or(e.Message, reply.Excerpt()))
 	seen.Items, seen.Evidence.InnerCodes = e.SupportLines(reply), e.InnerCodes
-	if len(e.InnerCodes) > 0 {
-		seen.State += " (" + strings.Join(e.InnerCodes, ", ") + ")"
+	if codes := slices.DeleteFunc(slices.Clone(e.InnerCodes), func(code string) bool { return !redact.IsCode(code) }); len(codes) > 0 {
+		seen.State += " (" + strings.Join(codes, ", ") + ")"
 	}
 	return seen
 }

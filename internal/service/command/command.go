@@ -3,7 +3,6 @@ package command
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -39,7 +38,7 @@ func (c Check) Probe(ctx context.Context) wait.Observation {
 }
 
 func (c Check) judge(ran result) wait.Observation {
-	seen := wait.Observation{State: fmt.Sprint("exit code ", ran.code), Detail: c.lastLines(ran),
+	seen := wait.Observation{State: fmt.Sprint("exit code ", ran.code), Detail: c.lastLines(ran.stdout, ran.stderr),
 		Evidence: wait.Evidence{Text: strings.TrimSpace(string(ran.stderr) + "\n" + string(ran.stdout))}}
 	if ran.cut != notCut || ran.code < 0 {
 		return unfinished(seen, ran)
@@ -52,6 +51,8 @@ func (c Check) judge(ran result) wait.Observation {
 		seen.Hint = "If the output shows a mistake that time cannot clear, fix that. " +
 			"${failed_exit_codes} or ${rules} can end such a wait early."
 	default:
+		// The output of a program that succeeded is not quoted: it may hold anything.
+		seen.Detail = strings.TrimSuffix(fmt.Sprintf("%d bytes of output; %s", len(ran.stdout), c.lastLines(ran.stderr)), "; ")
 		return c.judgeOutput(seen, ran.stdout)
 	}
 	return seen
@@ -87,10 +88,10 @@ func (c Check) judgeOutput(seen wait.Observation, stdout []byte) wait.Observatio
 		state = document.Explain(state, c.ErrorPath)
 	}
 	if state.Verdict == wait.Ready && c.StdoutRegex != nil && !c.StdoutRegex.Match(bytes.TrimRight(stdout, "\n")) {
-		seen.State, seen.Detail = seen.State+", but the output does not match "+c.StdoutRegex.String(), cmp.Or(seen.Detail, "it is empty")
+		seen.State, seen.Detail = seen.State+", but the output does not match", fmt.Sprintf("expected %s in %s", c.StdoutRegex, seen.Detail)
 		return seen
 	}
-	state.Evidence = seen.Evidence // The output of a pass is not shown: it may hold anything.
+	state.Evidence = seen.Evidence
 	return state
 }
 
@@ -102,10 +103,10 @@ const (
 	maskedBytes = 16 << 10
 )
 
-// lastLines ends with standard error, where programs say what went wrong.
-func (c Check) lastLines(ran result) string {
+// lastLines gives the end of each stream.
+func (c Check) lastLines(streams ...[]byte) string {
 	var shown []string
-	for _, stream := range [][]byte{ran.stdout, ran.stderr} {
+	for _, stream := range streams {
 		stream = bytes.TrimSpace(stream)
 		lines := strings.Split(c.Secrets.Mask(string(stream[max(len(stream)-maskedBytes, 0):])), "\n")
 		text := strings.Join(lines[max(len(lines)-shownLines, 0):], "\n")

@@ -54,7 +54,7 @@ func TestVerdicts(t *testing.T) {
 		{`yes >&2`, nil, wait.Doubtful, "more than 8 MiB"},
 		{`head -c 8388609 /dev/zero`, nil, wait.Doubtful, "more than 8 MiB"},
 		{`printf '\357\273\2771\r\n'`, matching, wait.Ready, ""},
-		{`echo 10`, matching, wait.Pending, "does not match ^1$: 10"},
+		{`echo 10`, matching, wait.Pending, "does not match: expected ^1$ in 3 bytes of output"},
 		{`echo 1 >&2`, matching, wait.Pending, "does not match"},
 		{`echo 1; exit 1`, matching, wait.Pending, "exit code 1"},
 		{`echo '{"state":"UP"}'; echo warning >&2`, byState, wait.Ready, ""},
@@ -146,5 +146,15 @@ func TestACutNeverShowsAPartOfASecret(t *testing.T) {
 		c := check("sh", "-c", `printf '%s https://h/?sig=unregistered %s' "$0" "$1"; exit 1`, secret, strings.Repeat("x", padding))
 		c.Secrets.Add(secret)
 		testenv.Lacks(t, c.Secrets.Clean(c.Probe(t.Context()).Detail), "half", "stered")
+	}
+}
+
+func TestTheOutputOfASuccessIsNotQuoted(t *testing.T) {
+	matching, byState := shell("echo private; echo warning >&2"), shell("echo private; echo warning >&2")
+	matching.StdoutRegex, byState.StatePath = regexp.MustCompile("up"), jsonpath.MustParse("state")
+	for _, c := range []command.Check{matching, byState} {
+		said := c.Probe(t.Context()).StateAndDetail()
+		testenv.Contains(t, said, "8 bytes of output; warning")
+		testenv.Lacks(t, said, "private")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -98,7 +99,7 @@ func (t termination) parameterLines() (lines []string) {
 func judgeStop(c details, failedStarts int, overrides wait.States) wait.Observation {
 	starts, hint := c.Termination.policy()
 	seen := wait.Observation{
-		State: strings.TrimSpace(terminated + " " + c.Termination.Code), Detail: c.StateMessage,
+		State: strings.TrimSpace(terminated + " " + redact.Code(c.Termination.Code)), Detail: c.StateMessage,
 		Items: c.Termination.parameterLines(), Hint: hint,
 		Evidence: wait.Evidence{Code: c.Termination.Code, Text: c.StateMessage},
 	}

@@ -1,0 +1,21 @@
+package redact
+
+import "regexp"
+
+// A name with at most one number in it, such as AADSTS700016 or InvalidID.NotFound; a few words; or a short number.
+var codeShape = regexp.MustCompile(`^([A-Za-z_.-]+(\d{1,8}[A-Za-z_.-]*)?|[A-Za-z]{1,12}( [A-Za-z]{1,12}){1,2}|-?[\d.]{1,8})$`)
+
+const longestCode = 80
+
+// IsCode says whether a service's text is a short code word. No other text of theirs may be saved or traced.
+func IsCode(text string) bool {
+	return len(text) <= longestCode && codeShape.MatchString(text) && !looksRandom(text)
+}
+
+// Code is the text if it is empty or a code word, and otherwise words of our own.
+func Code(text string) string {
+	if text == "" || IsCode(text) {
+		return text
+	}
+	return "other text"
+}
