@@ -26,7 +26,7 @@ func TestKeysInAPathAreHiddenAndFiltersAreNot(t *testing.T) {
 		testenv.Equal(t, secrets.Clean(text), want)
 	}
 	for _, text := range []string{"items[?id=='7']", "items[?a==`1`&&b==c].state", "https://h/v1/models/m1:predict",
-		"https://h/subscriptions/s/resourceGroups/rg1a2b3c4d5e6f7g8h"} {
+		"https://h/data/readiness-canary-p3tu7u4i4w2bpmk4ayhys3cvlt", "https://h/subscriptions/s/resourceGroups/rg1a2b3c4d5e6f7g8h"} {
 		testenv.Equal(t, secrets.Clean(text), text)
 	}
 }

@@ -20,7 +20,8 @@ func pathKeys(path string) []string {
 		return nil
 	}
 	return slices.DeleteFunc(strings.FieldsFunc(path, func(c rune) bool { return c == '/' || c == ';' }), func(segment string) bool {
-		return IsCode(segment) || (!keyShape.MatchString(segment) && (len(segment) < shortestPathKey || !looksRandom(segment)))
+		isCanary := strings.HasPrefix(segment, "readiness-canary-") // The user may have to delete it by name.
+		return isCanary || IsCode(segment) || (!keyShape.MatchString(segment) && (len(segment) < shortestPathKey || !looksRandom(segment)))
 	})
 }
 
