@@ -37,6 +37,9 @@ type Observation struct {
 	RetryAfter time.Duration
 	// Grace is how long a Doubtful verdict may last. With none, the first one fails the wait.
 	Grace time.Duration
+	// Window, on a miss, becomes the StableFor of a wait that has none, up to half of its timeout.
+	// It is for a reply that shows a change still spreading, so that one pass will prove little.
+	Window time.Duration
 	// TimedOut marks an attempt that learned nothing, so that it does not hide an earlier reply.
 	TimedOut bool
 	// Permanent marks a cause that more time cannot clear, so that the report does not suggest waiting longer.

@@ -17,7 +17,8 @@ type Policy struct {
 	// It counts as open if it had been ready, and all checks are passing.
 	MaxWait time.Duration
 	// StableFor is the window: how long all checks must keep passing, until a relapse makes it longer.
-	// A relapse is a miss when every check had passed. With no window, one pass of each check is enough.
+	// A relapse is a miss when every check had passed. With no window, one pass of each check is enough,
+	// unless a miss asks for one: see Observation.Window.
 	StableFor time.Duration
 	// Paired sends the attempts of a Cheap check two at a time, for a service that may fail only calls made at once.
 	Paired bool

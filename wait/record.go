@@ -95,6 +95,10 @@ func (s *schedule) beginRun(now time.Time) {
 
 func (s *schedule) recordMiss(done attempt, now time.Time) {
 	check, wasGentle := done.check, done.check.host.gentle
+	if s.policy.StableFor == 0 {
+		s.policy.StableFor = min(done.seen.Window, s.policy.Timeout/2)
+		s.window = s.policy.StableFor
+	}
 	// A server that takes one call at a time refuses the first that overlaps, or lets it time out. At first, that is no relapse.
 	tookOneCall := done.joined && (check.passed <= 1 || done.seen.TimedOut)
 	excused := tookOneCall && !s.policy.Paired && s.relapses == 0

@@ -28,17 +28,24 @@ type Verdict struct {
 	Patience time.Duration
 	// Gate is the type of the gate that would have prevented it, if there is one.
 	Gate string
+	// Vague says that only general words matched, such as "not found", which a mistake gives more often than a lag.
+	Vague bool
 	// MayHaveLanded says that the service may have carried out a create or an update, which must not be sent again.
 	MayHaveLanded bool
 }
 
-// Unknown is the ID of a refusal that no row knows.
-const Unknown = "unknown"
+// The IDs that callers tell apart. Unknown is a refusal that no row knows.
+const (
+	Unknown    = "unknown"
+	StillInUse = "in-use"
+	AzureRole  = "azure-role"
+	Entra      = "entra"
+)
 
 // A link's words are not the error's, and an amount is not a status. Kubernetes calls it an internal error when it refuses a
-// request for want of a webhook.
+// request for want of a webhook. A failed provisioning state is not one that will pass.
 var misleading = anyCase(`https?://[^\s"]+`, `\b(limit|maximum|quota|usage|than|most)( of| is|:)? 50[024]\b`,
-	`Internal error occurred: (failed calling)`)
+	`Internal error occurred: (failed calling)`, `provisioning state\W+(is\W+)?failed`, `failed\W+provisioning state`)
 
 // Classify reads a failure through the table.
 func Classify(failure Failure) Verdict {
@@ -48,7 +55,7 @@ func Classify(failure Failure) Verdict {
 
 	rows := table()
 	r := rows[slices.IndexFunc(rows, func(r row) bool { return r.matches(failure) })]
-	verdict := Verdict{ID: r.id, Words: r.words, Patience: r.patience, Gate: r.gate, MayHaveLanded: mayHaveLanded(failure)}
+	verdict := Verdict{ID: r.id, Words: r.words, Patience: r.patience, Gate: r.gate, Vague: r.vague, MayHaveLanded: mayHaveLanded(failure)}
 	if r.mistakeToo && !failure.Changed {
 		verdict.Patience = 0
 	}
@@ -61,6 +68,7 @@ type row struct {
 	patience  time.Duration
 	// mistakeToo marks an error that a mistake gives too. It looks like a lag only after a change.
 	mistakeToo bool
+	vague      bool
 	gate       string
 	// source is what the patience rests on.
 	source  string

@@ -23,6 +23,8 @@ var examples = []struct{ id, resourceType, action, text string }{
 	{"throttled", "aws_vpc", "create", "RequestLimitExceeded"},
 	{"throttled", "google_project", "create", "Error 429: Quota exceeded for writes per minute"},
 	{"being-deleted", "kubernetes_namespace", "create", `object is being deleted: "a" already exists`},
+	{"being-deleted", "azapi_resource", "create", "ServerGroupDropping: Operations on a server group in dropping state are not allowed."},
+	{Unknown, "azapi_resource", "create", "ResourceDeploymentFailure: it reached terminal provisioning state 'Failed'."},
 	{"busy", "azurerm_subnet", "update", "status 409: AnotherOperationInProgress"},
 	{"databricks-compute", "databricks_cluster", "create", "UnknownWorkerEnvironmentException"},
 	{"databricks-permission", "databricks_job", "create", "PERMISSION_NOT_PROPAGATED"},

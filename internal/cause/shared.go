@@ -6,17 +6,17 @@ const (
 	sameSentence   = `([^.;]|\.\S)*`
 )
 
-// The signs that the gates' reply tables read too, in an error's code or its message.
+// Signs in an error's code or its message. The gates' reply tables read the exported ones too.
 var (
-	MissingRole = anyCase(`AuthorizationFailed`, `ForbiddenByRbac`, `MissingRequiredPermissions`,
+	missingRole = anyCase(`AuthorizationFailed`, `ForbiddenByRbac`, `MissingRequiredPermissions`,
 		`\b(client|caller|principal|identity)\b`+sameSentence+`(not|n['’]t) have (\S+ ){0,6}(authorization|permissions?|access)\b`)
-	MissingPrincipal = anyCase(`(principal|identity)(id)?(NotFound|DoesNotExist)`, `AADSTS700016`,
+	missingPrincipal = anyCase(`(principal|identity)(id)?(NotFound|DoesNotExist)`, `AADSTS700016`,
 		`(`+principalWords+`)`+sameSentence+missingWords,
 		`(not|n['’]t|unable to|failed to) (find|resolve|locate) (\S+ ){0,4}(`+principalWords+`)`,
 		missingWords+` in (the )?(AAD|Azure AD|(Azure )?Active Directory|(Microsoft )?Entra)\b`)
-	InUse = anyCase(`CannotDeleteResource\b`, `InUse`, `NicReservedForAnotherVm`, `\b(nested|child) resources?\b`, `\bin use\b`,
+	inUse = anyCase(`CannotDeleteResource\b`, `InUse`, `NicReservedForAnotherVm`, `\b(nested|child) resources?\b`, `\bin use\b`,
 		`\b(being|still) (used|referenced)\b`, `\b(still|is) (attached|allocated|associated) (to|with)\b`)
-	OtherOperation = anyCase(`another ?operation`, `operation ?(is )?(already |currently |still )?in[ -]?progress`,
+	otherOperation = anyCase(`another ?operation`, `operation ?(is )?(already |currently |still )?in[ -]?progress`,
 		`DeploymentActive`, `not (in a )?terminal`, `\bRetryableError`, `ReferencedResourceNotProvisioned`)
 
 	NoWorkers = anyCase("UnknownWorkerEnvironment", "any associated worker environments", "no worker environment with id",

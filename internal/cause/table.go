@@ -32,7 +32,7 @@ var outcomeUnknown = sync.OnceValue(func() test {
 // mayHaveLanded counts updates too, since one can rotate a key or publish a version.
 func mayHaveLanded(f Failure) bool { return !during("read", "delete")(f) && outcomeUnknown()(f) }
 
-// table is built on first use, since the provider needs only the shared signs. The first row that matches wins.
+// table is built on first use, since most waits need only the shared signs. The first row that matches wins.
 var table = sync.OnceValue(func() []row {
 	azure, aws, google := of("azurerm_", "azapi_", "azuread_", "msgraph_"), of("aws_", "awscc_"), of("google_")
 	databricks, kubernetes := of("databricks_"), of("kubernetes_", "kubectl_", "helm_")
@@ -79,9 +79,10 @@ var table = sync.OnceValue(func() []row {
 				`Request_?Limit_?Exceeded`, `\bSlowDown\b`,
 				`exceeded\b`+sameSentence+`per (minute|second|100 seconds)`)},
 		{id: "being-deleted", words: "the name is still being freed", patience: 5 * time.Minute, source: reports,
-			matches: says(`being ?(deleted|terminated|purged)`, `DeletedRecently`, `deprovisioning`, `deletion (is )?in progress`)},
+			matches: says(`being ?(deleted|terminated|purged)`, `DeletedRecently`, `deprovisioning`, `deletion (is )?in progress`,
+				`(Server|Group|Database)Dropping`, `dropping state`)},
 		{id: "busy", words: "another operation is in progress", patience: 10 * time.Minute, source: reports,
-			matches: either(has(OtherOperation), says(`in[ -]progress`, `Concurrent ?(\w+ )?(Modification|Update|change|operation|request|access)`,
+			matches: either(has(otherOperation), says(`in[ -]progress`, `Concurrent ?(\w+ )?(Modification|Update|change|operation|request|access)`,
 				`OperationAborted`, `PriorRequestNotComplete`, `conflicting (\w+ )?(operation|request|update)`, `object has been modified`,
 				`(is|are) (currently |still )?being (created|updated|modified|provisioned)`, `(Service|Server|Resource|is) ?(Is)?Busy`,
 				`(incompatible|ongoing|pending) operation`, `ServiceLocked`, `is transitioning`, `OperationPreempted`))},
@@ -122,20 +123,20 @@ var table = sync.OnceValue(func() []row {
 		{id: "network-rule", words: "the service refuses this network", patience: 10 * time.Minute, mistakeToo: true, source: reports,
 			matches: either(both(databricks, has(WorkspaceNetworkDenied)), says(`\bAuthorizationFailure\b`, `ForbiddenBy(Firewall|Connection)`,
 				`Ip(Address)?(Is)?Not(Authorized|Allowed)`, `(client address|\bIP( address)?)\W+([\da-f.:]+\W+)?(is )?not (allowed|authorized)`))},
-		{id: "in-use", words: "something still uses it", patience: 20 * time.Minute, mistakeToo: true, source: reports,
-			matches: either(says(`NicReservedForAnotherVm`, `DependencyViolation`), both(during("delete"), either(has(InUse),
+		{id: StillInUse, words: "something still uses it", patience: 20 * time.Minute, mistakeToo: true, source: reports,
+			matches: either(says(`NicReservedForAnotherVm`, `DependencyViolation`), both(during("delete"), either(has(inUse),
 				says(`has (a )?dependen`, `DeleteConflict`, `CannotBeDeleted`, `still (contains|using|has)`, `mapped public address`))))},
 		{id: "azure-lock", words: "an Azure lock holds", patience: 5 * time.Minute, mistakeToo: true, source: reports,
 			matches: says(`ScopeLocked`)},
 		{id: "management-group", words: "a management group is not visible to the caller", patience: 30 * time.Minute, mistakeToo: true,
 			source: "Azure RBAC troubleshooting guide", matches: both(both(azure, says(`management ?group`)), either(denied, missing))},
-		{id: "azure-role", words: "an Azure role or access policy is not in effect", patience: 15 * time.Minute, mistakeToo: true,
+		{id: AzureRole, words: "an Azure role or access policy is not in effect", patience: 15 * time.Minute, mistakeToo: true,
 			gate: accessGate, source: "Azure RBAC troubleshooting guide",
 			matches: either(says(`AuthorizationFailed`, `AuthorizationPermissionMismatch`, `ForbiddenByRbac`),
-				both(of("azurerm_", "azapi_"), either(has(MissingRole), says(`permission on key vault`))))},
-		{id: "entra", words: "Entra has not replicated an object", patience: 10 * time.Minute, mistakeToo: true, source: reports,
+				both(of("azurerm_", "azapi_"), either(has(missingRole), says(`permission on key vault`))))},
+		{id: Entra, words: "Entra has not replicated an object", patience: 10 * time.Minute, mistakeToo: true, source: reports,
 			matches: either(says(`PrincipalNotFound`, `Request_ResourceNotFound`, `AADSTS(7000215|700016|70021|700213|7000229|500011)\b`,
-				`does not reference a valid application`, `backing application`), both(azure, has(MissingPrincipal)))},
+				`does not reference a valid application`, `backing application`), both(azure, has(missingPrincipal)))},
 		{id: "aws-iam", words: "an AWS role or policy is not in effect", patience: 5 * time.Minute, mistakeToo: true,
 			source: "AWS IAM troubleshooting guide, and reports of over two minutes",
 			matches: either(says(`(not|n['’]t|unable to|failed to) (be |able to )?assume`, `authorized to assume`, `sts:AssumeRole`, `Invalid principal`,
@@ -166,12 +167,12 @@ var table = sync.OnceValue(func() []row {
 		{id: "gone", words: "it is gone already", source: lasting, matches: both(during("delete"), missing)},
 		{id: "no-cluster", words: "the provider has no cluster to talk to", source: lasting,
 			matches: both(kubernetes, says(`(127\.0\.0\.1|\[::1\]):(80|8080)\b`, `no configuration has been provided`, `no client config`))},
-		{id: "unreachable", words: "the host is not reachable", patience: 5 * time.Minute, mistakeToo: true, gate: endpointGate, source: estimate,
-			matches: says(`no such host`, `connection refused`, `no route to host`, `server misbehaving`, `network is unreachable`)},
-		{id: "denied", words: "the caller lacks a permission", patience: 5 * time.Minute, mistakeToo: true, source: estimate,
-			matches: either(denied, says(status("401"), `Unauthori[sz]ed`))},
-		{id: "not-visible", words: "something that it needs was not found", patience: 3 * time.Minute, mistakeToo: true, source: estimate,
-			matches: missing},
+		{id: "unreachable", words: "the host is not reachable", patience: 5 * time.Minute, mistakeToo: true, vague: true,
+			gate: endpointGate, source: estimate, matches: says(`no such host`, `connection refused`, `no route to host`, `server misbehaving`, `network is unreachable`)},
+		{id: "denied", words: "the caller lacks a permission", patience: 5 * time.Minute, mistakeToo: true, vague: true,
+			source: estimate, matches: either(denied, says(status("401"), `Unauthori[sz]ed`))},
+		{id: "not-visible", words: "something that it needs was not found", patience: 3 * time.Minute, mistakeToo: true, vague: true,
+			source: estimate, matches: missing},
 
 		// Lags come under these codes too, so this is read last.
 		{id: "invalid", words: "the service rejects an argument", source: lasting,
@@ -181,7 +182,7 @@ var table = sync.OnceValue(func() []row {
 				status("405|413|415|422|501"))},
 		{id: "status-hidden", words: "the error does not show whether the service carried out the request",
 			source: "runs of the Databricks provider", matches: statusHidden},
-		{id: Unknown, words: "the service refused for a reason that is not known", patience: 2 * time.Minute, mistakeToo: true,
+		{id: Unknown, words: "the service refused for a reason that is not known", patience: 2 * time.Minute, mistakeToo: true, vague: true,
 			source: "most lags are over by then", matches: func(Failure) bool { return true }},
 	}
 })

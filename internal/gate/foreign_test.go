@@ -38,13 +38,12 @@ type healthyWait struct {
 	afterwards int
 	// workspace, if set, is the workspace's reply to the object that a signed check asks for.
 	workspace sim.Reply
-	// takesAnyJSON is for a check that knows no field of the reply, so that only an error or a page can be told apart.
-	takesAnyJSON bool
 }
 
 // signedChecks has each way to word an endpoint gate's signed request.
 func signedChecks() map[string]healthyWait {
 	const body = `{"id":"one","state":"RUNNING"}`
+	own := sim.Text(200, body, "X-Databricks-Org-Id", "1")
 	waits := map[string]healthyWait{}
 	for service, signIn := range map[string]string{
 		"Databricks": `url = "https://one.cloud.databricks.com` + signedObject + `", auth = "databricks"`,
@@ -55,17 +54,16 @@ func signedChecks() map[string]healthyWait {
 			refusal = sim.APIError
 		}
 		for name, c := range map[string]struct {
-			expects      string
-			reply        sim.Reply
-			takesAnyJSON bool
+			expects string
+			reply   sim.Reply
 		}{
-			"any 2xx":         {``, sim.Text(200, body), true},
-			"HEAD":            {`method = "HEAD"`, sim.Text(200, "", "X-Databricks-Org-Id", "1"), true},
-			"gone":            {`status = [404, 410]`, refusal(404, "RESOURCE_DOES_NOT_EXIST", "m"), false},
-			"listed statuses": {`status = [302, 401, 403, 502]`, refusal(403, "Denied", "m"), false},
-			"a loose pattern": {`body_regex = "(?i)o|i"`, sim.Text(200, body), true},
-			"a state":         {`state_path = "state", states = { ready = ["RUNNING"] }`, sim.Text(200, body), false},
-			"an absence":      {`state_path = "!clusters", states = { ready = ["true"] }`, sim.Text(200, body), true},
+			"any 2xx":         {``, own},
+			"HEAD":            {`method = "HEAD"`, sim.Text(200, "", "X-Databricks-Org-Id", "1")},
+			"gone":            {`status = [404, 410]`, refusal(404, "RESOURCE_DOES_NOT_EXIST", "m")},
+			"listed statuses": {`status = [302, 401, 403, 502]`, refusal(403, "Denied", "m")},
+			"a loose pattern": {`body_regex = "(?i)o|i"`, own},
+			"a state":         {`state_path = "state", states = { ready = ["RUNNING"] }`, own},
+			"an absence":      {`state_path = "!clusters", states = { ready = ["true"] }`, own},
 		} {
 			for when, op := range map[string]gate.Operation{"create": gate.Create, "destroy": gate.Delete} {
 				if op == gate.Delete && name != "gone" && name != "an absence" {
@@ -75,7 +73,7 @@ func signedChecks() map[string]healthyWait {
 					arguments: fmt.Sprintf("when = %q; http = [{ %s, follow_redirects = %t, %s }]",
 						when, signIn, op == gate.Create, c.expects),
 					arm:       gatetest.Routes{"GET " + signedObject: {c.reply}, "HEAD " + signedObject: {c.reply}},
-					workspace: c.reply, takesAnyJSON: c.takesAnyJSON && service == "Databricks"}
+					workspace: c.reply}
 			}
 		}
 	}
@@ -200,9 +198,6 @@ func TestNoGateOpensOnAForeignReplyAtAnyStep(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c, replies := gatetest.NewCloud(t), gatetest.ForeignReplies()
-			if w.takesAnyJSON {
-				replies = gatetest.ForeignRepliesBut(`{"status":"ok"}`)
-			}
 			c.Workspace.AddPrincipal("Groups", "displayName", "readers")
 			synctest.Test(t, func(t *testing.T) {
 				opened, needed := w.intercepted(t, c, math.MaxInt, nil)

@@ -28,7 +28,13 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 	for _, check := range checks {
 		forEngine = append(forEngine, wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
 			Cheap: check.Cheap && r.timing.minInterval.IsNull(), Host: origin.FindString(check.Target), Optional: check.Optional,
-			Probe: func(ctx context.Context) wait.Observation { return steps.attempt(ctx, check) }})
+			Probe: func(ctx context.Context) wait.Observation {
+				seen := steps.attempt(ctx, check)
+				if !r.timing.stableFor.IsNull() { // The user's window stands, even if it is 0s.
+					seen.Window = 0
+				}
+				return seen
+			}})
 	}
 	r.report = wait.Run(ctx, policy, forEngine, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
 	for _, timeline := range r.report.Timelines {

@@ -69,7 +69,7 @@ func (arm *ARM) replyTo(r *http.Request) Reply {
 	arm.mu.Lock()
 	defer arm.mu.Unlock()
 	now := time.Now()
-	if r.Method == http.MethodGet {
+	if r.Method == http.MethodGet || strings.HasSuffix(r.URL.Path, "/checkAccess") {
 		arm.reads, arm.lastRead = min(arm.reads+now.Sub(arm.lastRead).Seconds()*readsPerSecond, readBurst), now
 		if arm.reads < 1 {
 			arm.throttled++

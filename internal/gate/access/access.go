@@ -78,7 +78,8 @@ func (s *spec) checks() (checks gate.Checks[*run]) {
 	}
 	for _, block := range s.stores.Items {
 		address := block.Get().url.Get()
-		checks.Cheap(block.Path().String(), address.String(), func(r *run) wait.Probe {
+		// It is not cheap: a store of the free tier takes 1,000 requests a day.
+		checks.Read(block.Path().String(), address.String(), func(r *run) wait.Probe {
 			return azureaccess.AppConfiguration(r.client, address)
 		})
 	}

@@ -3,6 +3,7 @@ package access_test
 import (
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -77,4 +78,19 @@ func TestAnEmptyAccessGateWaitsOnlyForMinWait(t *testing.T) {
 	}
 	refused := access.Definition.Read(gatetest.Object(t, `allow_empty = false`), gate.AsResource)
 	testenv.Contains(t, fmt.Sprint(refused.Problems.Err()), "with no check")
+}
+
+func TestManyAssignmentsStayUnderARMsLimit(t *testing.T) {
+	gatetest.InVirtualTime(t, "fifty", func(t *testing.T, c *gatetest.Cloud) {
+		block := fmt.Sprintf("{ id = %q },", c.ARM.Assign("/subscriptions/s", sim.BlobReader, sim.For(time.Minute, sim.NotAllowed)))
+		c.Wait(t, access.Definition, "role_assignment = ["+strings.Repeat(block, 50)+"]").Opens()
+		testenv.Equal(t, c.ARM.Throttled(), 0)
+	})
+}
+
+func TestAConfigurationStoreKeepsItsDailyQuota(t *testing.T) {
+	gatetest.InVirtualTime(t, "healthy", func(t *testing.T, c *gatetest.Cloud) {
+		c.Wait(t, access.Definition, `app_configuration = [{ url = "mine.azconfig.io" }]`).Opens()
+		testenv.Equal(t, c.Data.Count(""), 11)
+	})
 }

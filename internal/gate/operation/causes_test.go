@@ -61,3 +61,11 @@ func TestAnAzureRefusalIsBlamedOnlyOnWhatItShows(t *testing.T) {
 		}
 	}
 }
+
+func TestAProxys404DoesNotShowThatASecretIsGone(t *testing.T) {
+	const secret = `url = "https://mine.vault.azure.net/secrets/a"; scope = "https://vault.azure.net/.default"; until = "gone"`
+	gatetest.InVirtualTime(t, "a vault", func(t *testing.T, cloud *gatetest.Cloud) {
+		cloud.Data.Script("", sim.Always(sim.Text(404, "no route")))
+		cloud.Wait(t, operation.Definition, secret).Fails("not Azure's")
+	})
+}

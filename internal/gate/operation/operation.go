@@ -27,7 +27,8 @@ var (
 // Definition is readiness_lro_wait.
 var Definition = &gate.Definition{
 	Name: "lro_wait", NotReady: "Azure operation not done", Timeout: time.Hour,
-	NotDestroyed: "Azure resource not ready for the destroy", HasWhen: true,
+	StableForNote: ", or to `" + config.FormatDuration(azureop.ReplicaWindow) + "` once the wait has seen the resource appear or disappear",
+	NotDestroyed:  "Azure resource not ready for the destroy", HasWhen: true,
 	Description: "Watches an ARM resource or operation until it is ready, exists or is gone, with your own " +
 		"terminal states. With `start`, " +
 		"it sends the request itself: on create, and again only when `start`, the id or URL, or `triggers` changes. " +

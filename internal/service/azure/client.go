@@ -36,6 +36,8 @@ type Caller struct {
 	// Signer is nil for a caller that sends no credential.
 	Signer *Signer
 	Header http.Header
+	// OnlyReads says that even its POSTs only ask a question.
+	OnlyReads bool
 }
 
 // ARM returns a caller that sends ARM's token.
@@ -43,7 +45,8 @@ func (c *Client) ARM() *Caller { return &Caller{Client: c, Signer: c.Signer(c.Cl
 
 // Send returns the reply, or else what kept the request from being sent.
 func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body []byte) (httpcall.Reply, *wait.Observation) {
-	if method == http.MethodGet && c.Client.Cloud.Serves(target) && c.Client.reads.Wait(ctx) != nil {
+	isRead := method == http.MethodGet || c.OnlyReads
+	if isRead && c.Client.Cloud.Serves(target) && c.Client.reads.Wait(ctx) != nil {
 		return httpcall.Reply{}, new(observe.Queued("Many waits share ARM's read limit. " +
 			"Lower -parallelism, or raise ${polling.min_interval}."))
 	}
@@ -59,7 +62,7 @@ func (c *Caller) Send(ctx context.Context, method string, target *url.URL, body 
 	}
 
 	reply := c.Client.HTTP.Do(ctx, httpcall.Request{Method: method, URL: target, Header: header, Body: body,
-		Writes: method != http.MethodGet})
+		Writes: !isRead})
 	if c.Signer != nil {
 		c.Signer.Answered(header, reply)
 	}
@@ -77,7 +80,7 @@ type Response struct {
 
 // Judge reads a reply that Send returned.
 func (c *Caller) Judge(reply httpcall.Reply) Response {
-	got := Response{Reply: reply, Gone: c.Client.Cloud.isGone(reply), At: time.Now()}
+	got := Response{Reply: reply, Gone: c.Client.Cloud.isGone(reply, c.Signer), At: time.Now()}
 	if !reply.Success() {
 		got.Problem = new(c.Client.Cloud.judgeError(reply, c.Signer))
 	}

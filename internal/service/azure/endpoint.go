@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -17,13 +18,18 @@ var (
 	storageScope = regexp.MustCompile(`(?i)^https://(storage\.azure\.com/|[^/]+\.(blob|dfs|queue|table|file)\.core\.)`)
 )
 
+// isAzure says that the request went to one of those services. The signer is nil if no credential was sent.
+func (c Cloud) isAzure(asked *url.URL, signer *Signer) bool {
+	return c.Serves(asked) || (signer != nil && (serviceScope.MatchString(signer.scope) || storageScope.MatchString(signer.scope)))
+}
+
 // JudgeRedirect implements endpoint.Service. No redirect has a meaning of its own in Azure.
 func (*Signer) JudgeRedirect(httpcall.Reply) *wait.Observation { return nil }
 
 // JudgeAccepted implements endpoint.Service.
-func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *wait.Observation {
+func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState, hasPattern bool) *wait.Observation {
 	isStorage := storageScope.MatchString(s.scope)
-	isAzure := isStorage || serviceScope.MatchString(s.scope) || s.client.Cloud.Serves(asked)
+	isAzure := s.client.Cloud.isAzure(asked, s)
 	switch {
 	case !reply.Success():
 		return s.judgeListedStatus(reply, isAzure)
@@ -33,15 +39,22 @@ func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bo
 	if problem := s.JudgeSuccess(reply); problem != nil || !isAzure {
 		return problem
 	}
-	if reply.IsWebPage() || (!HasRequestID(reply) && !namesAResource(reply)) {
+	if reply.IsWebPage() || (!HasRequestID(reply) && !hasPattern && !namesAResource(reply)) {
 		return new(reply.UnexpectedBody())
 	}
 	return nil
 }
 
+// An id is a path in ARM, and a URL in Key Vault.
+var resourceID = regexp.MustCompile(`(?i)^(/(subscriptions|providers|tenants)/|https://[^/]+/(secrets|keys|certificates)/)`)
+
+// namesAResource says that the body is a resource, or a list of them. A gateway's JSON can have a name or an id too.
 func namesAResource(reply httpcall.Reply) bool {
-	var fields struct{ ID, Name, Properties, Value json.RawMessage }
-	return reply.Decode(&fields) == nil && len(fields.ID)+len(fields.Name)+len(fields.Properties)+len(fields.Value) > 0
+	var fields struct {
+		ID    string
+		Value json.RawMessage
+	}
+	return reply.Decode(&fields) == nil && (resourceID.MatchString(fields.ID) || bytes.HasPrefix(fields.Value, []byte("[")))
 }
 
 func (s *Signer) judgeListedStatus(reply httpcall.Reply, isAzure bool) *wait.Observation {

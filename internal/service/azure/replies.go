@@ -23,14 +23,14 @@ func (e Error) isMistypedID() bool {
 	return e.Has("SubscriptionNotFound", "MissingSubscription", "InvalidResourceType", "InvalidResourceNamespace")
 }
 
-// isGone says that the service itself reports the resource missing. ARM always gives its code or its header.
-// Other hosts may not.
-func (c Cloud) isGone(reply httpcall.Reply) bool {
+// isGone says that the service itself reports the resource missing. Azure's services always give their code or
+// their header. Other hosts may not.
+func (c Cloud) isGone(reply httpcall.Reply, signer *Signer) bool {
 	if (reply.Status != http.StatusNotFound && reply.Status != http.StatusGone) || reply.IsWebPage() {
 		return false
 	}
 	failure := ReadError(reply)
-	return !failure.isMistypedID() && (!c.Serves(reply.URL) || HasRequestID(reply) ||
+	return !failure.isMistypedID() && (!c.isAzure(reply.URL, signer) || HasRequestID(reply) ||
 		(failure.Code != "" && !failure.foreign))
 }
 
@@ -76,7 +76,7 @@ func (c Cloud) judgeError(reply httpcall.Reply, signer *Signer) wait.Observation
 		permanent(ShortGrace, "ARM does not know this subscription. Check the spelling of the id, the tenant and the cloud.")
 	case failure.isMistypedID():
 		permanent(ShortGrace, "ARM does not know this kind of id. Check the spelling of the id, and the API version.")
-	case c.isGone(reply):
+	case c.isGone(reply, signer):
 		seen.Doubt(ReplicationGrace, "It was not found. Check its name, and whatever should create it.")
 	case status == http.StatusNotFound, status == http.StatusGone:
 		seen.State += " that is not Azure's"

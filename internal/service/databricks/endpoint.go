@@ -34,7 +34,7 @@ func (t Target) JudgeRedirect(reply httpcall.Reply) *wait.Observation {
 }
 
 // JudgeAccepted implements endpoint.Service.
-func (t Target) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *wait.Observation {
+func (t Target) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState, hasPattern bool) *wait.Observation {
 	if !reply.Success() {
 		return t.judgeListedStatus(asked, reply)
 	}
@@ -46,16 +46,17 @@ func (t Target) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState boo
 		return nil
 	case fields.hasValue("Error"), fields.hasValue("Errors"): // as gateways write it
 		return new(t.JudgeError(reply))
-	case isAPI && reply.IsMarkup(), isAPI && fields == nil && !IsOwnReply(reply) && !isJSONList(reply):
+	case isAPI && reply.IsMarkup():
 		return new(reply.UnexpectedBody())
 	}
 	reply.URL = asked
-	return t.JudgeSuccess(reply)
-}
-
-func isJSONList(reply httpcall.Reply) bool {
-	var list []struct{}
-	return reply.Decode(&list) == nil && list != nil
+	if problem := t.JudgeSuccess(reply); problem != nil || !isAPI || hasPattern || IsOwnReply(reply) {
+		return problem
+	}
+	seen := reply.UnexpectedBody()
+	seen.Hint = "The reply has none of Databricks' headers, so a proxy or gateway may have sent it. Check the address and " +
+		"HTTPS_PROXY. If a proxy removes those headers, set state_path or body_regex to something that only Databricks sends."
+	return &seen
 }
 
 func (t Target) judgeListedStatus(asked *url.URL, reply httpcall.Reply) *wait.Observation {

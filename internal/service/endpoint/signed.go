@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
@@ -19,7 +20,8 @@ type Service interface {
 	JudgeRedirect(httpcall.Reply) *wait.Observation
 	// JudgeAccepted reads a reply whose status the check accepts. It is nil if that can be the service's answer to the
 	// URL that was asked, before any redirect. hasState says that the user's state_path found something in it.
-	JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState bool) *wait.Observation
+	// hasPattern says that the user's body_regex tells the service's body from others, so that no header has to.
+	JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState, hasPattern bool) *wait.Observation
 }
 
 var (
@@ -67,7 +69,12 @@ func (e HTTP) foreignReply(reply httpcall.Reply) *wait.Observation {
 		seen.Hint = signInHint
 		return &seen
 	}
-	return e.Service.JudgeAccepted(e.URL, reply, e.hasState(reply))
+	return e.Service.JudgeAccepted(e.URL, reply, e.hasState(reply), e.hasPattern())
+}
+
+// hasPattern ignores a pattern that a gateway's usual replies would match too, as `.` does.
+func (e HTTP) hasPattern() bool {
+	return e.BodyRegex != nil && !slices.ContainsFunc([]string{`{"status":"ok"}`, "{}", "OK"}, e.BodyRegex.MatchString)
 }
 
 // hasState ignores a value that the path would give for any JSON, as `!clusters` does.

@@ -45,6 +45,7 @@ type roleCheck struct {
 // With no actions, it takes some from the role. The id comes from ParseRoleAssignmentID.
 func RoleAssignment(c *azure.Client, id azure.ResourceID, actions, dataActions []string) (wait.Probe, error) {
 	check := &roleCheck{arm: c.ARM(), id: id}
+	check.arm.OnlyReads = true
 	for i, name := range slices.Concat(actions, dataActions) {
 		check.actions = withAction(check.actions, roleAction{ID: name, IsDataAction: i >= len(actions)})
 	}

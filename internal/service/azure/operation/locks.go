@@ -91,5 +91,6 @@ func (p plan) onLocks(s Progress, got azure.Response) reading {
 	}
 	seen := observe.Remaining("locks", locks,
 		"A lock that Terraform manages must depend on this gate, so that it is deleted first. Remove any other yourself.")
+	seen.Window = ReplicaWindow
 	return p.asResource(s, got, judgment{Observation: got.WithVerdict(seen), word: fmt.Sprint(len(locks))})
 }

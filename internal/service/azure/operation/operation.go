@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
@@ -24,6 +25,10 @@ const (
 	UntilExists Until = "exists"
 	UntilGone   Until = "gone"
 )
+
+// ReplicaWindow is how long a resource must stay there, or stay gone, once a wait has seen the opposite.
+// ARM's replicas disagree for a while after a create or a delete.
+const ReplicaWindow = 10 * time.Second
 
 // Start is the request that begins an operation.
 type Start struct {

@@ -180,6 +180,9 @@ func (p plan) onResource(s Progress, got azure.Response) reading {
 	} else {
 		judged.Observation = *got.Problem
 	}
+	if got.Gone && (p.Start == nil || p.Start.LeavesResource()) {
+		judged.Window = ReplicaWindow
+	}
 	switch {
 	case !got.Gone:
 	case p.Until == UntilExists:
@@ -218,7 +221,7 @@ func (p plan) judgeDeletion(got azure.Response) wait.Observation {
 		return got.UnexpectedBody()
 	}
 	_, word := azure.StandardState(got.Reply)
-	seen := wait.Observation{State: "still there", Detail: azure.TextOf(word),
+	seen := wait.Observation{State: "still there", Detail: azure.TextOf(word), Window: ReplicaWindow,
 		Hint: "It has not been deleted. Likely causes are a lock, something that still uses it, or that nothing has deleted it."}
 	if observe.Word(seen.Detail) == "deleting" {
 		seen.Hint = "Azure is still deleting it."

@@ -54,7 +54,9 @@ func TestPresets(t *testing.T) {
 						report := follow(t, arm.Connect(t), operation.Wait{Preset: preset}, observe.DefaultGrace+time.Minute)
 						testenv.Equal(t, report.Outcome, want)
 						testenv.Lacks(t, report.Detail(), "no value at")
-						if want != wait.TimedOut {
+						if preset.ListsLocks && want == wait.Opened {
+							testenv.Equal(t, report.Window, operation.ReplicaWindow)
+						} else if want != wait.TimedOut {
 							testenv.Equal(t, report.Attempts, 2)
 						}
 						if reason, quoted := reasons[name]; quoted && want == wait.CheckFailed {

@@ -3,10 +3,8 @@ package operation
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"terraform-provider-readiness/internal/cause"
 	"terraform-provider-readiness/internal/httpcall"
@@ -17,31 +15,14 @@ import (
 )
 
 // lag is a cause of refusal that can clear by itself, so that the same request passes later.
-type lag struct {
-	// pattern matches an error's code or its message.
-	pattern *regexp.Regexp
-	// method, if set, is the only one that the cause applies to.
-	method string
-	grace  time.Duration
-	hint   message.Text
-}
+type lag cause.Verdict
 
-// The first that matches names the cause.
-var lags = []lag{
-	{pattern: cause.MissingRole,
-		grace: azure.RoleGrace,
-		hint:  "The message reports a missing permission. A new role assignment can take 15 minutes to work."},
-	{pattern: cause.MissingPrincipal,
-		grace: azure.ReplicationGrace,
-		hint: "The service did not find a principal. A new one takes minutes to replicate. " +
-			"If it is not new, check its id and its tenant."},
-	{pattern: cause.InUse,
-		method: http.MethodDelete, grace: azure.ReplicationGrace,
-		hint: "Azure says that it still has children or users. It can go on counting them for minutes after their deletion. " +
-			"If they still exist, delete them first."},
-	{pattern: cause.OtherOperation,
-		grace: azure.ReplicationGrace,
-		hint:  "Another operation on this resource, or on one that it needs, has not ended."},
+var lagHints = map[string]message.Text{
+	cause.AzureRole: "The message reports a missing permission. A new role assignment can take 15 minutes to work.",
+	cause.Entra: "The service did not find a principal. A new one takes minutes to replicate. " +
+		"If it is not new, check its id and its tenant.",
+	cause.StillInUse: "Azure says that it still has children or users. It can go on counting them for minutes after their deletion. " +
+		"If they still exist, delete them first.",
 }
 
 // errorTree keeps the nesting of ARM's error, which azure.Error flattens.
@@ -64,11 +45,15 @@ func (p plan) lagOf(reply httpcall.Reply) *lag {
 }
 
 func (p plan) lagIn(failure errorTree) *lag {
-	for i, known := range lags {
-		if (known.method == "" || known.method == p.Start.Method) &&
-			(known.pattern.MatchString(azure.TextOf(failure.Code)) || known.pattern.MatchString(azure.TextOf(failure.Message))) {
-			return &lags[i]
-		}
+	action := "create"
+	if p.Start.Method == http.MethodDelete {
+		action = "delete"
+	}
+	// The request is one that azapi could have sent, and what it needs may have been made a moment ago.
+	verdict := cause.Classify(cause.Failure{Text: azure.TextOf(failure.Code) + ": " + azure.TextOf(failure.Message),
+		ResourceType: "azapi_resource", Action: action, Changed: true})
+	if verdict.Patience > 0 && !verdict.Vague {
+		return new(lag(verdict))
 	}
 	// A deployment lists each part that failed, and passes only if all of them clear.
 	var causes []*lag
@@ -86,7 +71,7 @@ func (p plan) lagIn(failure errorTree) *lag {
 
 // giveGrace makes a failure pending until the cause has had time to clear.
 func (l *lag) giveGrace(seen *wait.Observation) {
-	seen.Doubt(l.grace, l.hint)
+	seen.Doubt(l.Patience, cmp.Or(lagHints[l.ID], message.Format("It seems that %s, which can clear by itself.", l.Words)))
 	seen.Permanent = false
 }
 

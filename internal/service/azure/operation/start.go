@@ -1,10 +1,12 @@
 package operation
 
 import (
+	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
 
+	"terraform-provider-readiness/internal/cause"
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/service/azure"
@@ -22,7 +24,7 @@ func (p plan) onStart(s Progress, got azure.Response) reading {
 
 	seen, method, failure := *got.Problem, p.Start.Method, azure.ReadError(got.Reply)
 	seen.State = method + ": " + seen.State
-	canResend, cause := true, p.lagOf(got.Reply)
+	canResend, lagging := true, p.lagOf(got.Reply)
 	switch status := got.Status; {
 	case method == http.MethodDelete && got.Gone && (s.Accepted || s.existed || p.Until == UntilGone):
 		seen.Verdict = wait.Ready
@@ -36,23 +38,23 @@ func (p plan) onStart(s Progress, got azure.Response) reading {
 			seen.Hint = "The request may have been accepted, so it was not sent again. " + idempotentHint
 		}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-	case cause != nil:
-		cause.giveGrace(&seen)
-		s.existed = s.existed || cause.method == http.MethodDelete
+	case failure.Has("ScopeLocked"):
+		seen.Grace, seen.Permanent = azure.ReplicationGrace, false
+		seen.Hint = "A management lock forbids the request. One that was just removed can still count for minutes."
+	case lagging != nil:
+		lagging.giveGrace(&seen)
+		s.existed = s.existed || (method == http.MethodDelete && lagging.ID == cause.StillInUse)
 		if failure.Has("PrincipalNotFound") && strings.Contains(strings.ToLower(p.target.Path), "/roleassignments/") {
 			seen.Hint += " Setting principalType in ${start.body} skips the lookup."
 		}
 	case got.Gone && status == http.StatusNotFound:
 		seen.Hint = "The target or its parent was not found. Check the id; a new parent can take minutes to appear."
 	case status == http.StatusNotFound:
-	case failure.Has("ScopeLocked"):
-		seen.Grace, seen.Permanent = azure.ReplicationGrace, false
-		seen.Hint = "A management lock forbids the request. One that was just removed can still count for minutes."
 	case (status == http.StatusConflict || status == http.StatusPreconditionFailed) && busy.MatchString(failure.String()):
 		seen.Grace, seen.Permanent = azure.ReplicationGrace, false
 		seen.Hint = "The message suggests that a later try may pass, so the request was given a grace."
 	default:
-		seen.Verdict, seen.Hint = wait.Failed, ""
+		seen.Verdict, seen.Hint = wait.Failed, resendHint(failure)
 	}
 
 	return reading{seen, func(seen wait.Observation) transition {
@@ -61,6 +63,19 @@ func (p plan) onStart(s Progress, got azure.Response) reading {
 		}
 		return s.report(seen)
 	}}
+}
+
+// plainCode can go into HCL as it is.
+var plainCode = regexp.MustCompile(`^[\w.-]{1,80}$`)
+
+// resendHint offers the rule that would send a refused request again.
+func resendHint(failure azure.Error) message.Text {
+	const hint = "The request was not sent again. If this refusal clears by itself, add"
+	if !plainCode.MatchString(failure.Code) {
+		return hint + " a pending rule to ${rules}."
+	}
+	return hint + ": " + message.Argument{Path: "rules",
+		Value: fmt.Sprintf(`[{ error_code = %q, verdict = "pending", grace = "10m" }]`, failure.Code)}.Text()
 }
 
 // The first of these that a reply has is followed.
