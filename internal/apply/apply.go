@@ -3,7 +3,9 @@ package apply
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -93,6 +95,10 @@ func Run(ctx context.Context, request Request) error {
 		return fmt.Errorf("the plan cannot be read: %w", err)
 	}
 	r.archive, r.archiveErr = plan.Open(content)
+	// An encrypted plan, or that of a remote run, is JSON.
+	if !bytes.HasPrefix(content, []byte("PK")) && !json.Valid(content) {
+		return fmt.Errorf("%s is not a saved plan. Make one with %s plan -out", r.PlanFile, filepath.Base(r.CLI))
+	}
 	defer r.reportLags()
 	if err := r.finish(ctx); err != nil {
 		if ctx.Err() != nil {
@@ -120,7 +126,8 @@ func (r *run) planAndAsk(ctx context.Context) error {
 	}
 	err := r.stream(ctx, func(line string) {
 		// The advice on how to apply the file is not for our user.
-		if !strings.Contains(line, filepath.Base(r.folder)) && !strings.HasPrefix(line, "To perform exactly these actions") {
+		if !strings.Contains(line, filepath.Base(r.folder)) && !strings.HasPrefix(line, "Saved the plan to") &&
+			!strings.HasPrefix(line, "To perform exactly these actions") {
 			r.print(line)
 		}
 	}, args...)

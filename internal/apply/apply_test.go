@@ -133,7 +133,7 @@ func TestOnlyAYesOrAFreshPlanIsApplied(t *testing.T) {
 	p.Run("plan", "-out=saved")
 	p.Write("junk", "not a plan")
 	testenv.Contains(t, p.apply(1), "1 to add", "nothing was applied")
-	testenv.Contains(t, p.apply(1, "junk"), `Failed to load "junk"`)
+	testenv.Contains(t, p.apply(2, "junk"), "junk is not a saved plan")
 	for args, says := range map[string]string{
 		"absent": "cannot be read", "a b": "one plan file", "--cli=absent saved": "--cli", "--retry-on=( saved": "--retry-on",
 		"--retry-on= saved": "every error", "--timeout=0 saved": "above zero", "-- -out=x": "-out cannot", "-- -var": "needs a value",

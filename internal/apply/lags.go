@@ -109,7 +109,7 @@ func (r *run) reportLags() {
 		if l.cleared {
 			outcome = "Cleared"
 		}
-		line := fmt.Sprintf("  %s: %s. %s after %s and %d attempts.", l.resource, l.verdict.Words, outcome, took.Round(time.Second), l.attempts)
+		line := fmt.Sprintf("  %s: %s. %s after %s, at attempt %d.", l.resource, l.verdict.Words, outcome, took.Round(time.Second), l.attempts)
 		if l.verdict.Gate != "" {
 			line += " A gate can wait for this: " + l.verdict.Gate + "."
 		}

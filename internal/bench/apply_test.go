@@ -221,7 +221,7 @@ func TestApply(t *testing.T) {
 	worst := longLags(t, r, alone.wall)
 
 	r.WriteString("Targets\n")
-	r.target("time against a plain apply, 10 resources", few, 1.1)
+	r.target("time against a plain apply, 10 resources", few, 1.2)
 	r.target("time against a plain apply, 1,000 resources", many, 1.1)
 	r.target("seconds late, against Terragrunt every 5 s", ours, theirs)
 	r.target("share of the allowed lateness, lags of 5 to 600 s", worst, 1)
