@@ -12,7 +12,6 @@ import (
 	"terraform-provider-readiness/internal/gate/operation"
 	"terraform-provider-readiness/internal/sim"
 	"terraform-provider-readiness/internal/testenv"
-	"terraform-provider-readiness/internal/trace"
 )
 
 func TestFreeTextGoesNoFurtherThanTheError(t *testing.T) {
@@ -42,12 +41,6 @@ func TestFreeTextGoesNoFurtherThanTheError(t *testing.T) {
 			testenv.Lacks(t, written, "getMe")
 		}
 	}
-}
-
-func TestTracedTargetsStayApart(t *testing.T) {
-	safe := trace.WithoutPaths([]string{"https://h/a", "https://h/b", "https://h/", "h:5432"})
-	testenv.Equal(t, fmt.Sprint(safe), "[https://h/~ca978112 https://h/~3e23e816 https://h/ h:5432]")
-	testenv.Equal(t, fmt.Sprint(trace.WithoutPaths(safe)), fmt.Sprint(safe))
 }
 
 func TestAnEchoOfAPasswordInAPlainBodyIsHidden(t *testing.T) {

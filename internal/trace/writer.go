@@ -56,7 +56,7 @@ func Begin(path string, secrets *redact.Redactor, start Start) *Writer {
 	w := &Writer{file: linefile.Open(path), secrets: secrets, id: newID(), began: time.Now(),
 		unwritten: map[string]Record{}, passing: map[string]bool{}}
 	start.Name = secrets.Clean(start.Name)
-	start.Targets, start.Checks = w.cleanAll(WithoutPaths(start.Targets)), w.cleanAll(start.Checks)
+	start.Targets, start.Checks = w.cleanAll(withoutPaths(start.Targets)), w.cleanAll(start.Checks)
 	direct := map[string]bool{}
 	for check, is := range start.Direct {
 		direct[secrets.Clean(check)] = is

@@ -97,7 +97,7 @@ func (c *Collector) groupOf(start *trace.Start) *group {
 	if start.Name != "" {
 		key = fmt.Sprintf("%q %q %t", start.Name, start.Gate, onDestroy)
 	} else if !c.MergeTargets {
-		key = fmt.Sprintf("%q %q %s", start.Gate, slices.Sorted(slices.Values(trace.WithoutPaths(start.Targets))), key) // Older traces have paths.
+		key = fmt.Sprintf("%q %q %s", start.Gate, slices.Sorted(slices.Values(start.Targets)), key)
 	}
 	if c.groups[key] == nil {
 		c.groups[key] = &group{gate: start.Gate, name: start.Name, checks: map[string]bool{}, targets: map[string]bool{},
