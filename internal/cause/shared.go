@@ -27,5 +27,10 @@ var (
 	NoIdentityFederation   = anyCase("permission assignment.* not (available|supported)")
 	NotInWorkspace         = anyCase("not in workspace")
 	WorkspaceNetworkDenied = anyCase("Unauthorized network access", "Unauthorized access to Org", "IP access list", "IP ACL")
+	GoogleAPIDisabled      = anyCase("has not been used in project", "SERVICE_DISABLED", "accessNotConfigured")
 	DBFSDisabled           = anyCase("DBFS_DISABLED", "DBFS root (is )?disabled", "DBFS root.* (is|has been) disabled")
 )
+
+// GoogleAPIDisabledHint goes with GoogleAPIDisabled.
+const GoogleAPIDisabledHint = "The API is not enabled in the Google project, or was enabled only just now. " +
+	"Enable it, as google_project_service does, and check that the gate depends on that."

@@ -20,17 +20,18 @@ type text = config.Value[string]
 
 // Settings is the provider block.
 type Settings struct {
-	root                          config.Node
-	databricks, azure, aws        config.Node
-	databricksTexts, azureTexts   map[string]*text
-	databricksFlags, azureFlags   map[string]*config.Value[bool]
-	region, profile, roleARN      text
-	externalID, endpoint          text
-	accessKey, secretKey, token   text
-	configFiles, credentialsFiles config.List[string]
-	skipDrain                     config.Value[bool]
-	caFile, onFailure             text
-	progressFile, traceFile       text
+	root                              config.Node
+	databricks, azure, aws            config.Node
+	databricksTexts, azureTexts       map[string]*text
+	databricksFlags, azureFlags       map[string]*config.Value[bool]
+	databricksLists                   map[string]*config.List[string]
+	region, profile, roleARN          text
+	externalID, sessionName, endpoint text
+	accessKey, secretKey, token       text
+	configFiles, credentialsFiles     config.List[string]
+	skipDrain                         config.Value[bool]
+	caFile, onFailure                 text
+	progressFile, traceFile           text
 }
 
 // ReadSettings parses the provider block, which may be unknown or hold unknown values.
@@ -62,6 +63,8 @@ func (s *Settings) Arguments() []config.Argument {
 				readFrom("Files in place of `~/.aws/credentials`.", "AWS_SHARED_CREDENTIALS_FILE")),
 			config.String(&s.roleARN, "role_arn", config.Trimmed, "A role to assume."),
 			config.String(&s.externalID, "external_id", config.Trimmed, "The external id for `role_arn`."),
+			config.String(&s.sessionName, "session_name", blankOr(config.Matching(`[\w+=,.@-]{2,64}`, "deploy-42")),
+				"The session's name for `role_arn`, by default `"+aws.DefaultSessionName+"`."),
 			config.String(&s.accessKey, "access_key", config.Trimmed, readFrom("A static key's id.", "AWS_ACCESS_KEY_ID")),
 			config.String(&s.secretKey, "secret_key", config.Trimmed, readFrom("The key's secret.", "AWS_SECRET_ACCESS_KEY")).Sensitive(),
 			config.String(&s.token, "token", config.Trimmed, readFrom("A session token.", "AWS_SESSION_TOKEN")).Sensitive(),
@@ -83,6 +86,7 @@ func (s *Settings) Arguments() []config.Argument {
 // settingParsers holds those that need more than trimming.
 var settingParsers = map[string]config.Parser[string]{
 	"auth_type":                       config.OneOf(dbauth.AuthTypes...),
+	"workspace_id":                    config.Matching(`[\w-]+`, "1234567890123456"),
 	"azure_environment":               auth.ParseEnvironment,
 	"environment":                     auth.ParseEnvironment,
 	"active_directory_authority_host": urlText,
@@ -103,12 +107,17 @@ func setting(targets map[string]*text, name, description string, secret bool) co
 
 func (s *Settings) databricksArguments() (arguments []config.Argument) {
 	s.databricksTexts, s.databricksFlags = map[string]*text{}, map[string]*config.Value[bool]{}
+	s.databricksLists = map[string]*config.List[string]{}
 	for _, known := range dbauth.KnownSettings {
 		description := readFrom(known.About, unlessByRule(databricksPrefix, known.Name, known.Variables())...)
-		if known.Flag {
+		switch {
+		case known.List:
+			s.databricksLists[known.Name] = new(config.List[string])
+			arguments = append(arguments, config.Strings(s.databricksLists[known.Name], known.Name, config.NonBlank, description))
+		case known.Flag:
 			s.databricksFlags[known.Name] = new(config.Value[bool])
 			arguments = append(arguments, config.Bool(s.databricksFlags[known.Name], known.Name, description))
-		} else {
+		default:
 			arguments = append(arguments, setting(s.databricksTexts, known.Name, description, known.Secret))
 		}
 	}
@@ -177,6 +186,9 @@ func values(texts map[string]*text) map[string]string {
 // forDatabricks takes false for not set, as the Databricks provider does.
 func (s *Settings) forDatabricks() dbauth.Settings {
 	settings := values(s.databricksTexts)
+	for name, list := range s.databricksLists {
+		settings[name] = strings.Join(list.Values(), ",")
+	}
 	for name, on := range s.databricksFlags {
 		if on.Get() {
 			settings[name] = "true"
@@ -198,5 +210,5 @@ func (s *Settings) forAzure() auth.Settings {
 func (s *Settings) forAWS() aws.Settings {
 	return aws.Settings{Region: s.region.Get(), Profile: s.profile.Get(), RoleARN: s.roleARN.Get(), ExternalID: s.externalID.Get(),
 		AccessKey: s.accessKey.Get(), SecretKey: s.secretKey.Get(), Token: s.token.Get(), Endpoint: s.endpoint.Get(),
-		ConfigFiles: s.configFiles.Values(), CredentialsFiles: s.credentialsFiles.Values()}
+		SessionName: s.sessionName.Get(), ConfigFiles: s.configFiles.Values(), CredentialsFiles: s.credentialsFiles.Values()}
 }

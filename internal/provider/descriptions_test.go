@@ -112,6 +112,10 @@ func TestEachSignInSettingNamesItsVariablesOrFollowsItsBlocksRule(t *testing.T) 
 		testenv.Equal(t, strings.Join(told, " "), strings.Join(variables, " "))
 	}
 	for _, setting := range dbauth.KnownSettings {
+		if len(setting.Variables()) == 0 {
+			testenv.Contains(t, texts["databricks."+setting.Name], "no variable")
+			continue
+		}
 		check("databricks", "DATABRICKS_", setting.Name, setting.Variables())
 	}
 	for _, setting := range auth.KnownSettings {

@@ -83,3 +83,7 @@ func Endless(chunk int, pause time.Duration, compressed bool) Reply {
 		}
 	}
 }
+
+// GoogleAPIDisabled is how any of Google's APIs answers in a project that has not enabled it.
+var GoogleAPIDisabled = Text(http.StatusForbidden, `{"error":{"code":403,"status":"PERMISSION_DENIED",
+	"message":"IAM API has not been used in project 1 before or it is disabled.","details":[{"reason":"SERVICE_DISABLED"}]}}`)

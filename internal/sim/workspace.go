@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"crypto/tls"
 	"net/http"
 	"net/url"
@@ -24,6 +25,8 @@ type Workspace struct {
 	mu      sync.Mutex
 	entra   *Entra
 	demoted bool
+	// scopes is all that the secret may ask for, if it is scoped.
+	scopes string
 	compute
 	contents
 	permissions
@@ -63,7 +66,8 @@ func (ws *Workspace) api(pattern string, handler http.HandlerFunc) {
 		w.Header().Set("X-Databricks-Org-Id", WorkspaceID)
 		token := bearer(r)
 		user, password, _ := r.BasicAuth()
-		if token == Token || ws.Accepts(token, "all-apis") || (ws.entra != nil && ws.entra.Accepts(token, DatabricksScope)) ||
+		if token == Token || ws.Accepts(token, cmp.Or(ws.scopes, "all-apis")) ||
+			(ws.entra != nil && ws.entra.Accepts(token, DatabricksScope)) ||
 			(user == UserName && password == ClientSecret) {
 			handler(w, r)
 			return
@@ -85,12 +89,22 @@ func (ws *Workspace) serveOAuth() {
 func (ws *Workspace) token(w http.ResponseWriter, r *http.Request) {
 	id, secret, _ := r.BasicAuth()
 	secret, _ = url.QueryUnescape(secret)
+	var scopes string
+	ws.locked(func() { scopes = ws.scopes })
+	if asked := r.PostFormValue("scope"); scopes != "" && asked != scopes {
+		writeJSON(w, http.StatusForbidden,
+			object{"error": "access_denied", "error_description": "Scopes '" + asked + "' are not assigned to the client " + id})
+		return
+	}
 	if (id == ClientID && secret == ClientSecret) || r.PostFormValue("subject_token") == Assertion {
 		ws.issue(w, r.PostFormValue("scope"))
 		return
 	}
 	writeJSON(w, http.StatusUnauthorized, object{"error": "invalid_client", "error_description": "Client authentication failed"})
 }
+
+// ScopeSecret makes the token endpoint refuse any other scopes than these, which are sorted and have spaces between them.
+func (ws *Workspace) ScopeSecret(scopes string) { ws.locked(func() { ws.scopes = scopes }) }
 
 // Demote takes the caller out of the admins group.
 func (ws *Workspace) Demote() { ws.locked(func() { ws.demoted = true }) }

@@ -100,8 +100,8 @@ func (g grant) validatePrivileges(kind dbchecks.SecurableType) {
 			if nearest, found := config.Nearest(privilege, known); found {
 				advice = "Did you mean " + nearest + "?"
 			}
-			item.Warn("Unknown privilege", message.Format("%s is not known as a privilege on this %s, so only a grant of "+
-				"that very name counts. %s", privilege, dbchecks.Securable{Type: kind}, advice))
+			item.Warn("Unknown privilege", message.Format("%s is not known as a privilege on this %s, so check its name. "+
+				"%s", privilege, dbchecks.Securable{Type: kind}, advice))
 		}
 	}
 }

@@ -52,6 +52,18 @@ func TestWhoHoldsAPrivilege(t *testing.T) {
 	createCatalog, denied := grantOf(metastore, "CREATE_CATALOG"), sim.APIError(403, "PERMISSION_DENIED", "No.")
 	inTeam := sim.Text(200, `{"userName":"`+me+`","groups":[{"display":"team"}]}`)
 	memberOfTeam := sim.Text(200, `{"Resources":[{"groups":[{"display":"team"}]}]}`)
+	unfiltered := func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+		bare := r.Clone(r.Context())
+		bare.Form, bare.URL.RawQuery = nil, "page_token="+r.FormValue("page_token")
+		service.ServeHTTP(w, bare)
+	}
+	onlyMine := func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+		if r.FormValue("principal") != me {
+			denied(w, r, service)
+			return
+		}
+		service.ServeHTTP(w, r)
+	}
 	nested := scimGroups(map[string]string{"team": `"groups":[{"display":"unit"}]`,
 		"unit": `"groups":[{"display":"team"},{"display":"org"}]`})
 
@@ -79,12 +91,40 @@ func TestWhoHoldsAPrivilege(t *testing.T) {
 			says: "Any work in a schema needs USE_SCHEMA"},
 		"browsing needs no use": {block: grantOf(catalog, "BROWSE"), grants: rows{{"catalog c", me, "BROWSE"}}},
 
-		"all":                  {block: grantOf(`volume = "c.s.v"`, "WRITE VOLUME", "ALL PRIVILEGES"), grants: all},
-		"all, but MANAGE":      {block: grantOf(table, "MANAGE"), grants: all, says: "does not count as MANAGE"},
-		"all, but outside use": {block: grantOf(schema, "EXTERNAL_USE_SCHEMA"), grants: all, says: "no EXTERNAL_USE_SCHEMA"},
-		"all, but a typo":      {block: grantOf(table, "SELCT"), grants: all, says: "no SELCT"},
-		"all, on a metastore":  {block: createCatalog, grants: rows{{theMetastore, me, "ALL_PRIVILEGES"}}, says: "no CREATE_CATALOG"},
-		"a newer privilege":    {block: grantOf(location, "NEW_ONE"), grants: rows{{"external_location l", me, "NEW_ONE"}}},
+		"all":                        {block: grantOf(`volume = "c.s.v"`, "WRITE VOLUME", "ALL PRIVILEGES"), grants: all},
+		"all, but MANAGE":            {block: grantOf(table, "MANAGE"), grants: all, says: "does not count as MANAGE"},
+		"all, but outside use":       {block: grantOf(schema, "EXTERNAL_USE_SCHEMA"), grants: all, says: "no EXTERNAL_USE_SCHEMA"},
+		"all, and a new one":         {block: grantOf(table, "NEW_ONE"), grants: all},
+		"all, but a new outside use": {block: grantOf(table, "EXTERNAL_USE_TABLE"), grants: all, says: "no EXTERNAL_USE_TABLE"},
+		"all, but another type's":    {block: grantOf(table, "CREATE_CATALOG"), grants: all, says: "no CREATE_CATALOG"},
+		"an admin, a new one":        {block: grantOf(metastore, "CREATE_EXTERNAL_METADATA"), owners: owners{theMetastore: me}},
+		"nobody has a new one":       {block: grantOf(table, "NEW_ONE"), grants: usage, says: "no NEW_ONE"},
+		"all, on a metastore":        {block: createCatalog, grants: rows{{theMetastore, me, "ALL_PRIVILEGES"}}, says: "no CREATE_CATALOG"},
+		"a newer privilege":          {block: grantOf(location, "NEW_ONE"), grants: rows{{"external_location l", me, "NEW_ONE"}}},
+
+		"managing with no use": {block: grantOf(table, "MANAGE"), grants: rows{{"table c.s.t", me, "MANAGE"}, usage[0]},
+			says: "no USE_SCHEMA on schema c.s"},
+		"managing a schema alone": {block: grantOf(schema, "MANAGE"), grants: rows{{"schema c.s", me, "MANAGE"}}, says: "no USE_CATALOG"},
+		"managing a schema":       {block: grantOf(schema, "MANAGE"), grants: rows{{"schema c.s", me, "MANAGE"}, usage[0]}},
+		"managing from above":     {block: grantOf(table, "MANAGE"), grants: rows{{"catalog c", me, "MANAGE"}}},
+		"managing a catalog":      {block: grantOf(catalog, "MANAGE"), grants: rows{{"catalog c", me, "MANAGE"}}},
+		"managing is no use": {block: grantOf(table, "SELECT"), grants: rows{{"catalog c", me, "MANAGE"}, {"catalog c", me, "SELECT"}},
+			says: "no USE_SCHEMA"},
+		"modifying alone": {block: grantOf(table, "MODIFY"), grants: append(rows{{"table c.s.t", me, "MODIFY"}}, usage...),
+			says: "MODIFY needs SELECT too"},
+		"writing alone": {block: grantOf(location, "WRITE_FILES"), grants: rows{{"external_location l", me, "WRITE_FILES"}},
+			says: "no READ_FILES"},
+		"a credential alone": {block: grantOf(credential, "CREATE_EXTERNAL_LOCATION"), owners: owners{"storage_credential k": me},
+			says: "no CREATE_EXTERNAL_LOCATION on metastore"},
+		"a credential and its metastore": {block: grantOf(credential, "CREATE_EXTERNAL_LOCATION"), owners: owners{"storage_credential k": me},
+			grants: rows{{theMetastore, me, "CREATE_EXTERNAL_LOCATION"}}},
+
+		"no filter, another's row": {block: createCatalog, grants: rows{{theMetastore, "team", "CREATE_CATALOG"}},
+			replies: replies{"/effective-": unfiltered}, says: "no CREATE_CATALOG"},
+		"no filter, a group's row": {block: createCatalog, grants: rows{{theMetastore, "team", "CREATE_CATALOG"}},
+			replies: replies{"/effective-": unfiltered, "/Me": inTeam, "/Groups": denied}},
+		"a filter that refuses strangers": {block: createCatalog, grants: rows{{theMetastore, "outer", "CREATE_CATALOG"}},
+			replies: replies{"/effective-": onlyMine}},
 
 		"the owner":          {block: grantOf(table, "SELECT", "MANAGE"), grants: usage, owners: owners{"table c.s.t": strings.ToUpper(me)}},
 		"owner, outside use": {block: grantOf(schema, "EXTERNAL_USE_SCHEMA"), grants: usage, owners: owners{"schema c.s": me}, says: "no EXT"},

@@ -30,11 +30,14 @@ import (
 	"terraform-provider-readiness/wait"
 )
 
+// DefaultSessionName is what CloudTrail shows for an assumed role, unless the user names the session.
+const DefaultSessionName = "terraform-provider-readiness"
+
 // Settings are the provider's aws block. What is empty comes from the usual variables and files.
 type Settings struct {
 	Region, Profile, RoleARN, ExternalID string
 	AccessKey, SecretKey, Token          string
-	Endpoint                             string
+	SessionName, Endpoint                string
 	ConfigFiles, CredentialsFiles        []string
 	// SignedIn, if set, is told where the keys came from and whose they are, each time that they are used.
 	SignedIn func(method, principal string)
@@ -145,7 +148,7 @@ func loadConfig(client httpcall.Client, s Settings) (aws.Config, error) {
 	cfg.RetryMaxAttempts = 0 // AWS_MAX_ATTEMPTS would wrap the retryer.
 	if err == nil && s.RoleARN != "" {
 		role := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), s.RoleARN, func(o *stscreds.AssumeRoleOptions) {
-			if o.RoleSessionName = "terraform-provider-readiness"; s.ExternalID != "" {
+			if o.RoleSessionName = cmp.Or(s.SessionName, DefaultSessionName); s.ExternalID != "" {
 				o.ExternalID = &s.ExternalID
 			}
 		})

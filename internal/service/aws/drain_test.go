@@ -126,10 +126,10 @@ func TestSignInFromTheEnvironment(t *testing.T) {
 	client.Roots = nil
 
 	drain, err := aws.Watch(client, aws.Settings{Profile: "ci", RoleARN: "arn:aws:iam::1:role/drain",
-		ExternalID: "outside"}, subnet)
+		ExternalID: "outside", SessionName: "deploy-42"}, subnet)
 	testenv.NoError(t, err)
 	testenv.Equal(t, drain.Exists(t.Context()).Verdict, wait.Ready)
-	testenv.Contains(t, ec2.Requests("Action=AssumeRole")[0].Body, "ExternalId=outside")
+	testenv.Contains(t, ec2.Requests("Action=AssumeRole")[0].Body, "ExternalId=outside", "RoleSessionName=deploy-42")
 	testenv.Contains(t, ec2.Requests("Action=DescribeSubnets")[0].Header.Get("Authorization"), sim.RoleKey, "us-east-1")
 	testenv.Equal(t, client.Secrets.Clean("role-session-token"), "[redacted]")
 

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -102,6 +101,12 @@ var replyTable = []replyRow{
 	{pattern: AnyOf("Expected iss claim to be"), verdict: wait.Failed, cause: CauseCredentials,
 		hint: fixedHint("The token is from another tenant than the workspace's, so waiting cannot help. Sign in to " +
 			"the tenant that the message expects: check ${provider.azure.tenant_id} and ARM_TENANT_ID.")},
+	{pattern: AnyOf("Scopes? .* not assigned to the client"), verdict: wait.Failed, cause: CauseCredentials,
+		hint: fixedHint("The secret does not have the scope that the message names, so waiting cannot help. " +
+			"List the secret's own scopes in ${provider.databricks.scopes}. Without that, sign-in asks for all-apis.")},
+	{pattern: AnyOf("does not have required scopes"), verdict: wait.Failed, cause: CauseAccess,
+		hint: fixedHint("The token lacks the scope that the message names, so waiting cannot help. Give that scope to the " +
+			"token, or to the secret and ${provider.databricks.scopes}. Or remove the check that needs it.")},
 	{statuses: []int{405, 501}, verdict: wait.Failed,
 		hint: fixedHint("The host does not take that request. Check that ${host} is a workspace, and any proxy in front of it.")},
 
@@ -121,6 +126,8 @@ var replyTable = []replyRow{
 	refusedCredentials(nil, InvalidGrant, InvalidGrantHint),
 	refusedCredentials([]int{401, 403}, invalidToken,
 		"The token is bad: it is mistyped, expired or revoked, or is for another workspace. "+credentialHint),
+	{statuses: []int{403}, pattern: cause.GoogleAPIDisabled, verdict: wait.Doubtful, grace: AccessGrace,
+		hint: fixedHint(cause.GoogleAPIDisabledHint)},
 	{statuses: []int{403}, verdict: wait.Doubtful, grace: AccessGrace, cause: CauseAccess, hint: accessHint},
 	refusedCredentials([]int{401}, nil, credentialHint),
 	{statuses: []int{408}, hint: fixedHint("The workspace, or a proxy in front of it, timed out.")},
@@ -165,9 +172,6 @@ func (t Target) JudgeError(reply httpcall.Reply) wait.Observation {
 func (t Target) judgeError(reply httpcall.Reply) Response {
 	code, message := parseError(reply)
 	seen := Response{Observation: reply.Observe(code, message), Reply: reply}
-	if code == strconv.Itoa(reply.Status) {
-		seen.State = reply.Observe("", "").State
-	}
 	text := code + " " + message
 	if reply.IsMarkup() {
 		text = reply.Text()

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
-	"golang.org/x/time/rate"
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
@@ -45,7 +44,7 @@ type Session struct {
 	signer Signer
 	// routingID is the workspace id that goes with each request, if any does.
 	routingID string
-	scimRate  *rate.Limiter
+	scimQuota scimQuota
 	// scimCalls stays under the number at which SCIM starts to throttle.
 	scimCalls *semaphore.Weighted
 	// reportedID is the workspace id that a reply named.
@@ -66,7 +65,7 @@ func (s *Session) ReportedID() string {
 func NewSession(client httpcall.Client, target Target, credentials Credentials, quotas *Quotas) *Session {
 	return &Session{Target: target, Withheld: credentials.Withheld, client: target.Guard(client), signer: credentials.Signer,
 		routingID: cmp.Or(credentials.WorkspaceID, target.Host.routingID),
-		scimCalls: semaphore.NewWeighted(3), scimRate: quotas.scimRate(target.Host)}
+		scimCalls: semaphore.NewWeighted(3), scimQuota: quotas.forHost(target.Host)}
 }
 
 // Sign adds the session's credentials to the headers of a request for its host, or says what stood in the way.

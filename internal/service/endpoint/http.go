@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"terraform-provider-readiness/internal/cause"
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
@@ -215,6 +216,8 @@ func (e HTTP) unwantedStatus(reply httpcall.Reply) wait.Observation {
 		seen.Permanent = true
 	case reply.Status == http.StatusUnauthorized:
 		seen.Doubt(observe.DefaultGrace, "Check the credentials. If a 401 shows that it is up, list that status.")
+	case reply.Status == http.StatusForbidden && cause.GoogleAPIDisabled.MatchString(seen.Evidence.Text):
+		seen.Doubt(5*time.Minute, cause.GoogleAPIDisabledHint)
 	case reply.Status == http.StatusForbidden:
 		seen.Doubt(5*time.Minute, "Check the caller's permissions, and any firewall in front of it.")
 	}

@@ -38,7 +38,8 @@ const byCLI = "databricks-cli"
 // chooseSignIn always names a kind: left to itself, the SDK tries them all and hides why they failed.
 func chooseSignIn(block Settings, target databricks.Target) (signInChoice, error) {
 	if target.Token != "" {
-		own := Settings{"token": usertext.Trim(target.Token), "profile": block["profile"], "config_file": block["config_file"]}
+		own := Settings{"token": usertext.Trim(target.Token), "profile": block["profile"], "config_file": block["config_file"],
+			"workspace_id": block["workspace_id"]}
 		all, _ := readSources(own, target) // The gate's own token works whatever state the rest is in.
 		own["account_id"] = cmp.Or(block["account_id"], all.environment.settings["account_id"],
 			all.profile.settings["account_id"])

@@ -192,7 +192,7 @@ type settingsLoader Settings
 
 func (settingsLoader) Name() string { return "readiness" }
 
-// Configure labels them as a file's: only a profile can hold scopes, and databricks-cli refuses scopes from anywhere else.
+// Configure labels them as a file's: databricks-cli keeps the scopes of its login, and refuses any from elsewhere.
 func (l settingsLoader) Configure(cfg *config.Config) error {
 	return config.ConfigAttributes.ResolveFromStringMapWithSource(cfg, l, config.Source{Type: config.SourceFile})
 }

@@ -10,6 +10,8 @@ import (
 type Setting struct {
 	Name, About  string
 	Flag, Secret bool
+	// List is held with commas between its items, as in a profile.
+	List bool
 }
 
 // Variables lists where the SDK reads the setting from.
@@ -28,9 +30,11 @@ var KnownSettings = []Setting{
 	{Name: "token", About: "A personal access token.", Secret: true},
 	{Name: "client_id", About: "The service principal, for OAuth and OIDC."},
 	{Name: "client_secret", About: "The service principal's OAuth secret.", Secret: true},
+	{Name: "scopes", About: "The OAuth scopes to ask for, by default `all-apis`. It has no variable.", List: true},
 	{Name: "profile", About: "A profile in the configuration file."},
 	{Name: "config_file", About: "The configuration file, by default `~/.databrickscfg`."},
 	{Name: "account_id", About: "The account, for hosts that serve both an account and its workspaces."},
+	{Name: "workspace_id", About: "The workspace, for hosts that serve many. `?o=` in a gate's host wins."},
 	{Name: "username", About: "The user, for basic authentication."},
 	{Name: "password", About: "That user's password.", Secret: true},
 	{Name: "audience", About: "The audience to ask for in an OIDC token."},

@@ -181,7 +181,7 @@ func (s *sources) workspaceID(target databricks.Target) string {
 	if target.Host.RoutingID() != "" || target.ForAccount() {
 		return target.Host.RoutingID()
 	}
-	for _, from := range []source{s.environment, s.profile} {
+	for _, from := range []source{s.block, s.environment, s.profile} {
 		owner, _ := databricks.ParseHost(from.settings["host"]) // With no host, there is no id in it.
 		id := cmp.Or(from.settings["workspace_id"], owner.RoutingID())
 		inName := target.Host.WorkspaceID()

@@ -202,7 +202,7 @@ func (api initScriptAPI) create(ctx context.Context, name string) (string, datab
 		Enabled bool   `json:"enabled"`
 	}{initScript: initScript{Name: name},
 		Script: canaryContent}).Expecting(databricks.ObjectWith("script_id")).Outliving(), &made)
-	if got.Cause == databricks.CauseAccess {
+	if got.Cause == databricks.CauseAccess && got.Verdict != wait.Failed {
 		got.Hint = "Only a workspace admin can create global init scripts. " + got.Hint
 	}
 	return made.ID, got

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -20,6 +21,8 @@ const membershipAge = 30 * time.Second
 
 // Directory remembers who the caller is, and who is in which group. A wait's grant checks share one, to spare SCIM's quota.
 type Directory struct {
+	// filters says that Unity Catalog has been seen to filter grants by principal.
+	filters atomic.Bool
 	// turn guards the rest. It is held during calls, so that checks do not repeat each other's.
 	turn        *semaphore.Weighted
 	caller      string

@@ -19,19 +19,35 @@ type Grant struct {
 	Privileges []Privilege
 }
 
-// withUsage adds USE_CATALOG and USE_SCHEMA, without which the privileges on a catalog's contents do nothing.
-func (g Grant) withUsage() []Grant {
-	if !slices.ContainsFunc(g.Privileges, func(p Privilege) bool { return p != "BROWSE" && !g.On.Type.parentsOwnerHas(p) }) {
-		return []Grant{g}
+// requirement is one of the grants that an action needs.
+type requirement struct {
+	Grant
+	// orManage says that MANAGE on the object does as well.
+	orManage bool
+}
+
+// requirements adds the privileges without which the wanted ones do nothing.
+func (g Grant) requirements() []requirement {
+	own := slices.Clone(g.Privileges)
+	need := func(p Privilege) {
+		if p != "" && !slices.Contains(own, p) {
+			own = append(own, p)
+		}
 	}
-	all := []Grant{g}
-	for _, object := range g.On.lineage() {
-		switch use := privilegeModels[object.Type].use; {
-		case use == "":
-		case object != g.On:
-			all = append(all, Grant{object, g.Principal, []Privilege{use}})
-		case !slices.Contains(g.Privileges, use):
-			all[0].Privileges = append(slices.Clone(g.Privileges), use)
+	for _, p := range g.Privileges {
+		need(companions[p])
+	}
+	works := slices.ContainsFunc(own, func(p Privilege) bool { return p != "BROWSE" && !g.On.Type.parentsOwnerHas(p) })
+	if works {
+		need(privilegeModels[g.On.Type].use)
+	}
+	all := []requirement{{Grant: Grant{g.On, g.Principal, own}}}
+	for _, parent := range g.On.lineage()[1:] {
+		switch use := privilegeModels[parent.Type].use; {
+		case use != "" && (works || slices.Contains(own, manage)):
+			all = append(all, requirement{Grant{parent, g.Principal, []Privilege{use}}, !works})
+		case g.On.Type == OnStorageCredential && slices.Contains(own, createLocation):
+			all = append(all, requirement{Grant: Grant{parent, g.Principal, []Privilege{createLocation}}})
 		}
 	}
 	return all
@@ -39,19 +55,14 @@ func (g Grant) withUsage() []Grant {
 
 // Grant is the probe that passes when the principal can use the privileges, by a grant or as an owner.
 func (w Workspace) Grant(grant Grant, directory *Directory) wait.Probe {
+	requirements := grant.requirements()
 	return func(ctx context.Context) (seen wait.Observation) {
-		if grant.On.Type == OnMetastore {
-			// Privileges on any other metastore are of no use in this workspace.
-			if seen, _ = w.metastoreAt(ctx, metastoreSummary, grant.On.Name); seen.Verdict != wait.Ready {
-				return seen.Preliminary("metastore")
-			}
-		}
 		who, failure := directory.identify(ctx, w, grant.Principal)
 		if failure != nil {
 			return *failure
 		}
-		for _, needed := range grant.withUsage() {
-			if seen = w.holds(ctx, who, needed); seen.Verdict != wait.Ready {
+		for _, needed := range requirements {
+			if seen = w.meets(ctx, who, needed); seen.Verdict != wait.Ready {
 				break
 			}
 		}
@@ -59,31 +70,38 @@ func (w Workspace) Grant(grant Grant, directory *Directory) wait.Probe {
 	}
 }
 
-type effectivePage struct {
-	databricks.Paged
-	Assignments []struct {
-		Principal  string
-		Privileges []struct{ Privilege Privilege }
-	} `json:"privilege_assignments"`
+func (w Workspace) meets(ctx context.Context, who grantee, needed requirement) (seen wait.Observation) {
+	if needed.On.Type == OnMetastore {
+		// Privileges on any other metastore are of no use in this workspace.
+		if seen, needed.On.Name = w.metastoreAt(ctx, metastoreSummary, needed.On.Name); seen.Verdict != wait.Ready {
+			return seen.Preliminary("metastore")
+		}
+	}
+	if seen = w.holds(ctx, who, needed.Grant); seen.Verdict != wait.Ready && needed.orManage {
+		if manages := w.holds(ctx, who, Grant{needed.On, needed.Principal, []Privilege{manage}}); manages.Verdict == wait.Ready {
+			return manages
+		}
+	}
+	return seen
 }
 
 func (w Workspace) holds(ctx context.Context, who grantee, grant Grant) wait.Observation {
 	on, missing := grant.On, slices.Clone(grant.Privileges)
-	// Asked about one principal, Unity Catalog gives the rows of its groups too. SCIM can know of a membership sooner.
-	list := databricks.Get(unityCatalog+"/effective-permissions/"+string(on.Type)+"/"+url.PathEscape(on.Name),
-		url.Values{"principal": {who.name}, "max_results": {"0"}}).Expecting(databricks.ListOf("privilege_assignments"))
-	got := databricks.EachPage(ctx, w.Session, list, func(page effectivePage) {
-		for _, row := range page.Assignments {
-			who.knownGroups = append(who.knownGroups, row.Principal)
-			for _, held := range row.Privileges {
-				missing = slices.DeleteFunc(missing, func(p Privilege) bool {
-					return p == held.Privilege || (held.Privilege == AllPrivileges && on.Type.inAllPrivileges(p))
-				})
-			}
-		}
-	})
+	rows, got := w.effectiveRows(ctx, on, who.name)
 	if !got.OK() {
 		return explainRefusal(got, on)
+	}
+	rows, failure := who.ownRows(ctx, w, on, rows)
+	if failure != nil {
+		return *failure
+	}
+	for _, row := range rows {
+		who.knownGroups = append(who.knownGroups, row.Principal)
+		for _, held := range row.Privileges {
+			missing = slices.DeleteFunc(missing, func(p Privilege) bool {
+				return p == held.Privilege || (held.Privilege == AllPrivileges && on.Type.inAllPrivileges(p))
+			})
+		}
 	}
 
 	var owners []string
@@ -136,7 +154,7 @@ func explainRefusal(got databricks.Response, on Securable) wait.Observation {
 	case got.ErrorMatches(unknownPrincipal):
 		got.Doubt(databricks.AccessGrace, "Unity Catalog does not know the principal. Give a user's name, "+
 			"a service principal's application id, or the name of a group in the account.")
-	case got.Cause == databricks.CauseAccess && databricks.IsOwnReply(got.Reply):
+	case got.Cause == databricks.CauseAccess && got.Verdict != wait.Failed && databricks.IsOwnReply(got.Reply):
 		got.Hint = message.Join(message.Format("The caller cannot read the grants on %s. It may have no access to that yet. "+
 			"To see another principal's grants, it must be an owner or a metastore admin, or have MANAGE.", on), got.Hint)
 	}
@@ -148,6 +166,11 @@ func missingHint(grant Grant, missing []Privilege, owners []string) message.Text
 	hint, kind := message.Text("Check that the gate depends on the grant, and on the principal's group memberships."), grant.On.Type
 	if use := privilegeModels[kind].use; slices.Contains(missing, use) {
 		hint = message.Join(hint, message.Format("Any work in a %s needs %s.", kind, use))
+	}
+	for _, p := range grant.Privileges {
+		if companion := companions[p]; slices.Contains(missing, companion) {
+			hint = message.Join(hint, message.Format("%s needs %s too.", p, companion))
+		}
 	}
 	if i := slices.IndexFunc(missing, func(p Privilege) bool { return !kind.inAllPrivileges(p) }); i >= 0 &&
 		kind != OnMetastore && missing[i] != AllPrivileges {

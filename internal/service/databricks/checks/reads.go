@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"sync/atomic"
 
 	"terraform-provider-readiness/internal/canary"
 	"terraform-provider-readiness/internal/message"
@@ -89,8 +90,14 @@ func (w Workspace) Read(name string) wait.Probe {
 	case "settings":
 		return w.settingsService
 	}
+	paced := UsesSCIM(name) && !w.Anonymous
+	var passing atomic.Bool
 	return func(ctx context.Context) wait.Observation {
+		if paced && (!passing.Load() || !w.TakeSCIMReserve()) && w.AwaitSCIMQuota(ctx) != nil {
+			return *scimQueued()
+		}
 		seen, _ := w.read(ctx, reads[name])
+		passing.Store(seen.Verdict == wait.Ready)
 		return seen
 	}
 }

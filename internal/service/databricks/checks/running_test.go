@@ -100,7 +100,13 @@ func TestEveryStateOfAServingEndpoint(t *testing.T) {
 		"UPDATE_CANCELED": wait.Doubtful})
 	judgeEnum(t, ws, probe, new(serving.EndpointStateReady).Values(),
 		func(ready serving.EndpointStateReady) endpoint { return settled(ready, "DEPLOYMENT_READY") },
-		verdicts{"READY": wait.Ready, "NOT_READY": wait.Doubtful})
+		verdicts{"READY": wait.Doubtful, "NOT_READY": wait.Doubtful}) // The other model has failed.
+	judgeEnum(t, ws, probe, new(serving.ServedModelStateDeployment).Values(), func(model serving.ServedModelStateDeployment) endpoint {
+		alone := settled("READY", model)
+		alone.Config.ServedEntities = alone.Config.ServedEntities[:1]
+		return alone
+	}, verdicts{"DEPLOYMENT_CREATING": wait.Pending, "DEPLOYMENT_RECOVERING": wait.Pending, "DEPLOYMENT_READY": wait.Ready,
+		"DEPLOYMENT_FAILED": wait.Doubtful, "DEPLOYMENT_ABORTED": wait.Doubtful, "A_NEW_WORD": wait.Ready, "": wait.Ready})
 	judgeEnum(t, ws, probe, new(serving.ServedModelStateDeployment).Values(),
 		func(model serving.ServedModelStateDeployment) endpoint { return settled("NOT_READY", model) },
 		verdicts{"DEPLOYMENT_CREATING": wait.Pending, "DEPLOYMENT_RECOVERING": wait.Pending, "DEPLOYMENT_READY": wait.Doubtful,

@@ -14,7 +14,10 @@ type Privilege = string
 // AllPrivileges stands for most of an object's privileges.
 const AllPrivileges Privilege = "ALL_PRIVILEGES"
 
-const manage Privilege = "MANAGE"
+const manage, createLocation Privilege = "MANAGE", "CREATE_EXTERNAL_LOCATION"
+
+// companions gives the privilege without which another does nothing on the same object.
+var companions = map[Privilege]Privilege{"MODIFY": "SELECT", "WRITE_FILES": "READ_FILES"}
 
 var privilegeName = regexp.MustCompile(`^[A-Z]+(_[A-Z]+)*$`)
 
@@ -41,7 +44,7 @@ const (
 	OnStorageCredential SecurableType = "storage_credential"
 )
 
-// privilegeModel is what Databricks documents for a type. A privilege that is not here counts only if granted by name.
+// privilegeModel is what Databricks documents for a type.
 type privilegeModel struct {
 	// collection is the API that gives an object's owner.
 	collection string
@@ -96,20 +99,30 @@ func (t SecurableType) Privileges() []Privilege {
 	return known
 }
 
+// isNew says that no type has the privilege, so Databricks may have added it. Then an owner has it, and so does ALL_PRIVILEGES.
+func isNew(p Privilege) bool {
+	for kind := range privilegeModels {
+		if slices.Contains(kind.Privileges(), p) {
+			return false
+		}
+	}
+	return !strings.HasPrefix(p, "EXTERNAL_USE_") // These are granted only by name.
+}
+
 func (t SecurableType) inAllPrivileges(p Privilege) bool {
 	model := privilegeModels[t]
-	return t != OnMetastore && (slices.Contains(model.own, p) || slices.Contains(model.passedDown, p))
+	return t != OnMetastore && (slices.Contains(model.own, p) || slices.Contains(model.passedDown, p) || isNew(p))
 }
 
 // ownerHas says whether the owner of an object of the type needs no grant of the privilege.
 func (t SecurableType) ownerHas(p Privilege) bool {
 	model := privilegeModels[t]
-	return slices.Contains(model.own, p) || t.parentsOwnerHas(p) || (p == AllPrivileges && model.passedDown == nil)
+	return slices.Contains(model.own, p) || isNew(p) || t.parentsOwnerHas(p) || (p == AllPrivileges && model.passedDown == nil)
 }
 
 // parentsOwnerHas is ownerHas for the owner of any parent, which a metastore admin is.
 func (t SecurableType) parentsOwnerHas(p Privilege) bool {
-	return p == manage || p == "READ_METADATA" || (t == OnStorageCredential && p == "CREATE_EXTERNAL_LOCATION")
+	return p == manage || p == "READ_METADATA" || (t == OnStorageCredential && p == createLocation)
 }
 
 // Securable is one object. A metastore with no name is the workspace's.

@@ -39,11 +39,13 @@ type servedEntity struct {
 	}
 }
 
+const failedUpdateHint = "Read the endpoint's events and build logs, and update it again."
+
 var (
 	// A failed update stays on show until the next one starts, so it does not fail at once.
 	servingUpdates = stateTable{
 		"NOT_UPDATING": passes, "IN_PROGRESS": inProgress,
-		"UPDATE_FAILED":   doubtful(databricks.ShortGrace, "Read the endpoint's events and build logs, and update it again."),
+		"UPDATE_FAILED":   doubtful(databricks.ShortGrace, failedUpdateHint),
 		"UPDATE_CANCELED": doubtful(databricks.ShortGrace, "Update the endpoint again."),
 	}
 	servingStates = stateTable{
@@ -64,10 +66,19 @@ func (e servingEndpoint) judge() wait.Observation {
 		return update
 	}
 	seen := servingStates.judge("the endpoint", e.State.Ready, e.Config.reason())
-	if e.State.Ready == "NOT_READY" && slices.ContainsFunc(e.Config.served(), servedEntity.isStarting) {
+	// READY should mean that every entity is ready. Where the reply says otherwise, the entity's word counts.
+	switch served := e.Config.served(); {
+	case seen.Verdict != wait.Pending && slices.ContainsFunc(served, servedEntity.isStarting):
 		return wait.Observation{State: seen.State + " while a model starts", Detail: seen.Detail, Progress: true}
+	case seen.Verdict == wait.Ready && slices.ContainsFunc(served, servedEntity.hasFailed):
+		seen.State += " with a failed model"
+		seen.Doubt(databricks.ShortGrace, failedUpdateHint)
 	}
 	return seen
+}
+
+func (e servedEntity) hasFailed() bool {
+	return e.State.Deployment == "DEPLOYMENT_FAILED" || e.State.Deployment == "DEPLOYMENT_ABORTED"
 }
 
 func (e servedEntity) isStarting() bool {
