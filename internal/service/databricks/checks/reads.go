@@ -90,10 +90,9 @@ func (w Workspace) Read(name string) wait.Probe {
 	case "settings":
 		return w.settingsService
 	}
-	paced := UsesSCIM(name) && !w.Anonymous
 	var passing atomic.Bool
 	return func(ctx context.Context) wait.Observation {
-		if paced && (!passing.Load() || !w.TakeSCIMReserve()) && w.AwaitSCIMQuota(ctx) != nil {
+		if UsesSCIM(name) && !w.Anonymous && (!passing.Load() || !w.TakeSCIMReserve()) && w.AwaitSCIMQuota(ctx) != nil {
 			return *scimQueued()
 		}
 		seen, _ := w.read(ctx, reads[name])
