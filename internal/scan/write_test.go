@@ -206,3 +206,9 @@ func TestChainedModulesCostLinearly(t *testing.T) {
 	t.Logf("ten times the modules cost %.1f times as much", ratio)
 	testenv.AtLeast(t, 12, ratio)
 }
+
+func TestScopesAndAWorkspaceIDAreCopied(t *testing.T) {
+	enter(t, files{"main.tf": workspace + cluster + "provider \"databricks\" {\nscopes = [\"scim\"]\nworkspace_id = 12\n}\n"})
+	_, all := written(t, true)
+	testenv.Contains(t, strings.Join(strings.Fields(fmt.Sprint(all)), " "), `provider "readiness" { databricks { scopes = ["scim"] workspace_id = 12`)
+}

@@ -5,24 +5,28 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 )
 
-// Each pair allows at most 110 calls in any minute, of SCIM's 255.
-const (
-	scimBurst, scimInterval       = 24, 700 * time.Millisecond
-	reserveBurst, reserveInterval = 100, 6 * time.Second
-)
+// These allow at most 110 calls in any minute, of SCIM's 255.
+const scimBurst, scimInterval = 24, 700 * time.Millisecond
 
-// scimQuota is one workspace's. The reserve lets ten healthy gates finish their windows without queuing.
-type scimQuota struct{ paced, reserve *rate.Limiter }
+// scimReserve is how many more a minute may have, so that ten healthy gates finish their windows without queuing.
+const scimReserve = 110
+
+// scimQuota is one workspace's.
+type scimQuota struct {
+	paced   *rate.Limiter
+	reserve *semaphore.Weighted
+}
 
 // Quotas holds the rate limiters of each workspace, whose quota all callers draw on. The zero value is ready for use.
 type Quotas struct{ scim sync.Map }
 
 func (q *Quotas) forHost(host Host) scimQuota {
 	quota, _ := q.scim.LoadOrStore(host, scimQuota{rate.NewLimiter(rate.Every(scimInterval), scimBurst),
-		rate.NewLimiter(rate.Every(reserveInterval), reserveBurst)})
+		semaphore.NewWeighted(scimReserve)})
 	return quota.(scimQuota)
 }
 
@@ -30,4 +34,10 @@ func (q *Quotas) forHost(host Host) scimQuota {
 func (s *Session) AwaitSCIMQuota(ctx context.Context) error { return s.scimQuota.paced.Wait(ctx) }
 
 // TakeSCIMReserve says whether a call that repeats a pass may go at once.
-func (s *Session) TakeSCIMReserve() bool { return s.scimQuota.reserve.Allow() }
+func (s *Session) TakeSCIMReserve() bool {
+	taken := s.scimQuota.reserve.TryAcquire(1)
+	if taken {
+		time.AfterFunc(time.Minute, func() { s.scimQuota.reserve.Release(1) })
+	}
+	return taken
+}
