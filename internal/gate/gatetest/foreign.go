@@ -8,10 +8,7 @@ import (
 )
 
 // ForeignReplies is what proxies, gateways and load balancers send, with success and error statuses alike.
-func ForeignReplies() []sim.Reply { return ForeignRepliesBut("") }
-
-// ForeignRepliesBut leaves out the successes that have the body, unless it is empty.
-func ForeignRepliesBut(success string) (replies []sim.Reply) {
+func ForeignReplies() (replies []sim.Reply) {
 	for _, status := range []int{200, 201, 202, 204, 302, 401, 403, 404, 410, 502} {
 		for _, body := range []string{
 			"", "OK", "404 page not found", "null", `{"id":"cut`, "<html><title>Sign in</title></html>", "<h1>Not Found</h1>",
@@ -20,9 +17,7 @@ func ForeignRepliesBut(success string) (replies []sim.Reply) {
 			`{"status":"ok"}`, `{"detail":"Not Found"}`, `{"error":"upstream failed"}`, `{"errors":[{"message":"blocked"}]}`,
 			`{"error":{"code":404,"message":"Not found","status":"NOT_FOUND"}}`, `{"Error":{"Code":"BAD_GATEWAY"}}`,
 		} {
-			if success == "" || body != success || status >= 300 {
-				replies = append(replies, sim.Text(status, body))
-			}
+			replies = append(replies, sim.Text(status, body))
 		}
 	}
 	for _, location := range []string{"/login.html", "/portal", "https://other.cloud.databricks.com/portal"} {

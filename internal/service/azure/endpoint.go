@@ -39,7 +39,7 @@ func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState, h
 	if problem := s.JudgeSuccess(reply); problem != nil || !isAzure {
 		return problem
 	}
-	if reply.IsWebPage() || (!HasRequestID(reply) && !hasPattern && !namesAResource(reply)) {
+	if reply.IsWebPage() || (!HasRequestID(reply) && !hasPattern && !NamesAResource(reply)) {
 		return new(reply.UnexpectedBody())
 	}
 	return nil
@@ -48,8 +48,8 @@ func (s *Signer) JudgeAccepted(asked *url.URL, reply httpcall.Reply, hasState, h
 // An id is a path in ARM, and a URL in Key Vault.
 var resourceID = regexp.MustCompile(`(?i)^(/(subscriptions|providers|tenants)/|https://[^/]+/(secrets|keys|certificates)/)`)
 
-// namesAResource says that the body is a resource, or a list of them. A gateway's JSON can have a name or an id too.
-func namesAResource(reply httpcall.Reply) bool {
+// NamesAResource says that the body is a resource, or a list of them. A gateway's JSON can have a name or an id too.
+func NamesAResource(reply httpcall.Reply) bool {
 	var fields struct {
 		ID    string
 		Value json.RawMessage

@@ -3,7 +3,6 @@ package operation
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
@@ -58,7 +57,7 @@ func (p plan) judgeResource(s Progress, reply httpcall.Reply) judgment {
 			State: "no status or " + azure.ProvisioningPath, Permanent: true,
 			Hint: `The resource has no standard state. If being there is enough, set ${until = "exists"}; ` +
 				"otherwise set ${state_path} or ${preset}."})}
-	case p.Start == nil && p.cloud.Serves(reply.URL) && !azure.HasRequestID(reply) && !isResource(reply):
+	case p.Start == nil && p.cloud.Serves(reply.URL) && !azure.HasRequestID(reply) && !azure.NamesAResource(reply):
 		return judgment{Observation: reply.UnexpectedBody()}
 	case own.Verdict == wait.Ready:
 		stateless = own
@@ -73,12 +72,6 @@ func (p plan) hasWatchedValue(reply httpcall.Reply) bool {
 	}
 	value, err := reply.Find(p.StatePath)
 	return err == nil && value != nil
-}
-
-func isResource(reply httpcall.Reply) bool {
-	var fields struct{ ID, Name, Properties, Value *json.RawMessage }
-	return reply.Decode(&fields) == nil &&
-		cmp.Or(fields.ID != nil, fields.Name != nil, fields.Properties != nil, fields.Value != nil)
 }
 
 func (p plan) judgeWatchedField(reply httpcall.Reply) judgment {
