@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/wait"
 )
 
@@ -57,7 +56,7 @@ func (r Reply) Observe(code, message string) wait.Observation {
 	}
 	switch {
 	case code == "", code == strconv.Itoa(r.Status):
-	case redact.IsCode(code):
+	case observe.IsCode(code):
 		seen.State += " " + code
 	default:
 		seen.Detail = strings.TrimSuffix(code+": "+message, ": ")

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/wait"
 )
 
@@ -42,7 +42,7 @@ func Judge(states wait.States, place string, value any) wait.Observation {
 		return seen
 	}
 	seen.Hint = unlistedHint(states, word)
-	if word != "" && !redact.IsCode(word) { // State is saved and traced.
+	if word != "" && !observe.IsCode(word) { // State is saved and traced.
 		seen.State, seen.Detail = "unlisted text at "+place, strconv.Quote(word[:min(len(word), maxReasonBytes)])+", "+seen.Detail
 	}
 	return seen

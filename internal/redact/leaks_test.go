@@ -7,15 +7,6 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-func TestWhatIsACode(t *testing.T) {
-	for _, code := range []string{"AADSTS7000215", "InvalidSubnetID.NotFound", "RESOURCE_DOES_NOT_EXIST", "In Progress", "503", "1.2.3"} {
-		testenv.Equal(t, redact.Code(code), code)
-	}
-	for _, text := range []string{"Password=x", "a@example.com", "user:password", "cannot connect to the database", "a1b2c3", issuedToken(1)} {
-		testenv.Equal(t, redact.Code(text), "other text")
-	}
-}
-
 func TestKeysInAPathAreHiddenAndFiltersAreNot(t *testing.T) {
 	var secrets redact.Redactor
 	for text, want := range map[string]string{

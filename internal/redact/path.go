@@ -21,7 +21,7 @@ func pathKeys(path string) []string {
 	}
 	return slices.DeleteFunc(strings.FieldsFunc(path, func(c rune) bool { return c == '/' || c == ';' }), func(segment string) bool {
 		isCanary := strings.HasPrefix(segment, "readiness-canary-") // The user may have to delete it by name.
-		return isCanary || IsCode(segment) || (!keyShape.MatchString(segment) && (len(segment) < shortestPathKey || !looksRandom(segment)))
+		return isCanary || plainWords.MatchString(segment) || (!keyShape.MatchString(segment) && (len(segment) < shortestPathKey || !looksRandom(segment)))
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-readiness/internal/httpcall"
-	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/observe"
 )
 
 const (
@@ -72,7 +72,7 @@ func jsonShape(value any, depth int) string {
 
 // keyName hides a key that is data, such as an address or a token, and not a field's name.
 func keyName(key string) string {
-	if redact.IsCode(strings.TrimLeft(key, "@$")) {
+	if observe.IsCode(strings.TrimLeft(key, "@$")) {
 		return key
 	}
 	return "*"

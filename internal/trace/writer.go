@@ -123,7 +123,7 @@ func (w *Writer) describe(request httpcall.Request, reply httpcall.Reply, latenc
 
 func requestID(header http.Header) string {
 	for _, name := range requestIDHeaders {
-		if id := header.Get(name); idShape.MatchString(id) || redact.IsCode(id) {
+		if id := header.Get(name); idShape.MatchString(id) || observe.IsCode(id) {
 			return id
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/wait"
 )
 
@@ -155,7 +154,7 @@ func (e Error) Has(codes ...string) bool {
 func (e Error) observe(reply httpcall.Reply) wait.Observation {
 	seen := reply.Observe(e.Code, cmp.Or(e.Message, reply.Excerpt()))
 	seen.Items, seen.Evidence.InnerCodes = e.SupportLines(reply), e.InnerCodes
-	if codes := slices.DeleteFunc(slices.Clone(e.InnerCodes), func(code string) bool { return !redact.IsCode(code) }); len(codes) > 0 {
+	if codes := slices.DeleteFunc(slices.Clone(e.InnerCodes), func(code string) bool { return !observe.IsCode(code) }); len(codes) > 0 {
 		seen.State += " (" + strings.Join(codes, ", ") + ")"
 	}
 	return seen

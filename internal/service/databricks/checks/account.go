@@ -10,7 +10,6 @@ import (
 
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -120,7 +119,7 @@ func (a Account) PrivateEndpointRule(rule EndpointRule) wait.Probe {
 
 func (r EndpointRule) judge(status endpointRuleStatus) wait.Observation {
 	endpoint := cmp.Or(status.OnAWS, status.OnAzure, status.OnGCP.URI)
-	seen := wait.Observation{State: "the connection is " + cmp.Or(redact.Code(status.State), "not reported yet"), Detail: status.Error}
+	seen := wait.Observation{State: "the connection is " + cmp.Or(observe.Code(status.State), "not reported yet"), Detail: status.Error}
 	switch {
 	case slices.Contains([]string{"REJECTED", "DISCONNECTED", "EXPIRED", "CREATE_FAILED"}, status.State):
 		seen.Verdict, seen.Hint = wait.Failed, "A rule does not recover from this. Fix the cause, and create the rule again."

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -87,7 +87,7 @@ func (c *command) attempt(ctx context.Context) wait.Observation {
 		if status.Status == "Error" {
 			return c.failed(ctx, "the context could not be made")
 		} else if status.Status != "Running" {
-			return wait.Observation{State: "command: context is " + redact.Code(status.Status),
+			return wait.Observation{State: "command: context is " + observe.Code(status.Status),
 				Progress: status.Status == "Pending", Evidence: wait.Evidence{Preliminary: true}}
 		}
 		execute := databricks.Post("/api/1.2/commands/execute", commandRef{c.clusterID, c.contextID, "python", listMounts})
@@ -117,7 +117,7 @@ func (c *command) attempt(ctx context.Context) wait.Observation {
 		return seen
 	}
 	inProgress := status.Status == "Queued" || status.Status == "Running"
-	return wait.Observation{State: "command is " + redact.Code(status.Status), Progress: inProgress,
+	return wait.Observation{State: "command is " + observe.Code(status.Status), Progress: inProgress,
 		Evidence: wait.Evidence{Preliminary: true}}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/internal/message"
-	"terraform-provider-readiness/internal/redact"
+	"terraform-provider-readiness/internal/observe"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -206,7 +206,7 @@ func (p *Provisioner) update(ctx context.Context, current details) (accepted boo
 		return true, nil
 	}
 	if current.State != running && current.State != terminated && current.State != errored {
-		return false, &wait.Observation{State: "update: the cluster is " + redact.Code(current.State),
+		return false, &wait.Observation{State: "update: the cluster is " + observe.Code(current.State),
 			Evidence: wait.Evidence{Preliminary: true}}
 	}
 	if wait.AtDeadline(ctx) {

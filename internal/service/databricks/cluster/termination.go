@@ -11,7 +11,6 @@ import (
 	"terraform-provider-readiness/internal/jsonpath"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
-	"terraform-provider-readiness/internal/redact"
 	"terraform-provider-readiness/internal/service/databricks"
 	"terraform-provider-readiness/wait"
 )
@@ -99,7 +98,7 @@ func (t termination) parameterLines() (lines []string) {
 func judgeStop(c details, failedStarts int, overrides wait.States) wait.Observation {
 	starts, hint := c.Termination.policy()
 	seen := wait.Observation{
-		State: strings.TrimSpace(terminated + " " + redact.Code(c.Termination.Code)), Detail: c.StateMessage,
+		State: strings.TrimSpace(terminated + " " + observe.Code(c.Termination.Code)), Detail: c.StateMessage,
 		Items: c.Termination.parameterLines(), Hint: hint,
 		Evidence: wait.Evidence{Code: c.Termination.Code, Text: c.StateMessage},
 	}

@@ -1,4 +1,4 @@
-package redact
+package observe
 
 import "regexp"
 
@@ -7,9 +7,16 @@ var codeShape = regexp.MustCompile(`^([A-Za-z_.-]+(\d{1,8}[A-Za-z_.-]*)?|[A-Za-z
 
 const longestCode = 80
 
+var wordBreak = regexp.MustCompile(`[a-z][A-Z]`)
+
 // IsCode says whether a service's text is a short code word. No other text of theirs may be saved or traced.
 func IsCode(text string) bool {
-	return len(text) <= longestCode && codeShape.MatchString(text) && !looksRandom(text)
+	if len(text) > longestCode || !codeShape.MatchString(text) {
+		return false
+	}
+	// A key of letters alone changes case more often than words do.
+	breaks := len(wordBreak.FindAllString(text, -1))
+	return breaks < 4 || breaks*5 < len(text)
 }
 
 // Code is the text if it is empty or a code word, and otherwise words of our own.
