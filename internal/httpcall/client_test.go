@@ -73,16 +73,14 @@ func parseURL(t *testing.T, text string) *url.URL {
 }
 
 func TestUnreachable(t *testing.T) {
-	secure, plain, closed := testenv.Started(t, sim.NewServer(sim.TLS())), testenv.Started(t, sim.NewServer(nil)),
-		sim.NewServer(nil)
-	closed.Close()
+	secure, plain := testenv.Started(t, sim.NewServer(sim.TLS())), testenv.Started(t, sim.NewServer(nil))
 	client := testenv.Client()
 	client.Roots = nil
 	for address, want := range map[string]string{
-		secure.URL:                    "TLS certificate not accepted",
-		"https://" + plain.Address():  "TLS handshake failed",
-		closed.URL:                    "connection refused",
-		"https://absent.example.test": "DNS: no such host",
+		secure.URL:                           "TLS certificate not accepted",
+		"https://" + plain.Address():         "TLS handshake failed",
+		"http://" + testenv.ClosedAddress(t): "connection refused",
+		"https://absent.example.test":        "DNS: no such host",
 	} {
 		reply := client.Do(t.Context(), httpcall.Request{Method: http.MethodGet, URL: parseURL(t, address)})
 		testenv.Equal(t, httpcall.Unreachable(reply.Err).State, want)

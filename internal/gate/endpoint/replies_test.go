@@ -98,8 +98,7 @@ func TestTLSAndTCP(t *testing.T) {
 	mutual := sim.TLS()
 	mutual.ClientAuth = tls.RequireAndVerifyClientCert
 	strict, secure := testenv.Started(t, sim.NewServer(mutual)), testenv.Started(t, sim.NewServer(sim.TLS()))
-	plain, closed := testenv.Started(t, sim.NewServer(nil)), sim.NewServer(nil)
-	closed.Close()
+	plain := testenv.Started(t, sim.NewServer(nil))
 	strict.Script("", sim.Always(sim.Blank))
 	tcp := func(server *sim.Server, more string) string {
 		return fmt.Sprintf("tcp = [{ address = %q, %s }]; ", server.Address(), more)
@@ -112,7 +111,7 @@ func TestTLSAndTCP(t *testing.T) {
 		"TCP, an unknown root":  {tcp(secure, "tls = true"), "unknown authority"},
 		"TCP, another name":     {tcp(secure, named("other.test")), "not other.test"},
 		"TCP, no TLS":           {tcp(plain, "tls = true"), "TLS handshake failed"},
-		"TCP, a closed port":    {tcp(closed, ""), "connection refused"},
+		"TCP, a closed port":    {fmt.Sprintf("tcp = [{ address = %q }]; ", testenv.ClosedAddress(t)), "connection refused"},
 		"both, verified":        {httpCheck(strict.URL, withClientCertificate) + tcp(secure, named("db.example.test")), ""},
 		"TCP alone":             {tcp(strict, ""), ""},
 	} {
