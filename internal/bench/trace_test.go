@@ -39,7 +39,7 @@ func writeTrace(t *testing.T, path string, lines, linesEach int) {
 			record.End = &trace.End{Outcome: trace.Opened, WaitedSeconds: at, ReadyAfterSeconds: &at}
 		default:
 			record.Attempts = &trace.Attempts{Check: "http[0]", Count: 1, FromSeconds: at, ToSeconds: at,
-				Verdict: []string{"ready", "pending"}[step%2], Requests: []trace.Request{{Method: "GET", Host: host, Path: "/health",
+				Verdict: []string{"ready", "pending"}[step%2], Requests: []trace.Request{{Method: "GET", Host: host,
 					Status: 200, RequestID: "0f8fad5b-d9cb-469f-a165-70867728950e", Shape: "{status: string, version: string}"}}}
 		}
 		testenv.NoError(t, encoder.Encode(record))
