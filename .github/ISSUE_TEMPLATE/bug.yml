@@ -52,6 +52,6 @@ body:
         Run again with `READINESS_TRACE_FILE=trace.log`, and drag that file here. GitHub takes `.log`, `.txt`, `.gz` and `.zip`
         files of up to 25 MB. It does not list `.jsonl`, so rename such a file.
 
-        A trace holds the gate's targets and timing, hosts, paths, statuses, request ids, the keys and types of each reply, and the
-        state or error code that each verdict rested on. It holds no other value of a body, no query and no other header, and
-        known secrets are masked. Hosts, paths and keys can still name your organization, so read it before you attach it.
+        A trace holds the gate's targets and timing, hosts, statuses, request ids, the keys and types of each reply, and short state
+        or error codes. It holds no URL path, query or error message. From `readiness apply` it holds resource addresses. Hosts,
+        keys and Azure resource ids can still name your organization, so read it before you attach it.

@@ -5,3 +5,13 @@ action "readiness_endpoint_gate" "app" {
     }
   }
 }
+
+# before_create holds this resource back until the action ends. Others can depend on it.
+resource "terraform_data" "app_ready" {
+  lifecycle {
+    action_trigger {
+      events  = [before_create]
+      actions = [action.readiness_endpoint_gate.app]
+    }
+  }
+}

@@ -1,7 +1,19 @@
+resource "databricks_sql_endpoint" "this" {
+  name         = "reports"
+  cluster_size = "2X-Small"
+  no_wait      = true # The gate waits instead.
+}
+
+# A gate of its own waits again only for a new warehouse, and not for one that has stopped by itself.
+resource "readiness_workspace_gate" "warehouse" {
+  host       = databricks_mws_workspaces.this.workspace_url
+  warehouses = [databricks_sql_endpoint.this.id]
+  triggers   = { warehouse = databricks_sql_endpoint.this.id }
+}
+
 # The gate starts nothing. It waits for what something else has started or deployed.
 resource "readiness_workspace_gate" "running" {
   host              = databricks_mws_workspaces.this.workspace_url
-  warehouses        = [databricks_sql_endpoint.this.id]
   apps              = ["dashboard"]
   serving_endpoints = [databricks_model_serving.this.name]
 
