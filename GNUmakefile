@@ -58,6 +58,7 @@ install: build
 
 demo: build
 	go build -o bin/simulator ./internal/cmd/simulator
+	go build -ldflags '-s -w' -o "$(MIRROR)/registry.terraform.io/readiness/faulty/$(VERSION)/$(PLATFORM)/terraform-provider-faulty" ./internal/cmd/faulty
 	@cli=$$(scripts/tool cli) && bin/simulator run scripts/demo "$$cli" "$(MIRROR)"
 
 test:
