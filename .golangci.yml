@@ -36,9 +36,9 @@ linters:
             - terraform-provider-readiness/internal/usertext
           deny: [{ pkg: terraform-provider-readiness/, desc: it knows nothing else of the project }]
         messages:
-          list-mode: strict
+          list-mode: lax
           files: ["**/internal/message/**", "!$test"]
-          allow: [$gostd, terraform-provider-readiness/wait]
+          deny: [{ pkg: terraform-provider-readiness/internal/, desc: it knows only the engine }]
         reader:
           list-mode: lax
           files:

@@ -48,7 +48,7 @@ func TestNoChecksIsAnErrorAtOnce(t *testing.T) {
 func TestKeysThatDifferInCaseGiveOneVerdict(t *testing.T) {
 	states := wait.States{"Up": wait.Ready, "UP": wait.Failed, "ok": wait.Ready, "OK": wait.Ready}
 	for range 50 {
-		for word, want := range map[string]wait.Verdict{"Up": wait.Ready, " UP": wait.Failed, "up": wait.Pending, "Ok": wait.Ready} {
+		for word, want := range map[string]wait.Verdict{"Up": wait.Ready, "UP": wait.Failed, "up": wait.Pending, "Ok": wait.Ready} {
 			if got, _ := states.Lookup(word); got != want {
 				t.Fatalf("%q is %s, want %s", word, got, want)
 			}

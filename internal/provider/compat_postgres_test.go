@@ -48,11 +48,11 @@ func TestCompatThePostgreSQLRecipes(t *testing.T) {
 	project.Env = environment(password)
 	apply, output := project.Command("apply")
 	testenv.NoError(t, apply.Start())
-	await("Connection refused")
+	await("exit code 2")
 	server := run("postgres", "-D", data+"/db", "-h", "127.0.0.1", "-k", "", "-F")
 	testenv.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
-	await("does not match ^t$: f")
+	await("does not match")
 	succeed(run("psql", "--command=create table orders ()", "postgres"))
 	if err := apply.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

@@ -99,7 +99,7 @@ func TestWhatIsDeclined(t *testing.T) {
 		"its id is read": {files{"main.tf": plain + `output "o" { value = timeadd(time_sleep.s.id, "1h") }` + "\n" + provider("")}, "", "other than a plain depends_on"},
 		"on destroy too": {files{"main.tf": strings.Replace(plain, "\"1m\"", "\"1m\"\ndestroy_duration = \"1m\"", 1)}, "", "also waits on destroy"},
 		"a caller reads": {files{"m/m.tf": plain, "main.tf": call + after("module.m"), "r/r.tf": reader}, "module.r", "module.r"},
-		"an odd setting": {files{"main.tf": plain + provider(`scopes = ["sql"]`)}, "scopes has no", "scopes has no"},
+		"an odd setting": {files{"main.tf": plain + provider(`google_credentials_json = var.key`)}, "google_credentials_json has no", "google_credentials_json has no"},
 		"a secret":       {files{"main.tf": plain + provider(`token = "hush"`)}, "literal secret", "literal secret"},
 		"a made token":   {files{"main.tf": plain + provider(`token = databricks_cluster.c.id`)}, "more than variables", "more than variables"},
 		"a provisioner":  {files{"main.tf": "resource \"azurerm_databricks_workspace\" \"w\" {\nprovisioner \"local-exec\" { command = \"sleep 9\" }\n}\n" + strings.Replace(cluster, "time_sleep.s", "azurerm_databricks_workspace.w", 1)}, "is a provisioner", "is a provisioner"},

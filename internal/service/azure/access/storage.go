@@ -22,8 +22,10 @@ func newStorage(c *azure.Client, role string) *dataPlane {
 }
 
 func (d *dataPlane) askStorage(ctx context.Context, method string, target *url.URL) azure.Response {
-	d.Header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
-	got := d.ask(ctx, method, target)
+	dated := *d // Attempts overlap, so each has its own header.
+	dated.Header = d.Header.Clone()
+	dated.Header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
+	got := dated.ask(ctx, method, target)
 	if lacksContainer(got) {
 		got.Problem.Hint = "The container does not exist. Check its name. If it is created after this gate, " +
 			"set ${storage_container.must_exist = false}, which makes the check indirect."
