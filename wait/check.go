@@ -10,6 +10,8 @@ type Probe func(ctx context.Context) Observation
 // Check is a named probe.
 type Check struct {
 	Name string
+	// Label, if set, stands for the Name and the Target in progress and errors.
+	Label string
 	// Target says what is checked, such as a URL or a credential's name. It holds no secret.
 	Target string
 	Probe  Probe

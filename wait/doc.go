@@ -34,6 +34,8 @@
 //
 //	The timeout of 2m0s ran out.
 //
+// [Watch] also gives a [Status] several times a second, for a display that redraws itself.
+//
 // # Tests
 //
 // The package uses the time package directly, so [testing/synctest] runs a wait in virtual time.

@@ -103,7 +103,7 @@ func (s *schedule) recordMiss(done attempt, now time.Time) {
 	tookOneCall := done.joined && (check.passed <= 1 || done.seen.TimedOut)
 	excused := tookOneCall && !s.policy.Paired && s.relapses == 0
 	if s.all[missing] == 0 && !excused && (s.relapses == 0 || done.started.After(s.relapsedAt)) {
-		s.hold.missed(check.Name, done.seen.State, now.Sub(s.start))
+		s.hold.missed(check.timeline.name(), done.seen.State, now.Sub(s.start))
 		if !check.timeline.Failed {
 			s.relapses, s.relapsedAt, check.relapses, check.tries = s.relapses+1, now, check.relapses+1, 0
 		}

@@ -163,7 +163,7 @@ func (r Report) advice(g group) []string {
 		}
 		paragraphs = append(paragraphs, string(t.LastMiss.Hint))
 		if t.pause.outweighs(longest) {
-			longest, paused = t.pause, t.Check
+			longest, paused = t.pause, t.name()
 		}
 	}
 	return append(paragraphs, longest.note(paused, r.Policy))
@@ -204,9 +204,9 @@ func (r Report) reason() string {
 	if i := slices.IndexFunc(r.Timelines, Timeline.outlastedGrace); i >= 0 {
 		t := r.Timelines[i]
 		if t.doubt.unchanged() {
-			return fmt.Sprintf("The reply to %s did not change within its grace of %s.", t.Check, t.doubt.first().grace)
+			return fmt.Sprintf("The reply to %s did not change within its grace of %s.", t.name(), t.doubt.first().grace)
 		}
-		return fmt.Sprintf("The replies to %s varied, but none showed progress within the grace of %s.", t.Check,
+		return fmt.Sprintf("The replies to %s varied, but none showed progress within the grace of %s.", t.name(),
 			t.doubt.first().grace)
 	}
 	switch {
@@ -233,11 +233,8 @@ func (r Report) relapse(check string) string {
 func (r Report) heartbeat() string {
 	var waiting []string
 	for _, t := range r.Timelines {
-		switch {
-		case t.Attempts == 0:
-			waiting = append(waiting, t.Check+" (no answer yet)")
-		case !t.passing():
-			waiting = append(waiting, fmt.Sprintf("%s (%s)", t.Check, t.Last.State))
+		if !t.passing() {
+			waiting = append(waiting, fmt.Sprintf("%s (%s)", t.name(), t.state()))
 		}
 	}
 	status := "waiting for " + strings.Join(waiting, ", ")
@@ -250,9 +247,13 @@ func (r Report) heartbeat() string {
 	if r.grew() {
 		status += "; " + r.Growth()
 	}
+	return fmt.Sprintf("[%s] %s; %s left", Round(r.Elapsed), status, Round(r.left()))
+}
+
+func (r Report) left() time.Duration {
 	limit := r.Policy.limit()
 	if r.Policy.MaxWait > 0 {
 		limit = min(limit, r.Policy.MaxWait)
 	}
-	return fmt.Sprintf("[%s] %s; %s left", Round(r.Elapsed), status, Round(max(limit-r.Elapsed, 0)))
+	return max(limit-r.Elapsed, 0)
 }

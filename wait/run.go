@@ -6,12 +6,27 @@ import (
 	"time"
 )
 
-const heartbeatInterval = 10 * time.Second
+const (
+	heartbeatInterval = 10 * time.Second
+	redrawInterval    = 200 * time.Millisecond
+)
+
+// output is where a wait tells of itself, and when.
+type output struct {
+	progress          func(line string)
+	show              func(Status)
+	heartbeat, redraw <-chan time.Time
+}
 
 // Run blocks until the checks have passed together for the policy's window, one fails, time is up or ctx ends.
 // Only ctx and MaxWait end it before the policy's MinWait.
 // It calls progress, which may be nil, on the caller's goroutine. No probe is running when it returns.
 func Run(ctx context.Context, policy Policy, checks []Check, progress func(line string)) Report {
+	return Watch(ctx, policy, checks, progress, nil)
+}
+
+// Watch is Run for a display that redraws itself. It also calls show, which may be nil, five times a second on the caller's goroutine.
+func Watch(ctx context.Context, policy Policy, checks []Check, progress func(line string), show func(Status)) Report {
 	if progress == nil {
 		progress = func(string) {}
 	}
@@ -19,13 +34,17 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 	var probes sync.WaitGroup
 	heartbeat := time.NewTicker(heartbeatInterval)
 	defer heartbeat.Stop()
+	out := output{progress: progress, show: show, heartbeat: heartbeat.C}
+	if show != nil {
+		out.redraw = time.Tick(redrawInterval)
+	}
 	caller := ctx
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if policy.MaxWait > 0 {
 		defer time.AfterFunc(policy.MaxWait, stop).Stop() // Probes would take a deadline for a slow service.
 	}
-	outcome := s.loop(ctx, &probes, heartbeat.C, progress)
+	outcome := s.loop(ctx, &probes, out)
 	for outcome != Canceled && time.Now().Before(s.minWaitEnd()) {
 		select {
 		case <-ctx.Done():
@@ -33,6 +52,8 @@ func Run(ctx context.Context, policy Policy, checks []Check, progress func(line 
 		case <-time.After(time.Until(s.minWaitEnd())):
 		case now := <-heartbeat.C:
 			progress(s.report(outcome, now).holding())
+		case now := <-out.redraw:
+			show(s.status(now))
 		}
 	}
 	if outcome == Canceled && caller.Err() == nil {
@@ -57,7 +78,7 @@ func (s *schedule) outcomeAtMaxWait() Outcome {
 	return TimedOut
 }
 
-func (s *schedule) loop(ctx context.Context, probes *sync.WaitGroup, heartbeat <-chan time.Time, progress func(string)) Outcome {
+func (s *schedule) loop(ctx context.Context, probes *sync.WaitGroup, out output) Outcome {
 	probeCtx, stop := context.WithDeadline(context.WithValue(ctx, deadlineKey{}, s.deadline), s.cutoff())
 	defer stop()
 
@@ -87,21 +108,23 @@ func (s *schedule) loop(ctx context.Context, probes *sync.WaitGroup, heartbeat <
 		select {
 		case <-ctx.Done():
 		case <-wake.C:
-		case now := <-heartbeat:
-			progress(s.report(TimedOut, now).heartbeat())
+		case now := <-out.heartbeat:
+			out.progress(s.report(TimedOut, now).heartbeat())
+		case <-out.redraw:
+			out.show(s.status(time.Now()))
 		case done := <-finished:
 			if ctx.Err() != nil {
 				break
 			}
 			window := s.window
 			if s.record(done, time.Now()) {
-				progress(done.check.timeline.change())
+				out.progress(done.check.timeline.change())
 			}
 			if done.check.timeline.Failed {
 				return CheckFailed
 			}
 			if s.window > window {
-				progress(s.report(TimedOut, time.Now()).relapse(done.check.Name))
+				out.progress(s.report(TimedOut, time.Now()).relapse(done.check.timeline.name()))
 			}
 			if s.isOpen(time.Now()) {
 				return Opened

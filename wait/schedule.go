@@ -110,7 +110,7 @@ func newSchedule(policy Policy, checks []Check, now time.Time) *schedule {
 		if hosts[check.Host] == nil {
 			hosts[check.Host] = &host{}
 		}
-		t := &tracker{Check: check, timeline: Timeline{Check: check.Name, Target: check.Target}, host: hosts[check.Host], slot: -1, next: now}
+		t := &tracker{Check: check, timeline: Timeline{Check: check.Name, Label: check.Label, Target: check.Target}, host: hosts[check.Host], slot: -1, next: now}
 		t.host.checks++
 		if t.rank, t.Cheap = t.host.checks, t.Cheap && !t.Writes; t.Cheap {
 			t.host.cheap++

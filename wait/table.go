@@ -28,7 +28,7 @@ func groupBy(timelines []Timeline, same func(a, b Timeline) bool) []group {
 func (g group) names() string {
 	var names []string
 	for _, timeline := range g {
-		names = append(names, timeline.Check)
+		names = append(names, timeline.name())
 	}
 	return strings.Join(names, ", ")
 }
@@ -105,7 +105,7 @@ func targets(timelines []Timeline) string {
 	var lines []string
 	for _, g := range groups {
 		switch target := g[0].Target; {
-		case target == "":
+		case target == "", !slices.ContainsFunc(g, func(t Timeline) bool { return t.Label == "" }):
 		case len(groups) == 1:
 			lines = append(lines, "  Target: "+target)
 		default:

@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -34,6 +35,7 @@ func (s Span) text() string {
 // Timeline is the bounded history of one check.
 type Timeline struct {
 	Check  string
+	Label  string
 	Target string
 	// Spans has the first two and the latest ones, and Dropped counts those between.
 	Spans    []Span
@@ -80,7 +82,16 @@ func (t *Timeline) add(seen Observation, at time.Duration) (changed bool) {
 	return true
 }
 
+func (t *Timeline) name() string { return cmp.Or(t.Label, t.Check) }
+
 func (t *Timeline) passing() bool { return len(t.Spans) > 0 && t.Spans[len(t.Spans)-1].Ready }
+
+func (t *Timeline) state() string {
+	if t.Attempts == 0 {
+		return "no answer yet"
+	}
+	return t.Last.State
+}
 
 func (t *Timeline) alwaysPassed() bool { return len(t.Spans) == 1 && t.passing() }
 
@@ -88,5 +99,5 @@ func (t *Timeline) alwaysPassed() bool { return len(t.Spans) == 1 && t.passing()
 func (t *Timeline) change() string {
 	span := t.Spans[len(t.Spans)-1]
 	span.Detail = "" // Progress is logged even when the wait opens, and a service's text may be private.
-	return fmt.Sprintf("[%s] %s: %s", Round(span.From), t.Check, span.text())
+	return fmt.Sprintf("[%s] %s: %s", Round(span.From), t.name(), span.text())
 }

@@ -6,7 +6,7 @@ import (
 	"regexp"
 
 	"github.com/mattn/go-colorable"
-	"github.com/mattn/go-isatty"
+	"golang.org/x/term"
 )
 
 // These are ANSI's codes.
@@ -28,6 +28,7 @@ type palette []highlight
 var (
 	statusColors = palette{color(red, "^", "Error:"), color(yellow, "^", "Warning:"),
 		color(green, "^", `Ready after \S+`), color(green, `^\[\S+\] \S+ `, `ready\b`)}
+	liveColors = palette{color(green, `^  \S.*?  +`, `ready(?: \[[#-]+\].*)?$`)}
 	scanColors = palette{color(bold, "^", `\S.*:\d+$|Found .*`), color(red, "^", "Problems$"),
 		color(green, "^  Advice: +", "replace|delete"), color(yellow, "^  ", "By hand:")}
 	patchColors = palette{color(bold, "^", `(?:diff|---|\+\+\+) .*`), color(cyan, "^", "@@.*"),
@@ -45,11 +46,17 @@ func (p palette) paint(text string) string {
 
 // on returns out itself unless it is a terminal that wants color. Each write must hold whole lines.
 func (p palette) on(out io.Writer) io.Writer {
-	file, isFile := out.(*os.File)
-	if !isFile || !isatty.IsTerminal(file.Fd()) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
+	file, isTerminal := asTerminal(out)
+	if !isTerminal || os.Getenv("NO_COLOR") != "" {
 		return out
 	}
 	return painter{colorable.NewColorable(file), p} // An older Windows console needs the codes translated.
+}
+
+// asTerminal says whether out is a terminal that understands ANSI's codes.
+func asTerminal(out io.Writer) (*os.File, bool) {
+	file, isFile := out.(*os.File)
+	return file, isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 type painter struct {

@@ -43,6 +43,7 @@ func TestAMistakeLeadsToTheRightWordOrToNone(t *testing.T) {
 		"wait http":                        endpoint,
 		"wait TCP host:1 --timeout 2s":     endpoint,
 		"wait https://me:hunter2@host":     endpoint,
+		"wait db:5432 -t 30":               endpoint,
 		"https":                            endpoint,
 		"workspace --host h":               `Did you mean "readiness wait workspace"?`,
 		"wait drian --aws x":               `Did you mean "drain"?`,
@@ -106,7 +107,7 @@ func TestQuietKeepsResultsWarningsAndErrors(t *testing.T) {
 	testenv.Equal(t, stderr, "")
 	_, stderr = waitFor(t, 1, "endpoint", server.URL+"/down", "--timeout=100ms", "-q")
 	testenv.InOrder(t, stderr, "Warning: The timeout shortens the window", "Raise --timeout, or set --stable-for", "Error: Endpoint not ready")
-	testenv.Lacks(t, stderr, "] http[0]: ")
+	testenv.Lacks(t, stderr, "/down: HTTP 503")
 
 	stdout, stderr = runLine(t, 1, "scan", "--check", "--quiet", sleepyModule(t))
 	testenv.Equal(t, stdout+stderr, "")

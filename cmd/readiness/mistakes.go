@@ -19,9 +19,9 @@ var otherNames = map[string][]string{
 	"operation": {"lro", "lro_wait", "arm"},
 }
 
-// gateFor finds the gate that a word stands for, such as tcp or https://host.
+// gateFor finds the gate that a word stands for, such as tcp, https://host or host:5432.
 func gateFor(word string) (name string, found bool) {
-	if strings.Contains(word, "://") {
+	if strings.Contains(word, ":") {
 		return "endpoint", true
 	}
 	for name, others := range otherNames {

@@ -48,10 +48,14 @@ func newGateCommand(definition *gate.Definition, network httpcall.Network) *cobr
 	cmd := &cobra.Command{Use: w.Use, Short: w.Short, ValidArgsFunction: cobra.NoFileCompletions,
 		Long: fmt.Sprintf("%s.\nThis is the wait of readiness_%s, whose page describes each nested key.\n\n%s", w.Short,
 			definition.Name, waitHelp)}
+	if !w.WordsEndFlags {
+		cmd.Long += "\nA program after -- runs where the status would be 0, and gives its own."
+	}
 	cmd.Example = "  readiness wait " + cmd.Name() + " " + w.Example
 	cmd.Flags().SortFlags = false
 	cmd.Flags().SetInterspersed(!w.WordsEndFlags)
 	own := addFlags(cmd, definition.Arguments(gate.AsCommand))
+	forURLs := addURLFlags(cmd)
 	formats := addFormatFlags(cmd, "text, or json for the results, any error and the timelines.", "text", "json")
 	quiet := cmd.Flags().BoolP("quiet", "q", false, "Leave out progress, but not warnings and errors.")
 	shared := addSettingFlags(cmd)
@@ -66,7 +70,12 @@ func newGateCommand(definition *gate.Definition, network httpcall.Network) *cobr
 		arguments, argumentsErr := own.values(&found)
 		settingValues, settingsErr := shared.values(&found)
 		format, formatErr := formats.chosen()
-		if err := errors.Join(argumentsErr, settingsErr, formatErr, addWords(w, words, arguments)); err != nil {
+		words, next, programErr := splitProgram(cmd, w, words)
+		blocks := len(httpChecks(arguments))
+		if err := errors.Join(argumentsErr, settingsErr, formatErr, programErr, addWords(w, words, arguments)); err != nil {
+			return err
+		}
+		if err := forURLs.addTo(arguments, blocks); err != nil {
 			return err
 		}
 		settings, problems := gate.ReadSettings(cty.ObjectVal(settingValues))
@@ -82,7 +91,10 @@ func newGateCommand(definition *gate.Definition, network httpcall.Network) *cobr
 		account, status := runGate(parsed, env, out)
 		if account.Results != nil && format == "json" {
 			maps.Copy(account.Results, parsed.PlanTimeResults(nil))
-			return cmp.Or(out.account(account), status)
+			status = cmp.Or(out.account(account), status)
+		}
+		if status == nil && next != nil {
+			return next.run()
 		}
 		return status
 	}
@@ -121,7 +133,15 @@ func runGate(parsed *gate.Config, env *gate.Environment, out console) (gate.Acco
 	out.warnings(missing)
 	ctx, stop := untilSignal(out.cmd.Context())
 	defer stop()
-	response := parsed.Run(ctx, parsed.MainOperation(), gate.Request{Env: env}, out.progress)
+	request, progress := gate.Request{Env: env}, out.progress
+	live := out.live()
+	if live != nil {
+		request.Show, progress = live.show, nil
+	}
+	response := parsed.Run(ctx, parsed.MainOperation(), request, progress)
+	if live != nil {
+		live.draw(nil)
+	}
 	out.warnings(response.Warnings)
 	if response.Failure != nil {
 		out.message("Error", *response.Failure)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,11 @@ type input struct {
 }
 
 type inputs []*input
+
+var shorthands = map[string]string{"timeout": "t"}
+
+// bareNumber is a timeout as other waiters take it, in seconds.
+var bareNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
 
 func flagName(argument string) string { return strings.ReplaceAll(argument, "_", "-") }
 
@@ -78,7 +84,7 @@ func addFlag(cmd *cobra.Command, name string, argument config.Argument, wording 
 	}
 	add := func(target *texts, name, kind, usage string) *pflag.Flag {
 		target.kind = kind
-		flag := cmd.Flags().VarPF(target, name, "", usage)
+		flag := cmd.Flags().VarPF(target, name, shorthands[name], usage)
 		if !strings.HasSuffix(name, "-file") {
 			_ = cmd.RegisterFlagCompletionFunc(name, in.complete) // It fails only for a flag that is not there.
 		}
@@ -105,6 +111,9 @@ func addFlag(cmd *cobra.Command, name string, argument config.Argument, wording 
 func (in *input) help() (kind, usage string) {
 	// pflag takes a word in backquotes for the name of the value.
 	usage = strings.ReplaceAll(in.Description, "`", "")
+	if in.Name == "timeout" {
+		usage += " A bare number is seconds."
+	}
 	if in.IsRequired {
 		usage += " Required."
 	}
@@ -191,6 +200,8 @@ func (in *input) value() (value cty.Value, err error) {
 		err = errors.New("it is given more than once. Keep one")
 	case in.isStructured():
 		value, err = parseNested(in.direct.given[0])
+	case in.Name == "timeout" && bareNumber.MatchString(in.direct.given[0]):
+		value = cty.StringVal(in.direct.given[0] + "s")
 	case in.Type == cty.String:
 		value = config.Exact(in.direct.given[0])
 	default:

@@ -44,7 +44,7 @@ const (
 // headingOf is where a flag stands in the help. Those in the gate's example count as common.
 func headingOf(cmd *cobra.Command, name string, settings inputs) string {
 	switch name {
-	case "timeout", "stable-for", "format", "json", "quiet", "help":
+	case "timeout", "stable-for", "status", "header", "format", "json", "quiet", "help":
 		return commonFlags
 	case "polling", "grace", "rules":
 		return retryFlags

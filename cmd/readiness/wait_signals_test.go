@@ -49,6 +49,27 @@ func TestTheBuiltCommand(t *testing.T) {
 			testenv.Equal(t, status(cmd), want)
 		}
 	})
+	t.Run("a program keeps its arguments, gets signals and gives its status", func(t *testing.T) {
+		t.Parallel()
+		file := filepath.Join(t.TempDir(), "words")
+		cmd, _ := start(t, testenv.Workspace(t), "--", "sh", "-c",
+			`trap 'exit 7' TERM; printf '<%s>' "$@" >"$0.part"; mv "$0.part" "$0"; while :; do sleep 0.05; done`,
+			file, "", "a b", "--timeout", "--", "$HOME,*", "e\u0301\xff")
+		var words []byte
+		testenv.Eventually(t, "the program", func() bool { words, _ = os.ReadFile(file); return len(words) > 0 })
+		testenv.Equal(t, string(words), "<><a b><--timeout><--><$HOME,*><e\u0301\xff>")
+		testenv.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
+		testenv.Equal(t, status(cmd), 7)
+	})
+	t.Run("a program runs only where the status would be 0", func(t *testing.T) {
+		t.Parallel()
+		for choice, want := range map[string]int{"fail": 1, "warn": 7} {
+			ws := testenv.Workspace(t)
+			ws.Script("", sim.Always(sim.Unavailable))
+			cmd, _ := start(t, ws, "-t", "0.1", "--on-failure", choice, "--", "sh", "-c", "exit 7")
+			testenv.Equal(t, status(cmd), want)
+		}
+	})
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String()+" removes the canary", func(t *testing.T) {
 			if signal == syscall.SIGHUP {

@@ -69,7 +69,7 @@ func TestAddressesJSONAndHCLAddUp(t *testing.T) {
 		"--http", fmt.Sprintf(`[{"url": "%s/json", "method": "POST", "body": "${env(\"KEY\")}"}]`, server.URL),
 		"--http", fmt.Sprintf(`{ url = "%s/hcl", headers_wo = { Authorization = "Bearer ${env("KEY")}" } }`, server.URL))
 	testenv.Equal(t, stdout, "")
-	testenv.Contains(t, stderr, "tcp[0]: ready", "http[2]: ready")
+	testenv.Contains(t, stderr, "] "+server.Address()+": ready", server.URL+"/plain: ready")
 	testenv.Equal(t, server.Count("/plain"), 1)
 	testenv.Equal(t, server.Requests("/json")[0].Body, `${env("KEY")}`)
 	testenv.Equal(t, server.Requests("/hcl")[0].Header.Get("Authorization"), "Bearer very-secret-key")
@@ -183,7 +183,24 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"address 2 must start with", "endpoint", server.URL, secret},
 		{"only a host and a port", "endpoint", "tcp://me:" + secret + "@" + server.Address()},
 		{"Lower --stable-for or raise --timeout", "endpoint", server.URL, "--timeout=2s", "--stable-for=2s"},
-		{"has no unit", "endpoint", server.URL, "--timeout=20"},
+		{"has no unit", "endpoint", server.URL, "--stable-for=20"},
+		{"more than zero", "endpoint", server.URL, "-t", "0"},
+		{"more than once", "endpoint", server.URL, "-t", "5", "--timeout=5s"},
+		{"be a host and a port", "endpoint", "me:" + secret},
+		{"only a host and a port", "endpoint", "me:" + secret + "@" + server.Address()},
+		{"--header: a secret", "endpoint", server.URL, "-H", "authorization: Bearer " + secret},
+		{"--header: a secret", "endpoint", server.URL, "-HX-Api-Key:" + secret},
+		{"'Name: value'", "endpoint", server.URL, "-H", secret},
+		{"'Name: value'", "endpoint", server.URL, "-H", "Basic " + secret + ":x"},
+		{"'Name: value'", "endpoint", server.URL, "-H", "A: b\r\nC: " + secret},
+		{"Accept is given more than once", "endpoint", server.URL, "-H", "Accept: a", "-H", "accept: b"},
+		{"--status: give", "endpoint", server.URL, "--status", "2xx"},
+		{"--status: give", "endpoint", server.URL, "--status="},
+		{"there is none", "endpoint", server.Address(), entry(""), "--status", "401"},
+		{"program after -- cannot be run", "endpoint", server.URL, "--", "absent-" + secret},
+		{"--timeout comes after the program", "command", "test", "-e", "x", "--timeout", "2s"},
+		{"--stable-for comes after the program", "command", "false", "--stable-for=" + secret},
+		{"-t comes after the program", "command", "false", "-t", "2"},
 		{"a secret on the command line", "endpoint", server.URL, "--headers", `{ X = "` + secret + `" }`},
 		{"--headers-file: ", "endpoint", server.URL, "--headers-file", testenv.File(t, "headers", "Authorization: Bearer "+secret)},
 		{`Did you mean "body_regex"`, "endpoint", entry(`body_regexp = "up"`)},

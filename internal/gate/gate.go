@@ -10,6 +10,7 @@ import (
 	"terraform-provider-readiness/internal/config"
 	"terraform-provider-readiness/internal/message"
 	"terraform-provider-readiness/internal/observe"
+	"terraform-provider-readiness/wait"
 )
 
 // Definition describes one type of gate.
@@ -60,6 +61,8 @@ type Request struct {
 	Stateless bool
 	// Rules are the user's, for a probe that applies them to each of its steps. Run sets them.
 	Rules observe.RuleSet
+	// Show, if set, is given the wait's status several times a second. A check's name in it is not redacted yet.
+	Show func(wait.Status)
 }
 
 // Job is one wait.

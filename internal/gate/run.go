@@ -45,8 +45,9 @@ type Account struct {
 // run is one call of Run.
 type run struct {
 	*Config
-	op  Operation
-	env *Environment
+	op   Operation
+	env  *Environment
+	show func(wait.Status)
 	// choice and userRules are the on_failure and the rules that apply.
 	choice    onFailure
 	userRules observe.RuleSet
@@ -70,7 +71,7 @@ func (c *Config) Run(ctx context.Context, op Operation, request Request, progres
 	if op == Delete && c.Lifecycle() == WaitsOnCreate {
 		return Response{}
 	}
-	r := &run{Config: c, op: op, env: request.Env, began: time.Now()}
+	r := &run{Config: c, op: op, env: request.Env, show: request.Show, began: time.Now()}
 	if c.isTrial() && c.Policy(op).MaxWait == 0 { // The sleep would not have waited either.
 		r.skipped = true
 		return Response{Results: r.results()}

@@ -35,15 +35,38 @@ func targetNames(timelines []wait.Timeline) string {
 
 // summarize gives one line on what was checked, and what had to be waited for. It quotes no Detail, and no target's path,
 // so it is fit to save.
-func summarize(r wait.Report) string { return strings.TrimSpace(checked(r) + " " + r.WithoutMinWait()) }
+func summarize(r wait.Report) string {
+	alone := r.WithoutMinWait()
+	for _, t := range r.Timelines {
+		if t.Label != "" {
+			alone = strings.Replace(alone, " "+t.Label+" ", " "+savedName(t)+" ", 1)
+		}
+	}
+	return strings.TrimSpace(checked(r) + " " + alone)
+}
+
+// savedName has no path, as a label may.
+func savedName(t wait.Timeline) string {
+	if t.Label == "" {
+		return t.Check
+	}
+	return beforePath.FindString(t.Target)
+}
 
 func checked(r wait.Report) string {
 	if len(r.Timelines) == 0 {
 		return "Nothing was checked."
 	}
 	var names, waitedFor []string
+	var named []wait.Timeline // The others go by their targets.
 	for _, t := range r.Timelines {
-		names = append(names, t.Check)
+		name := savedName(t)
+		if t.Label == "" {
+			named = append(named, t)
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 		for i, span := range slices.Backward(t.Spans) {
 			if span.Ready {
 				continue
@@ -52,17 +75,17 @@ func checked(r wait.Report) string {
 			if i+1 < len(t.Spans) {
 				until = t.Spans[i+1].From
 			}
-			waitedFor = append(waitedFor, fmt.Sprintf("%s for %s (%s)", wait.Round(until), t.Check, span.State))
+			waitedFor = append(waitedFor, fmt.Sprintf("%s for %s (%s)", wait.Round(until), name, span.State))
 			break
 		}
 	}
 
 	line := "Checked " + someOf(names)
-	if targets := targetNames(r.Timelines); targets != "" {
+	if targets := targetNames(named); targets != "" {
 		line += " on " + targets
 	}
 	if len(waitedFor) == 0 {
-		return line + ". No check had to be waited for."
+		return line + "."
 	}
 	line += ". Waited " + someOf(waitedFor)
 	if growth := r.Growth(); growth != "" {

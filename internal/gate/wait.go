@@ -26,7 +26,8 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 	steps := pipeline{r.env, rules, observe.NewOptionals(checks, policy, rules), logs.trace}
 	var forEngine []wait.Check
 	for _, check := range checks {
-		forEngine = append(forEngine, wait.Check{Name: check.Name, Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
+		forEngine = append(forEngine, wait.Check{Name: check.Name, Label: r.env.Secrets.Clean(check.Label),
+			Target: r.env.Secrets.Clean(check.Target), Writes: check.Writes,
 			Cheap: check.Cheap && r.timing.minInterval.IsNull(), Host: origin.FindString(check.Target), Optional: check.Optional,
 			Probe: func(ctx context.Context) wait.Observation {
 				seen := steps.attempt(ctx, check)
@@ -36,7 +37,7 @@ func (r *run) wait(ctx context.Context, checks []observe.Check, rules observe.Ru
 				return seen
 			}})
 	}
-	r.report = wait.Run(ctx, policy, forEngine, func(line string) { logs.progress(r.env.Secrets.Clean(line)) })
+	r.report = wait.Watch(ctx, policy, forEngine, func(line string) { logs.progress(r.env.Secrets.Clean(line)) }, r.show)
 	for _, timeline := range r.report.Timelines {
 		r.warnings = append(r.warnings, timeline.Last.Warnings...)
 	}

@@ -46,9 +46,9 @@ func IsThrottled(o wait.Observation) bool {
 
 // Check is a named probe. Its fields mean the same as those of wait.Check.
 type Check struct {
-	Name, Target  string
-	Probe         wait.Probe
-	Writes, Cheap bool
+	Name, Label, Target string
+	Probe               wait.Probe
+	Writes, Cheap       bool
 	// AppliesRules marks a probe with several steps, which gives each reply to the user's rules before it takes the next.
 	AppliesRules bool
 	// Optional checks can delay a wait, but never fail it. See Optionals.

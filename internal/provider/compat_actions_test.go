@@ -23,7 +23,7 @@ func TestCompatActionsOfTheOtherGates(t *testing.T) {
 		"access": {fmt.Sprintf("key_vault { url = %q }", vault.URL),
 			"key_vault[0]: HTTP 403 Forbidden (ForbiddenByRbac)"},
 		"command":  {`command = ["true"]`, "command: ready"},
-		"endpoint": {fmt.Sprintf("tcp { address = %q }", vault.Address()), "tcp[0]: ready"},
+		"endpoint": {fmt.Sprintf("tcp { address = %q }", vault.Address()), vault.Address() + ": ready"},
 		"account": {fmt.Sprintf("host = %q\naccount_id = %q\ntoken_wo = %q\ncross_account_role_arn = %q", console.URL,
 			sim.AccountID, sim.Token, sim.RoleARN),
 			"cross_account_role: ready"},

@@ -32,6 +32,6 @@ func TestProgressFileAndSummary(t *testing.T) {
 	project.Write("main.tf", providerBlock(fmt.Sprintf("databricks { token = %q }\nprogress_file = \"no/such/folder\"",
 		sim.Token))+gates)
 	testenv.Contains(t, project.Run("apply", "-replace="+theGate), "The progress file cannot be written",
-		"No check had to be waited for.")
+		"Checked identity, jobs on "+ws.URL+".")
 	testenv.Equal(t, strings.Count(project.Read("progress.log"), "\n"), len(lines))
 }

@@ -2,6 +2,7 @@
 package endpoint
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"time"
@@ -24,8 +25,8 @@ var Definition = &gate.Definition{
 		"`triggers` replaces the gate. Plan, refresh and a change of timing send no request, and nor does destroy " +
 		"unless `when` says so.",
 	HasAction: true, HasEphemeral: true,
-	Subcommand: &gate.Subcommand{Use: "endpoint [URL...]", Short: "Wait until HTTP, TCP and DNS checks pass",
-		Example: "https://host/health tcp://host:5432", Words: addAddresses},
+	Subcommand: &gate.Subcommand{Use: "endpoint [flags] [URL|HOST:PORT...] [-- PROGRAM [ARG...]]", Short: "Wait until HTTP, TCP and DNS checks pass",
+		Example: "-t 60 https://host/health db:5432 -- ./migrate", Words: addAddresses},
 	New: func() gate.Spec { return &spec{} },
 }
 
@@ -49,13 +50,14 @@ func (s *spec) Arguments() []config.Argument {
 		config.Blocks(&s.http, "http", (*httpCheck).arguments, "HTTP checks."),
 		config.Blocks(&s.tcp, "tcp", (*tcpCheck).arguments, "Ports that must accept a connection. No proxy is used."),
 		config.Blocks(&s.dns, "dns", (*dnsCheck).arguments,
-			"Names that must resolve. In errors and rules they are `dns[0]` and so on."),
+			"Names that must resolve. In rules and traces they are `dns[0]` and so on."),
 	}
 }
 
 func nameArgument(target *config.Value[string]) config.Argument {
 	return config.String(target, "name", config.NonBlank,
-		"The check's name in errors and rules. Defaults to its place, such as `http[0]` or `tcp[0]`.").Changing(config.HowToWait)
+		"The check's name. Without one, errors show its target, and rules and traces use its place, such as `http[0]` or `tcp[0]`.").
+		Changing(config.HowToWait)
 }
 
 // entry is one element of http, tcp or dns.
@@ -65,6 +67,19 @@ type entry struct {
 	namedAt config.Node
 	bind    func(*run) (wait.Probe, error)
 	cheap   bool
+	// named says that the user chose its name.
+	named bool
+}
+
+// label is what users read in place of a name such as http[0]. That is kept only to tell apart the checks of one target.
+func (e entry) label(sharesTarget bool) string {
+	switch {
+	case e.named:
+		return ""
+	case sharesTarget:
+		return e.target + " (" + e.name + ")"
+	}
+	return e.target
 }
 
 // run is what the checks of one wait share.
@@ -79,14 +94,15 @@ func (s *spec) entries() (all []entry) {
 	for _, item := range s.http.Items {
 		check := item.Get()
 		all = append(all, entry{check.name.Or(item.Path().String()), httpcall.WithoutQuery(check.url.Get()), check.name.Node,
-			check.probe, check.isCheap()})
+			check.probe, check.isCheap(), check.name.IsKnown()})
 	}
 	for _, item := range s.tcp.Items {
 		check := item.Get()
-		all = append(all, entry{check.name.Or(item.Path().String()), check.address.Get(), check.name.Node, check.probe, false})
+		all = append(all, entry{check.name.Or(item.Path().String()), check.address.Get(), check.name.Node,
+			check.probe, false, check.name.IsKnown()})
 	}
 	for _, item := range s.dns.Items {
-		all = append(all, entry{item.Path().String(), item.Get().name.Get(), item.Node, item.Get().probe, false})
+		all = append(all, entry{item.Path().String(), item.Get().name.Get(), item.Node, item.Get().probe, false, false})
 	}
 	return all
 }
@@ -156,12 +172,17 @@ func (s *spec) Prepare(request gate.Request) (job gate.Job, err error) {
 	if r.client, err = request.Env.Client(); err != nil {
 		return job, err
 	}
+	uses := map[string]int{}
+	for _, target := range s.Targets() {
+		uses[target]++
+	}
 	for _, check := range s.entries() {
+		label := check.label(uses[check.target] > 1)
 		attempt, err := check.bind(r)
 		if err != nil {
-			return job, message.Errorf("%s: %v", check.name, err)
+			return job, message.Errorf("%s: %v", cmp.Or(label, check.name), err)
 		}
-		job.Checks = append(job.Checks, observe.Check{Name: check.name, Target: check.target, Probe: attempt, Cheap: check.cheap})
+		job.Checks = append(job.Checks, observe.Check{Name: check.name, Label: label, Target: check.target, Probe: attempt, Cheap: check.cheap})
 	}
 	job.Warnings = r.warnings
 	return job, nil

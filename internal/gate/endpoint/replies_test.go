@@ -150,7 +150,7 @@ func TestDNSChecks(t *testing.T) {
 				`name = "db.dns.test", values = ["10.0.0.1", "10.0.0.3"]`,
 				`name = "db.dns.test", within_cidrs = ["10.0.0.0/8"]`,
 				`name = "db.dns.test", type = "CNAME"`,
-			).Fails("dns[0]", "no such host", "dns[1]", "another value",
+			).Fails("absent.dns.test", "no such host", "dns[1]", "another value",
 				"dns[2]", "outside the expected ranges", "fd00::1", "dns[3]", "no record of that type")
 			resolve(`timeouts = { create = "20s" }`,
 				`name = "ALIAS.dns.test.", type = "a", values = ["10.0.0.2"], within_cidrs = ["10.0.0.0/8"]`,

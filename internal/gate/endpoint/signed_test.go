@@ -118,7 +118,7 @@ func TestTheServicesReasonIsShownAndNotSaved(t *testing.T) {
 			arguments := httpCheck("https://mine.example.test/", c.entry) + `timeouts = { create = "9s" }`
 			testenv.Lacks(t, cloud.Wait(t, endpoint.Definition, arguments).Fails(reason).Said, "private")
 			summary := cloud.Wait(t, endpoint.Definition, arguments+`; on_failure = "warn"`).Opens().Result("summary")
-			testenv.Contains(t, summary, "http[0]")
+			testenv.Contains(t, summary, "for https://mine.example.test (")
 			testenv.Lacks(t, summary, reason)
 		})
 	}
