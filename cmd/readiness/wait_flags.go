@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -200,6 +201,9 @@ func (in *input) value() (value cty.Value, err error) {
 		err = errors.New("it is given more than once. Keep one")
 	case in.isStructured():
 		value, err = parseNested(in.direct.given[0])
+	case in.Name == "timeout" && strings.IndexFunc(in.direct.given[0], unicode.IsLetter) == 0:
+		// It is not quoted, since -token=SECRET reads as -t oken=SECRET.
+		err = errors.New("give seconds, or a duration such as 5m. If -t began another flag, that starts with two hyphens")
 	case in.Name == "timeout" && bareNumber.MatchString(in.direct.given[0]):
 		value = cty.StringVal(in.direct.given[0] + "s")
 	case in.Type == cty.String:

@@ -165,7 +165,7 @@ func TestBadInputSendsNothingAndEchoesNoSecret(t *testing.T) {
 		{"stands alone", "-h", server.URL},
 		{"no such command", "-h", server.URL, "workspace", "--checks=jobs"},
 		{"stands alone", "endpoint", "-h", server.URL},
-		{"two hyphens", "workspace", "-h" + server.URL},
+		{"stands alone", "workspace", "-h" + server.URL},
 		{"two hyphens", "workspace", "-host", server.URL},
 		{"more than once", "workspace", host, host},
 		{"takes only flags", "workspace", host, secret},

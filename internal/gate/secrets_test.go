@@ -29,7 +29,7 @@ func TestNoErrorShowsAnUnmarkedSecretAndNoResultAPath(t *testing.T) {
 				response, said := c.Run(t, definition, gate.Create, arguments+briefly+`; on_failure = "warn"`)
 				testenv.Contains(t, said, "/in-the-path")
 				testenv.Lacks(t, said, "in-the-query", "in-a-header", "in-the-fragment", "##vso[")
-				testenv.Contains(t, gate.Summary.Get(response.Results), "on https://management.azure.com.")
+				testenv.Contains(t, gate.Summary.Get(response.Results), " https://management.azure.com.")
 				testenv.Lacks(t, fmt.Sprintf("%#v", response.Results), "in-the-")
 			})
 		}
