@@ -60,7 +60,11 @@ func table(groups []group) string {
 	var lines []string
 	for _, g := range groups {
 		name := g.names()
-		if len(name) > maxNameWidth {
+		if len(name) > maxNameWidth && g[0].Label != "" { // Labels are long, so each gets a line.
+			for _, timeline := range g {
+				lines, name = append(lines, "  "+timeline.name()), ""
+			}
+		} else if len(name) > maxNameWidth {
 			lines, name = append(lines, "  "+name), ""
 		}
 		for _, row := range g[0].rows() {

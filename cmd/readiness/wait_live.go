@@ -47,14 +47,15 @@ func (l *liveLines) show(status wait.Status) {
 func (l *liveLines) draw(lines []string) {
 	text := ""
 	if l.drawn > 0 {
-		text = fmt.Sprintf("\r\x1b[%dA\x1b[J", l.drawn)
+		text = fmt.Sprintf("\r\x1b[%dA", l.drawn)
 	}
 	for _, line := range lines {
 		if os.Getenv("NO_COLOR") == "" {
 			line = liveColors.paint(line)
 		}
-		text += line + "\n"
+		text += "\x1b[K" + line + "\n"
 	}
+	text += "\x1b[J" // Erasing from the top of the screen would make tmux save each frame in its history.
 	l.drawn = len(lines)
 	_, _ = io.WriteString(colorable.NewColorable(l.terminal), text) // There is nowhere else to say that it failed.
 }
