@@ -60,6 +60,7 @@ func exampleSources(t *testing.T) (whole, fragments map[string]string) {
 	whole, fragments = map[string]string{}, map[string]string{"README.tf": string(readme[1])}
 	testenv.NoError(t, fs.WalkDir(root, "examples", func(name string, _ fs.DirEntry, err error) error {
 		switch {
+		case strings.HasPrefix(name, "examples/demo/lag/"): // It needs the test provider, and make demo applies it.
 		case path.Base(name) == "main.tf" || path.Base(name) == "provider.tf":
 			whole[name] = string(made(fs.ReadFile(root, name)))
 		case path.Ext(name) == ".tf":

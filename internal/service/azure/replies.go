@@ -59,7 +59,7 @@ func (c Cloud) judgeError(reply httpcall.Reply, signer *Signer) wait.Observation
 		seen.Doubt(RoleGrace, causeHints[cause])
 	case status == http.StatusUnauthorized && cause == Disabled:
 		permanent(observe.DefaultGrace, causeHints[cause])
-	case status == http.StatusUnauthorized && signer.refusals == 1:
+	case status == http.StatusUnauthorized && signer.refusals.Load() == 1:
 		seen.Doubt(observe.DefaultGrace,
 			"The token was refused. Check that the tenant, and ${scope} if it is set, are right for this target.")
 	case status == http.StatusUnauthorized:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"terraform-provider-readiness/internal/httpcall"
 	"terraform-provider-readiness/wait"
@@ -14,7 +15,7 @@ type Signer struct {
 	client *Client
 	scope  string
 	// refusals counts the 401s in a row.
-	refusals int
+	refusals atomic.Int64
 }
 
 // Signer returns a signer for the scope.
@@ -31,11 +32,11 @@ func (s *Signer) Sign(ctx context.Context, header http.Header) *wait.Observation
 func (s *Signer) Answered(header http.Header, reply httpcall.Reply) {
 	token := strings.TrimPrefix(header.Get("Authorization"), "Bearer ")
 	if reply.Status == http.StatusUnauthorized {
-		s.refusals++
+		s.refusals.Add(1)
 		s.client.Tokens.Forget(token)
 		return
 	}
-	s.refusals = 0
+	s.refusals.Store(0)
 	if reply.Status == http.StatusForbidden {
 		s.client.Tokens.Refresh(token)
 	}
