@@ -57,7 +57,10 @@ func (p Policy) demandOf(check *tracker, relapsed bool) demand {
 		}
 	}
 	if host.gentle {
-		passes = min(passes, max(gentlePasses/host.checks, 3))
+		passes = min(passes, gentlePasses)
+		if host.checks > 1 { // Only equal shares keep their turns apart.
+			passes = max(gentlePasses/host.checks, 3)
+		}
 		span = max(grown(least), time.Duration(passes*host.checks)*p.gentlePace())
 	}
 	// Rounding up keeps the last attempt from falling short of the window's end.
