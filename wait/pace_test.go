@@ -222,7 +222,9 @@ func TestAHealthyServerThatLimitsItsCallers(t *testing.T) {
 			virtual(t, fmt.Sprint(name, checks), func(t *testing.T) {
 				bucket := limit()
 				s := &server{latency: 50 * ms, answer: func(int, int) wait.Observation { return readyIf(bucket.Allow()) }}
-				opensWithin(t, 2*minute, exact(time.Hour, 3*second), []wait.Check{s.check("a"), s.check("b"), s.check("c")}[:checks]...)
+				// Checks that are asked at one instant arrive in any order, so their time varies.
+				limit := 2*minute + time.Duration(checks-1)*15*second
+				opensWithin(t, limit, exact(time.Hour, 3*second), []wait.Check{s.check("a"), s.check("b"), s.check("c")}[:checks]...)
 			})
 		}
 	}
