@@ -19,7 +19,7 @@ func (r *run) finish(ctx context.Context) error {
 	applied := r.applyPlan(ctx, nil)
 	if applied.err != nil && !applied.acceptedPlan {
 		r.printErrors(applied.errors)
-		return fmt.Errorf("%s refused the plan (%w), so nothing was applied", r.CLI, applied.err)
+		return fmt.Errorf("%s refused the plan (%w), so nothing was applied. If another program made it, name that with --cli", r.CLI, applied.err)
 	}
 	for applied.err != nil {
 		unreadable := r.takeStock(ctx, applied)

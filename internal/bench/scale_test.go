@@ -20,7 +20,7 @@ import (
 	"terraform-provider-readiness/internal/testenv"
 )
 
-// gates makes workspace gates, with the default checks, on a workspace that is 3 s late.
+// gates makes workspace gates on a workspace that is 3 s late. With the identity check, they would only measure SCIM's quota.
 func gates(t *testing.T, count int) (string, *sim.Workspace) {
 	ws := testenv.Workspace(t)
 	ws.Script("", sim.For(3*time.Second, sim.NoWorkers))
@@ -31,6 +31,7 @@ func gates(t *testing.T, count int) (string, *sim.Workspace) {
 resource "readiness_workspace_gate" "many" {
   count      = %d
   host       = %q
+  checks     = ["jobs", "spark_versions", "node_types"]
   stable_for = "1s"
 }`, testenv.RootFile, sim.Token, count, ws.URL), ws
 }
@@ -142,7 +143,7 @@ func manyGates(t *testing.T, r *report) {
 func TestNothingIsLeftRunning(t *testing.T) {
 	t.Setenv("TF_CLI_ARGS_apply", "-parallelism=1000")
 	config, ws := gates(t, 1000)
-	leak := regexp.MustCompile(`readiness/(wait|internal/(probe|provider|service/[a-z/]+))\.|net/http\.\(\*(persistConn|Transport)\)`)
+	leak := regexp.MustCompile(`readiness/(wait|internal/(httpcall|provider|service/[a-z/]+))\.|net/http\.\(\*(persistConn|Transport)\)`)
 	resource.UnitTest(t, resource.TestCase{
 		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
 			"readiness": func() (tfprotov6.ProviderServer, error) { return provider.NewServer("bench", testenv.Network()), nil },
