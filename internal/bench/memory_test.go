@@ -75,14 +75,14 @@ resource "readiness_lro_wait" "many" {
 }`, testenv.RootFile, sim.TenantID, sim.ClientID, sim.ClientSecret, entra.URL, arm.URL, gates, id), arm.Server
 }
 
-// interrupt presses Ctrl-C a second after every gate has sent a request, and times the CLI's exit.
+// interrupt presses Ctrl-C half a second after the first ten requests, which are as many as are sent at once, and times the CLI's exit.
 func interrupt(t *testing.T, project *testenv.Project, server *sim.Server, gates int) float64 {
-	var allAsked, pressed time.Time
+	var busySince, pressed time.Time
 	_, output, err := watchApply(t, project, gates, func(cli *exec.Cmd) {
 		switch {
-		case allAsked.IsZero() && server.Count("") >= gates:
-			allAsked = time.Now()
-		case !allAsked.IsZero() && pressed.IsZero() && time.Since(allAsked) >= time.Second:
+		case busySince.IsZero() && server.Count("") >= 10:
+			busySince = time.Now()
+		case !busySince.IsZero() && pressed.IsZero() && time.Since(busySince) >= time.Second/2:
 			pressed = time.Now()
 			testenv.NoError(t, cli.Process.Signal(os.Interrupt))
 		}

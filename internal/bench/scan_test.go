@@ -76,7 +76,7 @@ func TestScanAgainstFmt(t *testing.T) {
 	var scans, formats []float64
 	for range rounds {
 		output := string(timed(&scans, binary, "scan"))
-		totals := output[max(len(output)-200, 0):]
+		totals := output[max(len(output)-400, 0):]
 		testenv.Contains(t, totals, fmt.Sprintf("Found %d waits and 0 problems.", modules))
 		timed(&formats, testenv.CLI, "fmt", "-check", "-recursive")
 	}

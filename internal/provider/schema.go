@@ -85,7 +85,8 @@ func editAll(prefix string, arguments []config.Argument, edit func(path string, 
 		path := prefix + argument.Name
 		edit(path, &arguments[i])
 		if argument.Fields != nil {
-			arguments[i].Fields = func() []config.Argument { return editAll(path+".", argument.Fields(), edit) }
+			fields := editAll(path+".", argument.Fields(), edit)
+			arguments[i].Fields = func() []config.Argument { return fields }
 		}
 	}
 	return arguments

@@ -17,14 +17,18 @@ func (s server) UpgradeResourceState(ctx context.Context,
 	if err != nil || resp.UpgradedState == nil {
 		return resp, err
 	}
-	r := resourcesByType[req.TypeName]()
-	state, err := resp.UpgradedState.Unmarshal(r.stateType)
-	if err != nil || state.IsNull() {
-		return resp, err
-	}
 	var written map[string]json.RawMessage
 	if err := json.Unmarshal(req.RawState.JSON, &written); err != nil {
 		return nil, err
+	}
+	r := resourcesByType[req.TypeName]()
+	isCurrent := len(written) == len(r.schema.Attributes)+len(r.schema.Blocks) // Releases only ever add to a schema.
+	if isCurrent {
+		return resp, nil
+	}
+	state, err := resp.UpgradedState.Unmarshal(r.stateType)
+	if err != nil || state.IsNull() {
+		return resp, err
 	}
 	added := r.readState(state).AddedResults()
 	maps.DeleteFunc(added, func(name string, _ cty.Value) bool { return written[name] != nil })
